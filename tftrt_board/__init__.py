@@ -1,0 +1,1 @@
+"""See what TF-TRT did to a model, in TensorBoard."""

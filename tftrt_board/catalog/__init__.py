@@ -1,0 +1,1 @@
+"""Which runs a logdir holds: discovery, pairing and the cache."""

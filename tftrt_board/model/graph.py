@@ -1,0 +1,167 @@
+"""The flat graph: calls inlined and engines opened, so that each op has an engine or none."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Dict, List, Mapping, NamedTuple, Optional, Sequence, Tuple
+
+ENGINE_OP = "TRTEngineOp"
+
+# Nodes that compute nothing. They count as nodes, but not as ops.
+PLUMBING = frozenset(
+    {
+        "Const",
+        "Identity",
+        "IdentityN",
+        "NoOp",
+        "Placeholder",
+        "PlaceholderWithDefault",
+        "Snapshot",
+        "StopGradient",
+        "ReadVariableOp",
+        "VarHandleOp",
+        "VariableV2",
+    }
+)
+
+UNKNOWN_DIM = -1
+Dims = Tuple[int, ...]
+
+
+class Tensor(NamedTuple):
+    """One output of an op."""
+
+    op: str  # an `Op.id`
+    port: int
+
+
+class TensorSpec(NamedTuple):
+    dtype: Optional[str] = None  # as Python spells it: "float32"
+    shape: Optional[Dims] = None  # None when even the rank is unknown
+
+    def __str__(self) -> str:
+        if self.shape is None:
+            return self.dtype or ""
+        return f"{self.dtype or ''}[{','.join('?' if dim < 0 else str(dim) for dim in self.shape)}]"
+
+
+class Constant(NamedTuple):
+    """A tensor attribute. Weights have no `values`: only scalars and short lists of indices do."""
+
+    dtype: str
+    shape: Dims
+    values: Optional[Tuple[Any, ...]]
+
+
+class Op:
+    """A node of the flat graph.
+
+    `name` is the converter's. `id` is the same, except for the later copies of a Const that the
+    converter put into several engines. In `attrs` a type is its name, a shape is a `TensorSpec`
+    without a dtype, a tensor is a `Constant`, a function is its name, and a list is a list.
+    SavedModels leave out attributes that have their default value.
+    """
+
+    __slots__ = ("id", "name", "type", "inputs", "control_inputs", "attrs", "device", "engine", "owner")
+
+    def __init__(
+        self,
+        id: str,
+        name: str,
+        type: str,
+        inputs: Sequence[Tensor] = (),
+        control_inputs: Sequence[str] = (),
+        attrs: Optional[Mapping[str, Any]] = None,
+        device: str = "",
+        engine: Optional[str] = None,
+        owner: Optional[str] = None,
+    ) -> None:
+        self.id = id
+        self.name = name
+        self.type = type
+        self.inputs = inputs
+        self.control_inputs = control_inputs
+        self.attrs: Mapping[str, Any] = {} if attrs is None else attrs
+        self.device = device
+        self.engine = engine  # an `Engine.name`
+        self.owner = owner  # the id of the While, If or Case op whose function holds this op
+
+    @property
+    def is_plumbing(self) -> bool:
+        return self.type in PLUMBING
+
+    def __repr__(self) -> str:
+        return f"Op({self.id!r}, {self.type}, engine={self.engine!r})"
+
+
+class BuiltEngine(NamedTuple):
+    """A TensorRT plan that was saved with the model."""
+
+    input_shapes: Tuple[Optional[Dims], ...]
+    plan_bytes: int
+
+
+@dataclass
+class Engine:
+    """A TRTEngineOp. If the file does not hold its contents, its one member is the TRTEngineOp itself."""
+
+    name: str
+    members: List[str] = field(default_factory=list)  # `Op.id`s, plumbing included
+    contents_known: bool = True
+    inputs: List[Tensor] = field(default_factory=list)  # by port; the producers are outside
+    outputs: List[Tensor] = field(default_factory=list)  # by port; the producers are members
+    input_specs: List[TensorSpec] = field(default_factory=list)  # as far as the node declares them
+    output_specs: List[TensorSpec] = field(default_factory=list)
+    precision: Optional[str] = None  # what was asked for, not what each layer uses
+    implicit_batch: bool = True
+    static: bool = False
+    uncalibrated: bool = False
+    builds_at_runtime: bool = True
+    cache_size: int = 1
+    max_batch_size: Optional[int] = None
+    # None: the source cannot hold plans. Empty: it could, and has none.
+    built: Optional[Tuple[BuiltEngine, ...]] = None
+    build_was_tried: bool = False  # the SavedModel has an asset for it, even an empty one
+    attrs: Mapping[str, Any] = field(default_factory=dict)
+    device: str = ""
+
+    @property
+    def short_name(self) -> str:
+        """What TensorFlow's cache, assets and run-time messages know the engine by."""
+        return self.name.rpartition("/")[2]
+
+
+@dataclass
+class Graph:
+    """Every input and control input names an op in `ops`.
+
+    `ops` is in flow order: producers come first, except along a loop's back edge (NextIteration to
+    Merge). The order depends on names and edges alone, not on the order of nodes in the file.
+    """
+
+    ops: Dict[str, Op]
+    engines: Dict[str, Engine]  # in flow order
+    inputs: List[str] = field(default_factory=list)  # the Placeholders that a caller feeds
+    outputs: List[str] = field(default_factory=list)
+
+    @cached_property
+    def consumers(self) -> Dict[str, List[str]]:
+        """For each op, the ops that read its tensors, once for each edge."""
+        consumers: Dict[str, List[str]] = {op_id: [] for op_id in self.ops}
+        for op in self.ops.values():
+            for tensor in op.inputs:
+                consumers[tensor.op].append(op.id)
+        return consumers
+
+
+# Each op's outputs, by port.
+Specs = Mapping[str, Sequence[TensorSpec]]
+
+_CALL_SCOPES = re.compile(r"^import/|(?<![^/])(?:(?:Stateful)?PartitionedCall(?:_\d+)?|_\d+)/")
+
+
+def portable_name(name: str) -> str:
+    """A name without the scopes that calling, importing and lowering add, for matching across files."""
+    return _CALL_SCOPES.sub("", name)

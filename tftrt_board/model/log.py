@@ -1,0 +1,86 @@
+"""What TensorFlow's log says about one conversion, and about running its result."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Dict, List, NamedTuple, Optional
+
+
+class Quote(NamedTuple):
+    path: str
+    line: int  # from 1
+    text: str  # without time stamps and other prefixes
+
+
+class Rejection(NamedTuple):
+    op_type: str
+    message: str  # the converter's reason alone
+    quote: Quote
+
+
+class OpReport(NamedTuple):
+    """A row of the summary of refused ops. Old versions give no count, terse logs no reason."""
+
+    op_type: str
+    count_of_ops: Optional[int]
+    message: Optional[str]
+    quote: Quote
+
+
+@dataclass
+class LoggedSegment:
+    """A `Nodes in segment` block of a verbose log. Dropped segments have one too."""
+
+    root: str
+    quote: Quote
+    nodes: Dict[str, str] = field(default_factory=dict)  # name to op type
+    too_small: Optional[Quote] = None  # the line that drops it
+
+
+class Replacement(NamedTuple):
+    engine: Optional[str]  # the oldest versions do not name a failed one
+    segment: int
+    nodes: Optional[int]
+    failure: Optional[str]
+    quote: Quote
+
+
+class EngineCap(NamedTuple):
+    """What TF 2.9+ says of TF_TRT_MAX_ALLOWED_ENGINES. It cut segments if `segments` exceeds `limit`."""
+
+    limit: Optional[int]  # None: lifted
+    segments: Optional[int]
+    minimum_segment_size: Optional[int]
+    quote: Quote
+
+
+class RuntimeEvent(NamedTuple):
+    kind: str  # "fallback", "batch_exceeded", "build", "not_built" or "calibration_failed"
+    engine: Optional[str]  # an `Engine.short_name`, where the message has one
+    detail: str
+    quote: Quote
+
+
+@dataclass
+class ConversionLog:
+    path: str
+    rejected: Dict[str, Rejection] = field(default_factory=dict)  # by node name
+    segments: List[LoggedSegment] = field(default_factory=list)
+    op_report: List[OpReport] = field(default_factory=list)
+    replacements: List[Replacement] = field(default_factory=list)
+    candidate_segments: Optional[int] = None
+    cap: Optional[EngineCap] = None
+    runtime: List[RuntimeEvent] = field(default_factory=list)
+    tensorflow_version: Optional[str] = None
+    linked_tensorrt: Optional[str] = None
+    loaded_tensorrt: Optional[str] = None
+    # The first line that shows each of: "converter_ran", "tensorrt_missing", "version_mismatch",
+    # "no_gpu", "layout_skipped", "int8_downgraded" and "summary".
+    signs: Dict[str, Quote] = field(default_factory=dict)
+    # "native_tf", "tftrt_total" and "trt_only" from NVIDIA's scripts; "converted" and "total" from summary().
+    counts: Dict[str, int] = field(default_factory=dict)
+
+    @property
+    def is_verbose(self) -> bool:
+        """Whether it names each refused node, so that a node it does not name was acceptable."""
+        return "_SOURCE" in self.rejected or bool(self.segments)

@@ -1,0 +1,104 @@
+"""A run: all the evidence about one conversion, and the shapes of what is concluded from it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, Dict, List, Literal, NamedTuple, Optional, Sequence
+
+from tftrt_board.model.engine_layers import EngineExport
+from tftrt_board.model.graph import Dims, Graph
+from tftrt_board.model.log import ConversionLog, Quote
+from tftrt_board.model.profile import Profile
+from tftrt_board.model.stored import StoredModel
+
+Evidence = Literal["log", "graph", "inferred", "profile", "layers"]
+Severity = Literal["error", "warning", "info"]
+
+
+class Measurement(NamedTuple):
+    label: str
+    first_ms: float
+    median_ms: float  # of the warm calls
+    calls: int
+
+
+@dataclass
+class Recording:
+    """What a recorder stores. The models are absent when the conversion failed."""
+
+    converted: Optional[StoredModel] = None
+    original: Optional[StoredModel] = None
+    log_text: Optional[str] = None
+    # TrtGraphConverterV2's keyword names, plus "max_engines" (0: no cap) and "op_denylist".
+    settings: Dict[str, Any] = field(default_factory=dict)
+    measurements: List[Measurement] = field(default_factory=list)
+    preview: bool = False  # converted without a GPU
+    error: Optional[str] = None
+    note: Optional[str] = None  # shown beside the verdict
+
+
+class Version(NamedTuple):
+    major: int
+    minor: int
+    estimated: bool
+
+    def __str__(self) -> str:
+        return f"{self.major}.{self.minor}"
+
+
+class Pairing(NamedTuple):
+    role: str  # "original", "log", "profile" or "engine_layers"
+    source: str
+
+
+@dataclass
+class Run:
+    name: str
+    graph: Optional[Graph] = None  # None for a log or a profile that stands alone
+    model: Optional[StoredModel] = None  # None when `graph` shows a TensorRT engine's layers
+    signature: Optional[str] = None
+    original: Optional[Graph] = None
+    original_model: Optional[StoredModel] = None
+    tensorflow: Optional[Version] = None
+    log: Optional[ConversionLog] = None
+    profile: Optional[Profile] = None
+    original_profile: Optional[Profile] = None
+    engine_exports: List[EngineExport] = field(default_factory=list)
+    input_shapes: Dict[str, Dims] = field(default_factory=dict)  # given by the user, by `Op.id`
+    pairings: List[Pairing] = field(default_factory=list)
+    recording: Recording = field(default_factory=Recording)  # empty unless the run was recorded
+    predicted: bool = False  # `graph` is a what-if's result
+
+
+class Reason(NamedTuple):
+    """Why an op stayed native."""
+
+    code: str
+    evidence: Evidence
+    explanation: str  # a plain sentence about this op
+    converter_message: Optional[str] = None
+    quote: Optional[Quote] = None
+
+
+class Change(NamedTuple):
+    """A what-if. The defaults change nothing."""
+
+    minimum_segment_size: Optional[int] = None
+    max_engines: Optional[int] = None  # 0: no cap
+    dynamic_shape: Optional[bool] = None
+    assume_supported: frozenset[str] = frozenset()
+
+
+class Finding(NamedTuple):
+    code: str
+    severity: Severity
+    title: str  # one line, for under the verdict
+    message: str
+    remedy: str
+    evidence: Evidence
+    snippet: Optional[str] = None  # code or a command to paste
+    ops: Sequence[str] = ()  # `Op.id`s
+    engines: Sequence[str] = ()  # `Engine.name`s
+    quotes: Sequence[Quote] = ()
+    cost: float = 0.0  # the share of the model that it affects, from 0 to 1, for ranking
+    change: Optional[Change] = None  # the what-if that the remedy quotes

@@ -1,0 +1,33 @@
+"""A model as its file has it, less the weights."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, Dict, NamedTuple, Optional, Tuple
+
+from tftrt_board.model.graph import BuiltEngine
+
+# Integer attributes that readers and recorders leave in place of what they drop.
+ELIDED_PREFIX = "_tftrt_board_"
+ELIDED_BYTES = ELIDED_PREFIX + "bytes"  # on a node or a function
+ELIDED_NODES = ELIDED_PREFIX + "nodes"  # on a function that serving never reaches
+PLAN_BYTES = ELIDED_PREFIX + "plan_bytes"  # on a TRTEngineOp
+CALIBRATION_BYTES = ELIDED_PREFIX + "calibration_bytes"
+
+
+class Signature(NamedTuple):
+    """Top-level tensor names, by the key that a caller uses."""
+
+    inputs: Dict[str, str]
+    outputs: Dict[str, str]
+
+
+@dataclass
+class StoredModel:
+    graph_def: Any  # TensorBoard's GraphDef
+    signatures: Dict[str, Signature] = field(default_factory=dict)
+    tensorflow_version: Optional[str] = None
+    file_bytes: Optional[int] = None
+    variable_bytes: int = 0  # of a SavedModel's checkpoint
+    # By `Engine.short_name`. None unless the model came from a SavedModel's folder.
+    engine_assets: Optional[Dict[str, Tuple[BuiltEngine, ...]]] = None

@@ -1,0 +1,1 @@
+"""Bytes to evidence, one module a format. No judgement."""

@@ -1,0 +1,1 @@
+"""Writing runs. The only code that imports TensorFlow."""
