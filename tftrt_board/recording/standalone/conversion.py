@@ -1,0 +1,112 @@
+"""Run TF-TRT on one SavedModel.
+
+Usage: conversion.py JOB, where JOB is JSON with the keys that `main` reads.
+"""
+
+import inspect
+import json
+import os
+import sys
+import types
+from typing import Any, Dict
+
+MAX_ENGINES = "TF_TRT_MAX_ALLOWED_ENGINES"
+OP_DENYLIST = "TF_TRT_OP_DENYLIST"
+DEFAULT_MAX_ENGINES = 20
+FIRST_WITH_ENGINE_CAP = (2, 9)
+
+
+def has_engine_cap(tensorflow_version: str) -> bool:
+    return tuple(int(part) for part in tensorflow_version.split(".")[:2]) >= FIRST_WITH_ENGINE_CAP
+
+
+def settings_of(converter: Any) -> Dict[str, Any]:
+    """A converter's settings by keyword name, with the two that it takes from the environment."""
+    params = converter._conversion_params._asdict()
+    # This leaves out the RewriterConfig that old versions keep among them.
+    settings = {name: value for name, value in params.items() if isinstance(value, (int, str))}
+    settings["precision_mode"] = settings["precision_mode"].upper()
+    settings["use_dynamic_shape"] = bool(getattr(converter, "_use_dynamic_shape", False))
+    if settings["use_dynamic_shape"]:
+        settings["dynamic_shape_profile_strategy"] = converter._profile_strategy
+    if converter._input_saved_model_dir:
+        settings["input_saved_model_signature_key"] = converter._input_saved_model_signature_key
+    settings["max_engines"] = _max_engines()
+    # TF 2.3 knows the list by its older name.
+    denied = os.environ.get(OP_DENYLIST) or os.environ.get("TF_TRT_OP_BLACKLIST")
+    if denied:
+        settings["op_denylist"] = [op for op in denied.split(",") if op]
+    return settings
+
+
+def _max_engines() -> int:
+    import tensorflow as tf
+
+    if not has_engine_cap(tf.__version__):
+        return 0
+    return max(0, int(os.environ.get(MAX_ENGINES) or DEFAULT_MAX_ENGINES))
+
+
+def _new_converter(trt: Any, model: str, keywords: Dict[str, Any]) -> Any:
+    accepted = inspect.signature(trt.TrtGraphConverterV2.__init__).parameters
+    direct = {name: value for name, value in keywords.items() if name in accepted}
+    bundled = {name: value for name, value in keywords.items() if name not in accepted}
+    if bundled:  # older converters take most settings as one tuple
+        defaults = trt.DEFAULT_TRT_CONVERSION_PARAMS
+        unknown = sorted(set(bundled) - set(defaults._fields))
+        if unknown:
+            raise ValueError("this TensorFlow's converter has no setting " + ", ".join(unknown))
+        direct["conversion_params"] = defaults._replace(**bundled)
+    return trt.TrtGraphConverterV2(input_saved_model_dir=model, **direct)
+
+
+def _pretend_gpu(trt: Any) -> None:
+    """Let the converter plan for a GPU that is not there. Only building engines needs a real one."""
+    from tensorflow.core.protobuf.device_properties_pb2 import DeviceProperties, NamedDevice
+    from tensorflow.python.grappler import cluster, tf_optimizer
+
+    # Grappler's layout pass changes what is converted, and runs only if it is told of a GPU.
+    turing = DeviceProperties(
+        type="GPU", environment={"architecture": "7.5", "cuda": "11080", "cudnn": "8600"}
+    )
+    machine = cluster.Cluster(
+        devices=[
+            NamedDevice(name=f"/job:localhost/replica:0/task:0/device:{device.type}:0", properties=device)
+            for device in (DeviceProperties(type="CPU"), turing)
+        ]
+    )
+
+    def optimize(*args: Any, **kwargs: Any) -> Any:
+        return tf_optimizer.OptimizeGraph(*args, cluster=machine, **kwargs)
+
+    trt.tf_optimizer = types.SimpleNamespace(OptimizeGraph=optimize)
+    # From TF 2.10, convert() makes one tensor and stops unless it landed on a GPU.
+    trt.array_ops = types.SimpleNamespace(zeros=lambda shape: types.SimpleNamespace(device="/device:GPU:0"))
+
+
+def main(job: Dict[str, Any]) -> None:
+    outcome: Dict[str, Any] = {}
+
+    def report(**facts: Any) -> None:
+        outcome.update(facts)
+        with open(job["outcome"], "w", encoding="utf-8") as file:
+            json.dump(outcome, file)
+
+    try:
+        import tensorflow as tf
+        from tensorflow.python.compiler.tensorrt import trt_convert as trt
+
+        tf.compat.v1.enable_eager_execution()  # TF 1.15 starts without it
+        converter = _new_converter(trt, job["model"], job["keywords"])
+        report(settings=settings_of(converter))  # now, in case the conversion kills the process
+        if job["preview"]:
+            _pretend_gpu(trt)
+        converter.convert()
+        converter.save(job["save"])
+    except Exception as error:
+        report(error=f"{type(error).__name__}: {error}")
+        raise
+
+
+if __name__ == "__main__":
+    main(json.loads(sys.argv[1]))
