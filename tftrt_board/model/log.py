@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from typing import Dict, List, NamedTuple, Optional
+from dataclasses import dataclass, field, fields
+from typing import Dict, List, NamedTuple, Optional, Set
 
 
 class Quote(NamedTuple):
@@ -65,6 +65,7 @@ class RuntimeEvent(NamedTuple):
 class ConversionLog:
     path: str
     rejected: Dict[str, Rejection] = field(default_factory=dict)  # by node name
+    denylisted: Dict[str, Rejection] = field(default_factory=dict)  # named even in a terse log
     segments: List[LoggedSegment] = field(default_factory=list)
     op_report: List[OpReport] = field(default_factory=list)
     replacements: List[Replacement] = field(default_factory=list)
@@ -74,8 +75,9 @@ class ConversionLog:
     tensorflow_version: Optional[str] = None
     linked_tensorrt: Optional[str] = None
     loaded_tensorrt: Optional[str] = None
-    # The first line that shows each of: "converter_ran", "tensorrt_missing", "version_mismatch",
-    # "no_gpu", "layout_skipped", "int8_downgraded" and "summary".
+    # The first line that shows each of: "converter_made", "converter_ran", "report_file", "summary",
+    # "tensorrt_missing", "linked_tensorrt", "loaded_tensorrt", "version_mismatch", "no_gpu",
+    # "layout_skipped" and "int8_downgraded".
     signs: Dict[str, Quote] = field(default_factory=dict)
     # "native_tf", "tftrt_total" and "trt_only" from NVIDIA's scripts; "converted" and "total" from summary().
     counts: Dict[str, int] = field(default_factory=dict)
@@ -84,3 +86,23 @@ class ConversionLog:
     def is_verbose(self) -> bool:
         """Whether it names each refused node, so that a node it does not name was acceptable."""
         return "_SOURCE" in self.rejected or bool(self.segments)
+
+    @property
+    def engine_names(self) -> Set[str]:
+        """The short names of the engines that it reports as made."""
+        return {each.engine.rpartition("/")[2] for each in self.replacements if each.engine and not each.failure}
+
+    def merged(self, other: ConversionLog) -> ConversionLog:
+        """This log, with what `other` adds: a run-time log, say, or the detailed report's file."""
+        values = {}
+        for name in (each.name for each in fields(self)):
+            mine, theirs = getattr(self, name), getattr(other, name)
+            if isinstance(mine, dict):
+                values[name] = {**theirs, **mine}
+            elif name == "runtime":
+                values[name] = mine + theirs
+            elif name == "op_report" and any(row.message for row in theirs):
+                values[name] = mine if any(row.message for row in mine) else theirs
+            else:
+                values[name] = theirs if mine in (None, []) else mine
+        return ConversionLog(**values)

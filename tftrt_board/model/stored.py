@@ -12,6 +12,7 @@ ELIDED_PREFIX = "_tftrt_board_"
 ELIDED_BYTES = ELIDED_PREFIX + "bytes"  # on a node or a function
 ELIDED_NODES = ELIDED_PREFIX + "nodes"  # on a function that serving never reaches
 PLAN_BYTES = ELIDED_PREFIX + "plan_bytes"  # on a TRTEngineOp
+PLAN_OFFSET = ELIDED_PREFIX + "plan_offset"  # where in the file the plan starts
 CALIBRATION_BYTES = ELIDED_PREFIX + "calibration_bytes"
 
 
@@ -31,3 +32,19 @@ class StoredModel:
     variable_bytes: int = 0  # of a SavedModel's checkpoint
     # By `Engine.short_name`. None unless the model came from a SavedModel's folder.
     engine_assets: Optional[Dict[str, Tuple[BuiltEngine, ...]]] = None
+
+
+def plan_attr(engine: Any) -> Optional[str]:
+    """The attribute in which a TRTEngineOp's NodeDef embeds its TensorRT plan, if it is static."""
+    if "input_nodes" in engine.attr or "serialized_engine" in engine.attr:  # TensorFlow 1.7 to 1.9
+        return "serialized_engine"
+    is_static = "static_engine" not in engine.attr or engine.attr["static_engine"].b
+    return "serialized_segment" if is_static else None
+
+
+def stored_size(function: Any) -> Tuple[int, int]:
+    """The nodes and bytes that a FunctionDef had in its file."""
+    if ELIDED_NODES in function.attr:
+        return function.attr[ELIDED_NODES].i, function.attr[ELIDED_BYTES].i
+    elided = sum(node.attr[ELIDED_BYTES].i for node in function.node_def if ELIDED_BYTES in node.attr)
+    return len(function.node_def), function.ByteSize() + elided

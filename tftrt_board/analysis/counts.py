@@ -1,0 +1,81 @@
+"""The numbers of the verdict. docs/counting.md defines them."""
+
+from __future__ import annotations
+
+from typing import List, NamedTuple, Optional
+
+from tftrt_board.model.graph import ENGINE_OP, PLUMBING, Graph, portable_name
+
+
+class Counts(NamedTuple):
+    engine_count: int
+    nodes_after: int
+    nodes_in_engines: int
+    ops_in_engines: int
+    ops_native: int
+    unknown_engines: int = 0  # whose contents the file does not hold, so that they add no nodes or ops
+
+    @property
+    def coverage(self) -> Optional[float]:
+        if self.unknown_engines:
+            return None
+        return self.ops_in_engines / (self.ops_in_engines + self.ops_native or 1)
+
+
+def count(graph: Graph) -> Counts:
+    nodes_native = nodes_in_engines = ops_native = ops_in_engines = 0
+    for op in graph.ops.values():
+        if op.engine is None:
+            nodes_native += 1
+            ops_native += op.type not in PLUMBING
+        elif op.type != ENGINE_OP:
+            nodes_in_engines += 1
+            ops_in_engines += op.type not in PLUMBING
+    engines = len(graph.engines)
+    unknown = sum(not engine.contents_known for engine in graph.engines.values())
+    return Counts(engines, nodes_native + engines, nodes_in_engines, ops_in_engines, ops_native, unknown)
+
+
+def percent(share: float) -> str:
+    """Whole percent, never rounded up to 100% or down to 0%."""
+    if 0 < share < 0.01:
+        return "<1%"
+    if 0.99 < share < 1:
+        return ">99%"
+    return f"{share:.0%}"
+
+
+class Step(NamedTuple):
+    key: str  # "before", "removed", "added", "moved", "engines" or "after"
+    label: str
+    nodes: int  # signed, so that all but the last add up to the last
+
+
+def nodes_before(original: Graph) -> int:
+    return count(original).nodes_after
+
+
+def reduction(graph: Graph, original: Optional[Graph]) -> List[Step]:
+    """From the original's node count to the converted graph's. With no original it starts at the segmenter."""
+    counts = count(graph)
+    native = counts.nodes_after - counts.engine_count
+    # A Const that was copied into engines counts once, and as moved only if no copy stayed outside.
+    outside = {op.name for op in graph.ops.values() if op.engine is None}
+    moved = {op.name for op in graph.ops.values() if op.engine is not None and op.type != ENGINE_OP} - outside
+    ending = [Step("engines", "engines", counts.engine_count), Step("after", "after", counts.nodes_after)]
+    if original is None:
+        if counts.unknown_engines:
+            return ending[1:]
+        start = Step("segmented", "before segmenting", native + len(moved))
+        return [start, Step("moved", "moved into engines", -len(moved)), *ending]
+    before = nodes_before(original)
+    kept = len(set(map(portable_name, outside | moved)) & {portable_name(op.name) for op in original.ops.values()})
+    kept = min(kept, before)
+    removed = "removed, folded or moved into engines" if counts.unknown_engines else "removed or folded"
+    return [
+        Step("before", "before", before),
+        Step("removed", removed, kept - before),
+        Step("added", "added", native + len(moved) - kept),
+        Step("moved", "moved into engines", -len(moved)),
+        *ending,
+    ]

@@ -1,0 +1,181 @@
+"""Where a model starts: the body that serving runs, past the calls that only wrap it."""
+
+from __future__ import annotations
+
+from typing import Any, Dict, Iterable, Iterator, List, NamedTuple, Optional, Sequence, Set
+
+from tftrt_board.model.attrs import Attrs
+from tftrt_board.model.errors import InputError
+from tftrt_board.model.graph import ENGINE_OP, PLUMBING
+from tftrt_board.model.limits import MAX_CALL_DEPTH
+from tftrt_board.model.stored import Signature, StoredModel
+
+CALL_OPS = frozenset({"PartitionedCall", "StatefulPartitionedCall"})
+_CONVERTED_FUNCTION = "__inference_pruned"
+
+
+class Library:
+    """A graph's functions, by name."""
+
+    def __init__(self, graph_def: Any) -> None:
+        self.functions: Dict[str, Any] = {each.signature.name: each for each in graph_def.library.function}
+
+    def function(self, name: str, caller: str) -> Any:
+        if name not in self.functions:
+            raise InputError(f"node {caller!r} calls the function {name!r}, which the file does not have")
+        return self.functions[name]
+
+    def callee(self, node: Any) -> Optional[Any]:
+        if node.op in CALL_OPS:
+            return self.function(Attrs(node).get("f", ""), node.name)
+        return self.functions.get(node.op)
+
+    def unwrap(self, nodes: Sequence[Any]) -> Optional[Any]:
+        """The converted function, if `nodes` do nothing but call it, directly or through more wrappers."""
+        converted = None
+        for _ in range(MAX_CALL_DEPTH):
+            work = (node for node in nodes if node.op not in PLUMBING and node.op not in ("_Arg", "_Retval"))
+            call, other = next(work, None), next(work, None)
+            function = self.callee(call) if call is not None and other is None else None
+            if function is None:
+                break
+            nodes = function.node_def
+            if has_engines(nodes):
+                return function
+            if is_pruned(function):
+                converted = function
+        return converted
+
+    def reachable(self, nodes: Iterable[Any]) -> Set[str]:
+        """The functions that `nodes` call or name, at any depth."""
+        reached: Set[str] = set()
+        bodies = [nodes]
+        while bodies:
+            for name in {name for node in bodies.pop() for name in _named_functions(node)} - reached:
+                if name in self.functions:
+                    reached.add(name)
+                    bodies.append(self.functions[name].node_def)
+        return reached
+
+
+def _named_functions(node: Any) -> Iterator[str]:
+    yield node.op
+    if node.op == ENGINE_OP:
+        yield segment_function_name(node)
+    elif node.op in CALL_OPS:
+        yield Attrs(node).get("f", "")
+    elif node.op in FUNCTION_ATTRS:
+        yield from owned_functions(node).values()
+
+
+# For each op that runs functions: the attribute that names one, and the scope that lowering gives it.
+_WHILE = {"cond": "cond", "body": "body"}
+_IF = {"then_branch": "then", "else_branch": "else"}
+FUNCTION_ATTRS: Dict[str, Dict[str, str]] = {
+    "While": _WHILE,
+    "StatelessWhile": _WHILE,
+    "If": _IF,
+    "StatelessIf": _IF,
+    "Case": {},
+    "StatelessCase": {},
+}
+
+
+def owned_functions(node: Any) -> Dict[str, str]:
+    """The functions of a While, If or Case, by scope."""
+    attrs = Attrs(node)
+    named = {scope: str(attrs.get(key, "")) for key, scope in FUNCTION_ATTRS[node.op].items()}
+    branches = attrs.get("branches")
+    listed = enumerate(branches) if isinstance(branches, list) else ()
+    return {**named, **{f"branch{index}": str(name) for index, name in listed}}
+
+
+def segment_function_name(engine: Any) -> str:
+    attrs = Attrs(engine)
+    return str(attrs.get("segment_func") or attrs.get("segment_funcdef_name") or "")
+
+
+def has_engines(nodes: Iterable[Any]) -> bool:
+    return any(node.op == ENGINE_OP for node in nodes)
+
+
+def is_pruned(function: Any) -> bool:
+    return bool(function.signature.name.startswith(_CONVERTED_FUNCTION))
+
+
+class Entry(NamedTuple):
+    """Either a function or top-level nodes."""
+
+    function: Optional[Any]
+    nodes: Sequence[Any]
+    outputs: Sequence[str] = ()  # of top-level nodes, where a signature names them
+    feeds: Sequence[Any] = ()  # the top-level node behind each of the function's arguments
+
+
+def node_name(reference: str) -> str:
+    return reference.lstrip("^").partition(":")[0]
+
+
+def entries(model: StoredModel, library: Library) -> Dict[Optional[str], Entry]:
+    """By signature. TF1 signatures share one graph, which is converted whole, so they make one entry."""
+    nodes = model.graph_def.node
+    signatures = model.signatures or _implied_signatures(nodes, library)
+    if not signatures:
+        function = library.unwrap(nodes) if library.functions else None
+        return {None: Entry(function, function.node_def) if function else Entry(None, nodes)}
+    by_name = {node.name: node for node in nodes}
+    calls = {key: _signature_call(signature, by_name) for key, signature in signatures.items()}
+    if all(call is not None for call in calls.values()):
+        return {key: _function_entry(call, by_name, library) for key, call in calls.items()}
+    outputs = sorted({name for signature in signatures.values() for name in signature.outputs.values()})
+    return {None: Entry(None, ancestors(outputs, by_name), outputs)}
+
+
+def _implied_signatures(nodes: Sequence[Any], library: Library) -> Dict[str, Signature]:
+    """A TF2 SavedModel's graph that was logged without its signatures still shows them by name."""
+    if not any(name.startswith("__inference__traced_restore") for name in library.functions):
+        return {}
+    return {
+        node.name: Signature({}, {"output": node.name})
+        for node in nodes
+        if node.op in CALL_OPS and str(Attrs(node).get("f")).startswith("__inference_signature_wrapper")
+    }
+
+
+def _signature_call(signature: Signature, by_name: Dict[str, Any]) -> Optional[Any]:
+    names = {node_name(tensor) for tensor in signature.outputs.values()}
+    node = by_name.get(names.pop()) if len(names) == 1 else None
+    if node is None or node.op not in CALL_OPS:
+        return None
+    feeds = (by_name.get(node_name(reference)) for reference in node.input)
+    return node if all(feed is None or not feed.input or feed.op in PLUMBING for feed in feeds) else None
+
+
+def _function_entry(call: Any, by_name: Dict[str, Any], library: Library) -> Entry:
+    function = library.unwrap([call]) or library.callee(call)
+    assert function is not None
+    feeds = [by_name.get(node_name(reference)) for reference in call.input if not reference.startswith("^")]
+    return Entry(function, function.node_def, feeds=feeds if len(feeds) == len(function.signature.input_arg) else ())
+
+
+def ancestors(outputs: Sequence[str], by_name: Dict[str, Any]) -> List[Any]:
+    reached: Dict[str, Any] = {}
+    pending = [node_name(tensor) for tensor in outputs]
+    while pending:
+        name = pending.pop()
+        if name not in reached and name in by_name:
+            reached[name] = by_name[name]
+            pending += map(node_name, by_name[name].input)
+    return list(reached.values())
+
+
+def default_signature(choices: Dict[Optional[str], Entry], library: Library) -> Optional[str]:
+    """The converter works on one signature, so show that one."""
+
+    def rank(key: Optional[str]) -> Sequence[bool]:
+        entry = choices[key]
+        bodies = [entry.nodes, *(library.functions[name].node_def for name in library.reachable(entry.nodes))]
+        was_frozen = entry.function is not None and is_pruned(entry.function)
+        return any(map(has_engines, bodies)), was_frozen, key == "serving_default"
+
+    return max(choices, key=rank) if len(choices) > 1 else next(iter(choices))

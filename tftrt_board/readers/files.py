@@ -1,0 +1,142 @@
+"""Lists and opens files: local ones directly, remote ones through TensorBoard's file layer."""
+
+from __future__ import annotations
+
+import io
+import os
+import stat
+import tempfile
+from typing import Any, BinaryIO, Hashable, Iterator, List, NamedTuple, Set, Tuple, Union, cast
+
+from tftrt_board.model.errors import InputError, Notice
+
+_REMOTE_CHUNK = 16 << 20
+# Tool folders that can hold a great many files, and none of ours.
+_SKIPPED_FOLDERS = frozenset({".git", ".ipynb_checkpoints", "__MACOSX", "__pycache__", "node_modules"})
+PARTIAL_SUFFIX = ".tftrt-partial"
+
+
+class File(NamedTuple):
+    path: str
+    name: str  # relative to the logdir, with forward slashes
+    size: int
+    stamp: Hashable  # changes when the content does
+
+
+def is_remote(path: str) -> bool:
+    return "://" in path
+
+
+def gfile() -> Any:
+    from tensorboard.compat import tf  # slow where TensorFlow is installed, so only for remote paths
+
+    return tf.io.gfile
+
+
+def describe(error: Exception) -> str:
+    return (error.strerror if isinstance(error, OSError) else None) or str(error) or type(error).__name__
+
+
+def open_file(path: str) -> BinaryIO:
+    """A seekable stream."""
+    if not is_remote(path):
+        return open(path, "rb")
+    copy = tempfile.TemporaryFile()  # noqa: SIM115 - the caller closes it
+    with gfile().GFile(path, "rb") as remote:  # it cannot seek
+        for chunk in iter(lambda: remote.read(_REMOTE_CHUNK), b""):
+            copy.write(chunk)
+    copy.seek(0)
+    return cast(BinaryIO, copy)
+
+
+def open_head(file: File, size: int) -> BinaryIO:
+    """Enough of a file to tell what it is, which for a remote one is only the first `size` bytes."""
+    if not is_remote(file.path):
+        return open_file(file.path)
+    with gfile().GFile(file.path, "rb") as remote:
+        return io.BytesIO(remote.read(size) if file.size else b"")
+
+
+def is_folder(path: str) -> bool:
+    return bool(gfile().isdir(path)) if is_remote(path) else os.path.isdir(path)
+
+
+def stat_file(path: str, name: str) -> File:
+    if is_remote(path):
+        size = gfile().stat(path).length  # the layer gives no modification time
+        return File(path, name, size, size)
+    status = os.stat(path)
+    if not stat.S_ISREG(status.st_mode):
+        raise InputError("not a regular file")
+    return File(path, name, status.st_size, (status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+
+
+def join(folder: str, name: str) -> str:
+    return f"{folder.rstrip('/')}/{name}" if folder else name
+
+
+def walk(root: str, prefix: str = "") -> Iterator[Union[File, Notice]]:
+    """Every file under `root`, or `root` itself if it is one, and a notice for what cannot be listed."""
+    root = os.path.expanduser(root)
+    try:
+        if not is_folder(root):
+            yield stat_file(root, join(prefix, os.path.basename(root)))
+        elif is_remote(root):
+            yield from _walk_remote(root, prefix)
+        else:
+            yield from _walk_local(root, prefix)
+    except Exception as error:  # each remote file system raises its own kinds
+        yield Notice(root, f"cannot be listed: {describe(error)}")
+
+
+def _is_passed_over(name: str) -> bool:
+    return name in _SKIPPED_FOLDERS or name.endswith(PARTIAL_SUFFIX) or name.startswith("._")
+
+
+def _walk_remote(root: str, prefix: str) -> Iterator[File]:
+    root = root.rstrip("/")
+    for folder, _, names in gfile().walk(root):
+        for name in sorted(filter(None, names)):
+            path = join(folder, name)
+            relative = path[len(root) + 1 :]
+            if not any(map(_is_passed_over, relative.split("/"))):
+                yield stat_file(path, join(prefix, relative))
+
+
+def _walk_local(root: str, prefix: str) -> Iterator[Union[File, Notice]]:
+    # Links are followed last, so that a folder reached both ways is known by its real name.
+    folders: List[Tuple[str, str]] = [(root, prefix)]
+    links: List[Tuple[str, str]] = []
+    seen: Set[str] = set()
+    while folders or links:
+        path, name = (folders or links).pop()
+        real = os.path.realpath(path)
+        if real in seen:
+            if os.path.join(os.path.realpath(os.path.dirname(path)), "").startswith(os.path.join(real, "")):
+                yield Notice(name, "is a symbolic link to a folder above it (a loop), and is not followed")
+            continue
+        seen.add(real)
+        try:
+            entries = sorted(os.scandir(path), key=lambda entry: entry.name)
+        except OSError as error:
+            yield Notice(name or root, f"cannot be listed: {describe(error)}")
+            continue
+        if any(entry.name == "pyvenv.cfg" for entry in entries):  # TensorFlow's own test models are not runs
+            continue
+        for entry in entries:
+            if _is_passed_over(entry.name):
+                continue
+            child = (entry.path, join(name, _printable(entry.name)))
+            try:
+                if entry.is_dir():
+                    (links if entry.is_symlink() else folders).append(child)
+                else:
+                    yield stat_file(*child)
+            except InputError:
+                continue  # a pipe or a socket
+            except OSError as error:
+                yield Notice(child[1], f"cannot be opened: {describe(error)}")
+
+
+def _printable(name: str) -> str:
+    return os.fsencode(name).decode(errors="replace")

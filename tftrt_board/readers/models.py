@@ -1,0 +1,203 @@
+"""SavedModels, MetaGraphDefs and GraphDefs, binary or text."""
+
+from __future__ import annotations
+
+import io
+import itertools
+import os
+import re
+from typing import Any, BinaryIO, Dict, Iterator, List, Optional, Sequence, Tuple, Union
+
+from tensorboard.compat.proto import meta_graph_pb2, tensor_shape_pb2
+
+from tftrt_board.model.attrs import dims
+from tftrt_board.model.errors import InputError
+from tftrt_board.model.graph import ENGINE_OP, BuiltEngine
+from tftrt_board.model.stored import PLAN_BYTES, PLAN_OFFSET, Signature, StoredModel, plan_attr
+from tftrt_board.readers import files, records, text_models, wire
+from tftrt_board.readers.files import File
+from tftrt_board.readers.text import decode
+from tftrt_board.readers.weightless import parse, read_graph_def
+from tftrt_board.readers.wire import Field, Span
+
+PathLike = Union[str, "os.PathLike[str]"]
+
+HEAD_BYTES = 1 << 16
+ENGINE_ASSET_PREFIX = "trt-serialized-engine."
+SAVED_MODEL_NAMES = ("saved_model.pb", "saved_model.pbtxt")
+
+_SAVED_META_GRAPH = 2
+_META_INFO, _META_GRAPH, _META_SIGNATURE = 1, 2, 5
+_INFO_TAG, _INFO_VERSION = 4, 5
+_ASSET_SHAPE, _ASSET_PLAN = 1, 2
+_OP_TYPE = re.compile(rb"[A-Za-z_][\w>./-]*")
+
+
+def _first_fields(stream: BinaryIO, message: Span, count: int) -> List[Field]:
+    found: List[Field] = []
+    try:
+        found.extend(itertools.islice(wire.fields(stream, message, allow_cut=True), count))
+    except InputError:
+        return found
+    return found
+
+
+def _is_node(stream: BinaryIO, node: Span) -> bool:
+    found = _first_fields(stream, node, 2)
+    if [(field.number, field.is_sized) for field in found] != [(1, True), (2, True)]:
+        return False
+    op_type = found[1].value
+    return 0 < op_type.size < 200 and bool(_OP_TYPE.fullmatch(wire.read(stream, op_type)))
+
+
+def _holds_nodes(stream: BinaryIO, message: Span, path: Sequence[int]) -> bool:
+    if not path:
+        return _is_node(stream, message)
+    return any(
+        field.number == path[0] and field.is_sized and _holds_nodes(stream, field.value, path[1:])
+        for field in _first_fields(stream, message, 3)
+    )
+
+
+def binary_model_kind(stream: BinaryIO) -> Optional[str]:
+    """`.pb` means many things. They differ in how deep their first nodes lie."""
+    paths = {"graph_def": [1], "meta_graph": [_META_GRAPH, 1], "saved_model": [_SAVED_META_GRAPH, _META_GRAPH, 1]}
+    return next((kind for kind, path in paths.items() if _holds_nodes(stream, wire.whole(stream), path)), None)
+
+
+def read_meta_graph(stream: BinaryIO, span: Span) -> StoredModel:
+    graph = version = None
+    signatures = b""
+    for number, start, value, _ in wire.fields(stream, span):
+        if number == _META_INFO:
+            version = wire.find(stream, value, _INFO_VERSION)
+        elif number == _META_GRAPH:
+            graph = value
+        elif number == _META_SIGNATURE:
+            signatures += wire.read(stream, Span(start, value.end))
+    if graph is None:
+        raise InputError("the MetaGraphDef holds no graph")
+    return StoredModel(
+        read_graph_def(stream, graph),
+        _signatures(parse(meta_graph_pb2.MetaGraphDef, signatures)),
+        wire.read(stream, version).decode(errors="replace") if version else None,
+    )
+
+
+def _signatures(meta_graph: Any) -> Dict[str, Signature]:
+    def names(tensors: Any) -> Dict[str, str]:
+        return {key: tensors[key].name for key in sorted(tensors) if tensors[key].name}
+
+    return {
+        key: Signature(names(signature.inputs), names(signature.outputs))
+        for key, signature in sorted(meta_graph.signature_def.items())
+        if not key.startswith("__saved_model_") and names(signature.outputs)
+    }
+
+
+def _read_saved_model(stream: BinaryIO, span: Span) -> StoredModel:
+    def serves(meta_graph: Span) -> bool:
+        info = wire.find(stream, meta_graph, _META_INFO) or Span(0, 0)
+        return any(wire.read(stream, tag) == b"serve" for tag in wire.all_sized(stream, info, _INFO_TAG))
+
+    meta_graphs = list(wire.all_sized(stream, span, _SAVED_META_GRAPH))
+    if not meta_graphs:
+        raise InputError("the SavedModel holds no graph")
+    return read_meta_graph(stream, max(meta_graphs, key=serves))
+
+
+def read_bare_graph(stream: BinaryIO, span: Span) -> StoredModel:
+    return StoredModel(read_graph_def(stream, span))
+
+
+def model_from_graph_bytes(data: bytes) -> StoredModel:
+    return read_bare_graph(io.BytesIO(data), Span(0, len(data)))
+
+
+def read_model_file(file: File, companions: Sequence[File] = ()) -> StoredModel:
+    """`companions` are the files in a SavedModel's `assets` and `variables` folders."""
+    with files.open_file(file.path) as opened:
+        stream, kind = opened, binary_model_kind(opened)
+        if kind is None:
+            opened.seek(0)
+            kind = text_models.text_model_kind(decode(opened.read(HEAD_BYTES)))
+            if kind is None:
+                raise InputError("not a SavedModel, a MetaGraphDef or a GraphDef")
+            stream = io.BytesIO(text_models.to_binary(opened, kind))
+        reader = {"saved_model": _read_saved_model, "meta_graph": read_meta_graph, "graph_def": read_bare_graph}
+        model = reader[kind](stream, wire.whole(stream))
+    model.file_bytes = file.size
+    if kind == "saved_model":
+        model.variable_bytes = sum(each.size for each in companions if each.name.split("/")[-2] == "variables")
+        model.engine_assets = {
+            name: tuple(built for built, _ in _read_asset(asset)) for name, asset in _engine_assets(companions)
+        }
+    return model
+
+
+def _engine_assets(companions: Sequence[File]) -> Iterator[Tuple[str, File]]:
+    for file in companions:
+        _, found, engine = file.name.rpartition("/" + ENGINE_ASSET_PREFIX)
+        if found:
+            yield engine, file
+
+
+def _read_asset(asset: File) -> List[Tuple[BuiltEngine, Span]]:
+    built = []
+    try:
+        with files.open_file(asset.path) as stream:
+            for record in records.payloads(stream):
+                shapes = tuple(
+                    dims(parse(tensor_shape_pb2.TensorShapeProto, wire.read(stream, shape)))
+                    for shape in wire.all_sized(stream, record, _ASSET_SHAPE)
+                )
+                plan = wire.find(stream, record, _ASSET_PLAN)
+                if plan and plan.size:
+                    built.append((BuiltEngine(shapes, plan.size), plan))
+    except InputError as error:
+        raise InputError(f"its engine asset {asset.name} cannot be read: {error}") from error
+    return built
+
+
+def _locate(path: PathLike) -> Tuple[File, List[File]]:
+    path = os.path.expanduser(os.fspath(path))
+    if os.path.isdir(path):
+        choices = [os.path.join(path, name) for name in SAVED_MODEL_NAMES]
+        if not any(map(os.path.exists, choices)):
+            raise InputError("the folder has no saved_model.pb")
+        path = next(filter(os.path.exists, choices))
+    companions = [
+        file
+        for folder in ("assets", "variables")
+        for file in files.walk(os.path.join(os.path.dirname(path), folder), folder)
+        if isinstance(file, File)
+    ]
+    return files.stat_file(path, os.path.basename(path)), companions
+
+
+def read_model(path: PathLike) -> StoredModel:
+    """The model in a file or a SavedModel's folder."""
+    try:
+        return read_model_file(*_locate(path))
+    except (InputError, OSError) as error:
+        raise InputError(f"{os.fspath(path)}: {files.describe(error)}") from error
+
+
+def engine_plans(path: PathLike) -> Iterator[Tuple[str, bytes]]:
+    """(engine name, TensorRT plan) for each plan in a model. An engine can have several."""
+    model = read_model(path)
+    file, companions = _locate(path)
+    for name, asset in _engine_assets(companions):
+        with files.open_file(asset.path) as stream:
+            yield from ((name, wire.read(stream, plan)) for _, plan in _read_asset(asset))
+    bodies = [model.graph_def.node, *(function.node_def for function in model.graph_def.library.function)]
+    for engine in (node for nodes in bodies for node in nodes if node.op == ENGINE_OP):
+        key = plan_attr(engine)
+        if PLAN_OFFSET in engine.attr:
+            start = engine.attr[PLAN_OFFSET].i
+            with files.open_file(file.path) as stream:
+                if binary_model_kind(stream) is None:
+                    raise InputError(f"{file.path}: plans cannot be taken from a model in text format")
+                yield engine.name, wire.read(stream, Span(start, start + engine.attr[PLAN_BYTES].i))
+        elif key in engine.attr and engine.attr[key].s:
+            yield engine.name, engine.attr[key].s

@@ -1,0 +1,72 @@
+"""Takes out of a graph what a teammate should not get, or does not need."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tensorboard.compat.proto import graph_pb2
+
+from tftrt_board.analysis.entry import Library, ancestors
+from tftrt_board.model.attrs import Attrs, is_weight
+from tftrt_board.model.graph import ENGINE_OP
+from tftrt_board.model.stored import (
+    CALIBRATION_BYTES,
+    ELIDED_BYTES,
+    ELIDED_NODES,
+    PLAN_BYTES,
+    PLAN_OFFSET,
+    StoredModel,
+    plan_attr,
+    stored_size,
+)
+from tftrt_board.readers.weightless import parse
+
+
+def scrubbed(model: StoredModel) -> Any:
+    """A GraphDef with no weights, plans, source paths or unserved functions, only their sizes."""
+    library = Library(model.graph_def)
+    served = library.reachable(_served_nodes(model) if model.signatures else model.graph_def.node)
+    graph = graph_pb2.GraphDef(versions=model.graph_def.versions, node=model.graph_def.node)
+    for name, function in library.functions.items():
+        copy = graph.library.function.add()
+        if name in served:
+            copy.CopyFrom(function)
+            _scrub_nodes(copy.node_def)
+        else:
+            copy.signature.name = name
+            copy.attr[ELIDED_NODES].i, copy.attr[ELIDED_BYTES].i = stored_size(function)
+    _scrub_nodes(graph.node)
+    return graph
+
+
+def _served_nodes(model: StoredModel) -> Any:
+    outputs = [tensor for signature in model.signatures.values() for tensor in signature.outputs.values()]
+    return ancestors(outputs, {node.name: node for node in model.graph_def.node})
+
+
+def _scrub_nodes(nodes: Any) -> None:
+    for node in nodes:
+        size = node.ByteSize()
+        node.ClearField("experimental_debug_info")
+        for attr in node.attr.values():
+            tensors = [attr.tensor] if attr.HasField("tensor") else attr.list.tensor
+            for tensor in filter(is_weight, tensors):
+                tensor.CopyFrom(type(tensor)(dtype=tensor.dtype, tensor_shape=tensor.tensor_shape))
+        if node.op == ENGINE_OP:
+            _scrub_engine(node)
+        if node.ByteSize() < size:
+            node.attr[ELIDED_BYTES].i = Attrs(node).get(ELIDED_BYTES, 0) + size - node.ByteSize()
+
+
+def _scrub_engine(node: Any) -> None:
+    plan = plan_attr(node)
+    for key, size_key in ((plan, PLAN_BYTES), ("calibration_data", CALIBRATION_BYTES)):
+        if key is not None and key in node.attr and node.attr[key].s:
+            node.attr[size_key].i = len(node.attr[key].s)
+            node.attr[key].s = b""
+    if plan is None and "serialized_segment" in node.attr and node.attr["serialized_segment"].s:
+        segment = parse(graph_pb2.GraphDef, node.attr["serialized_segment"].s)
+        _scrub_nodes(segment.node)
+        node.attr["serialized_segment"].s = segment.SerializeToString()
+    if PLAN_OFFSET in node.attr:
+        del node.attr[PLAN_OFFSET]

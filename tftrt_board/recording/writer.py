@@ -1,0 +1,94 @@
+"""Writes a recorded run as one event file. docs/formats.md describes it."""
+
+from __future__ import annotations
+
+import io
+import json
+import os
+import time
+import uuid
+import zipfile
+from pathlib import Path
+from typing import Any, Dict, Optional
+
+from tensorboard.compat.proto import event_pb2, summary_pb2, types_pb2
+
+from tftrt_board.model.errors import InputError
+from tftrt_board.model.run import Recording
+from tftrt_board.model.stored import StoredModel
+from tftrt_board.readers import files, records
+from tftrt_board.readers.events import PLUGIN_NAME
+from tftrt_board.readers.models import PathLike
+from tftrt_board.readers.recorded import FORMAT, LOG, MANIFEST
+from tftrt_board.recording.scrub import scrubbed
+
+
+def write_recording(logdir: PathLike, recording: Recording) -> str:
+    """Adds a run to `logdir` and returns the new file's path. Earlier files are never touched."""
+    now = time.time()
+    opening = event_pb2.Event(wall_time=now, file_version="brain.Event:2")
+    event = event_pb2.Event(wall_time=now)
+    value = event.summary.value.add(tag=PLUGIN_NAME)
+    value.metadata.plugin_data.plugin_name = PLUGIN_NAME
+    # TensorBoard's own loaders take nothing but a rank-1 blob sequence.
+    value.metadata.data_class = summary_pb2.DATA_CLASS_BLOB_SEQUENCE
+    value.tensor.dtype = types_pb2.DT_STRING
+    value.tensor.tensor_shape.dim.add(size=1)
+    value.tensor.string_val.append(_archive(recording))
+    name = f"events.out.tfevents.{now:.6f}.{uuid.uuid4().hex[:8]}.{PLUGIN_NAME}"
+    content = b"".join(records.frame(each.SerializeToString()) for each in (opening, event))
+    try:
+        return _write_whole(os.fspath(logdir), name, content)
+    except OSError as error:
+        raise InputError(f"{os.fspath(logdir)}: cannot be written to: {files.describe(error)}") from error
+
+
+def _write_whole(logdir: str, name: str, content: bytes) -> str:
+    if files.is_remote(logdir):  # an object appears whole or not at all
+        with files.gfile().GFile(files.join(logdir, name), "wb") as remote:
+            remote.write(content)
+        return files.join(logdir, name)
+    folder = Path(logdir).expanduser()
+    folder.mkdir(parents=True, exist_ok=True)
+    partial = folder / (uuid.uuid4().hex + files.PARTIAL_SUFFIX)  # a name that no reader looks at
+    try:
+        partial.write_bytes(content)
+        partial.replace(folder / name)
+    finally:
+        partial.unlink(missing_ok=True)
+    return str(folder / name)
+
+
+def _archive(recording: Recording) -> bytes:
+    models = {"converted": recording.converted, "original": recording.original}
+    manifest = {
+        "format": FORMAT,
+        **{role: _describe(model) for role, model in models.items()},
+        "settings": recording.settings,
+        "measurements": [measurement._asdict() for measurement in recording.measurements],
+        "preview": recording.preview,
+        "error": recording.error,
+        "note": recording.note,
+    }
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(MANIFEST, json.dumps(manifest, default=str))
+        for role, model in models.items():
+            if model is not None:
+                archive.writestr(f"{role}.pb", scrubbed(model).SerializeToString(deterministic=True))
+        if recording.log_text is not None:
+            archive.writestr(LOG, recording.log_text.encode(errors="replace"))
+    return buffer.getvalue()
+
+
+def _describe(model: Optional[StoredModel]) -> Optional[Dict[str, Any]]:
+    if model is None:
+        return None
+    assets = model.engine_assets
+    return {
+        "signatures": {key: signature._asdict() for key, signature in model.signatures.items()},
+        "tensorflow_version": model.tensorflow_version,
+        "file_bytes": model.file_bytes,
+        "variable_bytes": model.variable_bytes,
+        "engine_assets": assets and {name: [plan._asdict() for plan in plans] for name, plans in assets.items()},
+    }
