@@ -1,0 +1,204 @@
+"""Shape rules for convolutions, pooling, matrix products and image ops."""
+
+from __future__ import annotations
+
+from typing import Dict, List, Sequence, Tuple
+
+from tftrt_board.analysis.shapes.arrays import as_shape
+from tftrt_board.analysis.shapes.dims import Dim, Shape, Symbol, broadcast, derive, product, quotient, unify
+from tftrt_board.analysis.shapes.facts import (
+    Fact,
+    Inputs,
+    Undecided,
+    channels_first,
+    int_attr,
+    ints_attr,
+    rule,
+)
+from tftrt_board.model.graph import Op
+
+CONVOLUTIONS = (
+    "Conv2D Conv3D DepthwiseConv2dNative FusedConv2DBiasActivation _FusedConv2D _FusedDepthwiseConv2dNative"
+)
+TRANSPOSED_CONVOLUTIONS = "Conv2DBackpropInput Conv3DBackpropInputV2 DepthwiseConv2dNativeBackpropInput"
+MATRIX_PRODUCTS = "MatMul _FusedMatMul BatchMatMul BatchMatMulV2 BatchMatMulV3"
+
+
+def _rank(op: Op) -> int:
+    return 5 if "3D" in op.type else 4
+
+
+def _slide(op: Op, dims: Shape, window: Sequence[Dim]) -> List[Dim]:
+    """The spatial sizes after a window has slid over them."""
+    rank = len(dims)
+    first = 2 if channels_first(op) else 1
+    strides, dilations = ints_attr(op, "strides"), ints_attr(op, "dilations", (1,) * rank)
+    padding = op.attrs["padding"]
+    pads = ints_attr(op, "explicit_paddings") if padding == "EXPLICIT" else (0,) * (2 * rank)
+    sizes = []
+    for axis, extent in enumerate(window, first):
+        if padding == "SAME" and strides[axis] == 1:
+            sizes.append(dims[axis])
+        else:
+            margin = pads[2 * axis] + pads[2 * axis + 1]
+            extent = 1 if padding == "SAME" else extent
+            sizes.append(derive(_positions, dims[axis], margin, extent, dilations[axis], strides[axis]))
+    return sizes
+
+
+def _positions(size: int, margin: int, extent: int, dilation: int, stride: int) -> int:
+    return max(0, (size + margin - (extent - 1) * dilation - 1) // stride + 1)
+
+
+def _image(op: Op, batch: Dim, spatial: Sequence[Dim], channels: Dim) -> Fact:
+    return Fact((batch, channels, *spatial) if channels_first(op) else (batch, *spatial, channels))
+
+
+def _image_parts(op: Op, dims: Shape) -> Tuple[Shape, Dim]:
+    """The spatial sizes and the channels."""
+    return (dims[2:], dims[1]) if channels_first(op) else (dims[1:-1], dims[-1])
+
+
+@rule(CONVOLUTIONS)
+def _convolve(op: Op, inputs: Inputs) -> Fact:
+    dims, kernel = inputs[0].of_rank(_rank(op)), inputs[1].of_rank(_rank(op))
+    channels = product(kernel[-2:]) if "Depthwise" in op.type else kernel[-1]
+    return _image(op, dims[0], _slide(op, dims, kernel[:-2]), channels)
+
+
+@rule(TRANSPOSED_CONVOLUTIONS)
+def _convolve_transposed(op: Op, inputs: Inputs) -> Fact:
+    sizes, kernel, x = inputs
+    rank = _rank(op)
+    shape = as_shape(Fact(sizes.shape or (rank,), sizes.values))
+    if op.type != "Conv2DBackpropInput":
+        return Fact(shape)
+    spatial, channels = (shape, Symbol()) if len(shape) == 2 else _image_parts(op, shape)
+    if isinstance(channels, Symbol):
+        channels = kernel.of_rank(rank)[-2]
+    batch = x.of_rank(rank)[0]
+    return _image(op, batch if len(shape) == 2 else unify(batch, shape[0]), spatial, channels)
+
+
+@rule("MaxPool AvgPool MaxPool3D AvgPool3D MaxPoolWithArgmax")
+def _pool(op: Op, inputs: Inputs) -> List[Fact]:
+    dims = inputs[0].of_rank(_rank(op))
+    window, _ = _image_parts(op, tuple(ints_attr(op, "ksize")))
+    pooled = _image(op, dims[0], _slide(op, dims, window), _image_parts(op, dims)[1])
+    return [pooled] * (2 if op.type == "MaxPoolWithArgmax" else 1)
+
+
+@rule("BiasAdd BiasAddV1")
+def _add_bias(op: Op, inputs: Inputs) -> Fact:
+    x, bias = inputs
+    if x.shape is None or (isinstance(x.shape[1], int) and isinstance(x.shape[-1], int)):
+        return x
+    axis = 1 if channels_first(op) else len(x.shape) - 1
+    return Fact(x.shape[:axis] + (unify(x.shape[axis], bias.of_rank(1)[0]),) + x.shape[axis + 1 :])
+
+
+@rule("FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3")
+def _normalize(op: Op, inputs: Inputs) -> List[Fact]:
+    dims = inputs[0].of_rank(len(op.attrs.get("data_format", "NHWC")))
+    spatial, channels = _image_parts(op, dims)
+    channels = unify(channels, inputs[1].of_rank(1)[0])
+    return [_image(op, dims[0], spatial, channels)] + [Fact((channels,))] * 4
+
+
+@rule("DepthToSpace SpaceToDepth")
+def _shuffle_pixels(op: Op, inputs: Inputs) -> Fact:
+    dims, block = inputs[0].of_rank(4), int_attr(op, "block_size")
+    spatial, channels = _image_parts(op, dims)
+    if op.type == "DepthToSpace":
+        return _image(
+            op, dims[0], [product((dim, block)) for dim in spatial], quotient(channels, block * block)
+        )
+    return _image(op, dims[0], [quotient(dim, block) for dim in spatial], product((channels, block * block)))
+
+
+def _image_size(size: Fact) -> Shape:
+    return as_shape(Fact((2,), size.values))
+
+
+@rule("ResizeArea ResizeBicubic ResizeBilinear ResizeNearestNeighbor ScaleAndTranslate")
+def _resize(op: Op, inputs: Inputs) -> Fact:
+    dims = inputs[0].of_rank(4)
+    return Fact((dims[0], *_image_size(inputs[1]), dims[3]))
+
+
+@rule("CropAndResize")
+def _crop_and_resize(op: Op, inputs: Inputs) -> Fact:
+    image, boxes, owners, size = inputs
+    return Fact((unify(boxes.of_rank(2)[0], owners.of_rank(1)[0]), *_image_size(size), image.of_rank(4)[3]))
+
+
+@rule("ExtractImagePatches")
+def _patches(op: Op, inputs: Inputs) -> Fact:
+    dims = inputs[0].of_rank(4)
+    window = ints_attr(op, "ksizes")[1:3]
+    spans = [(size - 1) * rate + 1 for size, rate in zip(window, ints_attr(op, "rates")[1:3])]
+    return Fact((dims[0], *_slide(op, dims, spans), product((*window, dims[3]))))
+
+
+@rule("DecodeJpeg DecodePng DecodeBmp DecodeAndCropJpeg")
+def _decode_image(op: Op, inputs: Inputs) -> Fact:
+    channels = int_attr(op, "channels", 0)
+    return Fact((Symbol(), Symbol(), channels if channels > 0 else Symbol()))
+
+
+@rule("NonMaxSuppression NonMaxSuppressionV2 NonMaxSuppressionV3 NonMaxSuppressionV4 NonMaxSuppressionV5")
+def _suppress(op: Op, inputs: Inputs) -> List[Fact]:
+    kept = Fact(as_shape(inputs[2]) if op.attrs.get("pad_to_max_output_size") else (Symbol(),))
+    return {"4": [kept, Fact(())], "5": [kept, kept, Fact(())]}.get(op.type[-1], [kept])
+
+
+@rule("CombinedNonMaxSuppression")
+def _suppress_combined(op: Op, inputs: Inputs) -> List[Fact]:
+    batch = inputs[0].of_rank(4)[0]
+    count = as_shape(inputs[3])[0]
+    if op.attrs.get("pad_per_class"):
+        count = derive(min, count, product((as_shape(inputs[2])[0], inputs[1].of_rank(3)[2])))
+    return [Fact((batch, count, 4)), Fact((batch, count)), Fact((batch, count)), Fact((batch,))]
+
+
+def matrix_operands(op: Op, inputs: Inputs) -> Tuple[Shape, Shape]:
+    """The two shapes of a matrix product, after any transposing."""
+    batched = op.type.startswith("Batch")
+    shapes = []
+    for x, flag in zip(inputs, ("adj_x", "adj_y") if batched else ("transpose_a", "transpose_b")):
+        dims = x.dims if batched else x.of_rank(2)
+        shapes.append((*dims[:-2], dims[-1], dims[-2]) if op.attrs.get(flag) else dims)
+    return shapes[0], shapes[1]
+
+
+@rule(MATRIX_PRODUCTS)
+def _multiply(op: Op, inputs: Inputs) -> Fact:
+    left, right = matrix_operands(op, inputs)
+    unify(left[-1], right[-2])
+    return Fact((*broadcast(left[:-2], right[:-2]), left[-2], right[-1]))
+
+
+def einsum_axes(op: Op, inputs: Inputs) -> Tuple[Dict[str, Dim], Shape]:
+    """The size of each letter of an Einsum's equation, and the shape that its ellipsis stands for."""
+    sizes: Dict[str, Dim] = {}
+    ellipsis: Shape = ()
+    terms = op.attrs["equation"].partition("->")[0].split(",")
+    if len(terms) != len(inputs):
+        raise Undecided
+    for term, x in zip(terms, inputs):
+        before, dots, after = term.partition("...")
+        dims = x.dims if dots else x.of_rank(len(term))
+        end = len(dims) - len(after)
+        ellipsis = broadcast(ellipsis, dims[len(before) : end])
+        for letter, dim in zip(before + after, dims[: len(before)] + dims[end:]):
+            sizes[letter] = unify(sizes[letter], dim) if letter in sizes else dim
+    return sizes, ellipsis
+
+
+@rule("Einsum")
+def _einsum(op: Op, inputs: Inputs) -> Fact:
+    sizes, ellipsis = einsum_axes(op, inputs)
+    before, dots, after = op.attrs["equation"].partition("->")[2].partition("...")
+    return Fact(
+        (*map(sizes.__getitem__, before), *(ellipsis if dots else ()), *map(sizes.__getitem__, after))
+    )
