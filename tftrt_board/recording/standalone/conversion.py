@@ -8,16 +8,16 @@ import json
 import os
 import sys
 import types
-from typing import Any, Dict
+from typing import Any, Dict, Tuple
 
-MAX_ENGINES = "TF_TRT_MAX_ALLOWED_ENGINES"
-OP_DENYLIST = "TF_TRT_OP_DENYLIST"
+# The settings that are environment variables and not keywords, and the first TensorFlow to read each.
+VARIABLES = {"max_engines": "TF_TRT_MAX_ALLOWED_ENGINES", "op_denylist": "TF_TRT_OP_DENYLIST"}
+FIRST_RELEASE = {"max_engines": (2, 9), "op_denylist": (2, 4)}
 DEFAULT_MAX_ENGINES = 20
-FIRST_WITH_ENGINE_CAP = (2, 9)
 
 
-def has_engine_cap(tensorflow_version: str) -> bool:
-    return tuple(int(part) for part in tensorflow_version.split(".")[:2]) >= FIRST_WITH_ENGINE_CAP
+def release(version: str) -> Tuple[int, ...]:
+    return tuple(int(part) for part in version.split(".")[:2])
 
 
 def settings_of(converter: Any) -> Dict[str, Any]:
@@ -31,20 +31,21 @@ def settings_of(converter: Any) -> Dict[str, Any]:
         settings["dynamic_shape_profile_strategy"] = converter._profile_strategy
     if converter._input_saved_model_dir:
         settings["input_saved_model_signature_key"] = converter._input_saved_model_signature_key
-    settings["max_engines"] = _max_engines()
-    # TF 2.3 knows the list by its older name.
-    denied = os.environ.get(OP_DENYLIST) or os.environ.get("TF_TRT_OP_BLACKLIST")
-    if denied:
-        settings["op_denylist"] = [op for op in denied.split(",") if op]
-    return settings
+    return {**settings, **_environment_settings()}
 
 
-def _max_engines() -> int:
+def _environment_settings() -> Dict[str, Any]:
     import tensorflow as tf
 
-    if not has_engine_cap(tf.__version__):
-        return 0
-    return max(0, int(os.environ.get(MAX_ENGINES) or DEFAULT_MAX_ENGINES))
+    version = release(tf.__version__)
+    settings: Dict[str, Any] = {"max_engines": 0}
+    if version >= FIRST_RELEASE["max_engines"]:
+        settings["max_engines"] = max(0, int(os.environ.get(VARIABLES["max_engines"]) or DEFAULT_MAX_ENGINES))
+    # TF 2.3 brought the list, under another name.
+    variable = "TF_TRT_OP_BLACKLIST" if version == (2, 3) else VARIABLES["op_denylist"]
+    if version >= (2, 3) and os.environ.get(variable):
+        settings["op_denylist"] = [op for op in os.environ[variable].split(",") if op]
+    return settings
 
 
 def _new_converter(trt: Any, model: str, keywords: Dict[str, Any]) -> Any:
@@ -60,7 +61,7 @@ def _new_converter(trt: Any, model: str, keywords: Dict[str, Any]) -> Any:
     return trt.TrtGraphConverterV2(input_saved_model_dir=model, **direct)
 
 
-def _pretend_gpu(trt: Any) -> None:
+def pretend_gpu(trt: Any) -> None:
     """Let the converter plan for a GPU that is not there. Only building engines needs a real one."""
     from tensorflow.core.protobuf.device_properties_pb2 import DeviceProperties, NamedDevice
     from tensorflow.python.grappler import cluster, tf_optimizer
@@ -100,7 +101,7 @@ def main(job: Dict[str, Any]) -> None:
         converter = _new_converter(trt, job["model"], job["keywords"])
         report(settings=settings_of(converter))  # now, in case the conversion kills the process
         if job["preview"]:
-            _pretend_gpu(trt)
+            pretend_gpu(trt)
         converter.convert()
         converter.save(job["save"])
     except Exception as error:

@@ -1,7 +1,7 @@
 """Ask TensorFlow about its installation.
 
-Usage: probe.py FILE. The answers go to FILE as JSON, after each step, because asking for a TensorRT
-that is missing aborts the process.
+Usage: probe.py FILE. The answers go to FILE as JSON after each step, because a broken installation
+can abort the process.
 """
 
 import ctypes
@@ -45,7 +45,7 @@ def _loads(library: str) -> bool:
 def _missing_cuda_libraries(build: Dict[str, Any]) -> Dict[str, str]:
     """File names, each with the pip package that has it."""
     cuda = str(build.get("cuda_version")).split(".")[0]
-    if cuda not in CUDA_LIBRARIES:
+    if cuda not in CUDA_LIBRARIES or build["cuda_version"] == "11.0":  # 11.0 numbers its files otherwise
         return {}
     wanted = dict(CUDA_LIBRARIES[cuda], cudnn=f"libcudnn.so.{build['cudnn_version']}")
     return {file: f"nvidia-{name}-cu{cuda}" for name, file in wanted.items() if not _loads(file)}
@@ -85,7 +85,6 @@ def answers() -> Iterator[Dict[str, Any]]:
     bindings = _tensorrt_bindings()
     if bindings and any(bindings.get_linked_tensorrt_version()):
         yield {"linked_tensorrt": bindings.get_linked_tensorrt_version()}
-        # Up to TF 2.1 the answer is yes for any build with TensorRT, so the next call can still abort.
         if bindings.is_tensorrt_enabled():
             yield {"loaded_tensorrt": bindings.get_loaded_tensorrt_version()}
 
