@@ -1,0 +1,157 @@
+"""Findings about the inside of an engine."""
+
+from __future__ import annotations
+
+from typing import Callable, Iterator, List, Optional, Sequence
+
+from tftrt_board.analysis.counts import percent
+from tftrt_board.analysis.engine_layers.described import DescribedExport, DescribedLayer, describe_exports
+from tftrt_board.analysis.engine_layers.traits import is_dense_convolution, is_opaque, is_reformat
+from tftrt_board.analysis.wording import listing, plural
+from tftrt_board.model.run import Finding, Run, Severity
+
+_HEAVY_REFORMAT_TIME = 0.1
+_HEAVY_REFORMAT_COUNT = 0.25
+_NOTABLE_TIME = 0.05
+_DOMINANT_TIME = 0.25
+_REDUCED = ("FP16", "BF16", "INT8", "FP8", "INT4", "FP4")
+
+
+def layer_findings(run: Run) -> List[Finding]:
+    return [finding for export in describe_exports(run) for check in _CHECKS for finding in check(export)]
+
+
+def _reformatting(export: DescribedExport) -> Iterator[Finding]:
+    layers = [row for row in export.layers if is_reformat(row.layer)]
+    threshold = _HEAVY_REFORMAT_TIME if export.is_timed else _HEAVY_REFORMAT_COUNT
+    if export.share(layers) >= threshold and (export.is_timed or len(layers) > 2):
+        yield _finding(
+            export,
+            layers,
+            "heavy_reformatting",
+            "warning",
+            f"Reformatting makes up {_share_text(export, layers)}",
+            f"The engine has {plural(len(layers), 'reformat layer')}. Each only copies a tensor into another "
+            "layout or precision, because two neighbouring layers work in different formats.",
+            "See what the slowest of them feed. Keep neighbouring layers at one precision, make channel "
+            "counts multiples of 8 (FP16) or 32 (INT8), and in a quantized model give both inputs of an "
+            "addition their Q/DQ nodes.",
+        )
+
+
+def _fp32_layers(export: DescribedExport) -> Iterator[Finding]:
+    layers = [row for row in export.layers if row.precision == "FP32" and row.computes]
+    if export.precision in _REDUCED and layers:
+        yield _finding(
+            export,
+            layers,
+            "fp32_layers",
+            "warning" if export.share(layers) >= 2 * _NOTABLE_TIME else "info",
+            f"{plural(len(layers), 'layer')} of an {export.precision} engine in FP32: "
+            f"{_share_text(export, layers)}",
+            f"These layers read FP32 tensors: {_examples(layers)}. TensorRT keeps a layer in FP32 when it "
+            "has no faster kernel for it, or when the network asks for that.",
+            "For an INT8 engine, allow FP16 as well (trtexec --int8 --fp16), and check that these layers "
+            "have a calibrated range or Q/DQ nodes. A few at the engine's inputs and outputs are normal.",
+        )
+
+
+def _missed_tensor_cores(export: DescribedExport) -> Iterator[Finding]:
+    layers = [row for row in export.layers if row.tensor_cores is False and is_dense_convolution(row.layer)]
+    if layers:
+        reduced = [row for row in layers if row.precision in _REDUCED]
+        yield _finding(
+            export,
+            layers,
+            "no_tensor_cores",
+            "warning" if export.share(reduced) >= 2 * _NOTABLE_TIME else "info",
+            f"{plural(len(layers), 'convolution')} without Tensor Cores: {_share_text(export, layers)}",
+            f"Going by the names of their tactics, these run on ordinary CUDA cores: {_examples(layers)}.",
+            "Make input and output channels multiples of 8 (FP16) or 32 (INT8). A first layer with 3 "
+            "channels rarely qualifies, and GPUs before Volta have no Tensor Cores."
+            if reduced
+            else "Build with FP16 (trtexec --fp16). In FP32, only Ampere and later GPUs can use Tensor Cores.",
+        )
+
+
+def _opaque_node(export: DescribedExport) -> Iterator[Finding]:
+    layers = [row for row in export.layers if is_opaque(row.layer)]
+    if export.share(layers) >= (_DOMINANT_TIME if export.is_timed else 0.5):
+        yield _finding(
+            export,
+            layers,
+            "opaque_foreign_node",
+            "info",
+            f"ForeignNode layers hide {_share_text(export, layers)}",
+            f"TensorRT compiled a whole subgraph into one layer, and reports nothing of its inside: "
+            f"{_examples(layers)}.",
+            "Nsight Systems shows the kernels in it. TensorRT 10 lists them as layers when the engine is "
+            "built with --profilingVerbosity=detailed.",
+            "nsys profile trtexec --loadEngine=ENGINE",
+        )
+
+
+def _names_only(export: DescribedExport) -> Iterator[Finding]:
+    if export.source.is_detailed:
+        return
+    remedy = (
+        "Build the engine again with --profilingVerbosity=detailed, and export its layers with "
+        "--exportLayerInfo. The flag has no effect on an engine that is already built."
+    )
+    snippet: Optional[str] = (
+        "trtexec --onnx=MODEL.onnx --profilingVerbosity=detailed --exportLayerInfo=layers.json "
+        "--exportProfile=profile.json"
+    )
+    if export.engine:
+        snippet = None
+        remedy = (
+            "Detail needs --profilingVerbosity=detailed when the engine is built, and TF-TRT has no such "
+            "setting. A TensorFlow profile of the model shows Tensor Core use instead, by the kernels' names."
+        )
+    title = (
+        "A profile without its layer information" if export.source.times_only else "A names-only layer export"
+    )
+    message = "It has the layers' names, but not their types, precisions, tensors or tactics."
+    yield _finding(export, [], "names_only_export", "info", title, message, remedy, snippet)
+
+
+_CHECKS: Sequence[Callable[[DescribedExport], Iterator[Finding]]] = (
+    _reformatting,
+    _fp32_layers,
+    _missed_tensor_cores,
+    _opaque_node,
+    _names_only,
+)
+
+
+def _finding(
+    export: DescribedExport,
+    layers: List[DescribedLayer],
+    code: str,
+    severity: Severity,
+    title: str,
+    message: str,
+    remedy: str,
+    snippet: Optional[str] = None,
+) -> Finding:
+    return Finding(
+        code,
+        severity,
+        f"{title} ({export.engine.rpartition('/')[2]})" if export.engine else title,
+        message,
+        remedy,
+        "layers",
+        snippet,
+        ops=list(dict.fromkeys(op_id for row in layers for op_id in row.ops)),
+        engines=[export.engine] if export.engine else [],
+        cost=export.share(layers),
+    )
+
+
+def _share_text(export: DescribedExport, layers: List[DescribedLayer]) -> str:
+    return f"{percent(export.share(layers))} of the engine's {'time' if export.is_timed else 'layers'}"
+
+
+def _examples(layers: List[DescribedLayer]) -> str:
+    slowest = sorted(layers, key=lambda row: -(row.layer.average_ms or 0))
+    return listing([row.layer.name for row in slowest])

@@ -1,0 +1,75 @@
+"""Joins layer information with the profile of the same engine, by the names of their layers."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+from collections import defaultdict, deque
+from difflib import SequenceMatcher
+from pathlib import PurePath
+from typing import DefaultDict, Deque, Dict, List, Sequence, Set, Tuple
+
+from tftrt_board.model.engine_layers import EngineExport, Layer
+
+# Builds of one model at two precisions share about half of their layers' names.
+_MIN_SHARE_OF_ROWS = 0.9
+_MIN_SHARE_OF_LAYERS = 0.2
+
+
+def merge_exports(exports: Sequence[EngineExport]) -> List[EngineExport]:
+    """One export for each engine. A profile that fits no layer information stays an export of its own."""
+    exports = _without_printed_copies(exports)
+    names = [{layer.name for layer in export.layers} for export in exports]
+    candidates = [
+        (_closeness(info, times, names[i], names[t]), -i, -t)
+        for t, times in enumerate(exports)
+        if times.times_only
+        for i, info in enumerate(exports)
+        if info.times_path is None and _fits(names[i], names[t])
+    ]
+    merged: Dict[int, EngineExport] = dict(enumerate(exports))
+    for _, i, t in sorted(candidates, reverse=True):
+        if -t in merged and merged[-i].times_path is None:
+            merged[-i] = _joined(merged[-i], merged.pop(-t))
+    return list(merged.values())
+
+
+def _without_printed_copies(exports: Sequence[EngineExport]) -> List[EngineExport]:
+    """One trtexec command can both print an export and write it."""
+
+    def content(export: EngineExport) -> Tuple[object, ...]:
+        layers = tuple((layer.name, layer.tactic) for layer in export.layers)
+        return os.path.dirname(export.path), export.times_only, export.iterations, layers
+
+    written = {content(export) for export in exports if not export.from_console}
+    return [export for export in exports if not export.from_console or content(export) not in written]
+
+
+def _fits(layers: Set[str], rows: Set[str]) -> bool:
+    # A profile leaves out the layers of the optimization profiles that did not run.
+    common = len(layers & rows)
+    return common >= max(_MIN_SHARE_OF_ROWS * len(rows), _MIN_SHARE_OF_LAYERS * len(layers), 1)
+
+
+def _closeness(
+    info: EngineExport, times: EngineExport, layers: Set[str], rows: Set[str]
+) -> Tuple[float, ...]:
+    here, there = PurePath(info.path), PurePath(times.path)
+    folders_apart = len({*here.parents} ^ {*there.parents})
+    return (
+        -folders_apart,
+        len(layers & rows) / len(layers | rows),
+        SequenceMatcher(None, here.name, there.name).ratio(),
+    )
+
+
+def _joined(info: EngineExport, times: EngineExport) -> EngineExport:
+    rows: DefaultDict[str, Deque[Layer]] = defaultdict(deque)
+    for row in times.layers:
+        rows[row.name].append(row)
+    layers = [
+        layer._replace(average_ms=rows[layer.name].popleft().average_ms) if rows[layer.name] else layer
+        for layer in info.layers
+    ]
+    layers.extend(row for left_over in rows.values() for row in left_over)
+    return dataclasses.replace(info, layers=layers, times_path=times.path, iterations=times.iterations)

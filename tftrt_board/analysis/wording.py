@@ -1,0 +1,29 @@
+"""Small pieces of the sentences that findings and reports are made of."""
+
+from typing import Sequence
+
+_LONGEST_NAME = 90
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listing(names: Sequence[str], most: int = 3) -> str:
+    """As in: a, b, c and 4 more."""
+    shown = [shortened(name) for name in names[:most]]
+    if len(names) > most:
+        shown.append(f"{len(names) - most:,} more")
+    return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))
+
+
+def shortened(name: str) -> str:
+    """Without control characters, which a terminal would obey."""
+    name = "".join(character if character.isprintable() else " " for character in name)
+    half = _LONGEST_NAME // 2
+    return name if len(name) <= _LONGEST_NAME else f"{name[:half]}…{name[-half:]}"
+
+
+def duration(us: float) -> str:
+    value, unit = (us, "µs") if us < 1e3 else (us / 1e3, "ms") if us < 1e6 else (us / 1e6, "s")
+    return f"{value:.{0 if value >= 100 or not value else 1 if value >= 10 else 2}f} {unit}"

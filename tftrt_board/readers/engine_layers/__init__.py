@@ -1,0 +1,31 @@
+"""What TensorRT tells of an engine's layers: trtexec's exports and console, and EngineInspector's output."""
+
+from typing import List
+
+from tftrt_board.model.engine_layers import EngineExport
+from tftrt_board.model.errors import InputError
+from tftrt_board.readers.engine_layers.console import read_console
+from tftrt_board.readers.engine_layers.exported_json import read_json
+
+MARKERS = ('"Layers"', '"averageMs"', "LayerType", "Layer Information:", "Bindings:", "=== Profile (")
+MAX_CHARACTERS = 256 << 20
+
+
+def read_engine_exports(text: str, path: str) -> List[EngineExport]:
+    """Each layer dump and each profile in a text, not yet joined. Empty if it is about something else."""
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"a layer export may have {MAX_CHARACTERS >> 20} MiB at most")
+    return read_json(text, path) + read_console(text, path)
+
+
+def is_engine_plan(head: bytes, name: str = "") -> bool:
+    """NVIDIA does not document a plan's first bytes, so a binary file's extension counts too."""
+    if b"\0" not in head[:4096]:
+        return False
+    # TensorRT 5 began with the plan's size, and no magic word.
+    has_old_header = head[4:16] == b"\0\0\0\0\x1c\0\0\0\0\0\0\0"
+    return (
+        head[:4] in (b"ptrt", b"ftrt")
+        or has_old_header
+        or name.lower().endswith((".engine", ".plan", ".trt"))
+    )

@@ -1,0 +1,109 @@
+"""TensorFlow profiles: XPlane, trace JSON, RunMetadata and TensorFlow 1 timelines."""
+
+from __future__ import annotations
+
+import gzip
+import math
+import os
+import zlib
+from typing import IO, Callable, Iterable, List, Optional, Sequence
+
+from google.protobuf.message import DecodeError
+
+from tftrt_board.model.errors import InputError
+from tftrt_board.model.profile import Profile, ProfileFormat
+from tftrt_board.readers.profiles import chrome_trace, step_stats, xplane
+from tftrt_board.readers.profiles.tally import Tally
+from tftrt_board.readers.text import decode
+
+MAX_BYTES = 512 << 20  # once unpacked
+_HEAD_BYTES = 64 << 10
+_GZIP = b"\x1f\x8b"
+_RICHEST_FIRST = ("XPlane", "RunMetadata", "trace JSON", "timeline JSON")
+
+
+def looks_like_profile(head: bytes) -> bool:
+    if head.startswith(_GZIP):
+        try:
+            head = zlib.decompressobj(zlib.MAX_WBITS | 16).decompress(head, _HEAD_BYTES)
+        except zlib.error:
+            return False
+    return bool(xplane.START.match(head) or step_stats.START.match(head)) or _is_trace(head)
+
+
+def read_profile(stream: IO[bytes], path: str) -> Optional[Profile]:
+    """None if it is no TensorFlow profile after all. The stream must be seekable."""
+    data = _contents(stream)
+    if xplane.START.match(data):
+        profile = _read_messages(xplane.tally_xplane, [data], path, "XPlane")
+        if profile is None:
+            raise InputError("the profile holds no op or kernel; was the model called while it was recorded?")
+        return profile
+    if step_stats.START.match(data):
+        return profile_from_run_metadata([data], path)
+    if not _is_trace(data[:_HEAD_BYTES]):
+        return None
+    text = decode(data)
+    del data
+    return chrome_trace.read_chrome_trace(text, path)
+
+
+def profile_from_run_metadata(messages: Iterable[bytes], path: str) -> Optional[Profile]:
+    """The sum of several runs. None if they hold no times, as when only graphs were traced."""
+    return _read_messages(step_stats.tally_run_metadata, messages, path, "RunMetadata")
+
+
+def without_repeats(profiles: Sequence[Profile]) -> List[Profile]:
+    """Keeps the richest file of a session that was saved in two formats in one folder."""
+    return [profile for profile in profiles if not any(_repeats(profile, other) for other in profiles)]
+
+
+def _repeats(profile: Profile, richer: Profile) -> bool:
+    if _RICHEST_FIRST.index(richer.format) >= _RICHEST_FIRST.index(profile.format):
+        return False
+    if os.path.dirname(profile.path) != os.path.dirname(richer.path):
+        return False
+    # The profiler names both after the host. Their totals can differ, since it cuts a long trace short.
+    if richer.path.partition(".xplane.pb")[0] == profile.path.partition(".trace.json")[0]:
+        return True
+    totals = zip((profile.kernel_us, profile.cpu_us), (richer.kernel_us, richer.cpu_us))
+    return profile.op_names == richer.op_names and all(math.isclose(a, b, rel_tol=1e-4) for a, b in totals)
+
+
+def _is_trace(head: bytes) -> bool:
+    text = decode(head).lstrip()
+    return text.startswith("{") and chrome_trace.MARKER in text
+
+
+def _read_messages(
+    add: Callable[[bytes, Tally], None], messages: Iterable[bytes], path: str, format: ProfileFormat
+) -> Optional[Profile]:
+    tally = Tally()
+    try:
+        for message in messages:
+            add(message, tally)
+    except (DecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"the {format} profile is cut short or damaged") from error
+    return tally.profile(path, format)
+
+
+def _contents(stream: IO[bytes]) -> bytes:
+    stream.seek(0)
+    if stream.read(len(_GZIP)) != _GZIP:
+        _check_size(stream.seek(0, os.SEEK_END))
+        stream.seek(0)
+        return stream.read()
+    stream.seek(0)
+    try:
+        with gzip.GzipFile(fileobj=stream, mode="rb") as unpacked:
+            # Seeking unpacks without keeping anything, so a file that is too large costs no memory.
+            _check_size(unpacked.seek(MAX_BYTES + 1))
+            unpacked.seek(0)
+            return unpacked.read()
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise InputError(f"the gzip data is cut short or damaged: {error}") from error
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"the profile is larger than {MAX_BYTES >> 20} MiB; profile fewer steps")

@@ -1,0 +1,131 @@
+"""Chrome trace JSON, as the profiler (`*.trace.json.gz`) and TensorFlow 1's `timeline` write it."""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from typing import Any, DefaultDict, Dict, List, NamedTuple, Optional, Tuple
+
+from tftrt_board.model.errors import InputError
+from tftrt_board.model.profile import Profile
+from tftrt_board.readers.profiles.names import annotated_op, host_activity, transfer_kind
+from tftrt_board.readers.profiles.step_stats import NodeRun, tally_devices
+from tftrt_board.readers.profiles.tally import GpuWork, HostEvent, Interval, Tally
+from tftrt_board.readers.profiles.xplane import OP_STATS, STREAM_PREFIX
+
+MARKER = '"traceEvents"'
+MAX_VALUES = 30_000_000
+_TIMELINE_SUFFIX = " Compute"
+
+
+class _Label(NamedTuple):
+    """What an event says of itself. Many events share one."""
+
+    name: str
+    annotation: str
+    node: str  # the last two are in timelines only
+    type: str
+
+
+_Event = Tuple[float, float, _Label]
+
+
+class _Trace:
+    """Takes events as the JSON parser meets them, so that their dictionaries never pile up."""
+
+    def __init__(self) -> None:
+        self.processes: Dict[Any, str] = {}
+        self.threads: Dict[Tuple[Any, Any], str] = {}
+        self.events: DefaultDict[Tuple[Any, Any], List[_Event]] = defaultdict(list)
+        self._labels: Dict[Tuple[Any, ...], _Label] = {}
+
+    def take(self, value: Dict[str, Any]) -> Optional[Dict[str, Any]]:
+        phase = value.get("ph")
+        if phase is None:
+            return value
+        thread = (value.get("pid"), value.get("tid"))
+        if phase == "X":
+            self.events[thread].append((float(value["ts"]), float(value.get("dur", 0)), self._label(value)))
+        elif value.get("name") == "process_name":
+            self.processes[thread[0]] = str(value["args"]["name"])
+        elif value.get("name") == "thread_name":
+            self.threads[thread] = str(value["args"]["name"])
+        return None
+
+    def _label(self, event: Dict[str, Any]) -> _Label:
+        args = event.get("args") or {}
+        annotation = next(filter(None, map(args.get, OP_STATS)), None)
+        key = (args.get("long_name") or event.get("name"), annotation, args.get("name"), args.get("op"))
+        if key not in self._labels:
+            self._labels[key] = _Label(*(str(part or "") for part in key))
+        return self._labels[key]
+
+
+def read_chrome_trace(text: str, path: str) -> Optional[Profile]:
+    """None for another program's trace."""
+    trace, tally = _parse(text), Tally()
+    if any(name.endswith(_TIMELINE_SUFFIX) for name in trace.processes.values()):
+        tally_devices(_timeline_devices(trace), tally)
+        return tally.profile(path, "timeline JSON")
+    _tally_planes(trace, tally)
+    return tally.profile(path, "trace JSON")
+
+
+def _parse(text: str) -> _Trace:
+    if text.count(",") > MAX_VALUES:
+        raise InputError(f"the trace has more than {MAX_VALUES:,} values; profile fewer steps")
+    trace = _Trace()
+    try:
+        json.JSONDecoder(object_hook=trace.take, strict=False).raw_decode(text, text.index("{"))
+    except json.JSONDecodeError as error:
+        raise InputError(f"the trace is cut short or damaged at line {error.lineno}: {error.msg}") from error
+    except RecursionError as error:
+        raise InputError("the trace's JSON is nested too deeply") from error
+    except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        raise InputError(f"the trace has an event with a missing or mistyped field: {error}") from error
+    return trace
+
+
+def _timeline_devices(trace: _Trace) -> Dict[str, List[NodeRun]]:
+    devices: DefaultDict[str, List[NodeRun]] = defaultdict(list)
+    for (pid, _), events in trace.events.items():
+        process = trace.processes.get(pid, "")
+        if process.endswith(_TIMELINE_SUFFIX):
+            device = process[: -len(_TIMELINE_SUFFIX)]
+            was_split = "/stream:" in device or device.endswith("/memcpy")
+            for start, duration, (_, _, node, op_type) in events:
+                # The timeline splits a GPU event's name at a colon, and writes "unknown" if it has none.
+                name = f"{node}:{op_type}" if was_split and op_type != "unknown" else node
+                devices[device].append(NodeRun(name, op_type, "", start, duration))
+    return devices
+
+
+def _tally_planes(trace: _Trace, tally: Tally) -> None:
+    gpus: DefaultDict[str, List[_Event]] = defaultdict(list)
+    for thread, events in trace.events.items():
+        process, name = trace.processes.get(thread[0], ""), trace.threads.get(thread, "")
+        if "/device:GPU:" in process and name.startswith(STREAM_PREFIX):
+            gpus[process.partition("/device:")[2]].extend(events)
+        elif process.endswith("/host:CPU"):
+            tally.add_thread(name, _host_events(events))
+    for gpu, events in gpus.items():
+        tally.add_gpu(gpu, _gpu_events(events))
+
+
+def _host_events(events: List[_Event]) -> List[HostEvent]:
+    activities = {label: host_activity(label.name) for label in {event[2] for event in events}}
+    return [
+        (start, duration, activity) for start, duration, label in events if (activity := activities[label])
+    ]
+
+
+def _gpu_events(events: List[_Event]) -> Dict[GpuWork, List[Interval]]:
+    by_label: DefaultDict[_Label, List[Interval]] = defaultdict(list)
+    for start, duration, label in events:
+        by_label[label].append((start, duration))
+    by_work: DefaultDict[GpuWork, List[Interval]] = defaultdict(list)
+    for label, intervals in by_label.items():
+        by_work[GpuWork(label.name, annotated_op(label.annotation), transfer_kind(label.name))].extend(
+            intervals
+        )
+    return by_work
