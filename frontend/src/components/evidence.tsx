@@ -1,0 +1,44 @@
+import type { Quote } from "../data/types";
+import { CopyButton } from "./buttons";
+import { Badge } from "./status";
+
+const EVIDENCE: Record<string, [label: string, meaning: string]> = {
+  log: ["from the log", "TensorFlow said so."],
+  graph: ["from the graph", "Read from the model's file."],
+  inferred: [
+    "inferred",
+    "Worked out from the converter's rules. A verbose log gives the converter's own word.",
+  ],
+  profile: ["measured", "Read from the profile."],
+  layers: ["from the layers", "Read from TensorRT's export of the engine's layers."],
+};
+
+export function Evidence({ evidence }: { evidence: string }) {
+  const [label, meaning] = EVIDENCE[evidence];
+  return (
+    <Badge tone={evidence === "inferred" ? "inferred" : undefined} title={meaning}>
+      {label}
+    </Badge>
+  );
+}
+
+export function Quoted({ quote }: { quote: Quote }) {
+  return (
+    <blockquote class="quote">
+      <cite title={quote.path}>
+        {quote.path.split("/").pop()}, line {quote.line}
+      </cite>
+      <code>{quote.text}</code>
+    </blockquote>
+  );
+}
+
+/** Code or a command to paste. */
+export function Snippet({ text }: { text: string }) {
+  return (
+    <div class="snippet">
+      <pre>{text}</pre>
+      <CopyButton look="bare" text={() => text} />
+    </div>
+  );
+}

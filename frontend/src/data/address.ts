@@ -1,0 +1,74 @@
+// All that a link must restore, kept in the URL's hash as `p.tftrt.<key>=<value>`.
+import { computed, signal } from "@preact/signals";
+import { host } from "./host";
+
+export type Params = Record<string, string | undefined>;
+
+const PLUGIN = "tftrt";
+const PREFIX = `p.${PLUGIN}.`;
+
+/** The keys of a what-if. While any is set, every panel shows the predicted run. */
+export const CHANGE_KEYS = ["minimum_segment_size", "max_engines", "dynamic_shape", "assume_supported"];
+const OPTION_KEYS = ["signature", "original", "log", "profile", "engine_layers", "shapes", ...CHANGE_KEYS];
+
+function hashParts(): string[] {
+  return host.location.hash.slice(1).split("&").filter(Boolean);
+}
+
+function readHash(): Params {
+  const ours = hashParts().filter((part) => part.startsWith(PREFIX));
+  return Object.fromEntries(new URLSearchParams(ours.map((part) => part.slice(PREFIX.length)).join("&")));
+}
+
+export const address = signal(readHash());
+
+export function link(): string {
+  const foreign = hashParts().filter((part) => !part.startsWith(PREFIX));
+  const ours = Object.entries(address.peek()).map(
+    ([key, value]) => `${PREFIX}${key}=${encodeURIComponent(value ?? "")}`,
+  );
+  const parts = [...(foreign.length ? foreign : [PLUGIN]), ...ours];
+  return `${host.location.href.split("#")[0]}#${parts.join("&")}`;
+}
+
+/** Changes some keys of the address. `undefined` removes one. */
+export function go(changes: Params): void {
+  const entries = Object.entries({ ...address.peek(), ...changes });
+  address.value = Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+  host.history.replaceState(host.history.state, "", link());
+}
+
+function without(keys: string[]): Params {
+  return Object.fromEntries(keys.map((key) => [key, undefined]));
+}
+
+const PICTURE_KEYS = ["open", "selected"];
+
+export function showRun(run: string, changes: Params = {}): void {
+  go({ ...without([...OPTION_KEYS, ...PICTURE_KEYS]), run, ...changes });
+}
+
+/** Changes what the run's graph is, so its open boxes and selection no longer apply. */
+export function reshape(changes: Params): void {
+  go({ ...without(PICTURE_KEYS), ...changes });
+}
+
+/** Shows the run as predicted under `change`, or as converted when that is empty. */
+export function showChange(change: Params): void {
+  reshape({ ...without(CHANGE_KEYS), ...change });
+}
+
+/** One key of the address, which notifies only when that key changes. */
+export function addressKey(key: string) {
+  return computed(() => address.value[key]);
+}
+
+const optionsText = computed(() => JSON.stringify(address.value, OPTION_KEYS));
+export const runOptions = computed<Params>(() => JSON.parse(optionsText.value));
+
+export function followLinks(): void {
+  host.addEventListener("hashchange", () => {
+    const pasted = readHash();
+    if (Object.keys(pasted).length) address.value = pasted;
+  });
+}

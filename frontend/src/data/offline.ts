@@ -1,0 +1,58 @@
+// An exported report: the routes' answers are in the file, as views/export.py packed them.
+import type { Query } from "./request";
+import type { SearchResult } from "./types";
+
+interface Pack {
+  worker: string;
+  answers: [route: string, query: Query, answer: unknown][];
+}
+
+export const NEEDS_SERVER = "This needs the server: open the logdir in TensorBoard.";
+
+const packed = document.getElementById("tftrt-report")?.textContent;
+export const offline = packed !== undefined;
+
+const answers = new Map<string, unknown>();
+export let workerUrl = "static/worker.js";
+
+function keyOf(route: string, query: Query): string {
+  return route + JSON.stringify(query, Object.keys(query).sort());
+}
+
+export async function unpack(): Promise<void> {
+  const bytes = Uint8Array.from(atob(packed ?? ""), (char) => char.charCodeAt(0));
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+  const pack: Pack = await new Response(stream).json();
+  for (const [route, query, answer] of pack.answers) answers.set(keyOf(route, query), answer);
+  workerUrl = URL.createObjectURL(new Blob([pack.worker], { type: "text/javascript" }));
+}
+
+function lookUp<T>(route: string, query: Query): T {
+  const answer = answers.get(keyOf(route, query));
+  if (answer === undefined) throw new Error(NEEDS_SERVER);
+  return answer as T;
+}
+
+function matcher(text: string): (name: string) => boolean {
+  const contains = (name: string) => name.toLowerCase().includes(text.toLowerCase());
+  try {
+    const pattern = new RegExp(text, "i");
+    return (name) => contains(name) || pattern.test(name);
+  } catch {
+    return contains;
+  }
+}
+
+/** The export holds the hits of an empty search, which are all that there is to find. */
+function search({ q, ...query }: Query): SearchResult {
+  const matches = matcher(String(q));
+  const everything = lookUp<SearchResult>("search", { ...query, q: "" });
+  const hits = everything.hits.filter((hit) => matches(hit.name) || matches(hit.type));
+  return { total: hits.length, hits };
+}
+
+export function answerOffline(route: string, query: Query): unknown {
+  if (route === "search") return search(query);
+  if (!Array.isArray(query.box)) return lookUp(route, query);
+  return Object.assign({}, ...query.box.map((box) => lookUp(route, { ...query, box })));
+}

@@ -1,0 +1,132 @@
+// Beside the graph: the selected box, or else the model as a whole.
+import { Button, CopyButton } from "../components/buttons";
+import { Badge, Callout, Facts, Loaded, Section } from "../components/status";
+import { go } from "../data/address";
+import { useRoute } from "../data/api";
+import type { Details, Findings, Summary } from "../data/types";
+import { SHORTCUTS } from "../graph/keys";
+import { type Picture, ROOT } from "../graph/levels";
+import { showEngine } from "../graph/navigate";
+import { selected, settled, toggle, view } from "../graph/state";
+import { Links, ReasonCard, Tally } from "./parts";
+import "./details.css";
+
+const PLACEMENT_NAMES = { tensorrt: "TensorRT", native: "TensorFlow", mixed: "TensorRT and TensorFlow" };
+
+function RuntimeMarks({ engine }: { engine: string }) {
+  const marks = useRoute<Findings>("findings").data?.marks ?? {};
+  if (!Object.hasOwn(marks, engine)) return null;
+  return (
+    <Callout severity="error">
+      At run time: {marks[engine].join(", ")}.{" "}
+      <Button look="link" onClick={() => go({ panel: "findings" })}>
+        See why
+      </Button>
+    </Callout>
+  );
+}
+
+function Body({ details }: { details: Details }) {
+  const { note, engine, reason, facts, attrs } = details;
+  return (
+    <>
+      {note && <Callout>{note}</Callout>}
+      {engine && <RuntimeMarks engine={engine} />}
+      {reason && <ReasonCard reason={reason} />}
+      {facts.length > 0 && <Facts facts={facts} />}
+      <Links title="Inputs" links={details.inputs} />
+      <Links title="Outputs" links={details.outputs} />
+      <Tally title="Why ops stayed native" counts={details.reasons} />
+      <Tally title="Layers" counts={details.layers} />
+      <Tally title="Op types" counts={details.op_types} />
+      {attrs?.length ? (
+        <Section title="Attributes">
+          <Facts facts={attrs} />
+        </Section>
+      ) : null}
+    </>
+  );
+}
+
+function Selection({ id, details, picture }: { id: string; details: Details; picture: Picture | undefined }) {
+  const { title, name, placement, engine } = details;
+  const drawn = picture?.drawn.get(id);
+  return (
+    <>
+      <div>
+        <div class="heading">
+          <h2>{title}</h2>
+          <Button
+            look="bare"
+            icon="close"
+            title="Clear the selection"
+            onClick={() => go({ selected: undefined })}
+          />
+        </div>
+        {name && (
+          <div class="heading">
+            <code class="muted">{name}</code>
+            <CopyButton look="bare" title="Copy the name" text={() => name} />
+          </div>
+        )}
+      </div>
+      <div class="toolbar">
+        <Badge tone={placement}>{PLACEMENT_NAMES[placement]}</Badge>
+        {engine && id.startsWith("op:") && (
+          <Button look="link" onClick={() => showEngine(engine)}>
+            {engine.split("/").pop()}
+          </Button>
+        )}
+        {picture && drawn?.box.children ? (
+          <span class="push">
+            <Button onClick={() => toggle(picture, drawn)}>{drawn.inner ? "Close" : "Open"}</Button>
+          </span>
+        ) : null}
+      </div>
+      <Body details={details} />
+    </>
+  );
+}
+
+function Overview({ details, settings }: { details: Details; settings: Summary["settings"] }) {
+  return (
+    <>
+      <h2>{details.title}</h2>
+      <Body details={details} />
+      {Object.keys(settings).length > 0 && (
+        <Section title="Settings">
+          <Facts facts={Object.entries(settings)} />
+        </Section>
+      )}
+      <Section title="Getting around">
+        <Facts facts={SHORTCUTS} />
+      </Section>
+    </>
+  );
+}
+
+export function DetailsPane({
+  summary,
+  picture,
+}: {
+  summary: Summary | undefined;
+  picture: Picture | undefined;
+}) {
+  const id = selected.value;
+  // An op's details are the same in both views.
+  const query = id?.startsWith("op:") ? { id } : { id: id ?? ROOT, view: view.value };
+  const answer = useRoute<Details>("details", settled.value ? query : null);
+  return (
+    <aside class="details" aria-label="Details" key={id}>
+      <Loaded answer={answer}>
+        {(details) =>
+          id === undefined ? (
+            <Overview details={details} settings={summary?.settings ?? {}} />
+          ) : (
+            <Selection id={id} details={details} picture={picture} />
+          )
+        }
+      </Loaded>
+    </aside>
+  );
+}

@@ -1,0 +1,77 @@
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import { Button } from "../components/buttons";
+import { Evidence, Quoted } from "../components/evidence";
+import { Section } from "../components/status";
+import type { Link, Reason } from "../data/types";
+import { integer } from "../format";
+import { show } from "../graph/navigate";
+
+const FEW = 6;
+
+function FoldedList<T>(props: {
+  title: string;
+  items: T[] | undefined;
+  children: (item: T) => ComponentChildren;
+}) {
+  const { title, items = [], children } = props;
+  const [whole, setWhole] = useState(items.length <= FEW + 2);
+  if (!items.length) return null;
+  return (
+    <Section title={title}>
+      <ul class="rows">
+        {items.slice(0, whole ? undefined : FEW).map((item, index) => (
+          <li key={index}>{children(item)}</li>
+        ))}
+      </ul>
+      {!whole && (
+        <Button look="link" onClick={() => setWhole(true)}>
+          Show all {integer(items.length)}
+        </Button>
+      )}
+    </Section>
+  );
+}
+
+export function Links({ title, links }: { title: string; links: Link[] | undefined }) {
+  return (
+    <FoldedList title={title} items={links}>
+      {({ id, label, name, spec }) => (
+        <>
+          <Button look="link" title={name} onClick={() => show(id)}>
+            {label}
+          </Button>
+          <span class="muted push">{spec}</span>
+        </>
+      )}
+    </FoldedList>
+  );
+}
+
+export function Tally({ title, counts }: { title: string; counts: [string, number][] | undefined }) {
+  return (
+    <FoldedList title={title} items={counts}>
+      {([label, count]) => (
+        <>
+          <span class="tallied">{label}</span>
+          <span class="muted">{integer(count)}</span>
+        </>
+      )}
+    </FoldedList>
+  );
+}
+
+export function ReasonCard({ reason }: { reason: Reason }) {
+  return (
+    <div class="reason">
+      <p>
+        <b>{reason.title}</b> <Evidence evidence={reason.evidence} />
+      </p>
+      <p>{reason.explanation}</p>
+      {reason.quote && (
+        <Quoted quote={{ ...reason.quote, text: reason.converter_message ?? reason.quote.text }} />
+      )}
+      <p class="muted">{reason.advice}</p>
+    </div>
+  );
+}

@@ -1,0 +1,81 @@
+import { Button } from "../components/buttons";
+import { Evidence, Quoted, Snippet } from "../components/evidence";
+import { Icon } from "../components/icon";
+import { Callout, Loaded } from "../components/status";
+import { go, showChange } from "../data/address";
+import { useRoute } from "../data/api";
+import { NEEDS_SERVER, offline } from "../data/offline";
+import type { Finding, Findings, Summary } from "../data/types";
+import { plural } from "../format";
+import { showNodes } from "../graph/navigate";
+import "./findings.css";
+
+function Actions({
+  finding: { title, ops, engines, change },
+  summary,
+}: {
+  finding: Finding;
+  summary: Summary;
+}) {
+  const nodes = [
+    ops.length && plural(ops.length, "op"),
+    engines.length && plural(engines.length, "engine"),
+  ].filter(Boolean);
+  const predict = () => {
+    showChange(change ?? {});
+    go({ panel: undefined });
+  };
+  if (!summary.has_graph || (!nodes.length && !change)) return null;
+  return (
+    <div class="toolbar">
+      {nodes.length > 0 && (
+        <Button onClick={() => showNodes(title, ops, engines)}>Show {nodes.join(" and ")}</Button>
+      )}
+      {change && (
+        <Button disabled={offline} title={offline ? NEEDS_SERVER : undefined} onClick={predict}>
+          Show the predicted result
+        </Button>
+      )}
+    </div>
+  );
+}
+
+function FindingCard({ finding, summary }: { finding: Finding; summary: Summary }) {
+  return (
+    <article class={`finding ${finding.severity}`} data-finding={finding.code}>
+      <div class="toolbar">
+        <Icon name={finding.severity} />
+        <h3>{finding.title}</h3>
+        <Evidence evidence={finding.evidence} />
+        <code class="muted" title={`tftrt-board report --fail-on ${finding.code}`}>
+          {finding.code}
+        </code>
+      </div>
+      <p>{finding.message}</p>
+      {finding.quotes.map((quote) => (
+        <Quoted key={quote.line} quote={quote} />
+      ))}
+      <p>
+        <b>What to do.</b> {finding.remedy}
+      </p>
+      {finding.snippet && <Snippet text={finding.snippet} />}
+      <Actions finding={finding} summary={summary} />
+    </article>
+  );
+}
+
+export function FindingsPanel({ summary }: { summary: Summary }) {
+  return (
+    <div class="page">
+      <Loaded answer={useRoute<Findings>("findings")}>
+        {({ findings }) =>
+          findings.length ? (
+            findings.map((finding, index) => <FindingCard key={index} finding={finding} summary={summary} />)
+          ) : (
+            <Callout>No problem was found in these files.</Callout>
+          )
+        }
+      </Loaded>
+    </div>
+  );
+}

@@ -1,0 +1,36 @@
+// The sizes of boxes, and of the text in them.
+import type { Box } from "../data/types";
+
+export const HEADER_HEIGHT = 44;
+export const TEXT_INSET = 11;
+export const BUTTON_WIDTH = 26;
+const MAX_TEXT_WIDTH = 290;
+
+const FAMILY = "Roboto, Noto, system-ui, sans-serif";
+export const LABEL_FONT = `500 13px ${FAMILY}`;
+export const DETAIL_FONT = `11px ${FAMILY}`;
+
+const context = document.createElement("canvas").getContext("2d") as CanvasRenderingContext2D;
+
+export function textWidth(text: string, font: string): number {
+  context.font = font;
+  return context.measureText(text).width;
+}
+
+/** Cuts from the middle, since names differ at both ends. */
+export function shorten(text: string, font: string, room: number): string {
+  const width = textWidth(text, font);
+  if (width <= room + 1) return text;
+  const keep = Math.max(1, Math.floor((text.length * room) / width / 2) - 1);
+  return `${text.slice(0, keep)}…${text.slice(-keep)}`;
+}
+
+export function textRoom(box: Box, width: number): number {
+  return width - 2 * TEXT_INSET - (box.children ? BUTTON_WIDTH : 0);
+}
+
+export function closedSize(box: Box): [width: number, height: number] {
+  const text = Math.max(textWidth(box.label, LABEL_FONT), textWidth(box.detail, DETAIL_FONT));
+  const least = box.children ? 170 : 70;
+  return [Math.ceil(Math.max(least, Math.min(text, MAX_TEXT_WIDTH)) - textRoom(box, 0)), HEADER_HEIGHT];
+}

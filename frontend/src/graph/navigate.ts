@@ -1,0 +1,81 @@
+// How other panels lead to the graph.
+import { signal } from "@preact/signals";
+import { go } from "../data/address";
+import type { Box, Contents, ViewName } from "../data/types";
+import { contentsOf, levelsOf } from "./levels";
+import { askedOpen, setOpen, view } from "./state";
+
+export const opId = (id: string) => `op:${id}`;
+export const engineId = (name: string) => `engine:${name}`;
+
+/** A box to bring into view once it is drawn. The graph then clears it. */
+export const destination = signal<string | null>(null);
+
+export interface Highlight {
+  label: string;
+  /** Box ids of ops and engines. */
+  ids: string[];
+}
+
+export const highlight = signal<Highlight | null>(null);
+
+/** The place in `nodes` of an op, or of an op inside an engine or a scope; -1 for any other box. */
+export function nodeOf(id: string, { nodes }: Contents): number {
+  const scope = id.startsWith("scope:") ? `${id.slice("scope:".length)}/` : null;
+  return nodes.findIndex(
+    ([op, engine, isOp]) =>
+      opId(op) === id || (isOp && ((engine && engineId(engine) === id) || (scope && op.startsWith(scope)))),
+  );
+}
+
+export function setView(next: ViewName): void {
+  if (next !== view.peek()) go({ view: next === "layers" ? next : undefined, open: undefined });
+}
+
+async function openDownTo(
+  id: string,
+  descend: (box: Box, open: string[]) => boolean,
+): Promise<Box | undefined> {
+  const [levels, contents] = await Promise.all([levelsOf(view.peek()), contentsOf(view.peek())]);
+  const { open } = await levels.picture(askedOpen.peek());
+  const path = await levels.pathTo(nodeOf(id, contents), (box) => descend(box, open));
+  const target = path.pop();
+  setOpen([...open, ...path.map((box) => box.id)]);
+  destination.value = target?.id ?? id;
+  return target;
+}
+
+/** Selects an op, an engine or a scope, and opens the graph down to it. */
+export async function show(id: string): Promise<void> {
+  if (id.startsWith("engine:")) setView("segments");
+  if (id.startsWith("scope:")) setView("layers");
+  go({ panel: undefined, selected: id });
+  await openDownTo(id, (box) => box.id !== id);
+}
+
+/** Goes to the box that holds an op, opening nothing but sections. */
+export async function showNear(op: string): Promise<void> {
+  go({ panel: undefined });
+  const box = await openDownTo(opId(op), ({ id, kind }, open) => kind === "section" || open.includes(id));
+  go({ selected: box?.id });
+}
+
+export function showOp(id: string): void {
+  show(opId(id));
+}
+
+export function showEngine(name: string): void {
+  show(engineId(name));
+}
+
+/** Marks ops and engines in the graph, and goes to the first. */
+export function showNodes(label: string, ops: string[], engines: string[] = []): void {
+  const ids = [...ops.map(opId), ...engines.map(engineId)];
+  highlight.value = { label, ids };
+  show(ids[0]);
+}
+
+/** Shows the graph coloured by one of the overlays in overlays.ts. */
+export function showOverlay(color: string): void {
+  go({ panel: undefined, color });
+}

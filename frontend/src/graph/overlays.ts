@@ -1,0 +1,36 @@
+// The ways to colour the graph, besides placement.
+import { addressKey, type Params } from "../data/address";
+import { type Answer, useRoute } from "../data/api";
+import type { Overlay, Summary } from "../data/types";
+
+interface OverlayChoice {
+  name: string;
+  label: string;
+  applies: (summary: Summary) => boolean;
+  /** What the `overlay` route needs besides the name. */
+  query?: () => Params;
+}
+
+const isModel = (summary: Summary) => summary.kind === "model";
+export const PLACEMENT = "placement";
+
+const OVERLAYS: OverlayChoice[] = [
+  { name: PLACEMENT, label: "Placement", applies: isModel },
+  { name: "reason", label: "Reason", applies: isModel },
+  { name: "precision", label: "Precision", applies: (summary) => summary.counts?.engine_count !== 0 },
+  { name: "flops", label: "FLOPs", applies: isModel },
+  { name: "time", label: "Time", applies: (summary) => summary.has_timing },
+];
+
+const askedColor = addressKey("color");
+
+export function overlayChoices(summary: Summary): OverlayChoice[] {
+  return OVERLAYS.filter((choice) => choice.applies(summary));
+}
+
+export function useOverlay(summary: Summary | undefined): Answer<Overlay> & { name?: string } {
+  const choices = summary ? overlayChoices(summary) : [];
+  const choice = choices.find(({ name }) => name === askedColor.value) ?? choices[0];
+  const query = choice && choice.name !== PLACEMENT ? { name: choice.name, ...choice.query?.() } : null;
+  return { ...useRoute<Overlay>("overlay", query), name: choice?.name };
+}

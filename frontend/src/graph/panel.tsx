@@ -1,0 +1,89 @@
+import { useEffect, useMemo } from "preact/hooks";
+import { Callout, Loaded } from "../components/status";
+import { useAnswer, useRoute } from "../data/api";
+import { routeUrl } from "../data/request";
+import { runQuery, runRevision } from "../data/runs";
+import type { Box, Contents, Findings, Overlay, Summary } from "../data/types";
+import { DetailsPane } from "../details/pane";
+import { Canvas } from "./canvas";
+import type { Dressing } from "./drawing";
+import { Legend } from "./legend";
+import { levelsOf, type Picture } from "./levels";
+import { engineId, highlight, nodeOf } from "./navigate";
+import { useOverlay } from "./overlays";
+import { findWithin, paintOverlay, paintPlacement } from "./paint";
+import { askedOpen, openText, selected, settled, view } from "./state";
+import { GraphToolbar, HighlightBar } from "./toolbar";
+import "./graph.css";
+
+/** The selected box or, while that is shut away or folded in, the box that holds it. */
+function drawnSelection({ drawn }: Picture, contents: Contents | undefined, id: string | undefined) {
+  if (id === undefined || drawn.has(id) || !contents) return id;
+  const node = nodeOf(id, contents);
+  return [...drawn.values()].findLast(({ box }) => box.start <= node && node < box.end)?.box.id;
+}
+
+function markFinder({ marks }: Findings, contents: Contents): (box: Box) => string[] {
+  const byId = new Map(Object.entries(marks).map(([engine, texts]) => [engineId(engine), texts]));
+  const within = findWithin([...byId.keys()], contents);
+  return (box) => (box.engines ? [...new Set(within(box).flatMap((id) => byId.get(id) ?? []))] : []);
+}
+
+function useDressing(picture: Picture, overlay: Overlay | undefined): Dressing {
+  const contents = useRoute<Contents>("contents", settled.value ? { view: picture.levels.view } : null).data;
+  const findings = useRoute<Findings>("findings", settled.value ? {} : null).data;
+  const paint = useMemo(
+    () => (overlay && contents ? paintOverlay(overlay, contents, picture) : paintPlacement),
+    [overlay, contents, picture],
+  );
+  const within = useMemo(
+    () => contents && findWithin(highlight.value?.ids ?? [], contents),
+    [highlight.value, contents],
+  );
+  const marks = useMemo(
+    () => (findings && contents ? markFinder(findings, contents) : () => []),
+    [findings, contents],
+  );
+  return {
+    paint,
+    marks,
+    hits: (box) => within?.(box).length ?? 0,
+    tensors: picture.levels.tensors.value,
+    selected: drawnSelection(picture, contents, selected.value),
+  };
+}
+
+function Dressed({ picture, overlay }: { picture: Picture; overlay: Overlay | undefined }) {
+  useEffect(() => {
+    // The picture is whole without its edges' labels.
+    picture.levels.loadTensors(picture).catch(() => {});
+  }, [picture]);
+  return <Canvas picture={picture} dressing={useDressing(picture, overlay)} />;
+}
+
+/** It starts drawing before `summary` has arrived. */
+export function GraphPanel({ summary, hidden }: { summary: Summary | undefined; hidden: boolean }) {
+  const picture = useAnswer(
+    routeUrl(view.value, runQuery.value),
+    `${runRevision.value} ${openText.value}`,
+    async () => (await levelsOf(view.peek())).picture(askedOpen.peek()),
+  );
+  const overlay = useOverlay(summary);
+  useEffect(() => {
+    settled.value ||= Boolean(picture.data || picture.error);
+  }, [picture]);
+  return (
+    <div class="graph-panel" hidden={hidden}>
+      <div class="graph">
+        <GraphToolbar summary={summary} color={overlay.name} />
+        {overlay.error && <Callout severity="error">{overlay.error}</Callout>}
+        <div class="stage">
+          <Loaded answer={picture}>{(data) => <Dressed picture={data} overlay={overlay.data} />}</Loaded>
+          <HighlightBar />
+        </div>
+        <Legend overlay={overlay.data} boundaries={summary?.kind === "model"} />
+      </div>
+      <DetailsPane summary={summary} picture={picture.data} />
+    </div>
+  );
+}

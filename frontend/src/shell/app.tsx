@@ -1,0 +1,79 @@
+import { useEffect } from "preact/hooks";
+import { Button } from "../components/buttons";
+import { Callout, Spinner } from "../components/status";
+import { runOptions, showRun } from "../data/address";
+import { useRoute } from "../data/api";
+import { askedRun, currentRun, listing, listingError, refreshRuns, runQuery } from "../data/runs";
+import type { Listing, Summary } from "../data/types";
+import { highlight } from "../graph/navigate";
+import { EmptyState } from "./empty";
+import { Header } from "./header";
+import { Panels } from "./panels";
+import { Sidebar } from "./sidebar";
+import "./shell.css";
+
+function RunPage({ name }: { name: string }) {
+  const summary = useRoute<Summary>("summary");
+  useEffect(() => {
+    highlight.value = null;
+  }, [runQuery.value]);
+  return (
+    <>
+      <Sidebar summary={summary.data} />
+      <main>
+        {summary.error === undefined ? (
+          <>
+            <Header summary={summary.data} />
+            <Panels summary={summary.data} />
+          </>
+        ) : (
+          <div class="page">
+            <Callout severity="error">{summary.error}</Callout>
+            {Object.keys(runOptions.value).length > 0 && (
+              <Button onClick={() => showRun(name)}>Reset this run's options</Button>
+            )}
+          </div>
+        )}
+      </main>
+    </>
+  );
+}
+
+function NoRun({ pending, runs }: Listing) {
+  if (pending) return <Spinner>Looking for models…</Spinner>;
+  if (!runs.length) return <EmptyState />;
+  return (
+    <div class="page">
+      <Callout severity="warning">
+        This logdir has no run “{askedRun.value}”. Choose one from the list.
+      </Callout>
+    </div>
+  );
+}
+
+export function App() {
+  const known = listing.value;
+  const run = currentRun.value;
+  return (
+    <div class="app">
+      {listingError.value && (
+        <Callout severity="error">
+          {listingError.value}{" "}
+          <Button look="link" onClick={refreshRuns}>
+            Try again
+          </Button>
+        </Callout>
+      )}
+      <div class="columns">
+        {run ? (
+          <RunPage name={run.name} />
+        ) : (
+          <>
+            {known?.runs.length ? <Sidebar summary={undefined} /> : null}
+            <main>{known ? <NoRun {...known} /> : !listingError.value && <Spinner />}</main>
+          </>
+        )}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,41 @@
+import { Snippet } from "../components/evidence";
+import { Callout, Facts } from "../components/status";
+import { listing } from "../data/runs";
+
+export function Notices() {
+  return listing.value?.notices.map(({ path, message }) => (
+    <Callout key={path + message} severity="warning">
+      <b>{path}</b>
+      <p>{message}</p>
+    </Callout>
+  ));
+}
+
+export function EmptyState() {
+  return (
+    <div class="page">
+      <div class="empty">
+        <h2>No model was found</h2>
+        <Notices />
+        <p>
+          Put any of these in <code>{listing.value?.logdirs.join(", ")}</code>, at any depth and under any
+          name, then press TensorBoard's reload button.
+        </p>
+        <Facts
+          facts={[
+            [
+              "A converted model",
+              "a SavedModel folder, a frozen .pb or .pbtxt, a .meta file, or a graph in an event file",
+            ],
+            ["Its original", "to see how far the node count fell"],
+            ["The converter's log", "for the converter's own reason for each native op"],
+            ["A profile or layer export", "to see where the time goes"],
+          ]}
+        />
+        <p>Or write a small run that holds no weights, from Python or from the shell:</p>
+        <Snippet text={'import tftrt_board\ntftrt_board.log_graph("logs/fp16", converter)'} />
+        <Snippet text="tftrt-board import path/to/converted_model --logdir logs/fp16" />
+      </div>
+    </div>
+  );
+}

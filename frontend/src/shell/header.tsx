@@ -1,0 +1,108 @@
+// The verdict, and the lines under it.
+import { Button } from "../components/buttons";
+import { Icon } from "../components/icon";
+import { Badge, Callout } from "../components/status";
+import { go, showChange } from "../data/address";
+import { useRoute } from "../data/api";
+import type { Findings, Summary, Work } from "../data/types";
+import { duration, percent } from "../format";
+import { settled } from "../graph/state";
+import { Reduction } from "./reduction";
+import { ShareControls } from "./share";
+import { StripMap } from "./strip_map";
+
+function WorkShare() {
+  const work = useRoute<Work>("work", settled.value ? {} : null).data;
+  if (!work || !(work.flops || work.unknown_ops)) return null;
+  return (
+    <Button
+      look="link"
+      title="Estimated from convolutions, matrix products and einsums"
+      onClick={() => go({ panel: "coverage" })}
+    >
+      {work.unknown_ops
+        ? "FLOPs need an input shape"
+        : `${percent(work.flops_in_engines, work.flops)} of FLOPs`}
+    </Button>
+  );
+}
+
+function Verdict({ summary }: { summary: Summary }) {
+  const { kind, counts, predicted, preview, note } = summary;
+  return (
+    <div class="verdict">
+      {predicted && <Badge tone="predicted">Predicted</Badge>}
+      <h1>{summary.headline}</h1>
+      {kind === "model" && counts?.engine_count && !counts.unknown_engines ? <WorkShare /> : null}
+      {summary.facts.map((fact) => (
+        <span key={fact}>{fact}</span>
+      ))}
+      {preview && (
+        <Badge title="Converted without a GPU: the placement is real, but no engine was built.">
+          Preview
+        </Badge>
+      )}
+      {note && <Badge tone="warning note">{note}</Badge>}
+      {predicted && (
+        <Button look="link" onClick={() => showChange({})}>
+          Back to the real conversion
+        </Button>
+      )}
+    </div>
+  );
+}
+
+function Latencies({ measurements }: Summary) {
+  const base = measurements[0].median_ms;
+  return (
+    <ul class="latencies" aria-label="Measured latency">
+      {measurements.map(({ label, median_ms, first_ms, calls }, index) => (
+        <li key={index} title={`Median of ${calls} warm calls`}>
+          {label} <b>{duration(median_ms * 1000)}</b>{" "}
+          <span class="muted">
+            {index > 0 && base > 0 && median_ms > 0 && `${(base / median_ms).toFixed(2)}× the speed, `}
+            first call {duration(first_ms * 1000)}
+          </span>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function FirstFinding({ ready }: { ready: boolean }) {
+  const { data, error } = useRoute<Findings>("findings", ready ? {} : null);
+  const first = data?.findings[0];
+  return (
+    <div class="first-finding">
+      {error && <span class="muted cut">{error}</span>}
+      {data && <Icon name={first?.severity ?? "check"} />}
+      {data && (
+        <span class="cut" title={first?.title}>
+          {first?.title ?? "No problem was found in these files."}
+        </span>
+      )}
+      {first && (
+        <Button look="link" onClick={() => go({ panel: "findings" })}>
+          {first.severity === "info" ? "More" : "How to fix"} →
+        </Button>
+      )}
+    </div>
+  );
+}
+
+export function Header({ summary }: { summary: Summary | undefined }) {
+  if (!summary) return <header class="waiting" />;
+  return (
+    <header class={summary.predicted ? "predicted" : undefined}>
+      <div class="title-row">
+        <Verdict summary={summary} />
+        <ShareControls summary={summary} />
+      </div>
+      {summary.error && <Callout severity="error">{summary.error}</Callout>}
+      {summary.reduction.length > 0 && <Reduction steps={summary.reduction} />}
+      {summary.measurements.length > 0 && <Latencies {...summary} />}
+      <FirstFinding ready={settled.value || !summary.has_graph} />
+      {summary.strip.length > 0 && <StripMap pieces={summary.strip} />}
+    </header>
+  );
+}

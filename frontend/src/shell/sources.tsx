@@ -1,0 +1,55 @@
+// The run's signature and the files paired with it, each of which can be changed.
+import { Select } from "../components/buttons";
+import { Section } from "../components/status";
+import { go, reshape, runOptions } from "../data/address";
+import { NEEDS_SERVER, offline } from "../data/offline";
+import { listing } from "../data/runs";
+import type { Summary } from "../data/types";
+
+const ROLES = { original: "Original", log: "Log", profile: "Profile", engine_layers: "Layers" };
+// No source has this name.
+const AUTOMATIC = "\0";
+
+function Pairing({ role, label, summary }: { role: string; label: string; summary: Summary }) {
+  const paired = summary.pairings.filter((pairing) => pairing.role === role).map(({ source }) => source);
+  const sources = listing.value?.sources[role] ?? [];
+  if (!paired.length && !sources.length && role !== "original" && role !== "log") return null;
+  const chosen = runOptions.value[role];
+  const found = paired.join(", ") || "none found";
+  return (
+    <Select
+      label={label}
+      value={chosen ?? AUTOMATIC}
+      options={[
+        [AUTOMATIC, chosen === undefined ? found : "Pair automatically"],
+        ["", "none"],
+        ...sources.map((source): [string, string] => [source, source]),
+      ]}
+      title={offline ? `${found}\n${NEEDS_SERVER}` : found}
+      disabled={offline}
+      onChange={(source) => go({ [role]: source === AUTOMATIC ? undefined : source })}
+    />
+  );
+}
+
+export function Sources({ summary }: { summary: Summary }) {
+  return (
+    <div class="sources">
+      <Section title="This run">
+        {summary.signature !== null && summary.signatures.length > 1 && (
+          <Select
+            label="Signature"
+            value={summary.signature}
+            options={summary.signatures.map((name) => [name, name])}
+            title={offline ? NEEDS_SERVER : undefined}
+            disabled={offline}
+            onChange={(signature) => reshape({ signature, shapes: undefined })}
+          />
+        )}
+        {Object.entries(ROLES).map(([role, label]) => (
+          <Pairing key={role} role={role} label={label} summary={summary} />
+        ))}
+      </Section>
+    </div>
+  );
+}

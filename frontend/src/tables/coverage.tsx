@@ -1,0 +1,142 @@
+// The share in TensorRT by ops and by work, for the model and for each name scope.
+import { Share } from "../components/bar";
+import { Button } from "../components/buttons";
+import { Callout, Loaded } from "../components/status";
+import { type Column, Table } from "../components/table";
+import { go } from "../data/address";
+import { useRoute } from "../data/api";
+import { NEEDS_SERVER, offline } from "../data/offline";
+import type { Work } from "../data/types";
+import { flops, percent, plural } from "../format";
+import { show } from "../graph/navigate";
+import { timeColumn } from "./time_column";
+
+interface ScopeRow {
+  id: string;
+  label: string;
+  depth: number;
+  ops: number;
+  ops_in_engines: number;
+  flops: number;
+  flops_in_engines: number;
+  unknown_ops: number;
+  time_us: number | null;
+}
+
+function shareColumn(
+  title: string,
+  parts: (row: ScopeRow) => [part: number, whole: number],
+): Column<ScopeRow> {
+  return {
+    title,
+    numeric: true,
+    value: (row) => (parts(row)[1] ? parts(row)[0] / parts(row)[1] : null),
+    cell: (row) => (parts(row)[1] ? <Share part={parts(row)[0]} whole={parts(row)[1]} /> : "–"),
+  };
+}
+
+const COLUMNS: Column<ScopeRow>[] = [
+  {
+    title: "Scope",
+    wide: true,
+    value: (row) => row.label,
+    cell: (row) => <span style={{ paddingLeft: `${14 * row.depth}px` }}>{row.label}</span>,
+  },
+  { title: "Ops", numeric: true, value: (row) => row.ops },
+  shareColumn("Ops in TensorRT", (row) => [row.ops_in_engines, row.ops]),
+  {
+    title: "FLOPs",
+    numeric: true,
+    value: (row) => (row.unknown_ops ? null : row.flops),
+    cell: (row) => (row.unknown_ops ? "unknown" : row.flops ? flops(row.flops) : "–"),
+  },
+  shareColumn("FLOPs in TensorRT", (row) => [row.flops_in_engines, row.unknown_ops ? 0 : row.flops]),
+];
+
+function applyShapes(event: SubmitEvent): void {
+  event.preventDefault();
+  const given = [...new FormData(event.currentTarget as HTMLFormElement)]
+    .map(([id, text]) => [id, String(text).match(/\d+/g)?.map(Number)])
+    .filter(([, dims]) => dims);
+  go({ shapes: given.length ? JSON.stringify(Object.fromEntries(given)) : undefined });
+}
+
+function ShapeForm({ inputs }: Work) {
+  const open = inputs.filter((input) => !input.complete || input.given);
+  if (!open.length) return null;
+  return (
+    <form class="toolbar" title={offline ? NEEDS_SERVER : undefined} onSubmit={applyShapes}>
+      {open.map(({ id, name, spec, given }) => (
+        <label key={id} class="field">
+          <span>
+            Shape of <b>{name}</b> {spec}
+          </span>
+          <input
+            name={id}
+            defaultValue={given ?? ""}
+            size={16}
+            pattern="[\[\(]?\s*\d+(\s*[,x× ]\s*\d+)*,?\s*[\]\)]?"
+            placeholder={/\[(.+)\]/.exec(spec)?.[1].replaceAll(",", ", ")}
+            title="Every dimension as a number, such as 8, 224, 224, 3"
+            disabled={offline}
+          />
+        </label>
+      ))}
+      <button type="submit" class="button" disabled={offline}>
+        Apply
+      </button>
+      {open.some((input) => input.given) && (
+        <Button look="link" disabled={offline} onClick={() => go({ shapes: undefined })}>
+          Clear
+        </Button>
+      )}
+      {offline && <span class="muted">{NEEDS_SERVER}</span>}
+    </form>
+  );
+}
+
+function WorkLine(work: Work) {
+  if (work.unknown_ops) {
+    return (
+      <Callout severity="warning">
+        The work of {plural(work.unknown_ops, "op")} depends on dimensions that are not known.
+        {work.inputs.some((input) => !input.complete) && " Give the input's shape to count it."}
+      </Callout>
+    );
+  }
+  if (!work.flops) return <p>This model shows no convolution, matrix product or einsum to count.</p>;
+  return (
+    <p>
+      <b>{percent(work.flops_in_engines, work.flops)}</b> of an estimated {flops(work.flops)} {work.basis} is
+      in TensorRT.{" "}
+      <span class="muted">Convolutions, matrix products and einsums count; a loop's body counts once.</span>
+    </p>
+  );
+}
+
+export function CoveragePanel() {
+  const work = useRoute<Work>("work");
+  const scopes = useRoute<{ scopes: ScopeRow[] }>("scopes");
+  return (
+    <div class="page">
+      <Loaded answer={work}>
+        {(data) => (
+          <>
+            <WorkLine {...data} />
+            <ShapeForm {...data} />
+            <Loaded answer={scopes}>
+              {({ scopes }) => (
+                <Table
+                  name="scopes"
+                  rows={scopes}
+                  columns={[...COLUMNS, ...timeColumn(scopes)]}
+                  onRow={(row) => show(row.id)}
+                />
+              )}
+            </Loaded>
+          </>
+        )}
+      </Loaded>
+    </div>
+  );
+}

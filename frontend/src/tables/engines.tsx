@@ -1,0 +1,68 @@
+import { Badge, Callout, Loaded } from "../components/status";
+import { type Column, Table } from "../components/table";
+import { useRoute } from "../data/api";
+import { flops } from "../format";
+import { showEngine } from "../graph/navigate";
+import { timeColumn } from "./time_column";
+
+interface EngineRow {
+  name: string;
+  precision: string | null;
+  batch_mode: string;
+  ops: number | null;
+  nodes: number | null;
+  layers: string;
+  op_types: string;
+  flops: number | null;
+  marks: string[];
+  time_us: number | null;
+}
+
+function EngineName({ name, marks }: EngineRow) {
+  return (
+    <span title={name}>
+      {name.split("/").pop()} {marks.length > 0 && <Badge tone="error">{marks.join(", ")}</Badge>}
+    </span>
+  );
+}
+
+const COLUMNS: Column<EngineRow>[] = [
+  {
+    title: "Engine",
+    value: (row) => [row.name, ...row.marks].join(", "),
+    cell: (row) => <EngineName {...row} />,
+  },
+  { title: "Precision", value: (row) => row.precision, hint: "What was asked for, not what each layer uses" },
+  { title: "Batch mode", value: (row) => row.batch_mode },
+  { title: "Layers", value: (row) => row.layers, wide: true },
+  { title: "Op types", value: (row) => row.op_types, wide: true },
+  { title: "Ops", value: (row) => row.ops, numeric: true },
+  { title: "Nodes", value: (row) => row.nodes, numeric: true, hint: "With constants and other plumbing" },
+  {
+    title: "FLOPs",
+    value: (row) => row.flops,
+    numeric: true,
+    cell: (row) => (row.flops ? flops(row.flops) : "–"),
+  },
+];
+
+export function EnginesPanel() {
+  return (
+    <div class="page">
+      <Loaded answer={useRoute<{ engines: EngineRow[] }>("engines")}>
+        {({ engines }) =>
+          engines.length ? (
+            <Table
+              name="engines"
+              rows={engines}
+              columns={[...COLUMNS, ...timeColumn(engines, "not attributed")]}
+              onRow={(row) => showEngine(row.name)}
+            />
+          ) : (
+            <Callout>This model has no engine. The Findings panel says why.</Callout>
+          )
+        }
+      </Loaded>
+    </div>
+  );
+}

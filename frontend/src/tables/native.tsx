@@ -1,0 +1,105 @@
+import { useState } from "preact/hooks";
+import { Button, Toggle } from "../components/buttons";
+import { Evidence } from "../components/evidence";
+import { Callout, Loaded } from "../components/status";
+import { type Column, Table } from "../components/table";
+import { useRoute } from "../data/api";
+import { integer, plural, tally } from "../format";
+import { showNodes, showOp } from "../graph/navigate";
+import { timeColumn } from "./time_column";
+
+interface NativeRow {
+  id: string;
+  name: string;
+  label: string;
+  type: string;
+  code: string;
+  evidence: string;
+  explanation: string;
+  time_us: number | null;
+}
+
+interface NativeOps {
+  ops: NativeRow[];
+  reasons: Record<string, { title: string; advice: string }>;
+}
+
+type Grouping = "reason" | "type" | "none";
+
+const COLUMNS: Column<NativeRow>[] = [
+  { title: "Op", value: (row) => row.name, cell: (row) => row.label, wide: true },
+  { title: "Type", value: (row) => row.type },
+  { title: "Reason", value: (row) => row.code, cell: (row) => <code>{row.code}</code> },
+  { title: "Explanation", value: (row) => row.explanation, wide: true },
+  { title: "Evidence", value: (row) => row.evidence, cell: (row) => <Evidence evidence={row.evidence} /> },
+];
+
+const TYPES_NAMED = 6;
+
+function GroupHeading({ title, rows, advice }: { title: string; rows: NativeRow[]; advice?: string }) {
+  const types = tally(rows, (row) => row.type).map(([type, count]) => `${type} ${integer(count)}`);
+  const ids = rows.map(({ id }) => id);
+  return (
+    <div>
+      <b>{title}</b> ·{" "}
+      <Button look="link" title="Show them in the graph" onClick={() => showNodes(title, ids)}>
+        {plural(rows.length, "op")}
+      </Button>
+      {advice && (
+        <>
+          {" "}
+          · {types.slice(0, TYPES_NAMED).join(", ")}
+          {types.length > TYPES_NAMED && ", …"}
+          <p class="muted">{advice}</p>
+        </>
+      )}
+    </div>
+  );
+}
+
+function NativeTable({ ops, reasons }: NativeOps) {
+  const [grouping, setGrouping] = useState<Grouping>("reason");
+  const groups = {
+    reason: {
+      key: (row: NativeRow) => row.code,
+      heading: (code: string, rows: NativeRow[]) => <GroupHeading {...reasons[code]} rows={rows} />,
+    },
+    type: {
+      key: (row: NativeRow) => row.type,
+      heading: (type: string, rows: NativeRow[]) => <GroupHeading title={type} rows={rows} />,
+    },
+    none: undefined,
+  };
+  return (
+    <Table
+      name="native ops"
+      rows={ops}
+      columns={[...COLUMNS, ...timeColumn(ops)]}
+      groups={groups[grouping]}
+      onRow={(row) => showOp(row.id)}
+    >
+      <Toggle
+        label="Grouping"
+        value={grouping}
+        options={[
+          ["reason", "By reason"],
+          ["type", "By type"],
+          ["none", "Flat"],
+        ]}
+        onChange={setGrouping}
+      />
+    </Table>
+  );
+}
+
+export function NativePanel() {
+  return (
+    <div class="page">
+      <Loaded answer={useRoute<NativeOps>("native")}>
+        {(native) =>
+          native.ops.length ? <NativeTable {...native} /> : <Callout>Every op is in an engine.</Callout>
+        }
+      </Loaded>
+    </div>
+  );
+}
