@@ -74,12 +74,24 @@ def _from_converter(converter: Any) -> StoredModel:
 
 
 def _from_function(function: Any, key: str) -> StoredModel:
-    model = _from_live_graph(function.graph.as_graph_def(add_shapes=True))
+    """Laid out as in a SavedModel, a call to a library function, so that both give the same names."""
+    graph = sys.modules["tensorflow"].Graph()
+    function.add_to_graph(graph)
+    model = _from_live_graph(graph.as_graph_def(add_shapes=True))
     # A function's inputs end with the variables and constants that it captured.
-    fed = function.inputs[: len(function.inputs) - len(function.captured_inputs)]
+    fed = len(function.inputs) - len(function.captured_inputs)
+    for index, tensor in enumerate(function.inputs):
+        captured_as = "VarHandleOp" if tensor.dtype.name == "resource" else "Const"
+        node = model.graph_def.node.add(
+            name=f"input_{index}", op="Placeholder" if index < fed else captured_as
+        )
+        node.attr["dtype"].type = tensor.dtype.as_datatype_enum
+    inputs = [node.name for node in model.graph_def.node]
+    call = model.graph_def.node.add(name="call", op="StatefulPartitionedCall", input=inputs)
+    call.attr["f"].func.name = os.fsdecode(function.name)
     model.signatures[key] = Signature(
-        {tensor.op.name: tensor.name for tensor in fed},
-        {tensor.name: tensor.name for tensor in function.outputs},
+        {tensor.op.name: f"{name}:0" for tensor, name in zip(function.inputs[:fed], inputs)},
+        {tensor.op.name: f"call:{port}" for port, tensor in enumerate(function.outputs)},
     )
     return model
 
