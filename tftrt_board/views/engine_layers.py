@@ -21,11 +21,11 @@ def layer_totals(run: Run) -> List[Json]:
     return [_totals(export) for export in describe_exports(run)]
 
 
-def layers_view(run: Run) -> List[Json]:
-    return [
-        {**_summary(export), "layers": [_layer(row) for row in export.layers]}
-        for export in describe_exports(run)
-    ]
+def layers_view(run: Run) -> Json:
+    exports = describe_exports(run)
+    return {
+        "exports": [{**_summary(export), "layers": list(map(_layer, export.layers))} for export in exports]
+    }
 
 
 def layers_comparison(a: Run, b: Run) -> Optional[Json]:
@@ -115,7 +115,6 @@ def _side(rows: Sequence[DescribedLayer]) -> Json:
     return {
         "layers": [row.layer.name for row in rows],
         "precisions": sorted({row.precision for row in rows if row.precision}),
-        "tensor_cores": any(row.tensor_cores for row in rows),
         "ms": _ms(rows),
     }
 
@@ -131,7 +130,8 @@ def _time(ms: float) -> str:
 
 def _headline(summary: Json) -> str:
     time = "no profile" if summary["total_ms"] is None else _time(summary["total_ms"])
-    return f"{shortened(summary['engine'] or summary['source'])}: {plural(summary['layer_count'], 'layer')}, {time}"
+    name = shortened(summary["engine"] or summary["source"])
+    return f"{name}: {plural(summary['layer_count'], 'layer')}, {time}"
 
 
 def _lines(export: DescribedExport) -> List[str]:

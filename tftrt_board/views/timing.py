@@ -40,9 +40,11 @@ def timing_brief(timing: Optional[Timing]) -> Optional[Json]:
     }
 
 
-def timing_view(timing: Optional[Timing]) -> Optional[Json]:
-    if timing is None:
-        return None
+def timing_view(timing: Optional[Timing]) -> Json:
+    return {"timing": _details(timing) if timing else None}
+
+
+def _details(timing: Timing) -> Json:
     profile = timing.profile
     return {
         **(timing_brief(timing) or {}),
@@ -106,7 +108,8 @@ def _parts(timing: Timing) -> List[Tuple[str, str, float]]:
 
 
 def _coverage_text(coverage: Coverage) -> str:
-    text = f"The conversion covers {percent(coverage.share)} of the original model's {BASIS_WORDS[coverage.basis]}"
+    basis = BASIS_WORDS[coverage.basis]
+    text = f"The conversion covers {percent(coverage.share)} of the original model's {basis}"
     if coverage.folded_us:
         text += f" ({percent(coverage.folded_us / coverage.total_us)} in ops that it folded away)"
     if coverage.max_speedup is None:

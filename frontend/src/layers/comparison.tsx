@@ -1,0 +1,81 @@
+import { Section } from "../components/status";
+import { type Column, Table } from "../components/table";
+import { duration } from "../format";
+import { timeColumn } from "../time/breakdown";
+import { ExportFacts, Groups, headline, microseconds } from "./summary";
+import type { AlignedRow, ExportSummary, LayersComparisonData } from "./types";
+
+type SideName = "a" | "b";
+
+function totalMs(summaries: ExportSummary[]): number | null {
+  if (summaries.some((summary) => summary.total_ms === null)) return null;
+  return summaries.reduce((sum, summary) => sum + (summary.total_ms ?? 0), 0);
+}
+
+function change(a: number, b: number): string {
+  const ratio = Math.max(a, b) / Math.min(a, b);
+  return ratio < 1.005 ? "as fast" : `${ratio.toFixed(2)} × ${b < a ? "faster" : "slower"}`;
+}
+
+function sideColumns(side: SideName, timed: boolean): Column<AlignedRow>[] {
+  const name = side.toUpperCase();
+  const layers: Column<AlignedRow> = {
+    title: `${name}: layers`,
+    value: (row) => [row[side].layers.length || "none", ...row[side].precisions].join(" · "),
+  };
+  return timed ? [layers, timeColumn(`${name}: time`, (row) => microseconds(row[side].ms))] : [layers];
+}
+
+function changeColumns(): Column<AlignedRow>[] {
+  const saved = ({ a, b }: AlignedRow) => 1000 * ((a.ms ?? 0) - (b.ms ?? 0));
+  return [
+    {
+      ...timeColumn("B saves", saved),
+      cell: (row) => duration(saved(row)).replace("-", "−"),
+    },
+    {
+      title: "B is",
+      numeric: true,
+      value: ({ a, b }) => (a.ms && b.ms ? Number((a.ms / b.ms).toFixed(3)) : null),
+      cell: ({ a, b }) => (a.ms && b.ms ? change(a.ms, b.ms) : "–"),
+    },
+  ];
+}
+
+function Side({ title, summaries }: { title: string; summaries: ExportSummary[] }) {
+  return (
+    <Section title={title}>
+      {summaries.map((summary) => (
+        <p key={summary.source} class="lead-figure">
+          <b>{headline(summary)}</b> <span class="muted">{summary.engine}</span>
+        </p>
+      ))}
+      {summaries.length === 1 && (
+        <>
+          <Groups groups={summaries[0].detailed ? summaries[0].precisions : summaries[0].types} />
+          <ExportFacts summary={summaries[0]} />
+        </>
+      )}
+    </Section>
+  );
+}
+
+/** Two runs' engine layers side by side, aligned by the source ops in their names. */
+export function LayersComparison({ data }: { data: LayersComparisonData }) {
+  const [a, b] = [totalMs(data.a), totalMs(data.b)];
+  const columns: Column<AlignedRow>[] = [
+    { title: "Source ops", wide: true, value: (row) => row.sources.join(" + ") },
+    ...sideColumns("a", a !== null),
+    ...sideColumns("b", b !== null),
+    ...(a && b ? changeColumns() : []),
+  ];
+  return (
+    <>
+      <div class="summaries">
+        <Side title="A" summaries={data.a} />
+        <Side title={a && b ? `B: ${change(a, b)}` : "B"} summaries={data.b} />
+      </div>
+      <Table name="aligned layers" rows={data.rows} columns={columns} />
+    </>
+  );
+}

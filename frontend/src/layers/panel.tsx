@@ -1,0 +1,162 @@
+import { Button, Select } from "../components/buttons";
+import { Snippet } from "../components/evidence";
+import { Badge, Callout, Loaded, Section } from "../components/status";
+import { type Column, Table } from "../components/table";
+import { addressKey, go } from "../data/address";
+import { useRoute } from "../data/api";
+import { showEngine, showNodes, showOp, showOverlay } from "../graph/navigate";
+import { tensorCoreColumn, timeColumns } from "../time/breakdown";
+import { withoutCalls } from "../time/tables";
+import { ExportFacts, Groups, headline, microseconds } from "./summary";
+import type { Layer, LayerExport } from "./types";
+import "./layers.css";
+
+type Row = Layer & { position: number };
+
+const askedExport = addressKey("export");
+
+function OpsInLayer({ layer }: { layer: Layer }) {
+  if (!layer.ops.length) return <span class="muted">none named</span>;
+  return (
+    <ul class="layer-ops">
+      {layer.ops.map((op) => (
+        <li key={op} class="cut">
+          {withoutCalls(op)}
+        </li>
+      ))}
+      {layer.opaque && <li class="muted">and ops between these</li>}
+    </ul>
+  );
+}
+
+function columnsOf({ engine, detailed, total_ms }: LayerExport, rows: Row[]): Column<Row>[] {
+  const columns: Column<Row>[] = [
+    { title: "#", numeric: true, hint: "The order in which the layers run.", value: (row) => row.position },
+    { title: "Layer", wide: true, value: (row) => row.name },
+    {
+      title: "Type",
+      value: (row) => row.type,
+      cell: (row) => (row.type === "Reformat" ? <Badge tone="reformat">{row.type}</Badge> : row.type),
+    },
+  ];
+  if (engine) {
+    const cell = (row: Row) => <OpsInLayer layer={row} />;
+    columns.push({ title: "TensorFlow ops", wide: true, value: (row) => row.ops.join("\n"), cell });
+  }
+  if (total_ms !== null) columns.push(...timeColumns(rows, (row) => microseconds(row.ms), 1000 * total_ms));
+  if (detailed) {
+    columns.push(
+      { title: "Precision", hint: "That of the tensors that it reads.", value: (row) => row.precision },
+      tensorCoreColumn((row) => row.tensor_cores),
+      { title: "Tactic", wide: true, value: (row) => row.tactic },
+    );
+  }
+  return columns;
+}
+
+function leadTo(layer: Layer, engine: string | null): void {
+  if (layer.ops.length > 1) showNodes(`Ops in the layer ${layer.name}`, layer.ops);
+  else if (layer.ops.length) showOp(layer.ops[0]);
+  else if (engine) showEngine(engine);
+}
+
+function Layers({ shown }: { shown: LayerExport }) {
+  const rows = shown.layers.map((layer, index) => ({ ...layer, position: index + 1 }));
+  const measure = shown.total_ms ? "Time" : "Layers";
+  return (
+    <>
+      {!shown.detailed && (
+        <Callout>
+          This export has only the layers' names, so a type is shown only where a name gives it away.{" "}
+          {shown.engine ? (
+            "TF-TRT builds its engines that way; a TensorFlow profile shows their use of Tensor Cores."
+          ) : (
+            <>
+              For precisions and tactics, build the engine with <code>--profilingVerbosity=detailed</code>.
+            </>
+          )}
+        </Callout>
+      )}
+      <div class="summaries">
+        <Section title={`${measure} by type`}>
+          <Groups groups={shown.types} />
+        </Section>
+        {shown.detailed && (
+          <Section title={`${measure} by precision`}>
+            <Groups groups={shown.precisions} />
+          </Section>
+        )}
+        <Section title="Engine">
+          <ExportFacts summary={shown} />
+        </Section>
+      </div>
+      <Table
+        name="layers"
+        rows={rows}
+        columns={columnsOf(shown, rows)}
+        onRow={(row) => leadTo(row, shown.engine)}
+      />
+    </>
+  );
+}
+
+function Exports({ exports }: { exports: LayerExport[] }) {
+  const shown = exports[Number(askedExport.value)] ?? exports[0];
+  const options = exports.map((each, index): [string, string] => [String(index), each.engine ?? each.source]);
+  const { engine } = shown;
+  return (
+    <>
+      <div class="toolbar">
+        {exports.length > 1 && (
+          <Select
+            label="Engine"
+            value={String(exports.indexOf(shown))}
+            options={options}
+            onChange={(index) => go({ export: index })}
+          />
+        )}
+        <p class="lead-figure">
+          <b>{headline(shown)}</b>{" "}
+          <span class="muted">
+            {shown.total_ms === null
+              ? "with no times: trtexec --exportProfile adds them"
+              : "as the sum of their averages"}
+          </span>
+        </p>
+        <span class="push">
+          {engine ? (
+            <Button onClick={() => showEngine(engine)}>Show {engine.split("/").pop()}</Button>
+          ) : (
+            shown.total_ms !== null && (
+              <Button onClick={() => showOverlay("time")}>Colour the graph by time</Button>
+            )
+          )}
+        </span>
+      </div>
+      <Layers key={shown.source} shown={shown} />
+    </>
+  );
+}
+
+function NoExports() {
+  return (
+    <Section title="No layer export yet">
+      <p>
+        This writes out the model's built engines, and prints the trtexec command that exports each one's
+        layers. Keep the exports in this run's folder.
+      </p>
+      <Snippet text="tftrt-board extract MODEL -o path/to/this/run" />
+    </Section>
+  );
+}
+
+export function LayersPanel() {
+  const answer = useRoute<{ exports: LayerExport[] }>("layers");
+  return (
+    <div class="page">
+      <Loaded answer={answer}>
+        {({ exports }) => (exports.length ? <Exports exports={exports} /> : <NoExports />)}
+      </Loaded>
+    </div>
+  );
+}

@@ -1,0 +1,67 @@
+import type { ComponentChildren } from "preact";
+import { paletteColor } from "../components/bar";
+import { Facts } from "../components/status";
+import { duration, integer, percent, plural } from "../format";
+import { Breakdown } from "../time/breakdown";
+import type { ExportSummary, Group } from "./types";
+
+const MOST_GROUPS = 6;
+const NEUTRAL = "var(--neutral)";
+// These keep their colour from one engine to the next.
+const FIXED_COLORS: Record<string, string> = {
+  FP32: paletteColor(5),
+  FP16: paletteColor(0),
+  INT8: paletteColor(6),
+  Reformat: paletteColor(3),
+  Unknown: NEUTRAL,
+};
+const FREE_COLORS = [4, 2, 1, 7].map(paletteColor);
+
+export function microseconds(ms: number | null): number | null {
+  return ms === null ? null : 1000 * ms;
+}
+
+export function headline({ layer_count, total_ms }: ExportSummary): string {
+  return plural(layer_count, "layer") + (total_ms === null ? "" : ` · ${duration(1000 * total_ms)}`);
+}
+
+function withRest(groups: Group[]): Group[] {
+  if (groups.length <= MOST_GROUPS) return groups;
+  const rest = groups.slice(MOST_GROUPS - 1);
+  const sum = (part: (group: Group) => number) => rest.reduce((total, group) => total + part(group), 0);
+  const others = {
+    name: `${rest.length} other types`,
+    count: sum((group) => group.count),
+    ms: rest.some((group) => group.ms !== null) ? sum((group) => group.ms ?? 0) : null,
+    share: sum((group) => group.share),
+  };
+  return [...groups.slice(0, MOST_GROUPS - 1), others];
+}
+
+export function Groups({ groups }: { groups: Group[] }) {
+  const free = [...FREE_COLORS, paletteColor(0), paletteColor(6)];
+  const parts = withRest(groups).map(({ name, count, ms, share }) => ({
+    label: name,
+    value: share,
+    color: Object.hasOwn(FIXED_COLORS, name) ? FIXED_COLORS[name] : (free.shift() ?? NEUTRAL),
+    amount: plural(count, "layer") + (ms === null ? "" : ` · ${duration(1000 * ms)}`),
+  }));
+  return <Breakdown parts={parts} />;
+}
+
+export function ExportFacts({ summary }: { summary: ExportSummary }) {
+  const { reformat_share, tensor_core_share, source, times_source, iterations } = summary;
+  const of = summary.total_ms ? "of the time" : "of the layers";
+  const file = (path: string) => <span title={path}>{path.split("/").pop()}</span>;
+  const facts: [string, ComponentChildren][] = [
+    ["Reformatting", `${percent(reformat_share, 1)} ${of}`],
+    [
+      "Tensor Cores",
+      tensor_core_share === null ? "unknown" : `${percent(tensor_core_share, 1)} ${of}, by tactic name`,
+    ],
+    ["File", file(source)],
+  ];
+  if (times_source && times_source !== source) facts.push(["Profile", file(times_source)]);
+  if (iterations) facts.push(["Iterations", integer(iterations)]);
+  return <Facts facts={facts} />;
+}

@@ -1,0 +1,104 @@
+import type { ComponentChildren } from "preact";
+import { NATIVE, paletteColor, TENSORRT } from "../components/bar";
+import { Button } from "../components/buttons";
+import { Snippet } from "../components/evidence";
+import { Callout, Facts, Loaded, Section } from "../components/status";
+import { useRoute } from "../data/api";
+import { duration, percent, plural } from "../format";
+import { showOverlay } from "../graph/navigate";
+import { Breakdown } from "./breakdown";
+import { TimeTables } from "./tables";
+import type { Timing } from "./types";
+
+const COLORS: Record<string, string> = {
+  engines: TENSORRT,
+  converted: TENSORRT,
+  fallback: paletteColor(1),
+  native: NATIVE,
+  cpu: paletteColor(7),
+  copies: paletteColor(0),
+  unattributed: "var(--neutral)",
+};
+
+const HOW_TO_PROFILE = `model(inputs)  # warm up: the first call builds the engines
+with tf.profiler.experimental.Profile("path/to/this/run"):
+    for _ in range(10):
+        model(inputs)`;
+
+function facts(timing: Timing): [string, ComponentChildren][] {
+  const rows: [string, ComponentChildren][] = [];
+  if (timing.calls && timing.calls > 1 && timing.per_call_us) {
+    rows.push(["Each call", `${duration(timing.per_call_us)}, in about ${plural(timing.calls, "call")}`]);
+  }
+  for (const { name, span_us, idle_us } of timing.gpus) {
+    const share = percent(idle_us, span_us);
+    rows.push([`${name} idle`, `${duration(idle_us)} (${share}) between its first kernel and its last`]);
+  }
+  if (timing.basis === "GPU time") {
+    const share = timing.tensor_core_share;
+    const known = share !== null && `${percent(share, 1)} of kernel time, by kernel name`;
+    rows.push(["Tensor Cores", known || "unknown: this profile does not name its kernels"]);
+  }
+  return [...rows, ["File", `${timing.source} (${timing.format})`]];
+}
+
+function Measured({ timing }: { timing: Timing }) {
+  const parts = timing.parts.map(({ key, label, us }) => ({
+    label,
+    value: us,
+    color: COLORS[key],
+    amount: duration(us),
+  }));
+  return (
+    <>
+      <div class="toolbar">
+        <p class="lead-figure">
+          <b>{duration(timing.total_us)}</b> of {timing.basis}
+          {timing.of_original && ", measured on the original model"}
+        </p>
+        {timing.ops.some((row) => row.op || row.engine) && (
+          <span class="push">
+            <Button onClick={() => showOverlay("time")}>Colour the graph by time</Button>
+          </span>
+        )}
+      </div>
+      {timing.basis === "host launch time" && (
+        <Callout severity="warning">
+          The GPU was not traced. These are the times that the host took to start each op, not to run it.
+        </Callout>
+      )}
+      {timing.coverage && <Callout>{timing.coverage}</Callout>}
+      <div class="summaries">
+        <Section title="Where the time went">
+          <Breakdown parts={parts} />
+        </Section>
+        <Section title="Profile">
+          <Facts facts={facts(timing)} />
+        </Section>
+      </div>
+      <TimeTables timing={timing} />
+    </>
+  );
+}
+
+function NoProfile() {
+  return (
+    <Section title="No profile yet">
+      <p>
+        Record one into this run's folder, and this panel shows the time in engines, native ops and copies.
+      </p>
+      <Snippet text={HOW_TO_PROFILE} />
+    </Section>
+  );
+}
+
+export function TimePanel() {
+  const answer = useRoute<{ timing: Timing | null }>("time");
+  return (
+    <div class="page">
+      <Loaded answer={answer}>
+        {({ timing }) => (timing ? <Measured timing={timing} /> : <NoProfile />)}
+      </Loaded>
+    </div>
+  );
+}
