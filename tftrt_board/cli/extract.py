@@ -34,11 +34,8 @@ def run(args: argparse.Namespace) -> int:
             f"{args.model} holds no built engine. TF-TRT saves engines only if converter.build() runs on a "
             "GPU before converter.save(), or in TensorFlow 1 with is_dynamic_op=False."
         )
-    print(
-        f"# Wrote {plural(len(commands), 'engine')}. Export their layers with the GPU and the TensorRT "
-        "version"
-    )
-    print("# that built them, and keep the JSON files in the model's logdir:")
+    print(f"# Wrote {plural(len(commands), 'engine')}. Export the layers with the GPU and the TensorRT")
+    print("# version of the conversion, and keep the JSON files in the model's logdir:")
     print("\n".join(commands))
     return 0
 

@@ -44,7 +44,10 @@ class DescribedExport(NamedTuple):
 
 
 def describe_exports(run: Run) -> List[DescribedExport]:
-    return [_describe(export, run) for export in run.engine_exports]
+    """In the order in which their engines run."""
+    order = {name: index for index, name in enumerate(run.graph.engines if run.graph else ())}
+    exports = [_describe(export, run) for export in run.engine_exports]
+    return sorted(exports, key=lambda export: order.get(export.engine or "", len(order)))
 
 
 def _describe(export: EngineExport, run: Run) -> DescribedExport:

@@ -18,7 +18,25 @@ _REDUCED = ("FP16", "BF16", "INT8", "FP8", "INT4", "FP4")
 
 
 def layer_findings(run: Run) -> List[Finding]:
-    return [finding for export in describe_exports(run) for check in _CHECKS for finding in check(export)]
+    """For each kind of problem, the engine where it costs most. A model may have hundreds of engines."""
+    exports = describe_exports(run)
+    findings = []
+    for check in _CHECKS:
+        found = [(export, finding) for export in exports for finding in check(export)]
+        if found:
+            found.sort(key=lambda pair: -pair[1].cost * (pair[0].source.total_ms or 1))
+            findings.append(_with_others(found[0][1], [export for export, _ in found[1:]]))
+    return findings
+
+
+def _with_others(worst: Finding, others: List[DescribedExport]) -> Finding:
+    if not others:
+        return worst
+    names = listing([(export.engine or export.source.path).rpartition("/")[2] for export in others])
+    return worst._replace(
+        message=f"{worst.message} The same holds for {names}.",
+        engines=[*worst.engines, *(export.engine for export in others if export.engine)],
+    )
 
 
 def _reformatting(export: DescribedExport) -> Iterator[Finding]:
@@ -70,7 +88,7 @@ def _missed_tensor_cores(export: DescribedExport) -> Iterator[Finding]:
             "Make input and output channels multiples of 8 (FP16) or 32 (INT8). A first layer with 3 "
             "channels rarely qualifies, and GPUs before Volta have no Tensor Cores."
             if reduced
-            else "Build with FP16 (trtexec --fp16). In FP32, only Ampere and later GPUs can use Tensor Cores.",
+            else "Build with FP16 (trtexec --fp16). In FP32, only Ampere and later GPUs use Tensor Cores.",
         )
 
 

@@ -8,9 +8,14 @@ from typing import Any, DefaultDict, Dict, List, NamedTuple, Optional, Tuple
 
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.profile import Profile
+from tftrt_board.readers.profiles.gpu_events import (
+    GpuEvents,
+    GpuWork,
+    no_gpu_events,
+)
 from tftrt_board.readers.profiles.names import annotated_op, host_activity, transfer_kind
 from tftrt_board.readers.profiles.step_stats import NodeRun, tally_devices
-from tftrt_board.readers.profiles.tally import GpuWork, HostEvent, Interval, Tally
+from tftrt_board.readers.profiles.tally import Tally
 from tftrt_board.readers.profiles.xplane import OP_STATS, STREAM_PREFIX
 
 MARKER = '"traceEvents"'
@@ -107,25 +112,24 @@ def _tally_planes(trace: _Trace, tally: Tally) -> None:
         if "/device:GPU:" in process and name.startswith(STREAM_PREFIX):
             gpus[process.partition("/device:")[2]].extend(events)
         elif process.endswith("/host:CPU"):
-            tally.add_thread(name, _host_events(events))
+            _tally_thread(name, events, tally)
     for gpu, events in gpus.items():
         tally.add_gpu(gpu, _gpu_events(events))
 
 
-def _host_events(events: List[_Event]) -> List[HostEvent]:
-    activities = {label: host_activity(label.name) for label in {event[2] for event in events}}
-    return [
-        (start, duration, activity) for start, duration, label in events if (activity := activities[label])
-    ]
+def _tally_thread(thread: str, events: List[_Event], tally: Tally) -> None:
+    names = {label.name for _, _, label in events}
+    activities = {name: activity for name in names if (activity := host_activity(name))}
+    kept = [(start, duration, label.name) for start, duration, label in events if label.name in activities]
+    tally.add_thread(thread, kept, activities)
 
 
-def _gpu_events(events: List[_Event]) -> Dict[GpuWork, List[Interval]]:
-    by_label: DefaultDict[_Label, List[Interval]] = defaultdict(list)
+def _gpu_events(events: List[_Event]) -> GpuEvents:
+    by_work = no_gpu_events()
+    by_label = {
+        label: by_work[GpuWork(label.name, annotated_op(label.annotation), transfer_kind(label.name))]
+        for label in dict.fromkeys(event[2] for event in events)
+    }
     for start, duration, label in events:
-        by_label[label].append((start, duration))
-    by_work: DefaultDict[GpuWork, List[Interval]] = defaultdict(list)
-    for label, intervals in by_label.items():
-        by_work[GpuWork(label.name, annotated_op(label.annotation), transfer_kind(label.name))].extend(
-            intervals
-        )
+        by_label[label].add(start, duration)
     return by_work

@@ -8,6 +8,11 @@ from typing import Any, DefaultDict, Dict, List, NamedTuple, Optional
 
 from tensorboard.compat.proto import config_pb2
 
+from tftrt_board.readers.profiles.gpu_events import (
+    GpuEvents,
+    GpuWork,
+    no_gpu_events,
+)
 from tftrt_board.readers.profiles.names import (
     MEMSET,
     EngineSpan,
@@ -16,7 +21,7 @@ from tftrt_board.readers.profiles.names import (
     host_activity,
     transfer_kind,
 )
-from tftrt_board.readers.profiles.tally import GpuWork, Interval, Tally
+from tftrt_board.readers.profiles.tally import Tally
 
 # Step statistics, a device's statistics, then the device's name.
 START = re.compile(rb"(?:\n[\x80-\xff]{0,4}[\x00-\x7f]){3}/(?:job:|device:|host:|[cg]pu:)")
@@ -78,17 +83,15 @@ def _tally_engine_spans(runs: List[NodeRun], tally: Tally) -> None:
             tally.add_engine_span(activity, run.duration)
 
 
-def _gpu_events(
-    all_streams: List[NodeRun], copies: List[NodeRun], types: Dict[str, str]
-) -> Dict[GpuWork, List[Interval]]:
-    events: DefaultDict[GpuWork, List[Interval]] = defaultdict(list)
+def _gpu_events(all_streams: List[NodeRun], copies: List[NodeRun], types: Dict[str, str]) -> GpuEvents:
+    events = no_gpu_events()
     for run in all_streams:
         work = _gpu_work(run, types)
         # TensorFlow 1.15 has its copies here, and no list of copies.
         if not copies or work.transfer in (None, MEMSET):
-            events[work].append((run.start, run.duration))
+            events[work].add(run.start, run.duration)
     for run in copies:
-        events[GpuWork("", None, _transfer(run) or "other")].append((run.start, run.duration))
+        events[GpuWork("", None, _transfer(run) or "other")].add(run.start, run.duration)
     return events
 
 

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-import math
 from collections import defaultdict
-from typing import DefaultDict, Dict, Iterable, List, NamedTuple, Optional, Sequence, Set, Tuple, Union
+from typing import Any, DefaultDict, Dict, List, Mapping, Optional, Sequence, Set, Tuple, Union
 
-from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import ENGINE_OP
 from tftrt_board.model.profile import EngineEvent, Gpu, Kernel, OpTime, Profile, ProfileFormat
+from tftrt_board.readers.profiles.gpu_events import (
+    GpuEvents,
+    GpuWork,
+    checked_us,
+    span_and_idle,
+)
 from tftrt_board.readers.profiles.names import MEMSET, EngineSpan, OpName
 
 # Ops that wait, for a tensor or for other ops, whose own events hold the work.
@@ -16,24 +20,12 @@ _WAITING = frozenset(
     {"_Recv", "_HostRecv", "RecvTensor", "PartitionedCall", "StatefulPartitionedCall", "RemoteCall"}
     | {prefix + op for prefix in ("", "Stateless") for op in ("While", "If", "Case")}
 )
-_MAX_US = 1e18
+_ROUNDING_US = 0.0005  # an inner event may seem to end this much after the one around it
+_SPAN_DEPTH = 4  # how far out an engine's span looks for its op
 
-Interval = Tuple[float, float]  # start and duration
-HostEvent = Tuple[float, float, Union[OpName, EngineSpan]]
-
-
-class GpuWork(NamedTuple):
-    """What a GPU event did."""
-
-    kernel: str
-    op: Optional[OpName]
-    transfer: Optional[str]  # from `transfer_kind`
-
-
-def checked_us(duration: float) -> float:
-    if not 0 <= duration < _MAX_US:
-        raise InputError(f"the profile is damaged: an event lasts {duration} µs")
-    return duration
+Activity = Union[OpName, EngineSpan]
+# Start, duration and the key of what ran. The garbage collector passes over tuples of plain values.
+HostEvent = Tuple[float, float, Any]
 
 
 class Tally:
@@ -45,43 +37,44 @@ class Tally:
         self._on_gpu: Set[str] = set()
         self._engine_events: DefaultDict[Tuple[str, Optional[str]], List[float]] = defaultdict(list)
 
-    def add_gpu(self, name: str, events: Dict[GpuWork, List[Interval]]) -> None:
+    def add_gpu(self, name: str, events: GpuEvents) -> None:
         """All of one GPU's streams. The time between two calls of this does not count as idle."""
-        kernels: List[Interval] = []
-        transfers: List[Interval] = []
         for work, intervals in events.items():
-            self._add_gpu_work(work, sum(checked_us(duration) for _, duration in intervals))
-            (transfers if work.transfer else kernels).extend(intervals)
-        if kernels:
-            span, idle = _span_and_idle(kernels, transfers)
+            self._add_gpu_work(work, intervals.total_us())
+        if times := span_and_idle(events):
             before = self._gpus.get(name, Gpu(name, 0.0, 0.0))
-            self._gpus[name] = Gpu(name, before.span_us + span, before.idle_us + idle)
+            self._gpus[name] = Gpu(name, before.span_us + times[0], before.idle_us + times[1])
 
-    def add_thread(self, name: str, events: List[HostEvent]) -> None:
+    def add_thread(self, name: str, events: List[HostEvent], activities: Mapping[Any, Activity]) -> None:
         """One host thread. Its events nest, so an op's time leaves out the ops that ran inside it."""
-        drives_gpu = name.startswith("tf_gpu_private")
-        events.sort(key=lambda event: (event[0], -event[1], isinstance(event[2], EngineSpan)))
-        enclosing: List[Tuple[float, Union[OpName, EngineSpan]]] = []
-        for start, duration, activity in events:
-            # Half a nanosecond: rounding must not put an event inside the one just before it.
-            while enclosing and enclosing[-1][0] < start + duration - 0.0005:
+        events.sort(key=lambda event: (event[0], -event[1]))
+        own_times: DefaultDict[OpName, List[float]] = defaultdict(list)
+        enclosing: List[Tuple[float, Activity]] = []
+        for start, duration, key in events:
+            activity, end = activities[key], start + checked_us(duration)
+            while enclosing and enclosing[-1][0] < end - _ROUNDING_US:
                 enclosing.pop()
             if isinstance(activity, EngineSpan):
-                self.add_engine_span(activity, duration, [outer for _, outer in enclosing[-4:]])
+                self.add_engine_span(activity, duration, [outer for _, outer in enclosing[-_SPAN_DEPTH:]])
             else:
-                self.add_host_op(activity, duration, drives_gpu)
-                parent = enclosing[-1][1] if enclosing else None
-                if isinstance(parent, OpName):
-                    self._add_host_time(parent, -duration, drives_gpu)
-            enclosing.append((start + duration, activity))
+                if enclosing and isinstance(parent := enclosing[-1][1], OpName):
+                    own_times[parent][-1] -= duration
+                own_times[activity].append(duration)
+            enclosing.append((end, activity))
+        for op, times in own_times.items():
+            self.add_host_op(op, max(sum(times), 0.0), name.startswith("tf_gpu_private"), len(times))
 
-    def add_host_op(self, op: OpName, duration: float, drives_gpu: bool) -> None:
-        self._op(op).calls += 1
-        self._add_host_time(op, checked_us(duration), drives_gpu)
+    def add_host_op(self, op: OpName, us: float, drives_gpu: bool, calls: int = 1) -> None:
+        time = self._op(op)
+        time.calls += calls
+        if op.type in _WAITING:
+            return
+        if drives_gpu:
+            time.launch_us += checked_us(us)
+        else:
+            time.cpu_us += checked_us(us)
 
-    def add_engine_span(
-        self, span: EngineSpan, duration: float, enclosing: Sequence[Union[OpName, EngineSpan]] = ()
-    ) -> None:
+    def add_engine_span(self, span: EngineSpan, duration: float, enclosing: Sequence[Activity] = ()) -> None:
         # Calibration runs the native segment too, and that is no fallback.
         if EngineSpan("calibration") not in enclosing:
             engines = [op.node for op in enclosing if isinstance(op, OpName) and op.type == ENGINE_OP]
@@ -108,12 +101,6 @@ class Tally:
             self._ops[op.node] = OpTime(op.type)
         return self._ops[op.node]
 
-    def _add_host_time(self, op: OpName, us: float, drives_gpu: bool) -> None:
-        if drives_gpu:
-            self._ops[op.node].launch_us += us
-        elif op.type not in _WAITING:
-            self._ops[op.node].cpu_us += us
-
     def _add_gpu_work(self, work: GpuWork, us: float) -> None:
         node = work.op.node if work.op else None
         if node:
@@ -136,20 +123,3 @@ class Tally:
             seen_on_gpu = name in self._on_gpu or (op.launch_us > 0 and name != "_SOURCE")
             if untraced_gpu or seen_on_gpu or op.type == ENGINE_OP:
                 op.launch_us, op.cpu_us = op.launch_us + op.cpu_us, 0.0
-            op.cpu_us, op.launch_us = max(op.cpu_us, 0.0), max(op.launch_us, 0.0)
-
-
-def _span_and_idle(kernels: List[Interval], transfers: Iterable[Interval]) -> Tuple[float, float]:
-    first = min(kernels)[0]
-    last = max(start + duration for start, duration in kernels)
-    idle, busy_until = 0.0, first
-    for start, duration in sorted([*kernels, *transfers]):
-        if start > last:
-            break
-        if start > busy_until:
-            idle += start - busy_until
-        if start + duration > busy_until:
-            busy_until = start + duration
-    if not math.isfinite(last - first):
-        raise InputError("the profile is damaged: an event has no finite start time")
-    return last - first, idle

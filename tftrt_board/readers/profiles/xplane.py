@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
-from functools import lru_cache
-from typing import Any, DefaultDict, Dict, Iterator, List, Optional, Tuple
+from typing import Any, Dict, Iterator, List, Tuple
 
-from tftrt_board.readers.profiles.names import OpName, annotated_op, host_activity, transfer_kind
-from tftrt_board.readers.profiles.tally import GpuWork, HostEvent, Interval, Tally
+from tftrt_board.readers.profiles.gpu_events import (
+    GpuEvents,
+    GpuWork,
+    Intervals,
+    no_gpu_events,
+)
+from tftrt_board.readers.profiles.names import annotated_op, host_activity, transfer_kind
+from tftrt_board.readers.profiles.tally import Tally
 from tftrt_board.readers.profiles.xplane_schema import message_class
 
 # A plane, perhaps its id, then its name.
@@ -31,58 +35,65 @@ def tally_xplane(data: bytes, tally: Tally) -> None:
         if name.startswith("/device:GPU:"):
             tally.add_gpu(name[len("/device:") :], _gpu_events(plane))
         elif name == "/host:CPU":
-            for thread, events in _host_threads(plane):
-                tally.add_thread(thread, events)
+            _tally_threads(plane, tally)
 
 
-def _host_threads(plane: Any) -> Iterator[Tuple[str, List[HostEvent]]]:
-    named = {key: host_activity(name) for key, name in _names(plane.event_metadata).items()}
-    activities = {key: activity for key, activity in named.items() if activity}
+def _tally_threads(plane: Any, tally: Tally) -> None:
+    names = _names(plane.event_metadata)
+    activities = {key: activity for key, name in names.items() if (activity := host_activity(name))}
     for line in _lines(plane):
-        yield (
-            _text(line.name),
-            [
-                (event.offset_ps / _PS_PER_US, event.duration_ps / _PS_PER_US, activities[event.metadata_id])
-                for event in line.events
-                if event.metadata_id in activities
-            ],
+        events = [
+            (event.offset_ps / _PS_PER_US, event.duration_ps / _PS_PER_US, key)
+            for event in line.events
+            if (key := event.metadata_id) in activities
+        ]
+        tally.add_thread(_text(line.name), events, activities)
+
+
+class _GpuPlane:
+    def __init__(self, plane: Any) -> None:
+        self.events = no_gpu_events()
+        self._event_names, self._strings = _names(plane.event_metadata), _names(plane.stat_metadata)
+        # A stat's bytes begin with its id, so those that name the op are found without parsing the others.
+        self._op_stat_starts = tuple(
+            message_class("Stat")(metadata_id=key).SerializeToString()
+            for name in OP_STATS
+            for key, string in self._strings.items()
+            if string == name
         )
+        self._known: Dict[Tuple[int, bytes], Intervals] = {}
+        self._position = 0  # of the stat that named the last op; the next event's is nearly always there
+
+    def add_line(self, line: Any, start_us: float) -> None:
+        for event in line.events:
+            stats, position = event.stats, self._position
+            known = position < len(stats) and self._known.get((event.metadata_id, stats[position]))
+            intervals = known or self._look_up(event.metadata_id, stats[:])
+            intervals.add(start_us + event.offset_ps / _PS_PER_US, event.duration_ps / _PS_PER_US)
+
+    def _look_up(self, metadata_id: int, stats: List[bytes]) -> Intervals:
+        op, naming = None, b""
+        candidates = [stat for stat in stats if stat.startswith(self._op_stat_starts)]
+        for stat in (each for start in self._op_stat_starts for each in candidates if each.startswith(start)):
+            parsed = message_class("Stat").FromString(stat)
+            # A reference is a key among the stats' names, which double as a table of strings.
+            if op := annotated_op(_text(parsed.text) or self._strings.get(parsed.ref, "")):
+                naming, self._position = stat, stats.index(stat)
+                break
+        if (metadata_id, naming) not in self._known:
+            name = self._event_names.get(metadata_id, "")
+            self._known[metadata_id, naming] = self.events[GpuWork(name, op, transfer_kind(name))]
+        return self._known[metadata_id, naming]
 
 
-def _gpu_events(plane: Any) -> Dict[GpuWork, List[Interval]]:
-    event_names, stat_names = _names(plane.event_metadata), _names(plane.stat_metadata)
-    # A stat's bytes begin with its id, so those that name the op are found without parsing the others.
-    op_stat_starts = tuple(
-        message_class("Stat")(metadata_id=key).SerializeToString()
-        for key, name in stat_names.items()
-        if name in OP_STATS
-    )
-    events: DefaultDict[GpuWork, List[Interval]] = defaultdict(list)
-
-    @lru_cache(maxsize=1 << 17)
-    def intervals_of(metadata_id: int, *op_stats: bytes) -> List[Interval]:
-        name = event_names.get(metadata_id, "")
-        return events[GpuWork(name, _op_of(op_stats, stat_names), transfer_kind(name))]
-
+def _gpu_events(plane: Any) -> GpuEvents:
+    gpu = _GpuPlane(plane)
     origin_ns = None  # time stamps since 1970 are too long for a float's precision
     for line in _lines(plane):
         if _text(line.name).startswith(STREAM_PREFIX):
             origin_ns = line.timestamp_ns if origin_ns is None else origin_ns
-            line_start = (line.timestamp_ns - origin_ns) / 1000
-            for event in line.events:
-                op_stats = [stat for stat in event.stats[:] if stat.startswith(op_stat_starts)]
-                intervals_of(event.metadata_id, *op_stats).append(
-                    (line_start + event.offset_ps / _PS_PER_US, event.duration_ps / _PS_PER_US)
-                )
-    return events
-
-
-def _op_of(stats: Tuple[bytes, ...], stat_names: Dict[int, str]) -> Optional[OpName]:
-    values = {}
-    for stat in map(message_class("Stat").FromString, stats):
-        # A reference is a key among the stats' names, which double as a table of strings.
-        values[stat_names.get(stat.metadata_id)] = _text(stat.text) or stat_names.get(stat.ref, "")
-    return next(filter(None, (annotated_op(values.get(name, "")) for name in OP_STATS)), None)
+            gpu.add_line(line, (line.timestamp_ns - origin_ns) / 1000)
+    return gpu.events
 
 
 def _lines(plane: Any) -> Iterator[Any]:
