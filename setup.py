@@ -63,7 +63,17 @@ setup(
         "tensorflow": ["tensorflow"],
         "converter": ["tensorflow==2.13.1", "tensorrt==8.5.3.1", "nvidia-cudnn-cu11==8.6.0.163"],
         "s3": ["boto3"],
-        "test": ["pytest", "hypothesis", "playwright", "build", "boto3", "moto[s3]", "flask", "flask-cors"],
+        "test": [
+            "pytest",
+            "hypothesis",
+            "playwright",
+            "build",
+            "boto3",
+            "moto[s3]",
+            "flask",
+            "flask-cors",
+            "ipykernel",
+        ],
         "lint": ["ruff", "mypy", "types-protobuf"],
     },
     entry_points={

@@ -69,7 +69,9 @@ def reduction(graph: Graph, original: Optional[Graph]) -> List[Step]:
         start = Step("segmented", "before segmenting", native + len(moved))
         return [start, Step("moved", "moved into engines", -len(moved)), *ending]
     before = nodes_before(original)
-    kept = len(set(map(portable_name, outside | moved)) & {portable_name(op.name) for op in original.ops.values()})
+    kept = len(
+        set(map(portable_name, outside | moved)) & {portable_name(op.name) for op in original.ops.values()}
+    )
     kept = min(kept, before)
     removed = "removed, folded or moved into engines" if counts.unknown_engines else "removed or folded"
     return [

@@ -155,7 +155,9 @@ def _function_entry(call: Any, by_name: Dict[str, Any], library: Library) -> Ent
     function = library.unwrap([call]) or library.callee(call)
     assert function is not None
     feeds = [by_name.get(node_name(reference)) for reference in call.input if not reference.startswith("^")]
-    return Entry(function, function.node_def, feeds=feeds if len(feeds) == len(function.signature.input_arg) else ())
+    return Entry(
+        function, function.node_def, feeds=feeds if len(feeds) == len(function.signature.input_arg) else ()
+    )
 
 
 def ancestors(outputs: Sequence[str], by_name: Dict[str, Any]) -> List[Any]:

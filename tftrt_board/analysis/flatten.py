@@ -20,6 +20,7 @@ from tftrt_board.model.limits import MAX_CALL_DEPTH, MAX_NODES, MAX_OUTPUTS
 from tftrt_board.model.stored import StoredModel
 
 _SEGMENT_PORT = re.compile(r"(?:TensorRT)?(Input|Output)PH_(\d+)")
+_GRAPPLER_TRACE = re.compile(r"-LayoutOptimizer$|ConstantFolding(?:Ctrl)?/")
 _LOOP_STAND_IN = "unused_control_flow_input"
 
 
@@ -27,7 +28,7 @@ class Flattened(NamedTuple):
     graph: Graph
     signature: Optional[str]
     signatures: List[str]  # all that could be chosen
-    was_frozen: bool  # its entry is a function that freezing made
+    is_converted: bool  # it has engines, or else the converter's traces
 
 
 class _Body(NamedTuple):
@@ -56,18 +57,26 @@ def flatten(model: StoredModel, signature: Optional[str] = None) -> Flattened:
     entry = entries[signature]
     if not entry.nodes and entry.function is None:
         raise InputError("the graph has no nodes")
+    graph = _Inliner(model, library).graph(entry)
     return Flattened(
-        _Inliner(model, library).graph(entry),
-        signature,
-        [key for key in entries if key is not None],
-        entry.function is not None and entry_points.is_pruned(entry.function),
+        graph, signature, [key for key in entries if key is not None], _is_converted(graph, entry)
     )
+
+
+def _is_converted(graph: Graph, entry: Entry) -> bool:
+    ops = graph.ops.values()
+    is_pruned = entry.function is not None and entry_points.is_pruned(entry.function)
+    # Loading a TF1 model in TF2 gives a pruned function too, but that one keeps its variables.
+    was_frozen = is_pruned and not any(op.type in ("VarHandleOp", "VariableV2") for op in ops)
+    return bool(graph.engines) or was_frozen or any(_GRAPPLER_TRACE.search(op.name) for op in ops)
 
 
 def _function_body(function: Any) -> _Body:
     signature = function.signature
     results = [function.ret.get(output.name, output.name) for output in signature.output_arg]
-    return _Body(signature.name, function.node_def, [argument.name for argument in signature.input_arg], results)
+    return _Body(
+        signature.name, function.node_def, [argument.name for argument in signature.input_arg], results
+    )
 
 
 def _embedded_body(engine: Any) -> Optional[_Body]:
@@ -76,9 +85,15 @@ def _embedded_body(engine: Any) -> Optional[_Body]:
         nodes = graph_pb2.GraphDef.FromString(engine.attr["serialized_segment"].s).node
     except DecodeError:
         return None
-    ports = sorted((m[1], int(m[2]), m[0]) for m in (_SEGMENT_PORT.fullmatch(node.name) for node in nodes) if m)
+    ports = sorted(
+        (m[1], int(m[2]), m[0]) for m in (_SEGMENT_PORT.fullmatch(node.name) for node in nodes) if m
+    )
     inputs, outputs = ([name for side, _, name in ports if side == wanted] for wanted in ("Input", "Output"))
-    return _Body(engine.name, [node for node in nodes if node.name not in inputs], inputs, outputs) if nodes else None
+    return (
+        _Body(engine.name, [node for node in nodes if node.name not in inputs], inputs, outputs)
+        if nodes
+        else None
+    )
 
 
 def _argument_op(function: Any, index: int, feed: Optional[Any]) -> Op:
@@ -91,7 +106,12 @@ def _argument_op(function: Any, index: int, feed: Optional[Any]) -> Op:
         return Op(argument.name, argument.name, feed.op, attrs=Attrs(feed))
     if isinstance(shape, TensorSpec):
         attrs.update(shape=shape, _output_shapes=[shape])
-    return Op(argument.name, argument.name, "VarHandleOp" if attrs["dtype"] == "resource" else "Placeholder", attrs=attrs)
+    return Op(
+        argument.name,
+        argument.name,
+        "VarHandleOp" if attrs["dtype"] == "resource" else "Placeholder",
+        attrs=attrs,
+    )
 
 
 class _Inliner:
@@ -128,7 +148,9 @@ class _Inliner:
             raise InputError(f"calls are nested deeper than the limit of {MAX_CALL_DEPTH}")
         if body.name not in self._sizes:
             nested = (inner for node in self._openable(body) for inner in self._bodies(node).values())
-            self._sizes[body.name] = len(body.nodes) + sum(self._size(b, (*callers, body.name)) for b in nested)
+            self._sizes[body.name] = len(body.nodes) + sum(
+                self._size(b, (*callers, body.name)) for b in nested
+            )
         return self._sizes[body.name]
 
     def _openable(self, body: _Body) -> List[Any]:
@@ -152,7 +174,11 @@ class _Inliner:
     def _new_id(self, name: str, site: _Site) -> str:
         op_id, copy = name, 1
         while op_id in self._taken:
-            op_id = f"{name}@{site.engine.name}" if site.engine and copy == 1 else f"{name}@{len(self._taken) + copy}"
+            op_id = (
+                f"{name}@{site.engine.name}"
+                if site.engine and copy == 1
+                else f"{name}@{len(self._taken) + copy}"
+            )
             copy += 1
         self._taken.add(op_id)
         return op_id
@@ -167,7 +193,9 @@ class _Inliner:
             if local_name in scope.ops:
                 raise InputError(f"two nodes are named {local_name!r}")
             name = site.prefix + local_name
-            op = Op(self._new_id(name, site), name, node.op, (), (), Attrs(node), node.device, engine, site.owner)
+            op = Op(
+                self._new_id(name, site), name, node.op, (), (), Attrs(node), node.device, engine, site.owner
+            )
             scope.ops[local_name] = self._ops[op.id] = op
         for node, op in zip(body.nodes, scope.ops.values()):
             scope.connect(op, node.input)
@@ -196,12 +224,18 @@ class _Inliner:
         elif op.type in FUNCTION_ATTRS:
             inputs = op.inputs if op.type.endswith("While") else op.inputs[1:]  # the first picks a branch
             for scope, body in bodies.items():
-                results = self._inline(body, site._replace(prefix=f"{op.name}/{scope}/", inputs=inputs, owner=op.id))
+                results = self._inline(
+                    body, site._replace(prefix=f"{op.name}/{scope}/", inputs=inputs, owner=op.id)
+                )
                 op.control_inputs = (*op.control_inputs, *(tensor.op for tensor in results))
         else:
             # Inside a larger graph too, a converted function keeps the names that its log uses.
             converted = None if self._engines else self._library.unwrap([node])
-            if converted is not None and entry_points.has_engines(converted.node_def) and self._fits(converted, op):
+            if (
+                converted is not None
+                and entry_points.has_engines(converted.node_def)
+                and self._fits(converted, op)
+            ):
                 self._results[op.id] = self._inline(_function_body(converted), site._replace(prefix=""))
             else:
                 self._results[op.id] = self._inline(bodies[""], site._replace(prefix=op.name + "/"))
@@ -211,7 +245,9 @@ class _Inliner:
     def _fits(function: Any, call: Op) -> bool:
         signature = function.signature
         outputs = call.attrs.get("Tout")
-        return len(signature.input_arg) == len(call.inputs) and len(signature.output_arg) == len(outputs or ())
+        return len(signature.input_arg) == len(call.inputs) and len(signature.output_arg) == len(
+            outputs or ()
+        )
 
     def _open_engine(self, node: Any, op: Op, body: Optional[_Body], site: _Site) -> None:
         if site.engine:
@@ -230,7 +266,9 @@ class _Inliner:
             if tensor.op not in self._results:
                 return tensor
             if tensor.port >= len(self._results[tensor.op]):
-                raise InputError(f"an edge reads output {tensor.port} of {tensor.op!r}, which has no such output")
+                raise InputError(
+                    f"an edge reads output {tensor.port} of {tensor.op!r}, which has no such output"
+                )
             tensor = self._results[tensor.op][tensor.port]
         raise InputError(f"the edges through {tensor.op!r} form a cycle")
 
@@ -245,7 +283,9 @@ class _Inliner:
                     op.inputs = [self._resolve(each) for each in op.inputs]
                     break
             if op.control_inputs:
-                sources = (each for name in op.control_inputs for each in opened.get(name, (Tensor(name, 0),)))
+                sources = (
+                    each for name in op.control_inputs for each in opened.get(name, (Tensor(name, 0),))
+                )
                 op.control_inputs = tuple(dict.fromkeys(self._resolve(each).op for each in sources))
         for engine in self._engines.values():
             engine.inputs = [self._resolve(tensor) for tensor in engine.inputs]
@@ -302,7 +342,9 @@ class _Scope:
 def _with_ends(ops: Dict[str, Op], engines: Dict[str, Engine], outputs: List[str]) -> Graph:
     graph = in_flow_order(Graph(ops, engines, outputs=list(dict.fromkeys(outputs))))
     graph.inputs = [
-        op.id for op in graph.ops.values() if op.type == "Placeholder" and not op.name.startswith(_LOOP_STAND_IN)
+        op.id
+        for op in graph.ops.values()
+        if op.type == "Placeholder" and not op.name.startswith(_LOOP_STAND_IN)
     ]
     if not outputs:
         sinks = (graph.ops[op_id] for op_id, consumers in graph.consumers.items() if not consumers)

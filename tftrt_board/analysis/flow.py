@@ -76,7 +76,8 @@ def in_flow_order(graph: Graph) -> Graph:
     for unit, names in members.items():
         inside = set(names)
         names[:] = _post_order(
-            _sinks_first(inside, before), lambda name, inside=inside: filter(inside.__contains__, before[name])
+            _sinks_first(inside, before),
+            lambda name, inside=inside: filter(inside.__contains__, before[name]),
         )
         before[unit] = [source for name in names for source in before[name] if source not in inside]
 

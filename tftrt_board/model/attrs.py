@@ -66,7 +66,9 @@ _DECODERS: Mapping[str, Any] = {
     "tensor": _constant,
     "func": lambda function: function.name,
     "placeholder": str,
-    "list": lambda lists: [_DECODERS[field.name](item) for field, items in lists.ListFields() for item in items],
+    "list": lambda lists: [
+        _DECODERS[field.name](item) for field, items in lists.ListFields() for item in items
+    ],
 }
 
 

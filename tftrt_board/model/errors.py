@@ -10,3 +10,4 @@ class InputError(Exception):
 class Notice(NamedTuple):
     path: str
     message: str
+    is_problem: bool = True  # False for a file that is fine, but needs a step before it can be shown

@@ -164,4 +164,14 @@ _CALL_SCOPES = re.compile(r"^import/|(?<![^/])(?:(?:Stateful)?PartitionedCall(?:
 
 def portable_name(name: str) -> str:
     """A name without the scopes that calling, importing and lowering add, for matching across files."""
-    return _CALL_SCOPES.sub("", name)
+    if "Call" in name or "/_" in name or name.startswith(("import/", "_")):  # far cheaper than the pattern
+        return _CALL_SCOPES.sub("", name)
+    return name
+
+
+_LOWERED = frozenset({"Enter", "Exit", "LoopCond", "Merge", "NextIteration", "Switch"})
+
+
+def is_converter_made(op: Op) -> bool:
+    """Whether it is of a kind that the layout pass or the lowering of a loop adds."""
+    return op.type in _LOWERED or op.name.endswith("-LayoutOptimizer")

@@ -90,7 +90,9 @@ class ConversionLog:
     @property
     def engine_names(self) -> Set[str]:
         """The short names of the engines that it reports as made."""
-        return {each.engine.rpartition("/")[2] for each in self.replacements if each.engine and not each.failure}
+        return {
+            each.engine.rpartition("/")[2] for each in self.replacements if each.engine and not each.failure
+        }
 
     def merged(self, other: ConversionLog) -> ConversionLog:
         """This log, with what `other` adds: a run-time log, say, or the detailed report's file."""

@@ -56,7 +56,9 @@ class Run:
     name: str
     graph: Optional[Graph] = None  # None for a log or a profile that stands alone
     model: Optional[StoredModel] = None  # None when `graph` shows a TensorRT engine's layers
+    is_converted: bool = False  # the graph has engines, or else the converter's traces
     signature: Optional[str] = None
+    signatures: List[str] = field(default_factory=list)  # all that could be chosen
     original: Optional[Graph] = None
     original_model: Optional[StoredModel] = None
     tensorflow: Optional[Version] = None

@@ -116,7 +116,9 @@ class _Process:
             is_function = any(log is other for other in self._function_logs) and not log.candidate_segments
             if is_function:
                 log.rejected, log.segments, log.op_report = {}, [], []
-            if logs and (is_function or not log.signs.keys() & {"converter_ran", "converter_made", "report_file"}):
+            if logs and (
+                is_function or not log.signs.keys() & {"converter_ran", "converter_made", "report_file"}
+            ):
                 logs[-1] = logs[-1].merged(log)
             else:
                 logs.append(log)
@@ -137,7 +139,9 @@ def _rejection(process: _Process, match: Match[str], quote: Quote) -> None:
     process.log.rejected[match[2]] = Rejection(match[1], match[3], quote)
 
 
-@_rule("listed as TF-TRT", r"(?:Deny|Black)listed as TF-TRT candidate, \(Op type: (\w+)\), \(Op name: (\S+)\)")
+@_rule(
+    "listed as TF-TRT", r"(?:Deny|Black)listed as TF-TRT candidate, \(Op type: (\w+)\), \(Op name: (\S+)\)"
+)
 def _denylisted(process: _Process, match: Match[str], quote: Quote) -> None:
     process.open_conversion(is_segmenter=True)
     process.sign("converter_ran", quote)
@@ -162,12 +166,16 @@ def _segment_dropped(process: _Process, match: Match[str], quote: Quote) -> None
     process.segment = None
 
 
-@_rule("different types", r"There are \d+ ops of \d+ different types in the graph that .*?TensorRT: ([\w, ]*)")
+@_rule(
+    "different types", r"There are \d+ ops of \d+ different types in the graph that .*?TensorRT: ([\w, ]*)"
+)
 def _one_line_report(process: _Process, match: Match[str], quote: Quote) -> None:
     process.open_conversion(is_segmenter=True)
     process.sign("converter_ran", quote)
     process.is_in_grappler = True
-    process.log.op_report += [OpReport(op_type, None, None, quote) for op_type in re.findall(r"\w+", match[1])]
+    process.log.op_report += [
+        OpReport(op_type, None, None, quote) for op_type in re.findall(r"\w+", match[1])
+    ]
 
 
 @_rule("OP Report", r"TensorRT unsupported/(?:non-|un)converted OP Report")
@@ -200,12 +208,18 @@ def _report_file(process: _Process, match: Match[str], quote: Quote) -> None:
     process.report_kind = "file"
 
 
-@_rule("A total of", r"A total of (\d{1,9}) segments with at least minimum_segment_size=(\d{1,9}).*? the (\d{1,9}) larg")
+@_rule(
+    "A total of",
+    r"A total of (\d{1,9}) segments with at least minimum_segment_size=(\d{1,9}).*? the (\d{1,9}) larg",
+)
 def _cap_cut(process: _Process, match: Match[str], quote: Quote) -> None:
     process.log.cap = EngineCap(int(match[3]), int(match[1]), int(match[2]), quote)
 
 
-@_rule("has no effect", r"The env.*?ALLOWED_ENGINES=(\d{1,10}) has no effect .*? only (\d{1,9}) .*?size=(\d{1,9})")
+@_rule(
+    "has no effect",
+    r"The env.*?ALLOWED_ENGINES=(\d{1,10}) has no effect .*? only (\d{1,9}) .*?size=(\d{1,9})",
+)
 def _cap_spare(process: _Process, match: Match[str], quote: Quote) -> None:
     process.log.cap = EngineCap(int(match[1]), int(match[2]), int(match[3]), quote)
 
@@ -226,7 +240,9 @@ def _candidates(process: _Process, match: Match[str], quote: Quote) -> None:
 
 def _replacement(process: _Process, match: Match[str], quote: Quote) -> None:
     found = match.groupdict()
-    failure = None if found.get("failure") is None else _STATUS_CODE.sub("", found["failure"]) or "no reason given"
+    failure = (
+        None if found.get("failure") is None else _STATUS_CODE.sub("", found["failure"]) or "no reason given"
+    )
     segment, log = int(found["segment"]), process.log
     if log.candidate_segments is None and any(each.segment == segment for each in log.replacements):
         process.open_conversion()  # before 1.13 nothing else shows where a conversion starts
@@ -245,8 +261,14 @@ for _keyword, _pattern in (
         rf"Cannot replace segment {_SEGMENT} consisting of {_NODES} nodes by {_NAME}"
         r" ?(?:reason: )?(?P<failure>.*?) ?(?:\(keeping original segment\)\.?)?$",
     ),
-    ("added for segment", rf"TensorRT node {_NAME} added for segment {_SEGMENT} consisting of {_NODES} nodes {_OUTCOME}"),
-    ("creation for segment", rf"Engine (?:{_NAME} )?creation for segment {_SEGMENT}, composed of {_NODES} nodes {_OUTCOME}"),
+    (
+        "added for segment",
+        rf"TensorRT node {_NAME} added for segment {_SEGMENT} consisting of {_NODES} nodes {_OUTCOME}",
+    ),
+    (
+        "creation for segment",
+        rf"Engine (?:{_NAME} )?creation for segment {_SEGMENT}, composed of {_NODES} nodes {_OUTCOME}",
+    ),
     ("engine info", rf"Failed to get engine info for segment {_SEGMENT}: (?P<failure>.*)"),
     (
         "subgraph conversion",
@@ -278,7 +300,12 @@ for _arguments in (
         rf"Engine retrieval for (?P<what>batch size \d+|input shapes: .*?) failed\. {_NATIVE}",
         "no engine could serve {what}",
     ),
-    ("engine batch", "fallback", rf"Failed to get engine batch, running native segment for {_NAME}", "no engine fits the batch"),
+    (
+        "engine batch",
+        "fallback",
+        rf"Failed to get engine batch, running native segment for {_NAME}",
+        "no engine fits the batch",
+    ),
     (
         "will be used instead",
         "fallback",
@@ -303,7 +330,12 @@ for _arguments in (
         rf"{_NATIVE} due to failure in verifying input shapes: (?P<why>.*)",
         "the input shapes do not fit: {why}",
     ),
-    ("to execute engine", "fallback", rf"Failed to execute engine[,:] ?(?P<why>.*?) ?{_NATIVE}", "running the engine failed {why}"),
+    (
+        "to execute engine",
+        "fallback",
+        rf"Failed to execute engine[,:] ?(?P<why>.*?) ?{_NATIVE}",
+        "running the engine failed {why}",
+    ),
     ("Executing native", "fallback", rf"Executing native segment: {_NAME}", "TensorFlow ran the segment"),
     (
         "Building a new",
@@ -349,15 +381,27 @@ def _sign_rule(keyword: str, name: str, pattern: str, opens: bool) -> None:
 
 _sign_rule("Could not find TensorRT", "tensorrt_missing", r"Could not find TensorRT$", opens=True)
 _sign_rule("libnvinfer", "tensorrt_missing", r"Could not load dynamic library 'libnvinfer", opens=True)
-_sign_rule("libnvinfer", "tensorrt_missing", r"libnvinfer\w*\.so[.\d]*: cannot open shared object file", opens=True)
-_sign_rule("built with TensorRT", "tensorrt_missing", r"(?i)Tensorflow has not been built with TensorRT", opens=True)
-_sign_rule("plan file is not", "version_mismatch", r"The engine plan file is not compatible with this version", False)
+_sign_rule(
+    "libnvinfer", "tensorrt_missing", r"libnvinfer\w*\.so[.\d]*: cannot open shared object file", opens=True
+)
+_sign_rule(
+    "built with TensorRT", "tensorrt_missing", r"(?i)Tensorflow has not been built with TensorRT", opens=True
+)
+_sign_rule(
+    "plan file is not", "version_mismatch", r"The engine plan file is not compatible with this version", False
+)
 _sign_rule("Version tag", "version_mismatch", r"Version tag does not match", opens=False)
-_sign_rule("Incompatible TensorRT", "version_mismatch", r"Incompatible TensorRT (?:major )?version", opens=False)
-_sign_rule("Calibration with FP32", "converter_ran", r"Calibration with FP32 or FP16 is not implemented", opens=True)
+_sign_rule(
+    "Incompatible TensorRT", "version_mismatch", r"Incompatible TensorRT (?:major )?version", opens=False
+)
+_sign_rule(
+    "Calibration with FP32", "converter_ran", r"Calibration with FP32 or FP16 is not implemented", opens=True
+)
 _sign_rule("any TF GPUs", "no_gpu", r"Could not find any TF GPUs", opens=False)
 _sign_rule("did nothing", "layout_skipped", r"layout: layout did nothing", opens=False)
-_sign_rule("missing QDQ", "int8_downgraded", r"Set engine precision to FP16 due to missing QDQ OP", opens=False)
+_sign_rule(
+    "missing QDQ", "int8_downgraded", r"Set engine precision to FP16 due to missing QDQ OP", opens=False
+)
 
 
 @_rule("grappler item", r"Optimization results for grappler item")

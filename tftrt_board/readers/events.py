@@ -145,11 +145,17 @@ def _payloads(stream: BinaryIO, record: Span) -> List[Payload]:
             for summary in wire.all_sized(stream, value, 1):
                 kind = _PLUGIN_KINDS.get(read_at(summary, *_VALUE_PLUGIN_NAME))
                 if kind:
-                    found.append((kind, read_at(summary, *_VALUE_TAG), wire.find(stream, summary, *_VALUE_BLOB)))
+                    found.append(
+                        (kind, read_at(summary, *_VALUE_TAG), wire.find(stream, summary, *_VALUE_BLOB))
+                    )
                 elif read_at(summary, *_VALUE_TAG) == PLUGIN_NAME.encode():
                     records.verify(stream, record)  # ours by its tag alone: it may be damaged
     checksum = wire.read(stream, Span(record.end, record.end + FOOTER_BYTES))
-    return [Payload(kind, tag.decode(errors="replace"), span, record, checksum) for kind, tag, span in found if span]
+    return [
+        Payload(kind, tag.decode(errors="replace"), span, record, checksum)
+        for kind, tag, span in found
+        if span
+    ]
 
 
 def traced_graphs(stream: BinaryIO, run_metadata: Span) -> List[Span]:

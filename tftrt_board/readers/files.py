@@ -22,6 +22,10 @@ class File(NamedTuple):
     size: int
     stamp: Hashable  # changes when the content does
 
+    @property
+    def real_path(self) -> str:
+        return os.path.realpath(self.path)
+
 
 def is_remote(path: str) -> bool:
     return "://" in path

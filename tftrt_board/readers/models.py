@@ -61,8 +61,14 @@ def _holds_nodes(stream: BinaryIO, message: Span, path: Sequence[int]) -> bool:
 
 def binary_model_kind(stream: BinaryIO) -> Optional[str]:
     """`.pb` means many things. They differ in how deep their first nodes lie."""
-    paths = {"graph_def": [1], "meta_graph": [_META_GRAPH, 1], "saved_model": [_SAVED_META_GRAPH, _META_GRAPH, 1]}
-    return next((kind for kind, path in paths.items() if _holds_nodes(stream, wire.whole(stream), path)), None)
+    paths = {
+        "graph_def": [1],
+        "meta_graph": [_META_GRAPH, 1],
+        "saved_model": [_SAVED_META_GRAPH, _META_GRAPH, 1],
+    }
+    return next(
+        (kind for kind, path in paths.items() if _holds_nodes(stream, wire.whole(stream), path)), None
+    )
 
 
 def read_meta_graph(stream: BinaryIO, span: Span) -> StoredModel:
@@ -124,13 +130,20 @@ def read_model_file(file: File, companions: Sequence[File] = ()) -> StoredModel:
             if kind is None:
                 raise InputError("not a SavedModel, a MetaGraphDef or a GraphDef")
             stream = io.BytesIO(text_models.to_binary(opened, kind))
-        reader = {"saved_model": _read_saved_model, "meta_graph": read_meta_graph, "graph_def": read_bare_graph}
+        reader = {
+            "saved_model": _read_saved_model,
+            "meta_graph": read_meta_graph,
+            "graph_def": read_bare_graph,
+        }
         model = reader[kind](stream, wire.whole(stream))
     model.file_bytes = file.size
     if kind == "saved_model":
-        model.variable_bytes = sum(each.size for each in companions if each.name.split("/")[-2] == "variables")
+        model.variable_bytes = sum(
+            each.size for each in companions if each.name.split("/")[-2] == "variables"
+        )
         model.engine_assets = {
-            name: tuple(built for built, _ in _read_asset(asset)) for name, asset in _engine_assets(companions)
+            name: tuple(built for built, _ in _read_asset(asset))
+            for name, asset in _engine_assets(companions)
         }
     return model
 

@@ -36,7 +36,9 @@ def read_recording(data: bytes) -> Recording:
 
 def _recording(archive: zipfile.ZipFile, manifest: Dict[str, Any]) -> Recording:
     if manifest["format"] > FORMAT:
-        raise InputError(f"the run was recorded in format {manifest['format']}; upgrade tftrt_board to read it")
+        raise InputError(
+            f"the run was recorded in format {manifest['format']}; upgrade tftrt_board to read it"
+        )
     return Recording(
         converted=_model(archive, "converted", manifest["converted"]),
         original=_model(archive, "original", manifest["original"]),

@@ -37,7 +37,9 @@ def to_binary(stream: BinaryIO, kind: str) -> bytes:
         # Newer TensorFlows write fields that the installed TensorBoard may not know.
         text_format.MergeLines(list(_light_lines(open_text(stream))), message, allow_unknown_field=True)
     except (text_format.ParseError, RecursionError) as error:
-        raise InputError(f"the text does not parse, so it is cut short or damaged: {str(error)[:200]}") from error
+        raise InputError(
+            f"the text does not parse, so it is cut short or damaged: {str(error)[:200]}"
+        ) from error
     return bytes(message.SerializeToString())
 
 
@@ -51,7 +53,9 @@ def _light_lines(text: TextIO) -> Iterator[str]:
         kept += 0 if is_weight else len(line)
         if kept > limits.MAX_TEXT_STRUCTURE_BYTES:
             limit = limits.describe_limit(limits.MAX_TEXT_STRUCTURE_BYTES)
-            raise InputError(f"the text is over the limit of {limit} without weights; save the model as binary")
+            raise InputError(
+                f"the text is over the limit of {limit} without weights; save the model as binary"
+            )
         yield "" if is_weight else line  # a blank keeps the line numbers in errors right
 
 

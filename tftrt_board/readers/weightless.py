@@ -32,7 +32,9 @@ def parse(message_class: Any, data: bytes) -> Any:
     try:
         return message_class.FromString(data)
     except (DecodeError, UnicodeDecodeError) as error:
-        raise InputError(f"the file is damaged: its {message_class.DESCRIPTOR.name} does not parse") from error
+        raise InputError(
+            f"the file is damaged: its {message_class.DESCRIPTOR.name} does not parse"
+        ) from error
 
 
 def read_graph_def(stream: BinaryIO, span: Span) -> Any:

@@ -90,5 +90,6 @@ def _describe(model: Optional[StoredModel]) -> Optional[Dict[str, Any]]:
         "tensorflow_version": model.tensorflow_version,
         "file_bytes": model.file_bytes,
         "variable_bytes": model.variable_bytes,
-        "engine_assets": assets and {name: [plan._asdict() for plan in plans] for name, plans in assets.items()},
+        "engine_assets": assets
+        and {name: [plan._asdict() for plan in plans] for name, plans in assets.items()},
     }

@@ -1,0 +1,79 @@
+"""All that is concluded about a run, each part worked out when it is first asked for."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any, Callable, Dict, Hashable, List, Optional, TypeVar, cast
+
+from tftrt_board.analysis.counts import Counts, Step, count, reduction
+from tftrt_board.analysis.engine_layers import layer_specs
+from tftrt_board.analysis.flow import Flow, trace_flow
+from tftrt_board.analysis.shapes import infer_specs
+from tftrt_board.analysis.timing import Timing, measure
+from tftrt_board.analysis.work import Work, estimate_work
+from tftrt_board.model.errors import InputError
+from tftrt_board.model.graph import Graph, Specs
+from tftrt_board.model.run import Change, Finding, Reason, Run
+
+_T = TypeVar("_T")
+
+
+class Analysis:
+    def __init__(self, run: Run, reasons: Optional[Dict[str, Reason]] = None) -> None:
+        self.run = run
+        self.graph = run.graph or Graph({}, {})
+        self.has_model = run.graph is not None and run.model is not None  # a TensorFlow one
+        self._predicted_reasons = reasons
+        self._memos: Dict[Hashable, Any] = {}
+
+    def memo(self, key: Hashable, build: Callable[[], _T]) -> _T:
+        """Keeps a view for as long as the analysis is kept."""
+        if key not in self._memos:
+            self._memos.setdefault(key, build())
+        return cast(_T, self._memos[key])
+
+    @cached_property
+    def counts(self) -> Counts:
+        return count(self.graph)
+
+    @cached_property
+    def reduction(self) -> List[Step]:
+        return reduction(self.graph, self.run.original) if self.has_model else []
+
+    @cached_property
+    def flow(self) -> Flow:
+        return trace_flow(self.graph)
+
+    @cached_property
+    def specs(self) -> Specs:
+        if not self.has_model and self.run.graph and self.run.engine_exports:
+            return layer_specs(self.run.engine_exports[0])
+        return infer_specs(self.graph, self.run.input_shapes)
+
+    @cached_property
+    def reasons(self) -> Dict[str, Reason]:
+        from tftrt_board.analysis.reasons import explain
+
+        if self._predicted_reasons is not None:
+            return self._predicted_reasons
+        return explain(self.run, self.specs) if self.has_model else {}
+
+    @cached_property
+    def work(self) -> Work:
+        return estimate_work(self.graph, self.specs) if self.has_model else Work()
+
+    @cached_property
+    def timing(self) -> Optional[Timing]:
+        return measure(self.run)
+
+    @cached_property
+    def findings(self) -> List[Finding]:
+        return []
+
+    def what_if(self, change: Change) -> Analysis:
+        from tftrt_board.analysis.what_if import predict
+
+        if not self.has_model:
+            raise InputError("a what-if needs the converted model, and this run has none")
+        prediction = predict(self.run, self.specs, self.reasons, change)
+        return Analysis(prediction.run, prediction.reasons)

@@ -1,0 +1,76 @@
+"""Which TensorFlow converted a model."""
+
+from __future__ import annotations
+
+import re
+from typing import Optional, Tuple
+
+from tftrt_board.model.graph import Engine, Graph
+from tftrt_board.model.log import ConversionLog
+from tftrt_board.model.run import Version
+from tftrt_board.model.stored import StoredModel
+
+_Release = Tuple[int, int]
+
+# The GraphDef version that each release writes. It is a day count, so releases between two rows exist.
+_PRODUCERS = (
+    (26, (1, 11)),
+    (27, (1, 13)),
+    (38, (1, 14)),
+    (119, (2, 0)),
+    (134, (1, 15)),
+    (175, (2, 1)),
+    (440, (2, 3)),
+    (561, (2, 4)),
+    (716, (2, 5)),
+    (808, (2, 6)),
+    (898, (2, 7)),
+    (987, (2, 8)),
+    (1087, (2, 9)),
+    (1205, (2, 10)),
+    (1286, (2, 11)),
+    (1395, (2, 12)),
+    (1482, (2, 13)),
+    (1575, (2, 14)),
+    (1645, (2, 15)),
+    (1766, (2, 16)),
+    (1882, (2, 17)),
+    (1994, (2, 18)),
+)
+
+
+def tensorflow_version(
+    model: Optional[StoredModel], graph: Optional[Graph], log: Optional[ConversionLog]
+) -> Optional[Version]:
+    for stated in (model and model.tensorflow_version, log and log.tensorflow_version):
+        match = re.match(r"(\d{1,3})\.(\d{1,3})", stated or "")
+        if match:
+            return Version(int(match[1]), int(match[2]), estimated=False)
+    producer = model.graph_def.versions.producer if model else 0
+    release = next((release for first, release in reversed(_PRODUCERS) if producer >= first), None)
+    engine = next(iter(graph.engines.values()), None) if graph else None
+    if engine:
+        first, typical, last = _era(engine)
+        # A frozen graph keeps the producer of the TensorFlow that trained it.
+        release = release if release and first <= release <= last else typical
+    elif log and log.cap:
+        release = max(release or (0, 0), (2, 13))
+    return release and Version(*release, estimated=True)
+
+
+def _era(engine: Engine) -> Tuple[_Release, _Release, _Release]:
+    """The first, a typical and the last release that write such an engine."""
+    attrs, name = engine.attrs, engine.short_name
+    if "input_nodes" in attrs or "serialized_engine" in attrs:
+        return (1, 7), (1, 8), (1, 9)
+    if name.startswith("my_trt_op"):
+        return (1, 10), (1, 12), (1, 12)
+    if re.search(r"_\d{3,}_\d{3,}$", name):
+        return (2, 9), (2, 13), (2, 17)
+    if re.search(r"_\d+_\d+$", name):
+        return (2, 3), (2, 8) if "use_explicit_precision" in attrs else (2, 5), (2, 8)
+    if "_use_implicit_batch" in attrs:
+        return (2, 2), (2, 2), (2, 17)
+    if "segment_func" in attrs:
+        return (1, 15), (1, 15), (2, 2)
+    return (1, 13), (1, 14), (1, 14)

@@ -1,0 +1,116 @@
+"""Loads the parts that pairing chose, and puts them together as a `Run`."""
+
+from __future__ import annotations
+
+import functools
+from typing import Any, Callable, Dict, List, Mapping, NamedTuple, Optional
+
+from tftrt_board.analysis.engine_layers import layers_graph
+from tftrt_board.analysis.flatten import flatten
+from tftrt_board.analysis.version import tensorflow_version
+from tftrt_board.catalog.items import ExportItem, Item, LogItem, ModelItem, ProfileItem, describe
+from tftrt_board.catalog.pairing import Plan, best_fits, log_fit
+from tftrt_board.catalog.sources import LoadedModel
+from tftrt_board.model.errors import InputError
+from tftrt_board.model.graph import Dims, Graph
+from tftrt_board.model.log import ConversionLog
+from tftrt_board.model.run import Change, Pairing, Run
+from tftrt_board.readers.converter_log import read_logs
+
+RECORDED = "recorded with the run"
+
+
+class Options(NamedTuple):
+    """What a viewer may choose about a run."""
+
+    signature: Optional[str] = None
+    pairings: Mapping[str, str] = {}  # a source's name by role; "" for none
+    input_shapes: Mapping[str, Dims] = {}  # by input name; "" for the only input
+    change: Optional[Change] = None
+
+
+def repaired(plan: Plan, chosen: Mapping[str, str], choices: Mapping[str, Mapping[str, Item]]) -> Plan:
+    plan = Plan(**vars(plan))
+    for role, name in chosen.items():
+        if name == RECORDED:
+            continue
+        if role not in choices or (name and name not in choices[role]):
+            raise InputError(f"there is no {role.replace('_', ' ')} named {name!r} in the logdir")
+        item: Any = choices[role].get(name)
+        if role == "original":
+            plan.original, plan.original_profile = item, None
+        elif role == "log":
+            plan.logs = [item] if isinstance(item, LogItem) else []
+        elif role == "profile":
+            plan.profile, plan.original_profile = item if isinstance(item, ProfileItem) else None, None
+        else:
+            plan.exports = [item] if isinstance(item, ExportItem) else []
+    return plan
+
+
+def assemble(
+    name: str, plan: Plan, names: Mapping[Item, str], options: Options, load: Callable[[Item], Any]
+) -> Run:
+    run = Run(name, pairings=[Pairing(role, names[item]) for role, item in plan.parts()])
+    logs: List[ConversionLog] = [load(item) for item in plan.logs]
+    if isinstance(plan.main, ModelItem):
+        model: LoadedModel = load(plan.main)
+        flat = model.flattened(options.signature)
+        run.recording, run.model = model.recording, model.recording.converted
+        if flat:
+            run.graph, run.signature, run.signatures = flat.graph, flat.signature, flat.signatures
+            run.is_converted = flat.is_converted or bool(model.recording.settings)
+        if plan.original:
+            original: LoadedModel = load(plan.original)
+            before = original.flattened(run.signature)
+            run.original_model, run.original = original.recording.converted, before and before.graph
+        elif model.recording.original and options.pairings.get("original") != "":
+            run.original_model = model.recording.original
+            run.original = flatten(run.original_model, run.signature).graph
+            run.pairings.append(Pairing("original", RECORDED))
+        if model.recording.log_text and options.pairings.get("log", RECORDED) == RECORDED:
+            run.pairings.append(Pairing("log", RECORDED))
+            logs += _recorded_logs(model.recording.log_text, plan.main)
+    elif isinstance(plan.main, ExportItem) and plan.exports:
+        run.graph = layers_graph(plan.exports[0].export)
+    logs.sort(key=lambda log: not log.is_verbose)
+    run.log = functools.reduce(ConversionLog.merged, logs) if logs else None
+    run.profile = plan.profile and plan.profile.profile
+    run.original_profile = plan.original_profile and plan.original_profile.profile
+    run.engine_exports = [item.export for item in plan.exports]
+    run.tensorflow = tensorflow_version(run.model or run.original_model, run.model and run.graph, run.log)
+    run.input_shapes = _by_input(options.input_shapes, run.graph)
+    return run
+
+
+def _recorded_logs(text: str, model: ModelItem) -> List[ConversionLog]:
+    logs = read_logs(text, "the recorded log")
+    items = [
+        item
+        for index, log in enumerate(logs)
+        if isinstance(item := describe(model.source, index, log), LogItem)
+    ]
+    conversions = [item for item in items if item.is_conversion]
+    chosen = (best_fits(conversions, lambda item: log_fit(item, model)) or conversions)[-1:]
+    return [logs[item.index] for item in (*chosen, *(item for item in items if not item.is_conversion))]
+
+
+def _by_input(shapes: Mapping[str, Dims], graph: Optional[Graph]) -> Dict[str, Dims]:
+    if graph is None:
+        return {}
+    resolved = {}
+    for name, shape in shapes.items():
+        op_id = graph.inputs[0] if not name and len(graph.inputs) == 1 else name
+        if op_id not in graph.inputs:
+            raise InputError(
+                f"the input shape must name one of this model's inputs: {', '.join(graph.inputs)}"
+            )
+        declared = getattr(graph.ops[op_id].attrs.get("shape"), "shape", None)
+        if declared and (
+            len(declared) != len(shape) or any(0 <= a != b >= 0 for a, b in zip(declared, shape))
+        ):
+            raise InputError(
+                f"the shape {list(shape)} does not fit the input {op_id}, which is {list(declared)}"
+            )
+        resolved[op_id] = shape
+    return resolved

@@ -1,0 +1,196 @@
+"""The one way in for the tab and the command: list the runs, and open one."""
+
+from __future__ import annotations
+
+import logging
+import os
+import threading
+from typing import Any, Callable, Dict, Iterator, List, Mapping, NamedTuple, Optional, Sequence, Tuple, Union
+
+from tftrt_board.analysis.analysis import Analysis
+from tftrt_board.analysis.counts import Counts
+from tftrt_board.catalog.assemble import Options, assemble, repaired
+from tftrt_board.catalog.cache import Cache
+from tftrt_board.catalog.index import Index, Lister
+from tftrt_board.catalog.items import ExportItem, Item, LogItem, ModelItem, ProfileItem
+from tftrt_board.catalog.snapshot import Snapshot, revision, take_snapshot
+from tftrt_board.model.errors import InputError, Notice
+from tftrt_board.readers import files
+from tftrt_board.readers.files import File
+from tftrt_board.readers.models import PathLike
+
+CACHED_NODES = 400_000
+_LOGGER = logging.getLogger(__name__)
+_KINDS = {ModelItem: "model", LogItem: "log", ProfileItem: "profile", ExportItem: "engine"}
+_ROLES = {"original": (ModelItem,), "log": (LogItem,), "profile": (ProfileItem, ExportItem)}
+_NOTHING_READ = "holds no TensorFlow graph, TF-TRT log, profile or TensorRT layer export"
+
+
+class RunEntry(NamedTuple):
+    name: str
+    kind: str  # "model", "log", "profile" or "engine"
+    counts: Optional[Counts]  # None without a graph, and until the graph has been read
+    revision: str  # changes when any of the run's files does; empty until the graph has been read
+
+
+class Listing(NamedTuple):
+    runs: List[RunEntry]
+    notices: List[Notice]
+    pending: bool  # files are still being read, so ask again
+    sources: Dict[str, List[str]]  # what a run can be paired with, by role
+
+    def required_runs(self) -> List[RunEntry]:
+        if not self.runs:
+            raise InputError("\n".join(f"{notice.path}: {notice.message}" for notice in self.notices))
+        return self.runs
+
+
+class Catalog:
+    def __init__(
+        self,
+        roots: Mapping[str, PathLike],
+        given: Optional[Mapping[str, Sequence[PathLike]]] = None,
+        fallback: Optional[Lister] = None,
+    ) -> None:
+        """`roots` are logdirs or files, by the prefix of their runs' names.
+
+        `given` has files that attach to the runs, by role: "original", "log" or "profile".
+        `fallback` lists what TensorBoard itself has loaded, for a remote root that cannot be listed.
+        """
+        self._cache = Cache(CACHED_NODES)
+        self._roots = [(os.fspath(path), prefix) for prefix, path in roots.items()]
+        self._fallback = fallback
+        self._index = Index(self._list_roots, self._cache)
+        self._given_paths = {role: paths for role, paths in (given or {}).items() if paths}
+        self._given = {role: Index(_lister(paths), self._cache) for role, paths in self._given_paths.items()}
+        self._snapshot_lock = threading.Lock()
+        self._progress = threading.Condition()
+        self._is_scanning = False
+        self._snapshot: Tuple[Optional[Sequence[int]], Snapshot] = (None, Snapshot())
+
+    def _list_roots(self) -> Iterator[Union[File, Notice]]:
+        is_unlisted = False
+        for path, prefix in self._roots:
+            for entry in files.walk(path, prefix):
+                is_unlisted |= isinstance(entry, Notice) and files.is_remote(path)
+                yield entry
+        if is_unlisted and self._fallback:
+            yield from self._fallback()
+
+    def _start_scan(self) -> None:
+        with self._progress:
+            if not self._is_scanning:
+                self._is_scanning = True
+                threading.Thread(target=self._run_scan, name="tftrt-scan", daemon=True).start()
+
+    def _run_scan(self) -> None:
+        try:
+            for index in (self._index, *self._given.values()):
+                index.refresh(on_found=self._announce)
+        except Exception:
+            _LOGGER.exception("Scanning the logdir failed")
+        finally:
+            self._is_scanning = False
+            self._announce()
+
+    def _announce(self) -> None:
+        with self._progress:
+            self._progress.notify_all()
+
+    def _wait(self, until: Callable[[], bool], timeout: Optional[float]) -> None:
+        with self._progress:
+            self._progress.wait_for(lambda: not self._is_scanning or until(), timeout)
+
+    def has_runs(self, timeout: float) -> bool:
+        """Whether there is anything to show, as far as can be told within `timeout` seconds."""
+        self._start_scan()
+        self._wait(lambda: self._index.has_evidence, timeout)
+        return self._index.has_evidence
+
+    def listing(self, wait: Optional[float] = None) -> Listing:
+        """Looks for changes, and waits up to `wait` seconds for them to be read."""
+        self._start_scan()
+        self._wait(lambda: False, wait)
+        pending = self._is_scanning
+        snapshot = self._current()
+        runs = [
+            RunEntry(name, _KINDS[type(plan.main)], getattr(plan.main, "counts", None), revision(plan))
+            for name, plan in snapshot.plans.items()
+        ]
+        runs += [RunEntry(name, "model", None, "") for name in snapshot.unread]
+        runs.sort(key=lambda run: (run.kind != "model", run.name))
+        sources = {role: list(items) for role, items in snapshot.choices.items()}
+        return Listing(runs, snapshot.notices, pending, sources)
+
+    def complete_listing(self) -> Listing:
+        """For a command, which was pointed at its paths: each one that gave nothing gets a notice."""
+        listing = self.listing()
+        notices = list(listing.notices)
+        if not listing.runs and not notices:
+            notices += [Notice(path, _NOTHING_READ) for path, _ in self._roots]
+        for role, paths in self._given_paths.items():
+            index = self._given[role]
+            found = [item for source in index.sources() for item in index.items(source) or ()]
+            if not index.notices() and not any(isinstance(item, _ROLES[role]) for item in found):
+                notices.append(Notice(", ".join(map(os.fspath, paths)), f"holds no {role} that can be read"))
+        return listing._replace(notices=notices)
+
+    def _current(self) -> Snapshot:
+        with self._snapshot_lock:
+            versions = [index.version for index in (self._index, *self._given.values())]
+            if self._snapshot[0] != versions:
+                self._snapshot = (versions, take_snapshot(self._index, self._given))
+            return self._snapshot[1]
+
+    def _find(self, name: str) -> Snapshot:
+        """A snapshot that has the run. Its model is read ahead of the queue."""
+        snapshot = self._current()
+        if name in snapshot.unread:
+            self._index.examine(snapshot.unread[name])
+            snapshot = self._current()
+        if name not in snapshot.plans:
+            self.listing()
+            snapshot = self._current()
+        if name not in snapshot.plans:
+            raise InputError(f"there is no run named {name!r}")
+        return snapshot
+
+    def open(self, name: str, options: Optional[Options] = None) -> Analysis:
+        options = options or Options()
+        snapshot = self._find(name)
+        plan = repaired(snapshot.plans[name], options.pairings, snapshot.choices)
+        key = (name, revision(plan), options.signature, *(frozenset(each.items()) for each in options[1:3]))
+
+        def load(item: Item) -> Any:
+            try:
+                return self._index.load(item.source)[item.index]
+            except (OSError, IndexError) as error:
+                raise InputError(f"{item.source.file.name} has changed or gone; reload") from error
+
+        def build() -> Analysis:
+            return Analysis(assemble(name, plan, snapshot.names, options, load))
+
+        analysis = self._cache.get(key, build, _weight)
+        if options.change is None:
+            return analysis
+        change = options.change
+        return self._cache.get((key, change), lambda: analysis.what_if(change), _weight)
+
+
+def _weight(analysis: Analysis) -> int:
+    graphs = filter(None, (analysis.run.graph, analysis.run.original))
+    return 1000 + 2 * sum(len(graph.ops) for graph in graphs)  # its views weigh as much again
+
+
+def _lister(paths: Sequence[PathLike]) -> Lister:
+    def list_files() -> Iterator[Union[File, Notice]]:
+        for path in map(os.fspath, paths):
+            yield from files.walk(path, path.rstrip("/") if files.is_folder(path) else os.path.dirname(path))
+
+    return list_files
+
+
+def load_run(path: PathLike, original: Optional[PathLike] = None, log: Optional[PathLike] = None) -> Analysis:
+    """The first run in `path`."""
+    catalog = Catalog({"": path}, {"original": [original] if original else [], "log": [log] if log else []})
+    return catalog.open(catalog.complete_listing().required_runs()[0].name)

@@ -1,0 +1,119 @@
+"""The little that is remembered of each piece of evidence, for listing and pairing."""
+
+from __future__ import annotations
+
+import sys
+from dataclasses import dataclass, field
+from typing import Any, Dict, FrozenSet, Hashable, Iterable, Optional, Tuple
+
+from tftrt_board.analysis.counts import Counts, count
+from tftrt_board.analysis.version import tensorflow_version
+from tftrt_board.catalog.sources import LoadedModel, Source
+from tftrt_board.model.engine_layers import EngineExport
+from tftrt_board.model.graph import ENGINE_OP, Graph, is_converter_made, portable_name
+from tftrt_board.model.log import ConversionLog
+from tftrt_board.model.profile import Profile
+
+
+@dataclass(eq=False)
+class Item:
+    source: Source
+    index: int  # in what the source loads
+
+    @property
+    def key(self) -> Hashable:
+        return self.source.key, self.index
+
+
+@dataclass(eq=False)
+class ModelItem(Item):
+    counts: Optional[Counts] = None  # None for a conversion that failed
+    names: FrozenSet[str] = frozenset()  # of all nodes, in portable form
+    op_names: FrozenSet[str] = frozenset()  # those that its original should have too
+    engines: Dict[str, int] = field(default_factory=dict)  # nodes, by short name
+    is_converted: bool = False  # it has engines, or the converter's traces
+    release: Optional[Tuple[int, int]] = None  # of TensorFlow, where the file states it
+    has_original: bool = False
+    has_log: bool = False
+    likeness: Hashable = None  # equal for a graph that a writer logged again
+    missing_segments: int = 0
+
+
+@dataclass(eq=False)
+class LogItem(Item):
+    names: FrozenSet[str] = frozenset()
+    engines: Dict[str, Optional[int]] = field(default_factory=dict)  # those that it made
+    engine_count: Optional[int] = None
+    engines_run: FrozenSet[str] = frozenset()
+    is_conversion: bool = False
+    lacks_tensorrt: bool = False
+
+
+@dataclass(eq=False)
+class ProfileItem(Item):
+    profile: Profile
+
+
+@dataclass(eq=False)
+class ExportItem(Item):
+    export: EngineExport
+
+
+def portable(names: Iterable[str]) -> FrozenSet[str]:
+    return frozenset([sys.intern(portable_name(name)) for name in names])  # runs of one model share them
+
+
+def describe(source: Source, index: int, evidence: Any) -> Item:
+    if isinstance(evidence, LoadedModel):
+        return _describe_model(ModelItem(source, index), evidence)
+    if isinstance(evidence, ConversionLog):
+        return _describe_log(LogItem(source, index), evidence)
+    return (ProfileItem if isinstance(evidence, Profile) else ExportItem)(source, index, evidence)
+
+
+def _describe_model(item: ModelItem, model: LoadedModel) -> ModelItem:
+    recording, flat = model.recording, model.flat
+    item.has_original, item.has_log = recording.original is not None, recording.log_text is not None
+    item.is_converted = flat is None or item.has_original or bool(recording.settings)
+    if flat is None:
+        return item
+    graph = flat.graph
+    version = tensorflow_version(recording.converted, None, None)
+    item.release = version[:2] if version and not version.estimated else None
+    item.counts = count(graph)
+    item.engines = {engine.short_name: len(engine.members) for engine in graph.engines.values()}
+    item.is_converted |= flat.is_converted
+    others = (
+        []
+        if item.is_converted
+        else [model.flattened(key) for key in flat.signatures if key != flat.signature]
+    )
+    item.names = portable(op.name for each in (flat, *others) if each for op in each.graph.ops.values())
+    item.op_names = _op_names(graph)
+    settings = tuple((engine.precision, engine.implicit_batch) for engine in graph.engines.values())
+    item.likeness = None if model.is_recorded else (item.names, item.counts, settings)
+    item.missing_segments = sum(
+        not engine.contents_known
+        and bool(engine.attrs.get("segment_func") or engine.attrs.get("segment_funcdef_name"))
+        for engine in graph.engines.values()
+    )
+    return item
+
+
+def _op_names(graph: Graph) -> FrozenSet[str]:
+    own = [op for op in graph.ops.values() if op.type != ENGINE_OP and not is_converter_made(op)]
+    return portable(op.name for op in own if not op.is_plumbing) or portable(op.name for op in own)
+
+
+def _describe_log(item: LogItem, log: ConversionLog) -> LogItem:
+    named = [*log.rejected, *(name for segment in log.segments for name in segment.nodes)]
+    # Freezing a loop adds hundreds of Placeholders that the saved model does not keep.
+    item.names = portable(name for name in named if not name.startswith(("_S", "unused_control_flow_input")))
+    made = [each for each in log.replacements if not each.failure]
+    item.engines = {each.engine.rpartition("/")[2]: each.nodes for each in made if each.engine}
+    if log.candidate_segments is not None and len(log.replacements) >= log.candidate_segments:
+        item.engine_count = len(made)
+    item.engines_run = frozenset(event.engine for event in log.runtime if event.engine)
+    item.is_conversion = "converter_ran" in log.signs
+    item.lacks_tensorrt = "tensorrt_missing" in log.signs
+    return item

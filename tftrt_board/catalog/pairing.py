@@ -1,0 +1,221 @@
+"""Decides which original, log, profile and layer export belongs to which conversion."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+from dataclasses import dataclass, field
+from typing import AbstractSet, Callable, Dict, List, Optional, Sequence, Tuple, TypeVar
+
+from tftrt_board.catalog.items import ExportItem, Item, LogItem, ModelItem, ProfileItem, portable
+from tftrt_board.model.errors import Notice
+
+_I = TypeVar("_I", bound=Item)
+_Distance = Tuple[int, int, bool]
+_MOST = 0.5
+
+
+@dataclass
+class Plan:
+    """What makes up one run. `main` is a model, unless a log, a profile or a layer export stands alone."""
+
+    main: Item
+    original: Optional[ModelItem] = None
+    logs: List[LogItem] = field(default_factory=list)
+    profile: Optional[ProfileItem] = None
+    original_profile: Optional[ProfileItem] = None
+    exports: List[ExportItem] = field(default_factory=list)
+
+    def parts(self) -> List[Tuple[str, Item]]:
+        roles: Dict[str, Sequence[Optional[Item]]] = {
+            "original": [self.original],
+            "log": self.logs,
+            "profile": [self.profile, self.original_profile],
+            "engine_layers": self.exports,
+        }
+        return [
+            (role, item) for role, items in roles.items() for item in items if item and item is not self.main
+        ]
+
+
+def _distance(item: Item, other: Item) -> _Distance:
+    """Steps up to the folder that they share, steps down, and whether one is not named after the other."""
+    here, there = item.source.folder, other.source.folder
+    shared = len(os.path.commonprefix([here, there]))
+    stems = {posixpath.splitext(posixpath.basename(each.source.name))[0].lower() for each in (item, other)}
+    return len(here) - shared, len(there) - shared, len(stems) > 1
+
+
+def is_near(item: Item, model: Item) -> bool:
+    """Where the content says little, only a neighbour, or a file above or below the model, is trusted."""
+    up, down, _ = _distance(item, model)
+    return min(up, down) == 0 or up == down == 1
+
+
+def _share(names: AbstractSet[str], within: AbstractSet[str]) -> float:
+    return len(names & within) / len(names) if names else 0.0
+
+
+def nearest(item: Item, candidates: Sequence[_I], fit: Callable[[_I], float]) -> List[_I]:
+    """The best fits among the nearest candidates that fit at all. More than one is a tie."""
+    by_distance: Dict[_Distance, List[_I]] = {}
+    for candidate in candidates:
+        by_distance.setdefault(_distance(item, candidate), []).append(candidate)
+    for distance in sorted(by_distance):
+        best = best_fits(by_distance[distance], fit)
+        if best:
+            return best
+    return []
+
+
+def best_fits(candidates: Sequence[_I], fit: Callable[[_I], float]) -> List[_I]:
+    fits = [(fit(candidate), candidate) for candidate in candidates]
+    best = max((score for score, _ in fits), default=0.0)
+    return [candidate for score, candidate in fits if score == best > 0]
+
+
+def original_fit(conversion: ModelItem, original: ModelItem) -> float:
+    share = _share(conversion.op_names, original.names)
+    if share <= _MOST or (original.release and conversion.release and original.release > conversion.release):
+        return 0.0
+    # A deeper model of one family has the names too, but has many others.
+    likeness = round(share + _share(original.op_names, conversion.names), 1)
+    return likeness + 0.5 * (original.release is not None and original.release == conversion.release)
+
+
+def log_fit(log: LogItem, model: ModelItem) -> float:
+    if log.engine_count not in (None, len(model.engines)) or not log.engines_run <= model.engines.keys():
+        return 0.0
+    names = _share(log.names, model.names)
+    if log.names and names <= _MOST:
+        return 0.0
+    if log.engines:
+        same_engines = log.engines.keys() <= model.engines.keys()
+        sizes = _size_likeness(log, model) if same_engines else 0.0
+        # Engine numbers depend on what the process converted before, so node names may vouch instead.
+        is_fit = sizes > 0.75 or (not same_engines and names > 0.9 and log.engine_count is not None)
+        return 1 + names + sizes if is_fit else 0.0
+    if log.names:
+        return 1 + names
+    is_plausible = not (log.lacks_tensorrt and model.engines and not log.engines_run)
+    return float(is_plausible and is_near(log, model))
+
+
+def _size_likeness(log: LogItem, model: ModelItem) -> float:
+    """Grappler goes on to fold an engine's nodes, and constants are copied in, so sizes are only close."""
+    sizes = [
+        (nodes, model.engines[name])
+        for name, nodes in log.engines.items()
+        if nodes and model.engines[name] > 1
+    ]
+    slack = 4 * len(sizes) + 1
+    return 1 - sum(abs(logged - held) for logged, held in sizes) / (sum(map(max, sizes)) + slack)
+
+
+def profile_fit(item: ProfileItem, model: ModelItem) -> float:
+    ops = item.profile.ops
+    engines = {name.rpartition("/")[2] for name, op in ops.items() if op.type == "TRTEngineOp"}
+    if not engines <= model.engines.keys():
+        return 0.0
+    names = portable(name for name, op in ops.items() if not op.type.startswith("_"))
+    # A caller adds scopes of its own in front, and a training step runs much that serving does not.
+    found = sum(any(tail in model.names for tail in _tails(name)) for name in names) + len(engines)
+    if found > _MOST * min(len(names), len(model.op_names)):
+        return 1 + round(found / len(names), 1) + (bool(engines) == bool(model.engines))
+    is_unnamed = not names and is_near(item, model)
+    return float(bool(engines) or is_unnamed)
+
+
+def _tails(name: str) -> List[str]:
+    scopes = name.split("/")
+    return ["/".join(scopes[start:]) for start in range(max(1, min(3, len(scopes) - 1)))]
+
+
+class Pairer:
+    def __init__(self, models: Sequence[ModelItem]) -> None:
+        self.notices: List[Notice] = []
+        self._models = models
+        self._plans = {model: Plan(model) for model in models}
+        self._alone: List[Plan] = []
+
+    def plans(self) -> List[Plan]:
+        return [*self._plans.values(), *self._alone]
+
+    def _only(self, item: Item, fits: Sequence[_I], what: str) -> Optional[_I]:
+        if len(fits) > 1:
+            names = " and ".join(fit.source.file.name for fit in fits[:4])
+            message = f"is left unpaired: {names} fit equally well as its {what}. Move it nearer to one, or choose one"
+            self.notices.append(Notice(item.source.file.name, message, is_problem=False))
+        return fits[0] if len(fits) == 1 else None
+
+    def pair_originals(self) -> None:
+        plain = [model for model in self._models if not model.is_converted]
+        for model in self._models:
+            if model.is_converted and not model.has_original:
+                self._give_original(model, plain)
+        taken = {plan.original for plan in self._plans.values()}
+        for model in plain:
+            if model not in taken:
+                self._give_original(model, [other for other in plain if _may_have_become(other, model)])
+        for original in {plan.original for plan in self._plans.values()}:
+            if original:
+                del self._plans[original]
+
+    def _give_original(self, model: ModelItem, candidates: Sequence[ModelItem]) -> None:
+        fits = nearest(model, candidates, lambda original: original_fit(model, original))
+        self._plans[model].original = self._only(model, fits, "original")
+
+    def pair_logs(self, logs: Sequence[LogItem]) -> None:
+        models = [model for model in self._plans if model.counts]
+        claims: Dict[ModelItem, List[LogItem]] = {}
+        for log in logs:
+            model = self._only(log, nearest(log, models, lambda model, log=log: log_fit(log, model)), "model")
+            if model:
+                claims.setdefault(model, []).append(log)
+            else:
+                self._alone.append(Plan(log, logs=[log]))
+        for model, claimants in claims.items():
+            conversions = [log for log in claimants if log.is_conversion]
+            chosen = nearest(model, conversions, lambda log, model=model: log_fit(log, model))[-1:]
+            self._plans[model].logs = chosen + [log for log in claimants if not log.is_conversion]
+            # A repeat within one file, as each MPI rank prints, is not worth a run.
+            others = [log for log in conversions if log.source is not chosen[0].source]
+            self._alone += [Plan(log, logs=[log]) for log in others]
+
+    def pair_profiles(self, profiles: Sequence[ProfileItem]) -> None:
+        for item in reversed(profiles):  # the profiler's folders sort by time, and the newest wins
+            fits = nearest(item, self._models, lambda model, item=item: profile_fit(item, model))
+            model = self._only(item, fits, "model")
+            users = [plan for plan in self._plans.values() if model and plan.original is model]
+            if model in self._plans and self._plans[model].profile is None:
+                self._plans[model].profile = item
+            elif users and users[0].original_profile is None:
+                for plan in users:
+                    plan.original_profile = item
+            else:
+                self._alone.append(Plan(item, profile=item))
+
+    def pair_exports(
+        self, exports: Sequence[ExportItem], fit: Callable[[ExportItem, ModelItem], bool]
+    ) -> None:
+        for item in exports:
+            models = [model for model in self._plans if model.engines and is_near(item, model)]
+            model = self._only(
+                item, nearest(item, models, lambda model, item=item: fit(item, model)), "model"
+            )
+            if model:
+                self._plans[model].exports.append(item)
+            else:
+                self._alone.append(Plan(item, exports=[item]))
+
+
+def _may_have_become(original: ModelItem, model: ModelItem) -> bool:
+    """With no engine and no trace to go by, it takes a neighbour that is larger and otherwise the same."""
+    return (
+        original.counts is not None
+        and model.counts is not None
+        and original.counts.nodes_after > model.counts.nodes_after
+        and max(_distance(model, original)[:2]) <= 1
+        and _share(model.op_names, original.names) > 0.9
+        and _share(original.op_names, model.names) > 0.7
+    )

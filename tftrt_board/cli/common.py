@@ -1,0 +1,64 @@
+"""What several commands share: their inputs, and plain-text output."""
+
+from __future__ import annotations
+
+import argparse
+import re
+import sys
+from typing import TYPE_CHECKING, Iterable, List, Sequence, Tuple
+
+from tftrt_board.model.errors import Notice
+
+if TYPE_CHECKING:
+    from tftrt_board.catalog import Catalog
+
+MISSED_THRESHOLD, UNREADABLE = 1, 2
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def add_input_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("path", metavar="PATH", help="a logdir, or any file or model that the tab reads")
+    for flag, metavar, what in (
+        ("--original", "PATH", "the model before conversion"),
+        ("--log", "FILE", "a conversion or run-time log, or the detailed report's file (repeatable)"),
+        ("--profile", "FILE", "a TensorFlow profile or a TensorRT layer export (repeatable)"),
+    ):
+        parser.add_argument(flag, metavar=metavar, action="append", default=[], help=what)
+
+
+def open_catalog(args: argparse.Namespace) -> Catalog:
+    from tftrt_board.catalog import Catalog
+
+    return Catalog({"": args.path}, {"original": args.original, "log": args.log, "profile": args.profile})
+
+
+def print_notices(notices: Iterable[Notice]) -> None:
+    for notice in notices:
+        print(printable(f"{notice.path}: {notice.message}"), file=sys.stderr)
+
+
+def input_shape(text: str) -> Tuple[str, Tuple[int, ...]]:
+    name, _, dims = text.rpartition("=")
+    if not re.fullmatch(r"[\[(]?\s*[1-9]\d{0,8}(\s*[,xX]\s*[1-9]\d{0,8})*\s*[\])]?", dims.strip()):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a shape such as images=8,224,224,3")
+    return name, tuple(int(dim) for dim in re.findall(r"\d+", dims))
+
+
+def printable(text: str) -> str:
+    """Names and log lines come from other people's files, and a terminal obeys control characters."""
+    return _CONTROL_CHARACTERS.sub(" ", text)
+
+
+def text_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> List[str]:
+    """Lines with aligned columns. A column of numbers and shares is aligned to the right."""
+    cells = [[printable(str(cell)).replace("\n", " ") for cell in row] for row in (header, *rows)]
+    columns = list(zip(*cells))
+    widths = [max(map(len, column)) for column in columns]
+    numeric = [all(re.fullmatch(r"[-+<>]?[\d,.]*%?", cell) for cell in column[1:]) for column in columns]
+    return [
+        "  ".join(
+            cell.rjust(width) if is_numeric else cell.ljust(width)
+            for cell, width, is_numeric in zip(row, widths, numeric)
+        ).rstrip()
+        for row in cells
+    ]

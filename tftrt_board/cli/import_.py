@@ -1,0 +1,25 @@
+"""`tftrt-board import`: `log_graph` from the shell."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import shlex
+from typing import Any
+
+
+def add_parser(subparsers: Any) -> None:
+    parser = subparsers.add_parser("import", help="write a converted model as a small run without weights")
+    parser.add_argument("model", metavar="MODEL", help="a SavedModel, a frozen graph or a .meta file")
+    parser.add_argument("--logdir", metavar="DIR", required=True, help="the run's folder")
+    parser.add_argument("--original", metavar="PATH", help="the model before conversion")
+    parser.add_argument("--log", metavar="FILE", help="the converter's log")
+    parser.set_defaults(run=_run)
+
+
+def _run(args: argparse.Namespace) -> int:
+    from tftrt_board.recording.log_graph import log_graph
+
+    path = log_graph(args.logdir, args.model, args.original, args.log)
+    print(f"Wrote {os.path.basename(path)}. To see it: tensorboard --logdir {shlex.quote(args.logdir)}")
+    return 0

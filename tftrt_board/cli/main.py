@@ -1,0 +1,40 @@
+"""The command's entry point."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from typing import Optional, Sequence
+
+from tftrt_board.cli import convert, doctor, extract, import_
+from tftrt_board.cli.common import UNREADABLE, printable
+from tftrt_board.model.errors import InputError
+
+_COMMANDS = (import_, convert, doctor, extract)
+_INTERRUPTED = 130
+
+
+def main(argv: Optional[Sequence[str]] = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="tftrt-board", description="See what TF-TRT did to a model, and what to change."
+    )
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for command in _COMMANDS:
+        command.add_parser(subparsers)
+    args = parser.parse_args(argv)
+    if hasattr(sys.stdout, "reconfigure"):  # not every terminal has an arrow
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        return int(args.run(args))
+    except InputError as error:
+        print(printable(f"tftrt-board: {error}"), file=sys.stderr)
+        return UNREADABLE
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:  # as with `| head`
+        sys.stdout = None
+        return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,48 @@
+"""`log_graph`: a conversion, written as a small event file."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import Any, Optional
+
+from tftrt_board.analysis.flatten import flatten
+from tftrt_board.model import limits
+from tftrt_board.model.errors import InputError
+from tftrt_board.model.run import Recording
+from tftrt_board.readers import files
+from tftrt_board.readers.models import PathLike
+from tftrt_board.readers.text import decode
+from tftrt_board.recording.sources import is_converter, original_of, settings_of, stored_model
+from tftrt_board.recording.writer import write_recording
+
+
+def log_graph(logdir: PathLike, converted: Any, original: Any = None, log: Optional[PathLike] = None) -> str:
+    """Writes a run that holds no weights and is all that a teammate needs. Returns the new file's path.
+
+    `converted` and `original` are each a TrtGraphConverterV2, a concrete function, a GraphDef or a path.
+    A converter brings its own original and settings. `log` is the path of the converter's log, or its text.
+    """
+    recording = Recording(
+        converted=stored_model(converted),
+        original=original_of(converted) if original is None else stored_model(original),
+        log_text=None if log is None else _log_text(log),
+        settings=settings_of(converted) if is_converter(converted) else {},
+    )
+    for model in filter(None, (recording.converted, recording.original)):
+        flatten(model)  # a broken graph is refused here, and not on a teammate's screen
+    return write_recording(logdir, recording)
+
+
+def _log_text(log: PathLike) -> str:
+    if isinstance(log, str) and "\n" in log:
+        return log
+    path = Path(log).expanduser()
+    try:
+        if path.stat().st_size > limits.MAX_LOG_BYTES:
+            raise InputError(
+                f"{path}: the log is over the limit of {limits.describe_limit(limits.MAX_LOG_BYTES)}"
+            )
+        return decode(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"{os.fspath(log)}: {files.describe(error)}") from error
