@@ -38,6 +38,7 @@ class Installation:
     gpus: List[str] = field(default_factory=list)
     linked_tensorrt: Optional[List[int]] = None
     loaded_tensorrt: Optional[List[int]] = None
+    missing_tensorrt: List[str] = field(default_factory=list)  # its own files, or ones that they need
     log: str = ""
     failure: Optional[str] = None  # how the probe ended, if not well
 

@@ -10,9 +10,11 @@ import importlib.util
 import json
 import platform
 import sys
-from typing import Any, Dict, Iterator, List
+from typing import Any, Dict, Iterator, List, Optional
 
 DRIVER = "libcuda.so.1"
+# From here on, TensorFlow asks for libnvinfer.so.8.6.1 and not for libnvinfer.so.8.
+FIRST_WITH_FULL_FILE_NAMES = [2, 15]
 
 # What TensorFlow opens before it uses a GPU, by CUDA's major version: NVIDIA's package, and its file.
 CUDA_LIBRARIES = {
@@ -34,12 +36,20 @@ CUDA_LIBRARIES = {
 }
 
 
-def _loads(library: str) -> bool:
+def _lacking(library: str) -> Optional[str]:
+    """The file that keeps a library from loading: itself, or one that it needs."""
     try:
         ctypes.CDLL(library)
-    except OSError:
-        return False
-    return True
+    except OSError as error:
+        return str(error).partition(":")[0] if "No such file" in str(error) else library
+    return None
+
+
+def _missing_tensorrt_files(tensorflow: str, linked: List[int]) -> List[str]:
+    by_full_version = [int(part) for part in tensorflow.split(".")[:2]] >= FIRST_WITH_FULL_FILE_NAMES
+    suffix = ".".join(map(str, linked if by_full_version else linked[:1]))
+    lacking = (_lacking(f"{name}.so.{suffix}") for name in ("libnvinfer", "libnvinfer_plugin"))
+    return sorted({file for file in lacking if file})
 
 
 def _missing_cuda_libraries(build: Dict[str, Any]) -> Dict[str, str]:
@@ -48,7 +58,7 @@ def _missing_cuda_libraries(build: Dict[str, Any]) -> Dict[str, str]:
     if cuda not in CUDA_LIBRARIES or build["cuda_version"] == "11.0":  # 11.0 numbers its files otherwise
         return {}
     wanted = dict(CUDA_LIBRARIES[cuda], cudnn=f"libcudnn.so.{build['cudnn_version']}")
-    return {file: f"nvidia-{name}-cu{cuda}" for name, file in wanted.items() if not _loads(file)}
+    return {file: f"nvidia-{name}-cu{cuda}" for name, file in wanted.items() if _lacking(file)}
 
 
 def _tensorrt_bindings() -> Any:
@@ -79,12 +89,13 @@ def answers() -> Iterator[Dict[str, Any]]:
         "cuda": build.get("cuda_version"),
         "cudnn": build.get("cudnn_version"),
         "missing_libraries": _missing_cuda_libraries(build),
-        "has_driver": _loads(DRIVER),
+        "has_driver": not _lacking(DRIVER),
     }
     yield {"gpus": _gpus(tf)}
     bindings = _tensorrt_bindings()
     if bindings and any(bindings.get_linked_tensorrt_version()):
-        yield {"linked_tensorrt": bindings.get_linked_tensorrt_version()}
+        linked = bindings.get_linked_tensorrt_version()
+        yield {"linked_tensorrt": linked, "missing_tensorrt": _missing_tensorrt_files(tf.__version__, linked)}
         if bindings.is_tensorrt_enabled():
             yield {"loaded_tensorrt": bindings.get_loaded_tensorrt_version()}
 

@@ -1,0 +1,142 @@
+"""`tftrt-board convert`: run the real converter under one setting or many, and record each run."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import os
+import shlex
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, List, NamedTuple, Optional
+
+from tftrt_board.cli.common import printable, text_table
+from tftrt_board.cli.doctor import add_python_argument
+from tftrt_board.model.errors import InputError
+from tftrt_board.recording.settings import SETTINGS, Settings, boolean, combinations, label, parse_value
+
+if TYPE_CHECKING:
+    from tftrt_board.recording.convert import Converter
+
+_PREVIEW = "No GPU is visible, so this is a preview: it places each op, but builds and runs no engine."
+_FIGURES = ("engines", "coverage", "ops in engines", "native ops")
+
+
+class _Outcome(NamedTuple):
+    run: str
+    status: str
+    figures: List[object]  # one for each of _FIGURES, or none if it did not convert
+
+
+def add_parser(subparsers: Any) -> None:
+    summary = "convert a SavedModel with TF-TRT and record the run; without a GPU, preview the placement"
+    parser = subparsers.add_parser("convert", help=summary, description=summary)
+    parser.add_argument("model", metavar="SAVED_MODEL")
+    parser.add_argument("--logdir", required=True, type=os.path.expanduser, help="where the runs go")
+    parser.add_argument("--name", help="the run's name; with --sweep, the folder of the runs")
+    parser.add_argument("--signature", help="the signature to convert (default: serving_default)")
+    parser.add_argument(
+        "--sweep",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE,VALUE",
+        help=f"make a run for each value; repeat it for combinations. Names: {', '.join(SETTINGS)}",
+    )
+    parser.add_argument(
+        "--save", metavar="DIR", type=Path, help="keep the converted model; with --sweep, each in a subfolder"
+    )
+    add_python_argument(parser)
+    group = parser.add_argument_group("the converter's settings")
+    for name, setting in SETTINGS.items():
+        if setting.parse is boolean:
+            value = str(not setting.flag.startswith("--no-"))
+            group.add_argument(setting.flag, dest=name, action="store_const", const=value, help=setting.help)
+        else:
+            group.add_argument(setting.flag, dest=name, metavar="VALUE", help=setting.help)
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> int:
+    from tftrt_board.recording import folders
+    from tftrt_board.recording.convert import Converter
+
+    given = {name: getattr(args, name) for name in SETTINGS}
+    plans = combinations(
+        {n: parse_value(n, text) for n, text in given.items() if text is not None}, args.sweep
+    )
+    if args.name is not None and (os.path.isabs(args.name) or not _stays_inside(args.name)):
+        raise InputError("--name must name a folder inside the logdir, such as bert/fp16")
+    if args.save and not args.sweep:
+        folders.require_unused(args.save)
+    converter = Converter(os.path.expanduser(args.model), args.signature, args.python)
+    refusals = [converter.refusal(settings) for settings in plans]
+    if all(refusals):
+        raise InputError(refusals[0])
+    for folder in filter(None, [args.logdir, args.save]):
+        folders.make_writable(os.fspath(folder))
+    if converter.preview:
+        _progress(_PREVIEW)
+
+    outcomes = []
+    for number, (settings, refusal) in enumerate(zip(plans, refusals), 1):
+        name = _run_name(args, converter, settings)
+        _progress(f"[{number}/{len(plans)}] {name}")
+        if refusal:
+            _progress(f"  refused: {refusal}")
+        outcomes.append(
+            _Outcome(name, "refused", []) if refusal else _convert(args, converter, settings, name)
+        )
+    rows = ([each.run, each.status, *(each.figures or [""] * len(_FIGURES))] for each in outcomes)
+    print("\n".join(text_table(["run", "result", *_FIGURES], rows)))
+    print(f"\nTo see more: tensorboard --logdir {shlex.quote(args.logdir)}")
+    return 0 if all(outcome.figures for outcome in outcomes) else 1
+
+
+def _stays_inside(name: str) -> bool:
+    return bool(Path(name).parts) and ".." not in Path(name).parts
+
+
+def _run_name(args: argparse.Namespace, converter: Converter, settings: Settings) -> str:
+    if args.name:
+        return str(Path(args.name, label(settings) if args.sweep else ""))
+    model = Path(os.path.abspath(converter.folder))
+    # TensorFlow Serving's layout is NAME/VERSION.
+    name = f"{model.parent.name}-{model.name}" if model.name.isdigit() else model.name
+    if Path(args.logdir, name).resolve() == model.resolve():  # keep the runs out of the user's model
+        name += "-runs"
+    return "/".join([name, *filter(None, [args.signature]), label(settings)])
+
+
+def _convert(args: argparse.Namespace, converter: Converter, settings: Settings, name: str) -> _Outcome:
+    from tftrt_board.readers.files import join
+    from tftrt_board.recording import folders
+    from tftrt_board.recording.writer import write_recording
+
+    saved: Optional[Path] = args.save
+    if args.save and args.sweep:
+        saved = args.save / folders.claim(str(args.save), label(settings))
+    recording = converter.convert(settings, saved)
+    name = folders.claim(args.logdir, name)
+    write_recording(join(args.logdir, name), recording)
+    if recording.error:
+        if saved and args.sweep:
+            with contextlib.suppress(OSError):  # it goes only if it is still empty
+                saved.rmdir()
+        _progress(f"  failed: {recording.error}\n  Its log is in the run {name}.")
+        return _Outcome(name, "failed", [])
+    figures = _figures(join(args.logdir, name))
+    _progress(f"  engines: {figures[0]}, coverage: {figures[1]}" + (f", saved in {saved}" if saved else ""))
+    return _Outcome(name, "preview" if recording.preview else "converted", figures)
+
+
+def _figures(run_folder: str) -> List[object]:
+    from tftrt_board.analysis.counts import percent
+    from tftrt_board.catalog import load_run
+
+    counts = load_run(run_folder).counts
+    coverage = "" if counts.coverage is None else percent(counts.coverage)
+    return [counts.engine_count, coverage, counts.ops_in_engines, counts.ops_native]
+
+
+def _progress(message: str) -> None:
+    print(printable(message), file=sys.stderr, flush=True)

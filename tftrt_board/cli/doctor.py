@@ -1,0 +1,53 @@
+"""`tftrt-board doctor`: is this installation of TensorFlow and TensorRT right?"""
+
+from __future__ import annotations
+
+import argparse
+import sys
+import textwrap
+from typing import Any
+
+
+def add_parser(subparsers: Any) -> None:
+    summary = "check that TensorFlow and TensorRT can convert here, and say how to fix what cannot"
+    parser = subparsers.add_parser("doctor", help=summary, description=summary)
+    add_python_argument(parser)
+    parser.set_defaults(run=run)
+
+
+def add_python_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--python",
+        default=sys.executable,
+        help="the interpreter or virtual environment that has TensorFlow (default: this one)",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    from tftrt_board.recording import diagnosis
+    from tftrt_board.recording.environment import Environment
+
+    environment = Environment(args.python)
+    found = environment.probe()
+    facts = {"Python": f"{found.python} on {found.system}, at {environment.python}"}
+    facts["TensorFlow"] = found.tensorflow or ("does not import" if found.has_tensorflow else "not installed")
+    if found.tensorflow:
+        if found.cuda:
+            facts["Built for"] = f"CUDA {found.cuda}, cuDNN {found.cudnn}"
+        facts["TensorRT linked"] = diagnosis.dotted(found.linked_tensorrt or ()) or "none"
+        facts["TensorRT loaded"] = diagnosis.dotted(found.loaded_tensorrt or ()) or "none"
+        facts["Missing libraries"] = ", ".join(diagnosis.missing_libraries(found)) or "none"
+        facts["GPUs"] = ", ".join(found.gpus) or "none"
+    for name, value in facts.items():
+        print(f"{name:<19}{value}")
+
+    blocker = diagnosis.blocker(environment, found)
+    problems = [("Problem", blocker)] if blocker else []
+    problems += [("Note", caution) for caution in diagnosis.cautions(environment, found)]
+    for kind, problem in problems:
+        print(f"\n{kind}: {problem.what}\n{textwrap.indent(problem.fix, '  ')}")
+    if blocker:
+        print("\nTF-TRT cannot convert here. Viewing runs needs no TensorFlow.")
+        return 1
+    print("\nTF-TRT can convert here" + ("." if found.gpus else ", as a preview."))
+    return 0

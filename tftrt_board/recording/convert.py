@@ -1,0 +1,121 @@
+"""Convert one SavedModel under given settings in a child process, and gather what is to be recorded."""
+
+from __future__ import annotations
+
+import json
+import os
+import tempfile
+from pathlib import Path
+from typing import Dict, Optional
+
+from tftrt_board.analysis.entry import has_engines
+from tftrt_board.model.errors import InputError
+from tftrt_board.model.run import Recording
+from tftrt_board.model.stored import StoredModel
+from tftrt_board.readers.models import SAVED_MODEL_NAMES, read_model
+from tftrt_board.recording.diagnosis import blocker, dotted
+from tftrt_board.recording.environment import Environment, read_answers
+from tftrt_board.recording.settings import Settings
+from tftrt_board.recording.sources import only_signature
+from tftrt_board.recording.standalone.conversion import FIRST_RELEASE, VARIABLES, release
+
+_DEFAULT_SIGNATURE = "serving_default"
+
+
+class Converter:
+    """A model and an environment, both checked, ready for any number of conversions."""
+
+    def __init__(self, model: str, signature: Optional[str], python: str) -> None:
+        self.folder = _saved_model_folder(model)
+        original = read_model(self.folder)
+        if _is_converted(original):
+            raise InputError(f"{model} is already converted; `tftrt-board import` records such a model")
+        self._signature = _choose_signature(original, signature)
+        self._original = only_signature(original, self._signature)
+        self._environment = Environment(python)
+        self.installation = self._environment.probe()
+        problem = blocker(self._environment, self.installation)
+        if problem:
+            raise InputError(f"{problem.what}\n{problem.fix}")
+        self.preview = not self.installation.gpus
+
+    def refusal(self, settings: Settings) -> Optional[str]:
+        """Why these settings are not worth trying."""
+        if settings.get("precision_mode") == "INT8" and settings.get("use_calibration", True):
+            lacking = "a GPU, and none is visible" if self.preview else "your input data"
+            return (
+                f"INT8 calibration runs the model, so it needs {lacking}. Calibrate in your own script on "
+                "a GPU, inside tftrt_board.record(). For a model with quantization ops, add --no-calibration."
+            )
+        version = self.installation.tensorflow
+        for name, first in FIRST_RELEASE.items():
+            if settings.get(name) and version and release(version) < first:
+                return f"{name} needs TensorFlow {dotted(first)} or newer, and this is {version}."
+        return None
+
+    def convert(self, settings: Settings, keep_in: Optional[Path]) -> Recording:
+        """A failed conversion gives a recording too, with its log and its error."""
+        with tempfile.TemporaryDirectory(prefix="tftrt-board-") as scratch:
+            saved = str(keep_in or Path(scratch, "converted"))
+            outcome_file = Path(scratch, "outcome.json")
+            keywords = {name: value for name, value in settings.items() if name not in VARIABLES}
+            job = {
+                "model": self.folder,
+                "keywords": {**keywords, "input_saved_model_signature_key": self._signature},
+                "preview": self.preview,
+                "save": saved,
+                "outcome": str(outcome_file),
+            }
+            # The converter leaves temporary folders behind, so it makes them inside ours.
+            variables = {**_variables(settings), "TMPDIR": scratch}
+            finished = self._environment.run("conversion.py", [json.dumps(job)], variables)
+            outcome = read_answers(outcome_file)
+            recording = Recording(
+                original=self._original,
+                log_text=finished.log,
+                settings=outcome.get("settings", settings),
+                preview=self.preview,
+                error=outcome.get("error", finished.failure),
+            )
+            if recording.error is None:
+                try:
+                    recording.converted = only_signature(read_model(saved), self._signature)
+                except InputError as error:
+                    recording.error = f"the converted model cannot be read: {error}"
+            return recording
+
+
+def _saved_model_folder(model: str) -> str:
+    path = Path(model)
+    if not path.exists():
+        raise InputError(f"{model} does not exist")
+    folder = path.parent if path.name in SAVED_MODEL_NAMES else path
+    if not any((folder / name).is_file() for name in SAVED_MODEL_NAMES):
+        raise InputError(
+            f"{model} is not a SavedModel, which is a folder with a saved_model.pb. Make one with "
+            "tf.saved_model.save(), or convert in your own script, inside tftrt_board.record()"
+        )
+    return os.fspath(folder)
+
+
+def _is_converted(model: StoredModel) -> bool:
+    graph = model.graph_def
+    return has_engines(graph.node) or any(has_engines(each.node_def) for each in graph.library.function)
+
+
+def _choose_signature(model: StoredModel, asked: Optional[str]) -> str:
+    known = sorted(model.signatures)
+    if not known:
+        raise InputError("the model has no signature; save it with tf.saved_model.save(..., signatures=...)")
+    key = asked or (known[0] if len(known) == 1 else _DEFAULT_SIGNATURE)
+    if key not in known:
+        raise InputError(f"the model has no signature {key!r}; give --signature one of {', '.join(known)}")
+    return key
+
+
+def _variables(settings: Settings) -> Dict[str, str]:
+    return {
+        VARIABLES[name]: ",".join(value) if isinstance(value, list) else str(value)
+        for name, value in settings.items()
+        if name in VARIABLES
+    }

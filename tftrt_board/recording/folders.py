@@ -1,0 +1,46 @@
+"""Folders for new runs and saved models. Nothing that exists is ever written over."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import tempfile
+from pathlib import Path
+
+from tftrt_board.model.errors import InputError
+from tftrt_board.readers import files
+
+
+def make_writable(folder: str) -> None:
+    """Fail now, and not after a long conversion."""
+    if files.is_remote(folder):
+        return
+    try:
+        os.makedirs(folder, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(f"cannot write to {folder}: {files.describe(error)}") from error
+
+
+def claim(parent: str, name: str) -> str:
+    """Take `name` under `parent`, or else the first free one of name-2, name-3 and so on."""
+    make_writable(os.path.dirname(files.join(parent, name)))
+    names = itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
+    return next(candidate for candidate in names if _take(files.join(parent, candidate)))
+
+
+def _take(path: str) -> bool:
+    if files.is_remote(path):
+        return not files.is_folder(path)
+    try:
+        os.mkdir(path)  # atomic, so two commands at once cannot take the same name
+    except FileExistsError:
+        return False
+    except OSError as error:
+        raise InputError(f"cannot make {path}: {files.describe(error)}") from error
+    return True
+
+
+def require_unused(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder} already exists, and would be overwritten; name a new or empty folder")

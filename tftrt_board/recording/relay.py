@@ -1,0 +1,79 @@
+"""The process that stands between a recorded program's stderr and its terminal.
+
+A thread could not do this. It would stall while C++ code holds the GIL, and it would die with the
+program in an abort, which is when the log matters most.
+
+Usage: python -m tftrt_board.recording.relay LOG_FILE RESCUE_FILE, with the program's stderr on stdin.
+"""
+
+import contextlib
+import os
+import pickle
+import queue
+import sys
+import threading
+
+from tftrt_board.readers.text import decode
+
+# The program sends this down the pipe when its block ends. It is short enough to be written in one
+# piece, and a read takes all that a pipe can hold, so it never arrives split.
+END_MARK = b"\0tftrt_board: end of the recording\0"
+_READ_BYTES = 1 << 20
+
+DIED = "The process died before the recording ended."
+
+
+def _echo(chunks: "queue.Queue[bytes]") -> None:
+    while True:
+        chunk = chunks.get()
+        with contextlib.suppress(OSError):  # a closed terminal must not cost the log
+            sys.stderr.buffer.write(chunk)
+            sys.stderr.buffer.flush()
+        chunks.task_done()
+
+
+def _copy_until_end(log_file: str, terminal: "queue.Queue[bytes]") -> bool:
+    """False if the program went away without ending its block."""
+    with open(log_file, "ab", buffering=0) as log:
+        os.write(1, b"ready\n")
+        while chunk := os.read(0, _READ_BYTES):
+            recorded, mark, later = chunk.partition(END_MARK)
+            terminal.put(recorded + later)
+            with contextlib.suppress(OSError):  # a full disk must not cost the terminal
+                log.write(recorded)
+            if mark:
+                return True
+    return False
+
+
+def _rescue(log_file: str, rescue_file: str) -> None:
+    from tftrt_board.recording.environment import last_line
+    from tftrt_board.recording.writer import write_recording
+
+    with open(rescue_file, "rb") as file:
+        logdir, recording = pickle.load(file)
+    os.remove(rescue_file)
+    with open(log_file, "rb") as log:
+        recording.log_text = decode(log.read())
+    recording.error = f"{DIED} Its last words: {last_line(recording.log_text) or 'none'}"
+    write_recording(logdir, recording)
+    os.remove(log_file)
+
+
+def main(log_file: str, rescue_file: str) -> None:
+    # A notebook drains the terminal's end in Python, so echoing can block where reading must not.
+    terminal: queue.Queue[bytes] = queue.Queue()
+    threading.Thread(target=_echo, args=(terminal,), daemon=True).start()
+    if _copy_until_end(log_file, terminal):
+        terminal.join()
+        os.write(1, b"done\n")
+        # Processes that were started inside the block still write here.
+        while chunk := os.read(0, _READ_BYTES):
+            terminal.put(chunk)
+    else:
+        _rescue(log_file, rescue_file)
+    terminal.join()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
