@@ -8,6 +8,7 @@ from tftrt_board.analysis.shapes.dims import (
     Dim,
     Shape,
     Symbol,
+    Unseen,
     derive,
     hidden,
     learn,
@@ -16,6 +17,7 @@ from tftrt_board.analysis.shapes.dims import (
     total,
     unify,
     unknown_shape,
+    unseen,
 )
 from tftrt_board.analysis.shapes.elementwise import common_shape
 from tftrt_board.analysis.shapes.facts import (
@@ -35,7 +37,13 @@ from tftrt_board.model.graph import Op
 
 def as_shape(tensor: Fact) -> Shape:
     """The shape that a tensor's values spell."""
-    return tuple(Symbol() if isinstance(dim, int) and dim < 0 else dim for dim in tensor.entries)
+    return tuple(map(_as_dim, tensor.entries))
+
+
+def _as_dim(entry: Dim) -> Dim:
+    if isinstance(entry, int):
+        return entry if entry >= 0 else Symbol()
+    return hidden(entry) if isinstance(entry, Unseen) else entry
 
 
 def _replace(shape: Shape, axis: int, *dims: Dim) -> Shape:
@@ -148,7 +156,7 @@ def _pack(op: Op, inputs: Inputs) -> Fact:
     entries = [entry for x in inputs for entry in Fact(dims, x.values).entries]
     # Grappler keeps known entries of a packed vector, but forgets which unknown the others were.
     return Fact(
-        shape, tuple(entry if isinstance(entry, int) and not dims else hidden(entry) for entry in entries)
+        shape, tuple(entry if isinstance(entry, int) and not dims else unseen(entry) for entry in entries)
     )
 
 
@@ -156,9 +164,11 @@ def _pack(op: Op, inputs: Inputs) -> Fact:
 def _unpack(op: Op, inputs: Inputs) -> List[Fact]:
     x = inputs[0]
     if x.values is not None and len(x.dims) == 1:
-        return [Fact((), (hidden(value),)) for value in x.values]
+        return [Fact((), (unseen(value),)) for value in x.values]
     axis = axis_of(int_attr(op, "axis", 0), len(x.dims))
-    return [Fact(_replace(x.dims, axis))] * output_count(op, "num")
+    count = output_count(op, "num")
+    unify(count, x.dims[axis])
+    return [Fact(_replace(x.dims, axis))] * count
 
 
 @rule("Split")
@@ -204,7 +214,7 @@ def _gather(op: Op, inputs: Inputs) -> Fact:
     shape = _replace(dims, axis, *indices.dims[batch:])
     if x.values is None or indices.known_integers is None or len(dims) != 1:
         return Fact(shape)
-    return Fact(shape, tuple(hidden(x.values[index]) for index in indices.integers))
+    return Fact(shape, tuple(unseen(x.values[index]) for index in indices.integers))
 
 
 @rule("GatherNd")

@@ -26,6 +26,12 @@ class Symbol:
         self.same_as: Optional[Dim] = None
 
 
+class Unseen(Symbol):
+    """A tensor's entry that Grappler did not follow. Each shape made from it gets an unknown of its own."""
+
+    __slots__ = ()
+
+
 Dim = Union[int, Symbol]
 Shape = Tuple[Dim, ...]
 
@@ -80,6 +86,10 @@ def certain_size(dim: Dim) -> Optional[int]:
 def hidden(dim: Dim) -> Symbol:
     """The same size, out of the converter's sight."""
     return Symbol(size_per_example(dim), batch_power(dim))
+
+
+def unseen(value: Dim) -> Unseen:
+    return Unseen(size_per_example(value), batch_power(value))
 
 
 def derive(function: Callable[..., int], *dims: Dim, power: Optional[int] = None) -> Dim:

@@ -18,6 +18,7 @@ from tftrt_board.analysis.shapes.dims import (
     quotient,
     unify,
     unknown_shape,
+    unseen,
 )
 from tftrt_board.analysis.shapes.facts import SCALAR, UNKNOWN, Fact, Inputs, axis_of, rule, shape_attr
 from tftrt_board.model.graph import Op
@@ -103,7 +104,7 @@ def _binary(op: Op, inputs: Inputs) -> Fact:
         return Fact(shape)
     count = max(len(x.values), len(y.values))
     left, right = (values * count if len(values) == 1 else values for values in (x.values, y.values))
-    return Fact(shape, tuple(map(hidden, map(_ARITHMETIC[op.type], left, right))))
+    return Fact(shape, tuple(map(unseen, map(_ARITHMETIC[op.type], left, right))))
 
 
 @rule("SelectV2")
@@ -136,7 +137,7 @@ def _reduce(op: Op, inputs: Inputs) -> Fact:
     reduced = {axis_of(axis, rank) for axis in axes.integers}
     shape = tuple(1 if i in reduced else dim for i, dim in enumerate(x.dims) if keep or i not in reduced)
     if op.type == "Prod" and x.values is not None and len(reduced) == rank:
-        return Fact(shape, (hidden(product(x.values)),))
+        return Fact(shape, (unseen(product(x.values)),))
     return Fact(shape)
 
 
@@ -165,7 +166,7 @@ def _permute_vector(op: Op, inputs: Inputs) -> Fact:
     source, target = op.attrs.get("src_format", "NHWC"), op.attrs.get("dst_format", "NCHW")
     if x.values is None or len(x.values) != len(source):
         return Fact(x.shape)
-    return Fact(x.shape, tuple(hidden(x.values[source.index(letter)]) for letter in target))
+    return Fact(x.shape, tuple(unseen(x.values[source.index(letter)]) for letter in target))
 
 
 @rule("Range")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Callable, Dict, List, Optional, Sequence, Tuple, TypeVar, Union
 
-from tftrt_board.analysis.shapes.dims import Shape, declared_shape, hidden, unknown_shape
+from tftrt_board.analysis.shapes.dims import Shape, declared_shape, unknown_shape, unseen
 from tftrt_board.model.graph import Op, TensorSpec
 from tftrt_board.model.limits import MAX_OUTPUTS
 
@@ -87,7 +87,7 @@ class Fact:
 
     def with_hidden_values(self, shape: Optional[Shape]) -> Fact:
         """The same values in another shape, after an op through which Grappler does not follow them."""
-        return Fact(shape, self.values and tuple(map(hidden, self.values)), self.element)
+        return Fact(shape, self.values and tuple(map(unseen, self.values)), self.element)
 
 
 UNKNOWN = Fact()

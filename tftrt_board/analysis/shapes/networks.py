@@ -62,7 +62,9 @@ def _image_parts(op: Op, dims: Shape) -> Tuple[Shape, Dim]:
 @rule(CONVOLUTIONS)
 def _convolve(op: Op, inputs: Inputs) -> Fact:
     dims, kernel = inputs[0].of_rank(_rank(op)), inputs[1].of_rank(_rank(op))
-    channels = product(kernel[-2:]) if "Depthwise" in op.type else kernel[-1]
+    channels = kernel[-1]
+    if "Depthwise" in op.type:
+        channels = product((unify(kernel[-2], _image_parts(op, dims)[1]), channels))
     return _image(op, dims[0], _slide(op, dims, kernel[:-2]), channels)
 
 
@@ -77,6 +79,7 @@ def _convolve_transposed(op: Op, inputs: Inputs) -> Fact:
     if isinstance(channels, Symbol):
         channels = kernel.of_rank(rank)[-2]
     batch = x.of_rank(rank)[0]
+    unify(kernel.of_rank(rank)[-1], _image_parts(op, x.of_rank(rank))[1])
     return _image(op, batch if len(shape) == 2 else unify(batch, shape[0]), spatial, channels)
 
 

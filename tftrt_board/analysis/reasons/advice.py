@@ -1,0 +1,88 @@
+"""A title for each reason code, and what to do about it with the run's TensorFlow."""
+
+from __future__ import annotations
+
+from typing import Tuple
+
+from tftrt_board.analysis.reasons.converters import DYNAMIC_SHAPES_SINCE, LAST_TENSORFLOW, Release
+from tftrt_board.analysis.reasons.evidence import tensorflow_release
+from tftrt_board.model.run import Run
+
+_DYNAMIC = (
+    "Convert with use_dynamic_shape=True, then call converter.build() with inputs of the smallest and"
+    " the largest shapes that you serve."
+)
+
+_TEXTS = {
+    "no_converter": (
+        "No converter for the op type",
+        "Write the layer with ops that convert, or move it to the start or the end of the model, where it"
+        " splits no engine.",
+    ),
+    "control_flow": (
+        "Loop or branch",
+        "Unroll a loop of fixed length (unroll=True for a Keras RNN), use batched ops in place of tf.map_fn,"
+        " and decide conditions in Python before export.",
+    ),
+    "needs_dynamic_shape": ("Needs dynamic-shape mode", _DYNAMIC),
+    "unsupported_dtype": (
+        "Unsupported data type",
+        "Use float32 or float16 for values and int32 for indices, and cast once, at the model's inputs.",
+    ),
+    "unsupported_use": (
+        "Unsupported use of the op",
+        "Each op's reason names the limit that it breaks. Exporting with fixed input shapes often helps,"
+        " since computed sizes then become constants.",
+    ),
+    "graph_output": (
+        "Input or output of the model",
+        "Wrap an output in tf.identity and name that as the output, so that the op before it can convert.",
+    ),
+    "denylisted": ("On the denylist", "Take the op type out of TF_TRT_OP_DENYLIST and convert again."),
+    "segment_too_small": (
+        "Segment too small",
+        "Fix the refused ops around it, so that it joins a larger segment. A lower minimum_segment_size"
+        " converts it too, but a tiny engine seldom saves what it costs to launch.",
+    ),
+    "engine_cap": (
+        "Dropped by the engine cap",
+        "Set TF_TRT_MAX_ALLOWED_ENGINES=0 before converting to lift the cap. Fixing the ops that split the"
+        " model is better still, as it gives fewer, larger engines.",
+    ),
+    "conversion_failed": (
+        "Its engine could not be made",
+        "The converter's log says why. If shapes were not fully known, export with fixed input shapes.",
+    ),
+    "unknown": ("Reason unknown", "The files do not tell."),
+}
+
+
+def describe(code: str, run: Run) -> Tuple[str, str]:
+    """The title and the advice."""
+    title, advice = _TEXTS.get(code, _TEXTS["unknown"])
+    return title, " ".join(
+        filter(None, (advice, _for_version(code, tensorflow_release(run)), _to_confirm(run)))
+    )
+
+
+def _for_version(code: str, tensorflow: Release) -> str:
+    if code == "no_converter" and tensorflow < (2, 12):
+        return f"TensorFlow 2.12 to {LAST_TENSORFLOW[0]}.{LAST_TENSORFLOW[1]} convert more op types."
+    if code == "unsupported_use" and tensorflow < DYNAMIC_SHAPES_SINCE:
+        return "TensorFlow 2.5 and later have a dynamic-shape mode, which lifts the limits on the batch axis."
+    if code == "needs_dynamic_shape" and tensorflow < (2, 8):
+        return "In this TensorFlow the mode is young: it converts more from 2.12 on."
+    if code == "conversion_failed" and tensorflow < (2, 0):
+        return "With is_dynamic_op=True, engines are built at run time, when shapes are known."
+    return ""
+
+
+def _to_confirm(run: Run) -> str:
+    if run.predicted or (run.log is not None and run.log.is_verbose):
+        return ""
+    if tensorflow_release(run) < (1, 13):
+        return "This reason is inferred; TensorFlow logs its own only from 1.13 on."
+    return (
+        "For the converter's own word on each op, set TF_CPP_VMODULE=segment=1 before importing TensorFlow,"
+        " convert again, and save the output beside the model."
+    )

@@ -1,0 +1,77 @@
+"""Which op types each TensorFlow version can convert, and on what terms. The table is converters.json.
+
+Its rows are in order of `since`. A row adds op types, or changes the fields that it names for types
+that are there already; `like` starts from another type's terms. `tensorrt` is the oldest TensorRT
+with which the row holds. The other fields are those of `Converter`.
+"""
+
+from __future__ import annotations
+
+import functools
+import json
+import pkgutil
+import re
+from typing import Any, Dict, FrozenSet, List, Mapping, NamedTuple, Optional, Sequence, Tuple
+
+Release = Tuple[int, int]
+
+LAST_TENSORFLOW = (2, 17)  # later builds have no TF-TRT
+DYNAMIC_SHAPES_SINCE = (2, 5)
+DENYLIST_SINCE = (2, 3)
+ENGINE_CAP_SINCE = (2, 9)
+
+# What the official wheels link, from each TensorFlow release on.
+_LINKED_TENSORRT = (((2, 12), (8, 4)), ((2, 5), (7, 2)), ((2, 1), (6, 0)), ((0, 0), (5, 1)))
+
+
+class Converter(NamedTuple):
+    dtypes: Optional[FrozenSet[str]] = None  # of the input `data`; None if it takes any
+    data: int = 0
+    rank: Optional[int] = None  # the only one that the op takes, which settles an unknown rank
+    tensor: Sequence[int] = ()  # inputs that may not be constant
+    constant: Mapping[str, int] = {}  # inputs that must be, by name
+    constant_in_implicit: Mapping[str, int] = {}
+    dynamic_only: bool = False
+    int8_only: bool = False
+    checks: Sequence[str] = ()  # functions of restrictions.py
+
+
+def parse_release(text: Optional[str]) -> Optional[Release]:
+    match = re.match(r"(\d{1,4})\.(\d{1,4})", text or "")
+    return (int(match[1]), int(match[2])) if match else None
+
+
+def usual_tensorrt(tensorflow: Release) -> Release:
+    return next(tensorrt for since, tensorrt in _LINKED_TENSORRT if tensorflow >= since)
+
+
+@functools.lru_cache(maxsize=None)
+def _rows() -> List[Dict[str, Any]]:
+    return list(json.loads(pkgutil.get_data(__package__, "converters.json") or b""))
+
+
+@functools.lru_cache(maxsize=32)
+def converters(tensorflow: Release, tensorrt: Release) -> Mapping[str, Converter]:
+    table: Dict[str, Converter] = {}
+    for row in _rows():
+        since, needs = (parse_release(row.get(key)) or (0, 0) for key in ("since", "tensorrt"))
+        if since > tensorflow or needs > tensorrt:
+            continue
+        terms = {key: value for key, value in row.items() if key in Converter._fields}
+        if "dtypes" in row:
+            terms["dtypes"] = frozenset(re.sub(r"\bfloat\b", "float32 float16", row["dtypes"]).split())
+        if "checks" in row:
+            terms["checks"] = row["checks"].split()
+        for op_type in row["ops"].split():
+            table[op_type] = table.get(row.get("like", op_type), Converter())._replace(**terms)
+    return table
+
+
+def tensor_dtypes(tensorflow: Release, tensorrt: Release) -> FrozenSet[str]:
+    """The types that can flow into a converted op."""
+    dtypes = {"float32", "float16", "int32"}
+    if tensorflow >= (2, 9) and tensorrt >= (8, 2):
+        dtypes.add("bool")
+    if tensorflow >= (2, 12) and tensorrt >= (8, 5):
+        dtypes.add("uint8")
+    return frozenset(dtypes)

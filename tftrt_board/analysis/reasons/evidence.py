@@ -1,0 +1,85 @@
+"""What the files say of how a run was converted."""
+
+from __future__ import annotations
+
+from typing import Dict, Iterator, Optional, Set, Tuple
+
+from tftrt_board.analysis.entry import is_pruned
+from tftrt_board.analysis.reasons.converters import LAST_TENSORFLOW, Release, parse_release, usual_tensorrt
+from tftrt_board.analysis.reasons.judge import message_kind
+from tftrt_board.analysis.reasons.use import Rules
+from tftrt_board.model.graph import Graph, portable_name
+from tftrt_board.model.log import ConversionLog
+from tftrt_board.model.run import Run
+
+
+def tensorflow_release(run: Run) -> Release:
+    """The release whose rules apply: the last with TF-TRT, if the run's is later or not known."""
+    if run.tensorflow is None:
+        return LAST_TENSORFLOW
+    return max((1, 7), min((run.tensorflow.major, run.tensorflow.minor), LAST_TENSORFLOW))
+
+
+def rules_of(run: Run, graph: Graph) -> Rules:
+    tensorflow = tensorflow_release(run)
+    linked = parse_release(run.log.linked_tensorrt if run.log else None)
+    engines, settings = graph.engines.values(), run.recording.settings
+    precisions = [engine.precision for engine in engines] or [str(settings.get("precision_mode")).upper()]
+    return Rules(
+        tensorflow,
+        linked if linked and any(linked) else usual_tensorrt(tensorflow),
+        implicit_batch=any(e.implicit_batch for e in engines)
+        if engines
+        else not settings.get("use_dynamic_shape"),
+        int8="INT8" in precisions,
+        static_engines=any(engine.static and engine.implicit_batch for engine in engines),
+        after_grappler=converter_ran(run, graph),
+    )
+
+
+def converter_ran(run: Run, graph: Graph) -> bool:
+    """Whether anything shows that the segmenter saw this graph."""
+    if graph.engines or run.predicted:
+        return True
+    signs = run.log.signs if run.log else {}
+    if "converter_ran" in signs or "report_file" in signs:
+        return True
+    if (
+        "tensorrt_missing" in signs
+        or run.log is not None
+        and "converter_made" not in signs
+        and not run.original
+    ):
+        return False
+    functions = run.model.graph_def.library.function if run.model else ()
+    return bool(run.recording.settings) or run.original is not None or any(map(is_pruned, functions))
+
+
+def logged_converters(log: Optional[ConversionLog]) -> Tuple[Set[str], Set[str]]:
+    """The op types that the log shows to have a converter, and those that it shows to have none."""
+    known: Set[str] = set()
+    missing: Set[str] = set()
+    for op_type, message in set(_messages(log)) if log else ():
+        kind = message_kind(message)
+        if kind == "no_converter":
+            missing.add(op_type)
+        elif kind not in ("device", "graph_output", "unvetted"):
+            known.add(op_type)
+    for segment in log.segments if log else ():
+        known.update(segment.nodes.values())
+    return known, missing
+
+
+def _messages(log: ConversionLog) -> Iterator[Tuple[str, str]]:
+    yield from ((rejection.op_type, rejection.message) for rejection in log.rejected.values())
+    yield from ((row.op_type, row.message) for row in log.op_report if row.message)
+
+
+def ids_by_logged_name(graph: Graph, log: ConversionLog) -> Dict[str, str]:
+    """The op that each name in the log means. Importing or calling a graph adds scopes to its names."""
+    names = [*log.rejected, *(name for segment in log.segments for name in segment.nodes)]
+    ids = {name: name for name in names if name in graph.ops}
+    if 2 * len(ids) >= len(names):
+        return ids
+    portable = {portable_name(op_id): op_id for op_id in graph.ops}
+    return {**{name: portable[key] for name in names if (key := portable_name(name)) in portable}, **ids}

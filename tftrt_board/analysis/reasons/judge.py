@@ -1,0 +1,127 @@
+"""The root cause of a refusal, inferred from the graph or read from the converter's message."""
+
+from __future__ import annotations
+
+import functools
+import re
+from typing import AbstractSet, Optional
+
+from tftrt_board.analysis.reasons.converters import DYNAMIC_SHAPES_SINCE
+from tftrt_board.analysis.reasons.use import Refusal, Rules, misuse, wrong_dtype
+from tftrt_board.analysis.reasons.validator import Operands, Validator, no_converter
+from tftrt_board.model.graph import Op
+
+BRANCHING = frozenset(
+    {
+        *("Enter", "Exit", "LoopCond", "Merge", "NextIteration", "Switch", "_SwitchN", "ControlTrigger"),
+        *("RefEnter", "RefExit", "RefMerge", "RefNextIteration", "RefSwitch"),
+        *("Case", "If", "While", "StatelessCase", "StatelessIf", "StatelessWhile"),
+    }
+)
+_LOOP_STORAGE = ("TensorArray", "TensorList", "EmptyTensorList")
+
+DENYLISTED = Refusal("denylisted", "Its type was listed in TF_TRT_OP_DENYLIST.")
+_IN_FUNCTION = Refusal(
+    "control_flow", "It is in the function of a While, If or Case op, which is not converted."
+)
+_BRANCHES = Refusal("control_flow", "It steers a loop or a branch, and an engine can hold neither.")
+_STORES = Refusal("control_flow", "It handles the list of tensors that a loop reads or fills.")
+_OUTPUT = Refusal("graph_output", "It is an output of the model, and the converter keeps those in place.")
+_INPUT = Refusal("graph_output", "It is an input of the model, and the converter keeps those in place.")
+_ON_CPU = misuse("It is placed on the CPU, and engines run on the GPU.")
+_NEEDS_BATCH = "It does not fit implicit batch mode, where an engine keeps the first axis for the batch."
+
+# The first match says what a message is about. Those of kind "batch" hold in implicit batch mode only.
+_MESSAGES = [
+    (kind, re.compile(pattern))
+    for kind, pattern in (
+        ("device", r"can't be placed on GPU"),
+        ("graph_output", r"excluded by segmenter option"),
+        ("denylisted", r"(?:Deny|Black)listed"),
+        ("no_converter", r"Op type \S+ is not supported|No converter registered|in TRT version < "),
+        ("unvetted", r"at least two dimensions|dynamic non-batch"),  # said before looking for a converter
+        ("unsupported_dtype", r"[Dd]ata type \w+|Cast op is not|Output type \w+ is not|DT_INT32|of int32"),
+        (
+            "batch",
+            r"(?i)(?:implici?t|explicit) batch|batch dim|batch size|dynamic shape mode|Infeasible broadcast"
+            r'|"(?:values_\d+|shape|size)" for (?:Pack|ConcatV2|Reshape|Resize\w+) must|axis must be zero'
+            r"|empty squeeze_dims|strided_slice_spec|batched constants|shape=\[\]|rank 2 or greater",
+        ),
+    )
+]
+
+
+@functools.lru_cache(maxsize=4096)
+def message_kind(message: str) -> str:
+    if "Shape and data type are unknown" in message:
+        return "other"
+    return next((kind for kind, pattern in _MESSAGES if pattern.search(message)), "other")
+
+
+class Judge:
+    def __init__(
+        self,
+        rules: Rules,
+        operands: Operands,
+        outputs: AbstractSet[str],
+        known_converters: AbstractSet[str],
+        missing_converters: AbstractSet[str],
+    ) -> None:
+        self.rules = rules
+        self._outputs = outputs
+        self._validator, self._without_batch = (
+            Validator(each, operands, known_converters, missing_converters)
+            for each in (rules, rules._replace(implicit_batch=False))
+        )
+
+    def inferred(self, op: Op) -> Optional[Refusal]:
+        """None if the op looks acceptable."""
+        refusal = by_structure(op)
+        if refusal is not None:
+            return refusal
+        if op.id in self._outputs:
+            return _OUTPUT
+        if op.device and "CPU" in op.device.upper() and self.rules.tensorflow >= (2, 4):
+            return _ON_CPU
+        refusal = self._validator.refusal(op)
+        if refusal is None or refusal.code != "unsupported_use" or not self.rules.implicit_batch:
+            return refusal
+        return self._without_batch.refusal(op) or self._by_batch_mode(refusal.explanation)
+
+    def from_message(self, op: Op, message: str) -> Refusal:
+        """The converter reports its first objection, which is often not the one that matters."""
+        kind = message_kind(message)
+        if kind == "graph_output":
+            return _OUTPUT if op.inputs else _INPUT
+        known = by_structure(op) or {"device": _ON_CPU, "denylisted": DENYLISTED}.get(kind)
+        if known is not None:
+            return known
+        own = self._validator.refusal(op)
+        if kind in ("no_converter", "unsupported_dtype"):
+            if own is not None and own.code == kind:
+                return own
+            return (
+                no_converter(op.type)
+                if kind == "no_converter"
+                else wrong_dtype("TensorRT lacks its data type.")
+            )
+        if own is not None and own.code != "unsupported_use":
+            return own
+        if kind == "other" or not self.rules.implicit_batch:
+            return own or misuse(f"The converter does not support this use of {op.type}.")
+        return self._without_batch.refusal(op) or self._by_batch_mode(
+            own.explanation if own else _NEEDS_BATCH
+        )
+
+    def _by_batch_mode(self, explanation: str) -> Refusal:
+        if self.rules.tensorflow >= DYNAMIC_SHAPES_SINCE:
+            return Refusal("needs_dynamic_shape", explanation)
+        return misuse(f"{explanation} This TensorFlow has only implicit batch mode.")
+
+
+def by_structure(op: Op) -> Optional[Refusal]:
+    if op.type in BRANCHING:
+        return _BRANCHES
+    if op.owner is not None:
+        return _IN_FUNCTION
+    return _STORES if op.type.startswith(_LOOP_STORAGE) else None

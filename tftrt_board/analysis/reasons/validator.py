@@ -1,0 +1,166 @@
+"""Judges ops as the converter would, from its tables and from the shapes that it knew."""
+
+from __future__ import annotations
+
+from typing import AbstractSet, Dict, Optional, Sequence, Set, TypeVar
+
+from tftrt_board.analysis.reasons.converters import Converter, converters, tensor_dtypes
+from tftrt_board.analysis.reasons.restrictions import CHECKS
+from tftrt_board.analysis.reasons.use import Operand, Refusal, Rules, Use, misuse, wrong_dtype
+from tftrt_board.analysis.shapes import Shapes
+from tftrt_board.analysis.shapes.dims import settle
+from tftrt_board.analysis.shapes.facts import NO_ANSWER
+from tftrt_board.model.graph import UNKNOWN_DIM, Op, Tensor
+
+_T = TypeVar("_T")
+_MAX_RANK = 8  # besides an implicit batch
+_BROADCASTING = frozenset(
+    {
+        *("Add", "AddV2", "Div", "FloorDiv", "Maximum", "Minimum", "Mul", "Pow", "RealDiv", "Sub"),
+        *("BatchMatMul", "BatchMatMulV2", "BiasAdd", "SquaredDifference"),
+    }
+)
+# Variables are frozen, or else read when the engine is built.
+_WEIGHTS = frozenset({"Const", "ReadVariableOp", "VariableV2"})
+_NO_BATCH = misuse("Its input has fewer than two dimensions, so it has no batch axis to give to an engine.")
+_NO_RANK = misuse("The converter does not know how many dimensions its input has.")
+
+
+def batch_inputs(op_type: str, inputs: Sequence[_T]) -> Sequence[_T]:
+    """The inputs from which implicit batch mode takes an op's batch size."""
+    if op_type in _BROADCASTING:
+        return inputs
+    return inputs[2:3] if op_type in ("Conv2DBackpropInput", "Conv3DBackpropInputV2") else inputs[:1]
+
+
+def no_converter(op_type: str) -> Refusal:
+    return Refusal("no_converter", f"TF-TRT has no converter for {op_type}.")
+
+
+class Operands(Dict[Tensor, Operand]):
+    """Described once, for the validators of both batch modes."""
+
+    def __init__(self, shapes: Shapes, rules: Rules) -> None:
+        self._shapes = shapes
+        constants: Set[str] = set()
+        self.constants = constants
+        folds_all, skips_identities = not rules.after_grappler, rules.tensorflow >= (2, 10)
+        for op in shapes.graph.ops.values():
+            may_fold = op.inputs and (folds_all or (skips_identities and op.type == "Identity"))
+            if op.type in _WEIGHTS or (may_fold and all(tensor.op in constants for tensor in op.inputs)):
+                constants.add(op.id)
+
+    def __missing__(self, tensor: Tensor) -> Operand:
+        fact = self._shapes.fact(tensor)
+        dims = [dim if isinstance(dim, int) else settle(dim) for dim in fact.shape or ()]
+        operand = self[tensor] = Operand(
+            tuple([dim if isinstance(dim, int) else UNKNOWN_DIM for dim in dims]),
+            fact.shape is not None,
+            self._shapes.dtype(tensor),
+            tensor.op in self.constants,
+            fact,
+        )
+        return operand
+
+
+class Validator:
+    def __init__(
+        self, rules: Rules, operands: Operands, known: AbstractSet[str], missing: AbstractSet[str]
+    ) -> None:
+        """`known` and `missing` op types overrule the table: the build may be a vendor's, or misjudged."""
+        self.rules = rules
+        self._operands = operands
+        self._dtypes = tensor_dtypes(rules.tensorflow, rules.tensorrt) | {None}
+        latest = converters((99, 0), (99, 0))
+        table = {
+            **{name: latest.get(name, Converter()) for name in known},
+            **converters(rules.tensorflow, rules.tensorrt),
+        }
+        self._converters = {
+            name: terms for name, terms in table.items() if name not in missing or terms.int8_only
+        }
+
+    def refusal(self, op: Op) -> Optional[Refusal]:
+        if not self.rules.after_grappler and (
+            op.id in self._operands.constants or op.type == "ResourceGather"
+        ):
+            return None  # freezing and folding replace it
+        converter = self._converters.get(op.type)
+        if converter is None:
+            return no_converter(op.type)
+        if converter.int8_only and not self.rules.int8:
+            return Refusal("no_converter", f"{op.type} converts only when the precision is INT8.")
+        if not op.inputs:
+            return self._unfit_dtype(self._operands[Tensor(op.id, 0)]) if op.type == "Const" else None
+        inputs = [self._operands[tensor] for tensor in op.inputs]
+        if converter.rank is not None:
+            inputs = [
+                x if x.has_rank else x._replace(dims=(UNKNOWN_DIM,) * converter.rank, has_rank=True)
+                for x in inputs
+            ]
+        for unfit in (self._unfit_dtype, self._unfit_shape):
+            for operand in inputs:
+                refusal = unfit(operand)
+                if refusal is not None:
+                    return refusal
+        try:
+            return self._unfit_use(Use(op, inputs, inputs[converter.data], self.rules), converter)
+        except NO_ANSWER:
+            return None
+
+    def _unfit_dtype(self, x: Operand) -> Optional[Refusal]:
+        if x.dtype in self._dtypes or (x.is_constant and "int" in str(x.dtype)):  # those are narrowed
+            return None
+        return wrong_dtype(f"It works on {x.dtype}, which TF-TRT cannot pass to TensorRT.")
+
+    def _unfit_shape(self, x: Operand) -> Optional[Refusal]:
+        if x.is_constant:
+            return None
+        implicit = self.rules.implicit_batch
+        if not x.has_rank:
+            return _NO_RANK
+        if implicit and not x.dims:
+            return misuse("One of its inputs is a computed scalar, which has no batch axis.")
+        if len(x.dims) > _MAX_RANK + implicit:
+            return misuse(f"Its input has {len(x.dims)} dimensions, more than TensorRT allows.")
+        return misuse("Its input is empty.") if 0 in x.dims[implicit:] else None
+
+    def _unfit_use(self, use: Use, converter: Converter) -> Optional[Refusal]:
+        op, inputs, data, rules = use
+        if rules.implicit_batch and converter.dynamic_only:
+            return misuse(f"{op.type} has no converter in implicit batch mode.")
+        if rules.implicit_batch and rules.tensorflow >= (2, 3) and not _has_batch(use):
+            return _NO_BATCH
+        if rules.static_engines and rules.tensorflow >= (2, 3):
+            output = self._operands[Tensor(op.id, 0)]
+            if UNKNOWN_DIM in output.dims[1:] or not output.has_rank:
+                return misuse("Static engines need every dimension but the batch to be known.")
+        constants = converter.constant.items()
+        for name, index in (
+            (*constants, *converter.constant_in_implicit.items()) if rules.implicit_batch else constants
+        ):
+            if not inputs[index].is_constant:
+                return misuse(f"Its input '{name}' is computed at run time, and must be a constant.")
+        for index in converter.tensor:
+            if inputs[index].is_constant:
+                return misuse("It has a constant where the converter needs a computed tensor.")
+        if converter.dtypes is not None and data.dtype is not None and data.dtype not in converter.dtypes:
+            return wrong_dtype(
+                f"It works on {data.dtype}; {op.type} converts on {_either(converter.dtypes)}."
+            )
+        for check in converter.checks:
+            refusal = CHECKS[check](use)
+            if refusal is not None:
+                return refusal
+        return None
+
+
+def _has_batch(use: Use) -> bool:
+    shapes = [x.dims for x in batch_inputs(use.op.type, use.inputs)]
+    rank = max(map(len, shapes))
+    batches = [dims[0] for dims in shapes if len(dims) == rank > 1]
+    return bool(batches) and (UNKNOWN_DIM not in batches or max(batches) <= 1)
+
+
+def _either(dtypes: AbstractSet[str]) -> str:
+    return " or ".join(sorted(dtypes))

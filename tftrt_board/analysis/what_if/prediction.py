@@ -1,0 +1,217 @@
+"""One what-if. Its counts cost little; its graph and reasons are built when asked for."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Dict, List, Mapping, Optional, Set
+
+from tftrt_board.analysis.reasons.conversion import Conversion
+from tftrt_board.analysis.reasons.converters import (
+    DYNAMIC_SHAPES_SINCE,
+    ENGINE_CAP_SINCE,
+    LAST_TENSORFLOW,
+    usual_tensorrt,
+)
+from tftrt_board.analysis.reasons.dropping import DEFAULT_CAP, DEFAULT_MINIMUM_SIZE, Limits, dropped
+from tftrt_board.analysis.reasons.judge import BRANCHING, DENYLISTED, Judge
+from tftrt_board.analysis.reasons.use import Rules
+from tftrt_board.analysis.segmenter import Segment, largest
+from tftrt_board.analysis.what_if.rebuild import with_engines
+from tftrt_board.model.graph import ENGINE_OP, Graph, Op
+from tftrt_board.model.run import Change, Reason, Run
+
+_NO_INPUTS = Reason(
+    "conversion_failed", "inferred", "Its segment reads only constants, and an engine needs an input."
+)
+
+
+class Prediction:
+    def __init__(self, conversion: Conversion, reasons: Mapping[str, Reason], change: Change) -> None:
+        self._conversion = conversion
+        self._reasons = reasons
+        self._change = change
+        self.notes: List[str] = []  # what the user should know before relying on it
+        self._rules = self._changed_rules()
+        self._limits = self._changed_limits()
+        self._refused = self._changed_refusals()
+        self._is_same = change == Change()
+        self._segments = conversion.segments if self._refused is conversion.refused else self._new_segments()
+        self._chosen = self._choose()
+        engines = conversion.graph.engines.values()
+        opaque = sum(not engine.contents_known for engine in engines)
+        if opaque and not self._is_same:
+            self.notes.append(
+                "The file does not hold the contents of some engines, so those stay as they are."
+            )
+        self.engine_count = len(self._chosen) + opaque
+
+    @cached_property
+    def ops_in_engines(self) -> int:
+        ops = self._conversion.graph.ops
+        return sum(not ops[name].is_plumbing for segment in self._chosen for name in segment.ops)
+
+    @cached_property
+    def graph(self) -> Graph:
+        conversion = self._conversion
+        made = [segment for segment in conversion.segments if segment.engine is not None]
+        if self._chosen == made and self._rules == conversion.rules:
+            return conversion.graph
+        return with_engines(conversion.run, conversion.shapes, self._chosen, self._rules.implicit_batch)
+
+    @cached_property
+    def reasons(self) -> Dict[str, Reason]:
+        if self._is_same:
+            return dict(self._reasons)
+        chosen, found = set(self._chosen), dict(self._reasons)
+        for segment in self._segments:
+            if segment not in chosen:
+                found.update(dict.fromkeys(segment.ops, dropped(replace(segment, quote=None), self._limits)))
+        found.update(self._refused)
+        return {
+            op.id: found[op.id] for op in self.graph.ops.values() if op.engine is None and not op.is_plumbing
+        }
+
+    @cached_property
+    def run(self) -> Run:
+        """The run as it would be. What was measured or logged belongs to the real one, and is left out."""
+        run = self._conversion.run
+        settings = {
+            **run.recording.settings,
+            "minimum_segment_size": self._limits.minimum_size,
+            "max_engines": self._limits.cap,
+            "use_dynamic_shape": not self._rules.implicit_batch,
+        }
+        recording = replace(run.recording, settings=settings, measurements=[])
+        return replace(
+            run,
+            graph=self.graph,
+            log=None,
+            profile=None,
+            engine_exports=[],
+            recording=recording,
+            predicted=True,
+        )
+
+    def _changed_rules(self) -> Rules:
+        rules, dynamic = self._conversion.rules, self._change.dynamic_shape
+        if not rules.after_grappler and self._change != Change():
+            self.notes.append(
+                "Nothing shows that this graph was converted. Grappler would first freeze and fold it,"
+                " which this prediction only imitates."
+            )
+        if dynamic is None or dynamic != rules.implicit_batch:
+            return rules
+        if dynamic and rules.tensorflow < DYNAMIC_SHAPES_SINCE:
+            self.notes.append(
+                "This TensorFlow has no dynamic-shape mode. The prediction is for TensorFlow 2.17."
+            )
+            rules = rules._replace(tensorflow=LAST_TENSORFLOW, tensorrt=usual_tensorrt(LAST_TENSORFLOW))
+        return rules._replace(implicit_batch=not dynamic, static_engines=False)
+
+    def _changed_limits(self) -> Limits:
+        conversion, change = self._conversion, self._change
+        limits = conversion.limits
+        if not conversion.graph.engines and not limits.minimum_is_known:
+            limits = limits._replace(minimum_size=DEFAULT_MINIMUM_SIZE)
+        if self._rules.tensorflow != conversion.rules.tensorflow:
+            limits = limits._replace(cap=DEFAULT_CAP)
+        if change.minimum_segment_size is not None:
+            limits = limits._replace(minimum_size=change.minimum_segment_size, minimum_is_known=True)
+        if change.max_engines is None:
+            return limits
+        if change.max_engines > 0 and self._rules.tensorflow < ENGINE_CAP_SINCE:
+            self.notes.append("TensorFlow has an engine cap only from 2.9 on.")
+        return limits._replace(cap=max(change.max_engines, 0))
+
+    def _changed_refusals(self) -> Dict[str, Reason]:
+        """The conversion's own, the very object, if nothing changes."""
+        conversion = self._conversion
+        refused = conversion.refused if self._rules == conversion.rules else self._rejudged()
+        lifted = self._assumed(refused) if self._change.assume_supported else None
+        return {name: reason for name, reason in refused.items() if name not in lifted} if lifted else refused
+
+    def _rejudged(self) -> Dict[str, Reason]:
+        conversion = self._conversion
+        judge, ops = conversion.judge_under(self._rules), conversion.graph.ops
+        denied = {
+            ops[name].type for name, reason in conversion.refused.items() if reason.code == "denylisted"
+        }
+        refused = {}
+        for op in ops.values():
+            reason = self._rejudge(op, judge)
+            if reason is None and op.type in denied:
+                reason = Reason(DENYLISTED.code, "inferred", DENYLISTED.explanation)
+            if reason is not None:
+                refused[op.id] = reason
+        return refused
+
+    def _rejudge(self, op: Op, judge: Judge) -> Optional[Reason]:
+        """Trust the rules under the new settings only as far as they explain what really happened."""
+        before = self._conversion.refused.get(op.id)
+        if op.type == "Const":
+            return before
+        refusal = judge.inferred(op)
+        if refusal is None:
+            is_explained = (
+                before is None or before.code == "needs_dynamic_shape" or self._conversion.judge.inferred(op)
+            )
+            return None if is_explained else before
+        if before is None and self._conversion.judge.inferred(op) is not None:
+            return None
+        if before is not None and before.code == refusal.code:
+            return before
+        return Reason(refusal.code, "inferred", refusal.explanation)
+
+    def _assumed(self, refused: Mapping[str, Reason]) -> Set[str]:
+        """The refused ops of the types that are assumed supported."""
+        ops = self._conversion.graph.ops
+        names: Dict[str, List[str]] = {op_type.lower(): [] for op_type in self._change.assume_supported}
+        for name, reason in refused.items():
+            op = ops[name]
+            if op.type.lower() in names and reason.code != "graph_output" and op.inputs:
+                names[op.type.lower()].append(name)
+        lifted: Set[str] = set()
+        for op_type in sorted(self._change.assume_supported):
+            found = names[op_type.lower()]
+            movable = [name for name in found if ops[name].type not in BRANCHING and ops[name].owner is None]
+            # Taking a type off the denylist leaves its other refusals standing.
+            lifted.update([name for name in movable if refused[name].code == "denylisted"] or movable)
+            if not movable:
+                fault = (
+                    "is part of a loop or a branch, which no engine can hold"
+                    if found
+                    else "is not refused here"
+                )
+                self.notes.append(f"{op_type} {fault}, so assuming it supported changes nothing.")
+        return lifted
+
+    def _new_segments(self) -> List[Segment]:
+        conversion, refused = self._conversion, self._refused
+        same_mode = self._rules == conversion.rules
+        seen = [segment for segment in conversion.segments if same_mode and (segment.engine or segment.quote)]
+        segments = conversion.segment(
+            lambda op: op.id not in refused and op.type != ENGINE_OP, self._rules, seen
+        )
+        before = {frozenset(segment.ops): segment for segment in conversion.segments if same_mode}
+        for segment in segments:
+            same = before.get(frozenset(segment.ops))
+            if same is not None:
+                segment.engine, segment.size, segment.obstacle = same.engine, same.size, same.obstacle
+        return segments
+
+    def _choose(self) -> List[Segment]:
+        if self._is_same:
+            return [segment for segment in self._segments if segment.engine is not None]
+        chosen = []
+        for segment in largest(self._segments, self._limits.minimum_size, self._limits.cap):
+            if segment.engine is None and segment.obstacle is None and not self._has_input(segment):
+                segment.obstacle = _NO_INPUTS
+            if segment.obstacle is None:
+                chosen.append(segment)
+        return chosen
+
+    def _has_input(self, segment: Segment) -> bool:
+        ops, inside = self._conversion.graph.ops, set(segment.ops)
+        sources = (tensor.op for name in segment.ops for tensor in ops[name].inputs)
+        return any(source not in inside and ops[source].type != "Const" for source in sources)
