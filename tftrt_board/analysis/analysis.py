@@ -7,9 +7,12 @@ from typing import Any, Callable, Dict, Hashable, List, Optional, TypeVar, cast
 
 from tftrt_board.analysis.counts import Counts, Step, count, reduction
 from tftrt_board.analysis.engine_layers import layer_specs
+from tftrt_board.analysis.findings import Case, find
 from tftrt_board.analysis.flow import Flow, trace_flow
+from tftrt_board.analysis.reasons import explain
 from tftrt_board.analysis.shapes import infer_specs
 from tftrt_board.analysis.timing import Timing, measure
+from tftrt_board.analysis.what_if import predict
 from tftrt_board.analysis.work import Work, estimate_work
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import Graph, Specs
@@ -52,8 +55,6 @@ class Analysis:
 
     @cached_property
     def reasons(self) -> Dict[str, Reason]:
-        from tftrt_board.analysis.reasons import explain
-
         if self._predicted_reasons is not None:
             return self._predicted_reasons
         return explain(self.run, self.specs) if self.has_model else {}
@@ -68,11 +69,10 @@ class Analysis:
 
     @cached_property
     def findings(self) -> List[Finding]:
-        return []
+        case = Case(self.run, self.graph, self.counts, self.flow, self.specs, self.reasons, lambda: self.work)
+        return find(case, self.timing)
 
     def what_if(self, change: Change) -> Analysis:
-        from tftrt_board.analysis.what_if import predict
-
         if not self.has_model:
             raise InputError("a what-if needs the converted model, and this run has none")
         prediction = predict(self.run, self.specs, self.reasons, change)

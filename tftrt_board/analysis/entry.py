@@ -128,7 +128,7 @@ def entries(model: StoredModel, library: Library) -> Dict[Optional[str], Entry]:
     if all(call is not None for call in calls.values()):
         return {key: _function_entry(call, by_name, library) for key, call in calls.items()}
     outputs = sorted({name for signature in signatures.values() for name in signature.outputs.values()})
-    return {None: Entry(None, ancestors(outputs, by_name), outputs)}
+    return {None: Entry(None, _ancestors(outputs, by_name), outputs)}
 
 
 def _implied_signatures(nodes: Sequence[Any], library: Library) -> Dict[str, Signature]:
@@ -160,7 +160,14 @@ def _function_entry(call: Any, by_name: Dict[str, Any], library: Library) -> Ent
     )
 
 
-def ancestors(outputs: Sequence[str], by_name: Dict[str, Any]) -> List[Any]:
+def served_top_level(model: StoredModel) -> Sequence[Any]:
+    """The top-level nodes that any signature needs."""
+    outputs = [tensor for signature in model.signatures.values() for tensor in signature.outputs.values()]
+    nodes: Sequence[Any] = model.graph_def.node
+    return _ancestors(outputs, {node.name: node for node in nodes}) if outputs else nodes
+
+
+def _ancestors(outputs: Sequence[str], by_name: Dict[str, Any]) -> List[Any]:
     reached: Dict[str, Any] = {}
     pending = [node_name(tensor) for tensor in outputs]
     while pending:

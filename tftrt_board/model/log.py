@@ -59,6 +59,7 @@ class RuntimeEvent(NamedTuple):
     engine: Optional[str]  # an `Engine.short_name`, where the message has one
     detail: str
     quote: Quote
+    batch: Optional[int] = None  # of the input, where the message has it
 
 
 @dataclass

@@ -42,9 +42,13 @@ def plan_attr(engine: Any) -> Optional[str]:
     return "serialized_segment" if is_static else None
 
 
-def stored_size(function: Any) -> Tuple[int, int]:
-    """The nodes and bytes that a FunctionDef had in its file."""
-    if ELIDED_NODES in function.attr:
-        return function.attr[ELIDED_NODES].i, function.attr[ELIDED_BYTES].i
-    elided = sum(node.attr[ELIDED_BYTES].i for node in function.node_def if ELIDED_BYTES in node.attr)
-    return len(function.node_def), function.ByteSize() + elided
+def stored_nodes(function: Any) -> int:
+    """What a FunctionDef had in its file."""
+    return len(function.node_def) or (function.attr[ELIDED_NODES].i if ELIDED_NODES in function.attr else 0)
+
+
+def stored_bytes(function: Any) -> int:
+    holders = (function, *function.node_def)
+    return int(
+        function.ByteSize() + sum(each.attr[ELIDED_BYTES].i for each in holders if ELIDED_BYTES in each.attr)
+    )

@@ -103,10 +103,9 @@ class _Process:
     def sign(self, name: str, quote: Quote) -> None:
         self.log.signs.setdefault(name, quote)
 
-    def add_runtime(self, kind: str, engine: Optional[str], detail: str, quote: Quote) -> None:
-        engine = engine and engine.rpartition("/")[2]
-        makers = (log for log in reversed(self.logs) if engine and engine in log.engine_names)
-        next(makers, self.log).runtime.append(RuntimeEvent(kind, engine, detail, quote))
+    def add_runtime(self, event: RuntimeEvent) -> None:
+        makers = (log for log in reversed(self.logs) if event.engine in log.engine_names)
+        next(makers, self.log).runtime.append(event)
 
     def finish(self) -> List[ConversionLog]:
         logs: List[ConversionLog] = []
@@ -281,7 +280,9 @@ for _keyword, _pattern in (
 def _runtime_rule(keyword: str, kind: str, pattern: str, detail: str) -> None:
     def handle(process: _Process, match: Match[str], quote: Quote) -> None:
         found = {key: value or "" for key, value in match.groupdict().items()}
-        process.add_runtime(kind, found.get("engine") or None, detail.format(**found), quote)
+        engine = found.get("engine", "").rpartition("/")[2] or None
+        batch = int(found["batch"][:12]) if found.get("batch") else None
+        process.add_runtime(RuntimeEvent(kind, engine, detail.format(**found), quote, batch))
 
     _rule(keyword, pattern)(handle)
 
@@ -297,7 +298,7 @@ for _arguments in (
     (
         "Engine retrieval",
         "fallback",
-        rf"Engine retrieval for (?P<what>batch size \d+|input shapes: .*?) failed\. {_NATIVE}",
+        rf"Engine retrieval for (?P<what>batch size (?P<batch>\d+)|input shapes: .*?) failed\. {_NATIVE}",
         "no engine could serve {what}",
     ),
     (

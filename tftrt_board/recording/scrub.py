@@ -6,7 +6,7 @@ from typing import Any
 
 from tensorboard.compat.proto import graph_pb2
 
-from tftrt_board.analysis.entry import Library, ancestors
+from tftrt_board.analysis.entry import Library, served_top_level
 from tftrt_board.model.attrs import Attrs, is_weight
 from tftrt_board.model.graph import ENGINE_OP
 from tftrt_board.model.stored import (
@@ -17,7 +17,8 @@ from tftrt_board.model.stored import (
     PLAN_OFFSET,
     StoredModel,
     plan_attr,
-    stored_size,
+    stored_bytes,
+    stored_nodes,
 )
 from tftrt_board.readers.weightless import parse
 
@@ -25,7 +26,7 @@ from tftrt_board.readers.weightless import parse
 def scrubbed(model: StoredModel) -> Any:
     """A GraphDef with no weights, plans, source paths or unserved functions, only their sizes."""
     library = Library(model.graph_def)
-    served = library.reachable(_served_nodes(model) if model.signatures else model.graph_def.node)
+    served = library.reachable(served_top_level(model))
     graph = graph_pb2.GraphDef(versions=model.graph_def.versions, node=model.graph_def.node)
     for name, function in library.functions.items():
         copy = graph.library.function.add()
@@ -34,14 +35,12 @@ def scrubbed(model: StoredModel) -> Any:
             _scrub_nodes(copy.node_def)
         else:
             copy.signature.name = name
-            copy.attr[ELIDED_NODES].i, copy.attr[ELIDED_BYTES].i = stored_size(function)
+            copy.attr[ELIDED_NODES].i, copy.attr[ELIDED_BYTES].i = (
+                stored_nodes(function),
+                stored_bytes(function),
+            )
     _scrub_nodes(graph.node)
     return graph
-
-
-def _served_nodes(model: StoredModel) -> Any:
-    outputs = [tensor for signature in model.signatures.values() for tensor in signature.outputs.values()]
-    return ancestors(outputs, {node.name: node for node in model.graph_def.node})
 
 
 def _scrub_nodes(nodes: Any) -> None:

@@ -1,0 +1,144 @@
+"""Findings about the state in which engines were saved."""
+
+from __future__ import annotations
+
+from typing import Optional, Sequence
+
+from tftrt_board.analysis.findings import snippets
+from tftrt_board.analysis.findings.case import MOST_QUOTES, Case, names
+from tftrt_board.analysis.wording import listing, plural
+from tftrt_board.model.graph import Engine, TensorSpec
+from tftrt_board.model.run import Finding
+
+
+def _some(case: Case, engines: Sequence[Engine]) -> str:
+    """As the subject of a sentence whose verb has no plural form, such as "will"."""
+    if len(engines) < len(case.engines):
+        return f"{len(engines)} of {len(case.engines)} engines"
+    return "The engine" if len(engines) == 1 else f"All {len(engines)} engines"
+
+
+def never_runs(case: Case) -> Optional[Finding]:
+    stuck = [
+        engine
+        for engine in case.engines
+        if engine.built == () and (engine.static or not engine.builds_at_runtime)
+    ]
+    if not stuck:
+        return None
+    why = "are static" if stuck[0].static else "were saved with allow_build_at_runtime=False"
+    return Finding(
+        "never_runs",
+        "error",
+        f"{_some(case, stuck)} can never run in TensorRT",
+        f"The model holds no built plan for them, and they {why}, so none will be built. TensorFlow runs their ops itself.",
+        "Build the engines before saving, with inputs of the shapes that you serve.",
+        "graph",
+        snippets.conversion(case, is_dynamic_op=True)
+        if snippets.is_tf1(case)
+        else snippets.conversion(case, [snippets.BUILD]),
+        engines=names(stuck),
+        cost=case.share_in(stuck),
+    )
+
+
+def int8_uncalibrated(case: Case) -> Optional[Finding]:
+    waiting = [engine for engine in case.engines if engine.uncalibrated]
+    failures = [event.quote for event in case.log.runtime if event.kind == "calibration_failed"]
+    quotes = [*failures[:MOST_QUOTES], *case.quotes("int8_downgraded")]
+    if not waiting and not quotes:
+        return None
+    if not case.is_at_least(1, 14):
+        snippet = "# Run calibration inputs through trt_graph in a session, then:\ntrt_graph = trt.calib_graph_to_infer_graph(trt_graph)"
+    elif snippets.is_tf1(case):
+        calibrate = "trt_graph = converter.calibrate(fetch_names=output_names, num_runs=10, feed_dict_fn=next_feed_dict)"
+        snippet = snippets.conversion(case, [calibrate], precision_mode="INT8", use_calibration=True)
+    else:
+        inputs = "calibration_input_fn=lambda: ((batch,) for batch in calibration_batches)"
+        snippet = snippets.conversion(case, convert_with=inputs, precision_mode="INT8", use_calibration=True)
+    if waiting:
+        title = "INT8 was never calibrated, so TensorFlow runs the ops"
+        message = f"{_some(case, waiting)} asked for INT8 and got no calibration table. Such an engine only collects ranges, while its ops run natively."
+    elif failures:
+        title, message = (
+            "INT8 calibration failed",
+            "The log shows that calibration failed, so no INT8 engine was built.",
+        )
+    else:
+        title = "INT8 fell back to FP16"
+        message = "INT8 needs calibration or quantization nodes in the graph. It had neither, so the engines use FP16."
+    return Finding(
+        "int8_uncalibrated",
+        "error" if waiting or failures else "warning",
+        title,
+        message,
+        "Calibrate on a few hundred real inputs before saving, or use FP16.",
+        "graph" if waiting else "log",
+        snippet,
+        engines=names(waiting),
+        quotes=quotes,
+        cost=case.share_in(waiting),
+    )
+
+
+def _describe_built(engine: Engine) -> str:
+    shapes = (
+        ", ".join(str(TensorSpec(None, shape)) or "?" for shape in plan.input_shapes)
+        for plan in engine.built or ()
+    )
+    return f"{engine.short_name} for {' and '.join(shapes)}"
+
+
+def not_prebuilt(case: Case) -> Optional[Finding]:
+    events = [event for event in case.log.runtime if event.kind == "not_built"]
+    logged = {event.engine for event in events}
+    lacking = [
+        engine
+        for engine in case.engines
+        if not (engine.static or engine.uncalibrated or engine.built)
+        and engine.builds_at_runtime
+        and (engine.built == () or engine.short_name in logged)
+    ]
+    # A preview cannot build anything, so that says nothing about the user's own conversion.
+    if case.run.recording.preview or not (lacking or (events and not case.engines)):
+        return None
+    built = [_describe_built(engine) for engine in case.engines if engine.built]
+    emptied = sum(engine.build_was_tried for engine in lacking)
+    subject = _some(case, lacking) if lacking else plural(len(logged), "engine")
+    message = f"{subject} will be built on the first request, which can take minutes and spoils any timing that includes it."
+    if emptied:
+        message += (
+            f" For {emptied} the asset is empty: building failed, or save_gpu_specific_engines was False."
+        )
+    if built:
+        message += f" Already built: {listing(built, most=5)}."
+    return Finding(
+        "not_prebuilt",
+        "warning" if emptied else "info",
+        f"{subject} will be built on the first request",
+        message,
+        "Build before saving, on the kind of GPU that will serve the model. When timing, leave out the first call.",
+        "graph" if any(engine.built == () for engine in lacking) else "log",
+        snippets.conversion(case, is_dynamic_op=False)
+        if snippets.is_tf1(case)
+        else snippets.conversion(case, [snippets.BUILD]),
+        engines=names(lacking),
+        quotes=[event.quote for event in events[:MOST_QUOTES]],
+        cost=0.1 * case.share_in(lacking),
+    )
+
+
+def fp32_only(case: Case) -> Optional[Finding]:
+    if {engine.precision for engine in case.engines} != {"FP32"}:
+        return None
+    return Finding(
+        "fp32_only",
+        "info",
+        "The engines use FP32 only",
+        "FP32 is the default. Most of TensorRT's gain on a GPU with Tensor Cores comes from FP16 or INT8.",
+        "Convert with FP16, and check the model's accuracy.",
+        "graph",
+        snippets.conversion(case, precision_mode="FP16"),
+        engines=names(case.engines),
+        cost=0.3 * case.share_in(case.engines),
+    )
