@@ -42,7 +42,7 @@ function without(keys: string[]): Params {
   return Object.fromEntries(keys.map((key) => [key, undefined]));
 }
 
-const PICTURE_KEYS = ["open", "selected"];
+const PICTURE_KEYS = ["open", "selected", "export"];
 
 export function showRun(run: string, changes: Params = {}): void {
   go({ ...without([...OPTION_KEYS, ...PICTURE_KEYS]), run, ...changes });

@@ -24,7 +24,7 @@ export interface RunEntry {
 export interface Listing {
   runs: RunEntry[];
   first: string | null;
-  notices: { path: string; message: string }[];
+  notices: { path: string; message: string; is_problem: boolean }[];
   pending: boolean;
   sources: Record<string, string[]>;
   logdirs: string[];
@@ -55,6 +55,7 @@ export interface Summary {
   measurements: { label: string; first_ms: number; median_ms: number; calls: number }[];
   has_timing: boolean;
   has_engine_layers: boolean;
+  has_layer_times: boolean;
   preview: boolean;
   predicted: boolean;
   note: string | null;

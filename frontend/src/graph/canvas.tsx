@@ -30,7 +30,7 @@ function keepPlace(
   focus: string | undefined,
 ): void {
   const focused = after.drawn.get(focus ?? "");
-  if (before?.levels !== after.levels) {
+  if (before?.levels.view !== after.levels.view || before.levels.query.run !== after.levels.query.run) {
     camera.start(after);
     if (focused && !camera.sees({ ...focused, height: 1 })) camera.center(focused);
     return;

@@ -81,7 +81,7 @@ function Face({ placed, dressing }: { placed: PlacedBox; dressing: Dressing }) {
   const tags: [string, string][] = [];
   if (figure) tags.push(["figure", figure]);
   if (marks.length) tags.push(["mark", `! ${marks.join(", ")}`]);
-  if (hits && box.children && !inner && box.engines !== 1) tags.push(["hits", `${hits}`]);
+  if (hits > 1 && !inner) tags.push(["hits", `${hits}`]);
   const isEnd = box.kind === "input" || box.kind === "output";
   const shape = { width, height: HEADER_HEIGHT, rx: isEnd ? HEADER_HEIGHT / 2 : 5 };
   const text = isEnd ? { x: width / 2, "text-anchor": "middle" } : { x: TEXT_INSET };

@@ -2,6 +2,7 @@
 import { useMemo } from "preact/hooks";
 import { plural } from "../format";
 import type { Layout, PlacedEdge } from "./layout";
+import { ROOT } from "./levels";
 import { DETAIL_FONT, textWidth } from "./measure";
 import type { Point } from "./worker";
 
@@ -25,23 +26,48 @@ interface Label extends Point {
   width: number;
 }
 
-/** Labels sit in the gap that an edge first crosses. One with no room is left to the edge's tooltip. */
+interface Obstacle {
+  y: number;
+  left: number;
+  right: number;
+}
+
+/** The stretch of each gap that an edge takes up at the labels' height. */
+function curves({ points }: PlacedEdge): Obstacle[] {
+  const found = [];
+  for (let end = 2; end < points.length; end += 2) {
+    const [from, to] = [points[end - 1], points[end]];
+    const [middle, reach] = [(from.x + to.x) / 2, Math.abs(to.x - from.x) * 0.3];
+    found.push({ y: (from.y + to.y) / 2, left: middle - reach, right: middle + reach });
+  }
+  return found;
+}
+
+/** A label sits beside its edge, in the first gap with room. One with none is left to the tooltip. */
 function placeLabels(layout: Layout, tensors: string[][]): Label[] {
   const labels: Label[] = [];
-  for (const [index, { points }] of layout.edges.entries()) {
-    const carried = tensors[index] ?? [];
+  const own = layout.edges.map(curves);
+  const taken = own.flat();
+  const overhang = layout.id === ROOT ? Infinity : 0;
+  const isFree = ({ x, y, width }: Label) =>
+    x > -overhang &&
+    x + width < layout.width + overhang &&
+    taken.every((other) => Math.abs(other.y - y) > 12 || x > other.right + 3 || x + width + 3 < other.left);
+  for (const [index, carried] of tensors.entries()) {
     const text = carried.length > 1 ? plural(carried.length, "tensor") : carried[0];
     if (!text) continue;
     const width = textWidth(text, DETAIL_FONT);
-    const [middle, y] = [(points[1].x + points[2].x) / 2, (points[1].y + points[2].y) / 2 + 4];
-    const neighbours = labels.filter((other) => Math.abs(other.y - y) < 12);
-    if (neighbours.some((other) => other.text === text && Math.abs(other.x - middle) < 300)) continue;
-    const isFree = (x: number) =>
-      x > 0 &&
-      x + width < layout.width &&
-      neighbours.every((other) => x > other.x + other.width + 6 || x + width + 6 < other.x);
-    const x = [middle + 7, middle - 7 - width].find(isFree);
-    if (x !== undefined) labels.push({ text, width, x, y });
+    const spots = own[index].slice(0, 2).flatMap(({ y, left, right }) => [
+      { text, width, y, x: right + 7 },
+      { text, width, y, x: left - 7 - width },
+    ]);
+    const repeats = labels.some(
+      (other) => other.text === text && other.y === spots[0].y && Math.abs(other.x - spots[0].x) < 300,
+    );
+    const label = repeats ? undefined : spots.find(isFree);
+    if (!label) continue;
+    labels.push(label);
+    taken.push({ y: label.y, left: label.x - 4, right: label.x + width + 4 });
   }
   return labels;
 }
@@ -98,7 +124,7 @@ export function Edges({
         <circle key={x} class="port" cx={x} r={4} />
       ))}
       {labels.map(({ text, x, y }, index) => (
-        <text key={index} class="tensor" x={x} y={y}>
+        <text key={index} class="tensor" x={x} y={y + 4}>
           {text}
         </text>
       ))}

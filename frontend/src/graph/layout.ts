@@ -127,7 +127,7 @@ class Router {
       ...sizes.flatMap(([width], node) => [-1, 1].map((side) => result.centers[node].x + (side * width) / 2)),
       ...[...ports, ...result.bends.slice(0, plan.ends.length).flat()].map((point) => point.x),
     ];
-    const [left, right] = [xs.reduce((a, b) => Math.min(a, b)), xs.reduce((a, b) => Math.max(a, b))];
+    const [left, right] = [Math.min, Math.max].map((pick) => xs.reduce((a, b) => pick(a, b), xs[0] ?? 0));
     this.width = Math.max(LEAST_WIDTH, right - left + 2 * MARGIN);
     this.shift = (this.width - left - right) / 2;
     this.bands = stackRanks(result.centers, sizes, plan.entries.size ? RANK_GAP : MARGIN);

@@ -41,7 +41,7 @@ export class Levels {
 
   constructor(
     readonly view: ViewName,
-    private readonly query: Query,
+    readonly query: Query,
   ) {}
 
   private async requestAll<T>(route: string, ids: string[]): Promise<Record<string, T>> {

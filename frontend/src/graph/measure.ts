@@ -4,7 +4,8 @@ import type { Box } from "../data/types";
 export const HEADER_HEIGHT = 44;
 export const TEXT_INSET = 11;
 export const BUTTON_WIDTH = 26;
-const MAX_TEXT_WIDTH = 290;
+const MAX_DETAIL_WIDTH = { group: 270, op: 170 };
+const MAX_LABEL_WIDTH = 300;
 
 const FAMILY = "Roboto, Noto, system-ui, sans-serif";
 export const LABEL_FONT = `500 13px ${FAMILY}`;
@@ -30,7 +31,10 @@ export function textRoom(box: Box, width: number): number {
 }
 
 export function closedSize(box: Box): [width: number, height: number] {
-  const text = Math.max(textWidth(box.label, LABEL_FONT), textWidth(box.detail, DETAIL_FONT));
-  const least = box.children ? 170 : 70;
-  return [Math.ceil(Math.max(least, Math.min(text, MAX_TEXT_WIDTH)) - textRoom(box, 0)), HEADER_HEIGHT];
+  const label = Math.min(textWidth(box.label, LABEL_FONT), MAX_LABEL_WIDTH);
+  const detail = Math.min(
+    textWidth(box.detail, DETAIL_FONT),
+    MAX_DETAIL_WIDTH[box.children ? "group" : "op"],
+  );
+  return [Math.ceil(Math.max(label, detail, box.children ? 170 : 70) - textRoom(box, 0)), HEADER_HEIGHT];
 }

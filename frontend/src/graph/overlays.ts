@@ -19,7 +19,7 @@ const OVERLAYS: OverlayChoice[] = [
   { name: "reason", label: "Reason", applies: isModel },
   { name: "precision", label: "Precision", applies: (summary) => summary.counts?.engine_count !== 0 },
   { name: "flops", label: "FLOPs", applies: isModel },
-  { name: "time", label: "Time", applies: (summary) => summary.has_timing },
+  { name: "time", label: "Time", applies: (summary) => summary.has_timing || summary.has_layer_times },
 ];
 
 const askedColor = addressKey("color");

@@ -17,15 +17,11 @@ export interface LayoutResult {
   bends: Point[][];
 }
 
-// dagre doubles every edge to make room for labels. Ours sit between the ranks, so halving
-// the length saves it more than half of its work.
-const HALF_RANK = 0.5;
-
 function arrange({ sizes, edges }: LayoutJob): LayoutResult {
   const graph = new Graph({ multigraph: true }).setGraph({ nodesep: 20, edgesep: 12 });
   for (const [index, [width, height]] of sizes.entries()) graph.setNode(`${index}`, { width, height });
   for (const [index, [from, to, weight]] of edges.entries()) {
-    graph.setEdge(`${from}`, `${to}`, { minlen: HALF_RANK, weight }, `${index}`);
+    graph.setEdge(`${from}`, `${to}`, { weight }, `${index}`);
   }
   layout(graph);
   return {

@@ -3,8 +3,8 @@ import { Callout, Facts } from "../components/status";
 import { listing } from "../data/runs";
 
 export function Notices() {
-  return listing.value?.notices.map(({ path, message }) => (
-    <Callout key={path + message} severity="warning">
+  return listing.value?.notices.map(({ path, message, is_problem }) => (
+    <Callout key={path + message} severity={is_problem ? "warning" : "info"}>
       <b>{path}</b>
       <p>{message}</p>
     </Callout>

@@ -4,6 +4,7 @@ import { Icon } from "../components/icon";
 import { Badge, Callout } from "../components/status";
 import { go, showChange } from "../data/address";
 import { useRoute } from "../data/api";
+import { offline } from "../data/offline";
 import type { Findings, Summary, Work } from "../data/types";
 import { duration, percent } from "../format";
 import { settled } from "../graph/state";
@@ -43,7 +44,7 @@ function Verdict({ summary }: { summary: Summary }) {
         </Badge>
       )}
       {note && <Badge tone="warning note">{note}</Badge>}
-      {predicted && (
+      {predicted && !offline && (
         <Button look="link" onClick={() => showChange({})}>
           Back to the real conversion
         </Button>

@@ -10,9 +10,11 @@ import { FindingsPanel } from "../findings/panel";
 import { integer } from "../format";
 import { GraphPanel } from "../graph/panel";
 import { settled } from "../graph/state";
+import { LayersPanel } from "../layers/panel";
 import { CoveragePanel } from "../tables/coverage";
 import { EnginesPanel } from "../tables/engines";
 import { NativePanel } from "../tables/native";
+import { TimePanel } from "../time/panel";
 import { Search } from "./search";
 
 interface Panel {
@@ -30,6 +32,13 @@ const PANELS: Panel[] = [
   { id: "engines", label: "Engines", applies: isModel, Content: EnginesPanel },
   { id: "native", label: "Native ops", applies: isModel, Content: NativePanel },
   { id: "coverage", label: "Coverage", applies: isModel, Content: CoveragePanel },
+  { id: "time", label: "Time", applies: (summary) => summary.has_timing, Content: TimePanel },
+  {
+    id: "layers",
+    label: "Engine layers",
+    applies: (summary) => summary.has_engine_layers,
+    Content: LayersPanel,
+  },
   { id: "findings", label: "Findings", applies: () => true, Content: FindingsPanel },
 ];
 

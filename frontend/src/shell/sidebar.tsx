@@ -89,7 +89,7 @@ export function Sidebar({ summary }: { summary: Summary | undefined }) {
           <summary>
             <Icon name="right" />
             {plural(notices.length, "notice")}
-            <Icon name="warning" />
+            <Icon name={notices.some((notice) => notice.is_problem) ? "warning" : "info"} />
           </summary>
           <Notices />
         </details>

@@ -1,6 +1,6 @@
 // The placement strip as a map of the graph: a click goes there, and a line marks what is on screen.
 import { useMemo, useState } from "preact/hooks";
-import { Strip, spansPath, stripLength } from "../components/strip";
+import { extend, type Span, Strip, spansPath, stripLength } from "../components/strip";
 import { useRoute } from "../data/api";
 import type { Contents, StripPiece } from "../data/types";
 import { plural } from "../format";
@@ -24,12 +24,8 @@ function Window({ length }: { length: number }) {
     .flatMap(({ start, end }) => shown?.nodes.slice(start, end) ?? [])
     .flatMap(([id]) => places?.get(id) ?? [])
     .sort((a, b) => a - b);
-  const spans: [number, number][] = [];
-  for (const place of seen) {
-    const last = spans.at(-1);
-    if (last && last[0] + last[1] === place) last[1]++;
-    else spans.push([place, 1]);
-  }
+  const spans: Span[] = [];
+  for (const place of seen) extend(spans, place, 1);
   return (
     <svg class="window" viewBox={`0 0 ${length} 1`} preserveAspectRatio="none" aria-hidden="true">
       <path d={spansPath(spans)} />

@@ -1,0 +1,64 @@
+"""The TF-TRT tab, as TensorBoard sees it."""
+
+from __future__ import annotations
+
+import logging
+import os
+import re
+import threading
+from typing import Any, Dict
+
+from tensorboard.plugins import base_plugin
+from werkzeug.datastructures import MultiDict
+
+from tftrt_board.catalog import Catalog
+from tftrt_board.plugin.routes import build_routes
+from tftrt_board.views.api import ROUTES, Request, listing_view
+
+_ACTIVE_WAIT = 0.12  # seconds; TensorBoard holds back its list of tabs for as long
+_NAMED_PATH = re.compile(r"([^:/]+):(?!//)(.*)")
+
+logger = logging.getLogger(__name__)
+
+
+def logdir_roots(logdir: str, spec: str) -> Dict[str, str]:
+    """Each folder by the prefix of its runs' names. A spec is a list such as `a:/x,b:s3://y,/z`."""
+    if not spec:
+        return {"": os.path.expanduser(logdir)} if logdir else {}
+    roots = {}
+    for part in spec.split(","):
+        named = None if os.path.splitdrive(part)[0] else _NAMED_PATH.fullmatch(part)
+        name, path = named.groups() if named else (part.strip("/") if "," in spec else "", part)
+        roots[name] = os.path.expanduser(path)
+    return roots
+
+
+class Plugin(base_plugin.TBPlugin):
+    plugin_name = "tftrt"
+
+    def __init__(self, context: base_plugin.TBContext) -> None:
+        self._roots = logdir_roots(context.logdir, getattr(context.flags, "logdir_spec", ""))
+        self._catalog = Catalog(self._roots)
+        threading.Thread(target=self._warm_up, name="tftrt-warm-up", daemon=True).start()
+
+    def _warm_up(self) -> None:
+        """Reads the logdir and prepares the first picture while the browser is still on its way."""
+        try:
+            if (first := listing_view(self._catalog.listing(None))["first"]) is not None:
+                for route in ("level", "summary"):
+                    ROUTES[route](Request(self._catalog, MultiDict({"run": first})))
+        except Exception:  # the tab asks for the same, and shows the error
+            logger.debug("Could not prepare the first run", exc_info=True)
+
+    def get_plugin_apps(self) -> Dict[str, Any]:
+        return build_routes(self._catalog, list(self._roots.values()))
+
+    def is_active(self) -> bool:
+        try:
+            return self._catalog.has_runs(_ACTIVE_WAIT)
+        except Exception:  # it would take the list of all tabs down with it
+            logger.exception("Could not look for TF-TRT models")
+            return False
+
+    def frontend_metadata(self) -> base_plugin.FrontendMetadata:
+        return base_plugin.FrontendMetadata(es_module_path="/static/index.js", tab_name="TF-TRT")

@@ -1,0 +1,50 @@
+"""HTTP around the views. docs/routes.md describes each route."""
+
+from __future__ import annotations
+
+import json
+import logging
+from typing import Any, Callable, Dict, Sequence
+
+from tensorboard.backend import http_util
+from werkzeug import wrappers
+
+from tftrt_board.catalog import Catalog
+from tftrt_board.model.errors import InputError
+from tftrt_board.views.api import ROUTES, Request, runs_view
+from tftrt_board.views.bundle import SCRIPTS, read_script
+from tftrt_board.views.export import export_around
+
+_JSON = "application/json"
+
+logger = logging.getLogger(__name__)
+
+
+def build_routes(catalog: Catalog, logdirs: Sequence[str]) -> Dict[str, Any]:
+    def json_route(answer: Callable[[Request], Any]) -> Any:
+        return _route(catalog, _JSON, lambda request: json.dumps(answer(request), separators=(",", ":")))
+
+    def script_route(name: str) -> Any:
+        return _route(catalog, "application/javascript", lambda request: read_script(name))
+
+    return {
+        "/runs": json_route(lambda request: runs_view(catalog, logdirs)),
+        **{f"/{route}": json_route(answer) for route, answer in ROUTES.items()},
+        **{f"/static/{name}": script_route(name) for name in SCRIPTS},
+        "/export": _route(catalog, "application/octet-stream", export_around),
+    }
+
+
+def _route(catalog: Catalog, content_type: str, body: Callable[[Request], str]) -> Any:
+    @wrappers.Request.application
+    def serve(request: wrappers.Request) -> Any:
+        try:
+            return http_util.Respond(request, body(Request(catalog, request.args)), content_type)
+        except InputError as error:
+            return http_util.Respond(request, {"error": str(error)}, _JSON, code=400)
+        except Exception as error:
+            logger.exception("The TF-TRT tab could not answer %s", request.path)
+            message = f"The plugin failed ({error!r}). TensorBoard's log has the details."
+            return http_util.Respond(request, {"error": message}, _JSON, code=500)
+
+    return serve

@@ -1,0 +1,16 @@
+"""The bundled frontend."""
+
+from pathlib import Path
+
+from tftrt_board.model.errors import InputError
+
+SCRIPTS = ("index.js", "worker.js")
+
+_FOLDER = Path(__file__).parent.parent / "static"
+
+
+def read_script(name: str) -> str:
+    try:
+        return (_FOLDER / name).read_text(encoding="utf-8")
+    except FileNotFoundError:
+        raise InputError("The frontend is not built: run `npm ci && npm run build` in frontend/.") from None

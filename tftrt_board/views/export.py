@@ -1,0 +1,112 @@
+"""One HTML file that works offline: the frontend, with every answer that it can ask for."""
+
+from __future__ import annotations
+
+import base64
+import gzip
+import hashlib
+import html
+import json
+from itertools import chain
+from os.path import commonprefix
+from typing import Any, Dict, Iterator, List, Mapping, Optional, Sequence, Tuple
+
+from werkzeug.datastructures import MultiDict
+
+from tftrt_board.analysis.analysis import Analysis
+from tftrt_board.catalog import Catalog, Listing
+from tftrt_board.model.errors import InputError, Notice
+from tftrt_board.views.api import OVERLAYS, ROUTES, Request, listing_view
+from tftrt_board.views.bundle import read_script
+from tftrt_board.views.graph.hierarchy import VIEWS, hierarchy_of
+from tftrt_board.views.search import search_view
+
+_Query = Dict[str, str]
+_Answer = Tuple[str, _Query, Any]
+
+_NEIGHBOURS = 6
+
+_PAGE = """<!DOCTYPE html>
+<html lang="en">
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'sha256-{digest}'; \
+worker-src blob:; img-src blob: data:; style-src 'unsafe-inline'">
+<link rel="icon" href="data:,">
+<title>{title} · TF-TRT</title>
+<body>
+<noscript>This report needs JavaScript.</noscript>
+<script type="text/plain" id="tftrt-report">{pack}</script>
+<script type="module">{script}</script>
+"""
+
+
+def export_around(request: Request) -> str:
+    """The requested run as its options have it, with the runs nearest in name to compare it with."""
+    name, listing = request.analysis.run.name, request.catalog.listing()
+    by_distance = sorted(
+        listing.runs, key=lambda run: (run.name != name, -len(commonprefix([name, run.name])))
+    )
+    nearest = [run for run in listing.runs if run in by_distance[:_NEIGHBOURS]]
+    return export_runs(request.catalog, listing._replace(runs=nearest), request.query.to_dict())[0]
+
+
+def export_runs(
+    catalog: Catalog, listing: Listing, shown: Optional[Mapping[str, str]] = None
+) -> Tuple[str, List[Notice]]:
+    """The page, and what could not be read. `shown` is the query of the run to start with."""
+    notices = list(listing.notices)
+    answers: Dict[str, List[_Answer]] = {}
+    for run in listing.runs:
+        options = shown if shown and shown["run"] == run.name else {"run": run.name}
+        try:
+            answers[run.name] = list(_run_answers(catalog, options))
+        except InputError as error:
+            notices.append(Notice(run.name, str(error)))
+    exported = Listing([run for run in listing.runs if run.name in answers], notices, False, {})
+    exported.required_runs()
+    runs = {**listing_view(exported), "logdirs": [], **({"first": shown["run"]} if shown else {})}
+    return _page(runs["first"], [("runs", {}, runs), *chain.from_iterable(answers.values())]), notices
+
+
+def _run_answers(catalog: Catalog, options: Mapping[str, str]) -> Iterator[_Answer]:
+    """The options are baked in: the page asks by the run's name alone."""
+    analysis = Request(catalog, MultiDict(options)).analysis
+    run = {"run": options["run"]}
+    for route, query in _requests(analysis):
+        request = Request(catalog, MultiDict({**options, **query}))
+        yield route, {**run, **query}, ROUTES[route](request)
+    if analysis.run.graph is not None:
+        yield "search", {**run, "q": ""}, search_view(analysis, "", limit=None)
+
+
+def _requests(analysis: Analysis) -> Iterator[Tuple[str, _Query]]:
+    yield from ((route, {}) for route in ("summary", "findings", "time", "layers"))
+    graph = analysis.run.graph
+    if graph is None:
+        return
+    is_model = analysis.has_model
+    if is_model:
+        yield from ((route, {}) for route in ("engines", "native", "work", "scopes"))
+    yield from (("overlay", {"name": name}) for name in (OVERLAYS if is_model else ("precision", "time")))
+    yield from (("details", {"id": f"op:{op_id}"}) for op_id in graph.ops)
+    for view in VIEWS:
+        yield "contents", {"view": view}
+        for box in hierarchy_of(analysis, view).boxes.values():
+            if not box.id.startswith("op:"):
+                yield "details", {"view": view, "id": box.id}
+            if box.op is None:
+                yield from ((route, {"view": view, "box": box.id}) for route in ("level", "tensors"))
+
+
+def _page(title: str, answers: Sequence[_Answer]) -> str:
+    # Base64 keeps every name away from the HTML parser.
+    packed = gzip.compress(
+        json.dumps({"worker": read_script("worker.js"), "answers": answers}).encode(), mtime=0
+    )
+    script = read_script("index.js")
+    return _PAGE.format(
+        title=html.escape(title),
+        pack=base64.b64encode(packed).decode(),
+        script=script,
+        digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )

@@ -1,0 +1,1 @@
+"""The graph as nested boxes: Segments and Layers are two groupings of the same ops."""

@@ -1,0 +1,121 @@
+"""Boxes, and the smallest of them: an op with its constants folded in."""
+
+from __future__ import annotations
+
+from typing import Dict, List, Optional, Sequence, Set
+
+from tftrt_board.model.graph import ENGINE_OP, PLUMBING, Graph, Op
+
+ROOT = "root"
+
+_SOURCES = frozenset({"Const", "NoOp", "Placeholder", "VarHandleOp", "VariableV2"})
+_MOST_ENDS = 12  # more inputs or outputs than this are drawn as ordinary ops
+
+
+class Box:
+    """A group has `children`. A leaf has an `op`, and the constants `folded` into it."""
+
+    # Its nodes are `Hierarchy.nodes[start:end]`.
+    start = end = 0
+    parent: Optional[Box] = None
+
+    def __init__(
+        self, id: str, kind: str, children: Sequence[Box] = (), op: Optional[Op] = None, name: str = ""
+    ) -> None:
+        self.id = id
+        self.kind = kind  # "op", "input", "output", "engine", "native", "scope" or "section"
+        self.name = name  # of the op, engine or scope; a stack of engines has none
+        self.children = children
+        self.op = op
+        self.folded: Sequence[Op] = ()
+        self.unknown_engines: int = op is not None and op.type == ENGINE_OP
+        self.ops: int = op is not None and op.type not in PLUMBING and not self.unknown_engines
+        self.ops_in_engines: int = op is not None and op.engine is not None and self.ops
+        self.engines: int = kind == "engine" and name != ""
+        for child in children:
+            child.parent = self
+            self.ops += child.ops
+            self.ops_in_engines += child.ops_in_engines
+            self.engines += child.engines
+            self.unknown_engines += child.unknown_engines
+
+    @property
+    def placement(self) -> str:
+        if self.op is not None:
+            return "native" if self.op.engine is None else "tensorrt"
+        if not self.ops and not self.unknown_engines:
+            return self.children[0].placement if self.children else "native"
+        if self.ops_in_engines == self.ops:
+            return "tensorrt"
+        return "mixed" if self.ops_in_engines or self.unknown_engines else "native"
+
+
+def op_box_id(op: Op) -> str:
+    return engine_box_id(op.engine) if op.engine and op.type == ENGINE_OP else f"op:{op.id}"
+
+
+def engine_box_id(name: str) -> str:
+    return f"engine:{name}"
+
+
+def leaves(graph: Graph) -> List[Box]:
+    """A box for each op that is not folded into another, in flow order."""
+    hosts = _hosts(graph)
+    folded: Dict[str, List[Op]] = {}
+    for op_id, host in hosts.items():
+        folded.setdefault(host, []).append(graph.ops[op_id])
+    kinds = _ends(graph, hosts)
+    boxes = []
+    for op in graph.ops.values():
+        if op.id not in hosts:
+            if op.engine and op.type == ENGINE_OP:
+                box = Box(op_box_id(op), "engine", op=op, name=op.engine)
+            else:
+                box = Box(op_box_id(op), kinds.get(op.id, "op"), op=op, name=op.name)
+            box.folded = folded.get(op.id, ())
+            boxes.append(box)
+    return boxes
+
+
+def _constants(graph: Graph) -> Set[str]:
+    """The plumbing that depends on no input: weights, variables and what reads them."""
+    inputs = set(graph.inputs)
+    found: Set[str] = set()
+    for op in graph.ops.values():
+        if op.type not in PLUMBING or op.id in inputs:
+            continue
+        if all(tensor.op in found for tensor in op.inputs) if op.inputs else op.type in _SOURCES:
+            found.add(op.id)
+    return found
+
+
+def _hosts(graph: Graph) -> Dict[str, str]:
+    """For each constant that has a consumer, the op whose box it goes into: the first, and in its engine."""
+    constants = _constants(graph)
+    hosts: Dict[str, str] = {}
+    for op in reversed(graph.ops.values()):
+        host = hosts.get(op.id, op.id)
+        for source in (*(tensor.op for tensor in op.inputs), *op.control_inputs):
+            if source in constants and graph.ops[source].engine in (None, op.engine):
+                hosts[source] = host
+    return hosts
+
+
+def _ends(graph: Graph, hosts: Dict[str, str]) -> Dict[str, str]:
+    """The inputs and outputs that can stand before and after everything else."""
+    ops = graph.ops
+    used = {tensor.op for op in ops.values() for tensor in op.inputs}
+    used.update(source for op in ops.values() for source in op.control_inputs)
+    inputs = [
+        op_id
+        for op_id in graph.inputs
+        if all(tensor.op in hosts for tensor in ops[op_id].inputs) and not ops[op_id].control_inputs
+    ]
+    outputs = [op_id for op_id in graph.outputs if op_id not in used and ops[op_id].is_plumbing]
+    return {
+        op_id: kind
+        for kind, ends in (("output", outputs), ("input", inputs))
+        if len(ends) <= _MOST_ENDS
+        for op_id in ends
+        if ops[op_id].engine is None
+    }

@@ -1,0 +1,132 @@
+"""A view's boxes, numbered so that each holds a range of nodes, and the edges of each level."""
+
+from __future__ import annotations
+
+import bisect
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import DefaultDict, Dict, Iterator, List, NamedTuple, Optional, Tuple
+
+from tftrt_board.analysis.analysis import Analysis
+from tftrt_board.model.errors import InputError
+from tftrt_board.model.graph import Graph, Op, Tensor
+from tftrt_board.views.graph.box import Box
+from tftrt_board.views.graph.scopes import group_by_scope
+from tftrt_board.views.graph.segments import group_by_segment
+
+VIEWS = ("segments", "layers")
+
+
+class Wire(NamedTuple):
+    """An edge between two ops."""
+
+    source: Op
+    target: Op
+    tensor: Optional[Tensor]  # None for a control input
+
+
+@dataclass
+class Edge:
+    """All the wires from one box to another."""
+
+    source: Box
+    target: Box
+    wires: List[Wire] = field(default_factory=list)
+
+    @property
+    def kind(self) -> str:
+        if all(wire.source.type.endswith("NextIteration") for wire in self.wires):
+            return "loop"
+        return "data" if self.tensors else "control"
+
+    @property
+    def tensors(self) -> List[Tensor]:
+        return list(dict.fromkeys(wire.tensor for wire in self.wires if wire.tensor is not None))
+
+
+class Hierarchy:
+    def __init__(self, graph: Graph, root: Box) -> None:
+        self.graph = graph
+        self.root = root
+        self.boxes: Dict[str, Box] = {}
+        self.nodes: List[Op] = []
+        self._leaves: Dict[str, Box] = {}  # by `Op.id`; folded constants have none, and draw no edges
+        self._number(root)
+
+    def _number(self, box: Box) -> None:
+        self.boxes[box.id] = box
+        box.start = len(self.nodes)
+        if box.op is not None:
+            self._leaves[box.op.id] = box
+            self.nodes += (box.op, *box.folded)
+        for child in box.children:
+            self._number(child)
+        box.end = len(self.nodes)
+
+    def nodes_of(self, box: Box) -> List[Op]:
+        return self.nodes[box.start : box.end]
+
+    def _wires_into(self, op: Op) -> Iterator[Wire]:
+        ops, drawn = self.graph.ops, self._leaves
+        if op.id in drawn:
+            for tensor in op.inputs:
+                if tensor.op in drawn:
+                    yield Wire(ops[tensor.op], op, tensor)
+            for source in op.control_inputs:
+                if source in drawn:
+                    yield Wire(ops[source], op, None)
+
+    @cached_property
+    def _wires_from(self) -> Dict[str, List[Wire]]:
+        wires: DefaultDict[str, List[Wire]] = defaultdict(list)
+        for op in self.nodes:
+            for wire in self._wires_into(op):
+                wires[wire.source.id].append(wire)
+        return dict(wires)
+
+    def _is_inside(self, op: Op, box: Box) -> bool:
+        return box.start <= self._leaves[op.id].start < box.end
+
+    def wires_in(self, box: Box) -> Iterator[Wire]:
+        wires = (wire for op in self.nodes_of(box) for wire in self._wires_into(op))
+        return (wire for wire in wires if not self._is_inside(wire.source, box))
+
+    def wires_out(self, box: Box) -> Iterator[Wire]:
+        if box is self.root:
+            return iter(())
+        wires = (wire for op in self.nodes_of(box) for wire in self._wires_from.get(op.id, ()))
+        return (wire for wire in wires if not self._is_inside(wire.target, box))
+
+    def edges(self, level: Box) -> List[Edge]:
+        """Among a box's children, and between them and the outermost boxes around the ops beyond it."""
+        starts = [child.start for child in level.children]
+        edges: Dict[Tuple[Box, Box], Edge] = {}
+
+        def seen_as(op: Op) -> Box:
+            box = self._leaves[op.id]
+            if level.start <= box.start < level.end:
+                return level.children[bisect.bisect(starts, box.start) - 1]
+            while box.parent is not None and not box.parent.start <= level.start < box.parent.end:
+                box = box.parent
+            return box
+
+        arriving = (wire for child in level.children for wire in self.wires_in(child))
+        for wire in (*arriving, *self.wires_out(level)):
+            ends = seen_as(wire.source), seen_as(wire.target)
+            if ends not in edges:
+                edges[ends] = Edge(*ends)
+            edges[ends].wires.append(wire)
+        return list(edges.values())
+
+
+def hierarchy_of(analysis: Analysis, view: str) -> Hierarchy:
+    if view not in VIEWS:
+        raise InputError(f"There is no view {view!r}. The views are {' and '.join(VIEWS)}.")
+    graph = analysis.graph
+
+    def build() -> Hierarchy:
+        root = group_by_scope(graph) if view == "layers" else group_by_segment(graph, analysis.flow.stages)
+        return Hierarchy(graph, root)
+
+    return analysis.memo(("hierarchy", view), build)

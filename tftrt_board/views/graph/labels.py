@@ -1,0 +1,95 @@
+"""The two lines of text on a box."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Sequence, Tuple
+
+from tftrt_board.analysis.analysis import Analysis
+from tftrt_board.analysis.counts import percent
+from tftrt_board.analysis.wording import plural
+from tftrt_board.model.graph import Op, portable_name
+from tftrt_board.views.graph.box import Box
+from tftrt_board.views.graph.hierarchy import Hierarchy
+from tftrt_board.views.names import computing_ops, engine_number, names_of
+
+_TYPES_NAMED = 3
+
+
+def commonest_types(nodes: Sequence[Op]) -> str:
+    types = [name for name, _ in Counter(op.type for op in computing_ops(nodes) or nodes).most_common()]
+    return ", ".join(types[:_TYPES_NAMED]) + (", …" if len(types) > _TYPES_NAMED else "")
+
+
+class Labels:
+    def __init__(self, analysis: Analysis, hierarchy: Hierarchy) -> None:
+        self._names = names_of(analysis)
+        self._hierarchy = hierarchy
+        self._of_layers = not analysis.has_model
+
+    def of(self, box: Box) -> Tuple[str, str]:
+        if box.kind in ("input", "output"):
+            return self._names.short(box.name), box.kind
+        if box.kind == "engine":
+            return self._engine(box)
+        if box.op is not None:
+            return self._op(box, box.op)
+        nodes = self._hierarchy.nodes_of(box)
+        if box.kind == "native":
+            return f"TensorFlow · {self._size(box)}", commonest_types(nodes)
+        if box.kind == "section":
+            return self._section(box, nodes)
+        return _below_scope(box), self._share(box)
+
+    def _size(self, box: Box) -> str:
+        if not box.ops:
+            return plural(box.end - box.start, "node")
+        return plural(box.ops, "layer" if self._of_layers else "op")
+
+    def _share(self, box: Box) -> str:
+        if box.unknown_engines:
+            return f"{self._size(box)} and {plural(box.unknown_engines, 'engine')}"
+        return f"{self._size(box)} · {percent(box.ops_in_engines / (box.ops or 1))} in TensorRT"
+
+    def _engine(self, box: Box) -> Tuple[str, str]:
+        if box.unknown_engines:
+            return f"TensorRT {engine_number(box.name)}", "its contents are not in the file"
+        nodes = self._hierarchy.nodes_of(box)
+        if not box.name:
+            return f"TensorRT × {box.engines} · {plural(box.ops // box.engines, 'op')} each", commonest_types(
+                nodes
+            )
+        if self._of_layers:
+            return f"TensorRT · {self._size(box)}", box.name
+        return f"TensorRT {engine_number(box.name)} · {self._size(box)}", self._names.span(nodes)
+
+    def _op(self, box: Box, op: Op) -> Tuple[str, str]:
+        if self._of_layers:
+            return op.type, op.name
+        if _enclosing(box).kind != "scope":
+            # The type has its own line, and the innermost scopes say the most.
+            scopes = self._names.short(op.name).split("/")
+            return op.type, "/".join((scopes[:-1] if scopes[-1] == op.type else scopes)[-2:])
+        label = op.type if op.engine is None else f"{op.type} · TensorRT {engine_number(op.engine)}"
+        return label, _below_scope(box)
+
+    def _section(self, box: Box, nodes: Sequence[Op]) -> Tuple[str, str]:
+        siblings = box.parent.children if box.parent else [box]
+        part = f"Part {siblings.index(box) + 1} of {len(siblings)}"
+        size = plural(box.engines, "engine") if box.engines else self._size(box)
+        return (commonest_types(nodes) if self._of_layers else self._names.span(nodes)), f"{part} · {size}"
+
+
+def _enclosing(box: Box) -> Box:
+    """The nearest box around it that is not a section."""
+    while box.parent is not None:
+        box = box.parent
+        if box.kind != "section":
+            break
+    return box
+
+
+def _below_scope(box: Box) -> str:
+    scope = _enclosing(box).name
+    name = box.name[len(scope) + 1 :] if scope else box.name
+    return portable_name(name) or name

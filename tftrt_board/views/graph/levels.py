@@ -1,0 +1,140 @@
+"""The JSON of a view: its levels, the tensors on their edges, and its nodes in order."""
+
+from __future__ import annotations
+
+from typing import Dict, Iterable, List, Sequence
+
+from tftrt_board.analysis.analysis import Analysis
+from tftrt_board.model.graph import Tensor
+from tftrt_board.views.graph.box import ROOT, Box
+from tftrt_board.views.graph.hierarchy import Edge, Hierarchy, hierarchy_of
+from tftrt_board.views.graph.labels import Labels
+from tftrt_board.views.json_types import Json
+
+_NEARLY_ALL = 0.95
+_MOST_DRAWN = 6000  # boxes, after "Open all"
+
+
+def levels_view(analysis: Analysis, view: str, box_ids: Iterable[str]) -> Dict[str, Json]:
+    """By box, leaving out what does not open. The root brings along what is open at first."""
+    hierarchy = hierarchy_of(analysis, view)
+    levels = {box.id: _level(analysis, view, box) for box in _groups(hierarchy, box_ids)}
+    if ROOT in levels:
+        levels.update(levels_view(analysis, view, levels[ROOT]["open_at_first"]))
+    return levels
+
+
+def tensors_view(analysis: Analysis, view: str, box_ids: Iterable[str]) -> Dict[str, List[List[str]]]:
+    """For each of a level's edges, the dtype and shape of each tensor."""
+    return {
+        box.id: [
+            [spec_text(analysis, tensor) for tensor in edge.tensors] for edge in _edges(analysis, view, box)
+        ]
+        for box in _groups(hierarchy_of(analysis, view), box_ids)
+    }
+
+
+def contents_view(analysis: Analysis, view: str) -> Json:
+    hierarchy = hierarchy_of(analysis, view)
+    only_engines = view == "segments" and analysis.has_model and hierarchy.root.engines > 0
+    wanted = _all_to_open(hierarchy.root, only_engines)
+    opened, drawn = [], 0
+    for box in wanted:
+        drawn += len(box.children)
+        if drawn <= _MOST_DRAWN:
+            opened.append(box.id)
+    return {
+        "nodes": [[op.id, op.engine, not op.is_plumbing] for op in hierarchy.nodes],
+        "open_all": opened,
+        "open_all_is_partial": len(opened) < len(wanted),
+    }
+
+
+def spec_text(analysis: Analysis, tensor: Tensor) -> str:
+    specs = analysis.specs.get(tensor.op, ())
+    return str(specs[tensor.port]) if tensor.port < len(specs) else ""
+
+
+def _groups(hierarchy: Hierarchy, box_ids: Iterable[str]) -> List[Box]:
+    boxes = (hierarchy.boxes.get(box_id) for box_id in box_ids)
+    return [box for box in boxes if box is not None and box.op is None]
+
+
+def _edges(analysis: Analysis, view: str, box: Box) -> List[Edge]:
+    return analysis.memo(("edges", view, box.id), lambda: hierarchy_of(analysis, view).edges(box))
+
+
+def _level(analysis: Analysis, view: str, box: Box) -> Json:
+    labels = Labels(analysis, hierarchy_of(analysis, view))
+    edges = _edges(analysis, view, box)
+    return {
+        "boxes": [_box(child, labels) for child in _producers_first(box.children, edges)],
+        "edges": [_edge(edge) for edge in edges],
+        "open_at_first": _open_at_first(box, not analysis.has_model) if box.id == ROOT else [],
+    }
+
+
+def _box(box: Box, labels: Labels) -> Json:
+    label, detail = labels.of(box)
+    return {
+        "id": box.id,
+        "kind": box.kind,
+        "placement": box.placement,
+        "label": label,
+        "detail": detail,
+        "name": box.name,
+        "ops": int(box.ops),
+        "ops_in_engines": int(box.ops_in_engines),
+        "engines": int(box.engines),
+        "children": len(box.children),
+        "start": box.start,
+        "end": box.end,
+    }
+
+
+def _edge(edge: Edge) -> Json:
+    crossing = any(tensor and source.engine != target.engine for source, target, tensor in edge.wires)
+    return {"from": edge.source.id, "to": edge.target.id, "kind": edge.kind, "crossing": crossing}
+
+
+def _producers_first(boxes: Sequence[Box], edges: Sequence[Edge]) -> List[Box]:
+    """Name scopes can feed each other; then the earliest box goes ahead."""
+    waiting: Dict[Box, set[Box]] = {box: set() for box in boxes}
+    for edge in edges:
+        if edge.source in waiting and edge.target in waiting and edge.kind != "loop":
+            waiting[edge.target].add(edge.source)
+    ordered: List[Box] = []
+    while waiting:
+        ready = (box for box, sources in waiting.items() if waiting.keys().isdisjoint(sources))
+        ordered.append(next(ready, next(iter(waiting))))
+        del waiting[ordered[-1]]
+    return ordered
+
+
+def _open_at_first(root: Box, is_lone_engine: bool) -> List[str]:
+    """The sections around the first engine. With none to show, the boxes that hold nearly everything."""
+
+    def is_worth_opening(box: Box) -> bool:
+        if root.engines and not is_lone_engine:
+            return box.kind == "section" and box.engines > 0
+        return box.ops >= _NEARLY_ALL * root.ops or (is_lone_engine and box.kind == "section")
+
+    path, box = [], root
+    while opened := next(
+        (child for child in box.children if child.children and is_worth_opening(child)), None
+    ):
+        path.append(opened.id)
+        box = opened
+    return path
+
+
+def _all_to_open(root: Box, only_engines: bool) -> List[Box]:
+    """Outer boxes first."""
+    found = [root]
+    for box in found:
+        found += (
+            child
+            for child in box.children
+            if child.children and (not only_engines or child.engines or child.placement == "tensorrt")
+        )
+    return found[1:]

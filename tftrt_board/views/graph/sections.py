@@ -1,0 +1,50 @@
+"""Cutting a long level into consecutive sections, since layout time grows faster than the box count."""
+
+from __future__ import annotations
+
+import itertools
+from typing import Dict, List, Sequence
+
+from tftrt_board.views.graph.box import Box
+
+LEVEL_LIMIT = 100
+_SECTION_SIZE = 48
+_MOST_SECTIONS = 24
+
+
+def group(box_id: str, kind: str, children: Sequence[Box], name: str = "") -> Box:
+    """A box around `children`, with sections between if they are too many for one level."""
+    if len(children) > LEVEL_LIMIT:
+        cuts = _cuts(children)
+        children = [
+            group(f"section:{number}:{box_id}", "section", children[start:end])
+            for number, (start, end) in enumerate(zip(cuts, cuts[1:]), 1)
+        ]
+    return Box(box_id, kind, children, name=name)
+
+
+def _cuts(boxes: Sequence[Box]) -> List[int]:
+    """About evenly spaced, each where the fewest tensors are in flight: between a model's blocks."""
+    count = min(_MOST_SECTIONS, -(-len(boxes) // _SECTION_SIZE))
+    slack = len(boxes) // count // 4
+    in_flight = _in_flight(boxes)
+
+    def best_near(even: int) -> int:
+        return min(range(even - slack, even + slack + 1), key=lambda cut: (in_flight[cut], abs(cut - even)))
+
+    return [0, *(best_near(number * len(boxes) // count) for number in range(1, count)), len(boxes)]
+
+
+def _in_flight(boxes: Sequence[Box]) -> List[int]:
+    """For each place, how many ops before it have a consumer at or after it."""
+    places: Dict[str, int] = {}
+    last_use: Dict[int, int] = {}
+    for place, box in enumerate(boxes):
+        if box.op is not None:
+            last_use.update((places[tensor.op], place) for tensor in box.op.inputs if tensor.op in places)
+            places[box.op.id] = place
+    changes = [0] * (len(boxes) + 1)
+    for made, used in last_use.items():
+        changes[made + 1] += 1
+        changes[used + 1] -= 1
+    return list(itertools.accumulate(changes))

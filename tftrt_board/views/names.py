@@ -1,0 +1,54 @@
+"""Names shortened for display."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import Counter
+from typing import Iterable, Sequence
+
+from tftrt_board.analysis.analysis import Analysis
+from tftrt_board.model.graph import ENGINE_OP, Op, portable_name
+
+_SAMPLE = 400
+_NEARLY_ALL = 0.95
+_ENGINE_PREFIX = re.compile(r"^(?:TRTEngineOp|my_trt_op)_?(?=.)")
+
+
+class Names:
+    """Drops the scopes of calls, and the model's own, which nearly every op is in."""
+
+    def __init__(self, ops: Sequence[Op]) -> None:
+        sample = ops[:: len(ops) // _SAMPLE + 1]
+        scopes = Counter("".join(portable_name(op.name).partition("/")[:2]) for op in sample)
+        scope, count = next(iter(scopes.most_common(1)), ("", 0))
+        self._model_scope = scope if scope.endswith("/") and count >= _NEARLY_ALL * len(sample) else ""
+
+    def short(self, name: str) -> str:
+        name = portable_name(name) or name
+        return (name[len(self._model_scope) :] if name.startswith(self._model_scope) else name) or name
+
+    def layer(self, op: Op) -> str:
+        short = self.short(op.name)
+        return short.rpartition("/")[0] or short
+
+    def span(self, ops: Sequence[Op]) -> str:
+        """The layers from the first of some ops to the last."""
+        computing = computing_ops(ops) or ops
+        first, last = (self.layer(op).split("/") for op in (computing[0], computing[-1]))
+        depth = len(os.path.commonprefix([first, last]))
+        if depth in (len(first), len(last)):
+            return "/".join(first[:depth])
+        return f"{'/'.join(first[max(depth - 1, 0) : depth + 1])} … {last[depth]}"
+
+
+def names_of(analysis: Analysis) -> Names:
+    return analysis.memo("names", lambda: Names(computing_ops(analysis.graph.ops.values())))
+
+
+def computing_ops(nodes: Iterable[Op]) -> list[Op]:
+    return [op for op in nodes if not op.is_plumbing and op.type != ENGINE_OP]
+
+
+def engine_number(name: str) -> str:
+    return _ENGINE_PREFIX.sub("", name.rpartition("/")[2])

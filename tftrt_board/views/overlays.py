@@ -1,0 +1,95 @@
+"""Colourings of the graph. The frontend adds each up over a box's ops."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from typing import Dict
+
+from tftrt_board.analysis.analysis import Analysis
+from tftrt_board.analysis.engine_layers.traits import REFORMAT
+from tftrt_board.analysis.timing.split import BASIS_WORDS
+from tftrt_board.analysis.wording import plural
+from tftrt_board.views.findings import reason_text
+from tftrt_board.views.json_types import Json
+from tftrt_board.views.measures import built_layers
+from tftrt_board.views.names import computing_ops
+
+_PRECISION_COLORS = {
+    "FP32": "var(--palette-0)",
+    "FP16": "var(--tensorrt)",
+    "INT8": "var(--palette-6)",
+    "BF16": "var(--palette-4)",
+    "FP8": "var(--palette-2)",
+    REFORMAT: "var(--error)",
+    "TensorFlow": "var(--native)",
+    "Unknown": "var(--neutral)",
+}
+
+
+def reason_overlay(analysis: Analysis) -> Json:
+    graph = analysis.graph
+    native = [op.id for op in computing_ops(graph.ops.values()) if op.engine is None]
+    codes = {op_id: analysis.reasons[op_id].code for op_id in native}
+    categories = [
+        {"key": code, "label": f"{reason_text(analysis, code)['title']} ({count:,})"}
+        for code, count in Counter(codes.values()).most_common()
+    ]
+    return {
+        "categories": [{"key": "tensorrt", "label": "TensorRT", "color": "var(--tensorrt)"}, *categories],
+        "ops": codes,
+        "engines": dict.fromkeys(graph.engines, "tensorrt"),
+    }
+
+
+def precision_overlay(analysis: Analysis) -> Json:
+    graph = analysis.graph
+    ops = {op.id: "TensorFlow" for op in computing_ops(graph.ops.values()) if op.engine is None}
+    engines: Dict[str, str] = {}
+    if analysis.has_model:
+        engines = {name: engine.precision or "Unknown" for name, engine in graph.engines.items()}
+    for layer in built_layers(analysis):
+        if not engines:
+            ops[layer.ops[0]] = REFORMAT if layer.kind == REFORMAT else layer.precision or "Unknown"
+        elif layer.precision and layer.computes:
+            ops.update(dict.fromkeys(layer.ops, layer.precision))
+    keys = sorted({*ops.values(), *engines.values()})
+    return {
+        "categories": [
+            {"key": key, "label": key, "color": _PRECISION_COLORS.get(key, "var(--palette-7)")}
+            for key in keys
+        ],
+        "ops": ops,
+        "engines": engines,
+        "note": "As asked for, unless a layer export shows what TensorRT chose" if engines else None,
+    }
+
+
+def flops_overlay(analysis: Analysis) -> Json:
+    work = analysis.work
+    missing = f"; {plural(len(work.unknown), 'op')} with unknown dimensions left out" if work.unknown else ""
+    return {
+        "unit": "flops",
+        "ops": work.flops,
+        "note": f"Estimated{' per example' * work.per_example}{missing}",
+    }
+
+
+def time_overlay(analysis: Analysis) -> Json:
+    timing = analysis.timing
+    if timing is None:
+        timed = [layer for layer in built_layers(analysis) if layer.ops and layer.layer.average_ms]
+        ops: Dict[str, float] = defaultdict(float)
+        for layer in timed:
+            ops[layer.ops[0]] += 1000 * (layer.layer.average_ms or 0.0)
+        return {
+            "unit": "us",
+            "ops": dict(ops),
+            "note": "Each TensorRT layer's average, shown on its first op",
+        }
+    whose = "original model's " if timing.of_original else ""
+    return {
+        "unit": "us",
+        "ops": timing.op_us,
+        "engines": {name: us for name, us in timing.engine_us.items() if us is not None},
+        "note": f"{BASIS_WORDS[timing.basis]} in the {whose}profile",
+    }

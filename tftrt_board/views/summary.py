@@ -1,0 +1,94 @@
+"""What stands above every panel: the verdict, the reduction and the strip."""
+
+from __future__ import annotations
+
+from typing import List, Optional
+
+from tftrt_board.analysis.analysis import Analysis
+from tftrt_board.analysis.counts import Counts, percent
+from tftrt_board.analysis.wording import duration, plural
+from tftrt_board.model.run import Run
+from tftrt_board.views.json_types import Json
+from tftrt_board.views.strip import strip
+
+
+def summary_view(analysis: Analysis) -> Json:
+    run, recording = analysis.run, analysis.run.recording
+    kind = _kind(run)
+    counts = analysis.counts if kind == "model" else None
+    headline, *facts = _verdict(run, kind, counts)
+    return {
+        "name": run.name,
+        "kind": kind,
+        "has_graph": run.graph is not None,
+        "headline": headline,
+        "facts": facts,
+        "counts": counts and counts._asdict(),
+        "reduction": [step._asdict() for step in analysis.reduction] if counts else [],
+        "strip": strip(analysis),
+        "signature": run.signature,
+        "signatures": run.signatures,
+        "pairings": [pairing._asdict() for pairing in run.pairings],
+        "settings": {key: str(value) for key, value in sorted(recording.settings.items())},
+        "measurements": [] if run.predicted else [each._asdict() for each in recording.measurements],
+        "has_timing": run.profile is not None or run.original_profile is not None,
+        "has_engine_layers": bool(run.engine_exports),
+        "has_layer_times": any(export.total_ms for export in run.engine_exports),
+        "preview": recording.preview,
+        "predicted": run.predicted,
+        "note": recording.note,
+        "error": recording.error,
+    }
+
+
+def _kind(run: Run) -> str:
+    if run.graph is not None:
+        return "engine" if run.model is None else "model"
+    if run.recording.error:
+        return "failed"
+    return "profile" if run.log is None and run.profile is not None else "log"
+
+
+def _verdict(run: Run, kind: str, counts: Optional[Counts]) -> List[str]:
+    """The headline, then the short facts beside it."""
+    if kind == "engine":
+        return _engine_verdict(run)
+    if counts is not None:
+        verdict = [*_placement(counts), *_precisions(run)]
+    elif kind == "failed":
+        verdict = ["The conversion failed"]
+    else:
+        verdict = [f"A {kind} with no model beside it", *_logged(run)]
+    if counts is not None and not run.is_converted:
+        verdict.append("no sign of a conversion")
+    if run.tensorflow:
+        verdict.append(f"TF {run.tensorflow}{' (estimated)' if run.tensorflow.estimated else ''}")
+    return verdict
+
+
+def _placement(counts: Counts) -> List[str]:
+    engines = plural(counts.engine_count, "engine")
+    if counts.coverage is None:
+        unknown = "their" if counts.unknown_engines == counts.engine_count else "some of their"
+        native = plural(counts.ops_native, "native op")
+        return [engines, native, f"share unknown: the file does not hold {unknown} contents"]
+    return [f"{percent(counts.coverage)} of ops run in TensorRT", engines]
+
+
+def _precisions(run: Run) -> List[str]:
+    engines = run.graph.engines.values() if run.graph else ()
+    precisions = sorted({engine.precision for engine in engines if engine.precision})
+    return [" and ".join(precisions)] if precisions else []
+
+
+def _logged(run: Run) -> List[str]:
+    made = sum(replacement.failure is None for replacement in run.log.replacements) if run.log else 0
+    return [f"{plural(made, 'engine')} made"] if made else []
+
+
+def _engine_verdict(run: Run) -> List[str]:
+    export = run.engine_exports[0]
+    verdict = [f"A TensorRT engine of {plural(len(export.layers), 'layer')}", *_precisions(run)]
+    if export.total_ms:
+        verdict.append(f"{duration(export.total_ms * 1000)} over all layers")
+    return verdict

@@ -1,0 +1,118 @@
+"""The rows of the Engines, Native ops and Coverage panels."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Iterator, List
+
+from tftrt_board.analysis.analysis import Analysis
+from tftrt_board.model.graph import Engine, Tensor
+from tftrt_board.views.findings import reason_text, runtime_marks
+from tftrt_board.views.graph.box import Box
+from tftrt_board.views.graph.hierarchy import hierarchy_of
+from tftrt_board.views.graph.levels import spec_text
+from tftrt_board.views.json_types import Json
+from tftrt_board.views.measures import time_of, work_of
+from tftrt_board.views.names import computing_ops, names_of
+
+_DEEPEST_SCOPE = 3
+
+
+def batch_mode(engine: Engine) -> str:
+    return "implicit batch" if engine.implicit_batch else "dynamic shape"
+
+
+def engines_view(analysis: Analysis) -> Json:
+    marks = runtime_marks(analysis)
+    engines = analysis.graph.engines.values()
+    return {"engines": [_engine_row(analysis, engine, marks.get(engine.name, [])) for engine in engines]}
+
+
+def _engine_row(analysis: Analysis, engine: Engine, marks: List[str]) -> Json:
+    nodes = [analysis.graph.ops[member] for member in engine.members]
+    ops, known, work = computing_ops(nodes), engine.contents_known, work_of(analysis, nodes)
+    return {
+        "name": engine.name,
+        "precision": engine.precision,
+        "batch_mode": batch_mode(engine),
+        "ops": len(ops) if known else None,
+        "nodes": len(nodes) if known else None,
+        "layers": names_of(analysis).span(nodes) if known else "not in the file",
+        "op_types": ", ".join(
+            f"{name} {count}" for name, count in Counter(op.type for op in ops).most_common()
+        ),
+        "flops": work.flops if known and not work.unknown_ops else None,
+        "marks": marks,
+        "time_us": time_of(analysis, nodes),
+    }
+
+
+def native_view(analysis: Analysis) -> Json:
+    names, reasons = names_of(analysis), analysis.reasons
+    times = analysis.timing.op_us if analysis.timing else {}
+    ops = [op for op in computing_ops(analysis.graph.ops.values()) if op.engine is None]
+    return {
+        "ops": [
+            {
+                "id": op.id,
+                "name": op.name,
+                "label": names.short(op.name),
+                "type": op.type,
+                "code": reasons[op.id].code,
+                "evidence": reasons[op.id].evidence,
+                "explanation": reasons[op.id].explanation,
+                "time_us": times.get(op.id),
+            }
+            for op in ops
+        ],
+        "reasons": {
+            code: reason_text(analysis, code) for code in sorted({reasons[op.id].code for op in ops})
+        },
+    }
+
+
+def work_view(analysis: Analysis) -> Json:
+    graph, work, given = analysis.graph, analysis.work, analysis.run.input_shapes
+    inputs = []
+    for op in (graph.ops[op_id] for op_id in graph.inputs):
+        spec = spec_text(analysis, Tensor(op.id, 0))
+        inputs.append(
+            {
+                "id": op.id,
+                "name": op.name,
+                "spec": spec,
+                "given": ", ".join(map(str, given[op.id])) if op.id in given else None,
+                "complete": "[" in spec and "?" not in spec,
+            }
+        )
+    return {
+        "flops": work.total,
+        "flops_in_engines": work.in_engines,
+        "unknown_ops": len(work.unknown),
+        "basis": "per example" if work.per_example else "per call",
+        "inputs": inputs,
+    }
+
+
+def scopes_view(analysis: Analysis) -> Json:
+    """The outer scopes of the Layers view, each before those inside it."""
+    hierarchy, names = hierarchy_of(analysis, "layers"), names_of(analysis)
+
+    def rows(parent: Box, depth: int) -> Iterator[Json]:
+        for box in parent.children:
+            if box.kind == "section":
+                yield from rows(box, depth)
+            elif box.kind == "scope" and box.ops and depth < _DEEPEST_SCOPE:
+                nodes = hierarchy.nodes_of(box)
+                yield {
+                    "id": box.id,
+                    "label": names.short(box.name),
+                    "depth": depth,
+                    "ops": box.ops,
+                    "ops_in_engines": box.ops_in_engines,
+                    **work_of(analysis, nodes)._asdict(),
+                    "time_us": time_of(analysis, nodes),
+                }
+                yield from rows(box, depth + 1)
+
+    return {"scopes": list(rows(hierarchy.root, 0))}
