@@ -1,5 +1,4 @@
 import { Button, Select } from "../components/buttons";
-import { Snippet } from "../components/evidence";
 import { Badge, Callout, Loaded, Section } from "../components/status";
 import { type Column, Table } from "../components/table";
 import { addressKey, go } from "../data/address";
@@ -9,7 +8,6 @@ import { tensorCoreColumn, timeColumns } from "../time/breakdown";
 import { withoutCalls } from "../time/tables";
 import { ExportFacts, Groups, headline, microseconds } from "./summary";
 import type { Layer, LayerExport } from "./types";
-import "./layers.css";
 
 type Row = Layer & { position: number };
 
@@ -18,7 +16,7 @@ const askedExport = addressKey("export");
 function OpsInLayer({ layer }: { layer: Layer }) {
   if (!layer.ops.length) return <span class="muted">none named</span>;
   return (
-    <ul class="layer-ops">
+    <ul>
       {layer.ops.map((op) => (
         <li key={op} class="cut">
           {withoutCalls(op)}
@@ -36,7 +34,7 @@ function columnsOf({ engine, detailed, total_ms }: LayerExport, rows: Row[]): Co
     {
       title: "Type",
       value: (row) => row.type,
-      cell: (row) => (row.type === "Reformat" ? <Badge tone="reformat">{row.type}</Badge> : row.type),
+      cell: (row) => (row.type === "Reformat" ? <Badge tone="error">{row.type}</Badge> : row.type),
     },
   ];
   if (engine) {
@@ -138,25 +136,11 @@ function Exports({ exports }: { exports: LayerExport[] }) {
   );
 }
 
-function NoExports() {
-  return (
-    <Section title="No layer export yet">
-      <p>
-        This writes out the model's built engines, and prints the trtexec command that exports each one's
-        layers. Keep the exports in this run's folder.
-      </p>
-      <Snippet text="tftrt-board extract MODEL -o path/to/this/run" />
-    </Section>
-  );
-}
-
 export function LayersPanel() {
   const answer = useRoute<{ exports: LayerExport[] }>("layers");
   return (
     <div class="page">
-      <Loaded answer={answer}>
-        {({ exports }) => (exports.length ? <Exports exports={exports} /> : <NoExports />)}
-      </Loaded>
+      <Loaded answer={answer}>{({ exports }) => exports.length > 0 && <Exports exports={exports} />}</Loaded>
     </div>
   );
 }

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { paletteColor } from "../components/bar";
+import { paletteColor, TENSORRT } from "../components/bar";
 import { Facts } from "../components/status";
 import { duration, integer, percent, plural } from "../format";
 import { Breakdown } from "../time/breakdown";
@@ -7,15 +7,15 @@ import type { ExportSummary, Group } from "./types";
 
 const MOST_GROUPS = 6;
 const NEUTRAL = "var(--neutral)";
-// These keep their colour from one engine to the next.
+// As in the graph's colouring by precision.
 const FIXED_COLORS: Record<string, string> = {
-  FP32: paletteColor(5),
-  FP16: paletteColor(0),
+  FP32: paletteColor(0),
+  FP16: TENSORRT,
   INT8: paletteColor(6),
-  Reformat: paletteColor(3),
+  Reformat: "var(--error)",
   Unknown: NEUTRAL,
 };
-const FREE_COLORS = [4, 2, 1, 7].map(paletteColor);
+const FREE_COLORS = [4, 2, 7, 5, 3, 6].map(paletteColor);
 
 export function microseconds(ms: number | null): number | null {
   return ms === null ? null : 1000 * ms;
@@ -39,7 +39,7 @@ function withRest(groups: Group[]): Group[] {
 }
 
 export function Groups({ groups }: { groups: Group[] }) {
-  const free = [...FREE_COLORS, paletteColor(0), paletteColor(6)];
+  const free = [...FREE_COLORS];
   const parts = withRest(groups).map(({ name, count, ms, share }) => ({
     label: name,
     value: share,

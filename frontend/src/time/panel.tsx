@@ -1,7 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { NATIVE, paletteColor, TENSORRT } from "../components/bar";
 import { Button } from "../components/buttons";
-import { Snippet } from "../components/evidence";
 import { Callout, Facts, Loaded, Section } from "../components/status";
 import { useRoute } from "../data/api";
 import { duration, percent, plural } from "../format";
@@ -19,11 +18,6 @@ const COLORS: Record<string, string> = {
   copies: paletteColor(0),
   unattributed: "var(--neutral)",
 };
-
-const HOW_TO_PROFILE = `model(inputs)  # warm up: the first call builds the engines
-with tf.profiler.experimental.Profile("path/to/this/run"):
-    for _ in range(10):
-        model(inputs)`;
 
 function facts(timing: Timing): [string, ComponentChildren][] {
   const rows: [string, ComponentChildren][] = [];
@@ -81,24 +75,11 @@ function Measured({ timing }: { timing: Timing }) {
   );
 }
 
-function NoProfile() {
-  return (
-    <Section title="No profile yet">
-      <p>
-        Record one into this run's folder, and this panel shows the time in engines, native ops and copies.
-      </p>
-      <Snippet text={HOW_TO_PROFILE} />
-    </Section>
-  );
-}
-
 export function TimePanel() {
   const answer = useRoute<{ timing: Timing | null }>("time");
   return (
     <div class="page">
-      <Loaded answer={answer}>
-        {({ timing }) => (timing ? <Measured timing={timing} /> : <NoProfile />)}
-      </Loaded>
+      <Loaded answer={answer}>{({ timing }) => timing && <Measured timing={timing} />}</Loaded>
     </div>
   );
 }

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from functools import cached_property
 from pathlib import PurePath
 from typing import Dict, Iterable, List, Optional
 
@@ -25,10 +26,12 @@ _MAX_PARTS = 8
 class _Members:
     """Finds ops by what TF-TRT made of their names."""
 
-    def __init__(self, ops: Iterable[Op]) -> None:
-        ops = [op for op in ops if op.engine and not op.is_plumbing]
-        self._by_name: Dict[str, Op] = {portable_name(op.name): op for op in ops}
-        self._by_name.update((op.name, op) for op in ops)
+    def __init__(self, graph: Graph, ids: Iterable[str]) -> None:
+        self._ops, self._ids = graph.ops, ids
+
+    @cached_property
+    def _by_portable_name(self) -> Dict[str, Op]:
+        return {portable_name(op_id): self._ops[op_id] for op_id in self._ids}
 
     def of_layer(self, layer: Layer) -> List[Op]:
         found = self._find_all(source_names(layer))
@@ -37,16 +40,17 @@ class _Members:
         return found
 
     def _find_all(self, names: Iterable[str]) -> List[Op]:
-        return list(dict.fromkeys(filter(None, map(self._find, names))))
+        return list(dict.fromkeys(filter(None, map(self._find, filter(_names_a_node, names)))))
 
     def _find(self, source: str) -> Optional[Op]:
         name = bare_source(source)
         # A node's own name may hold "-" too, so the longest that fits wins.
-        for cut in range(min(name.count("-"), _MAX_PARTS) + 1):
-            node = name.rsplit("-", cut)[0]
-            if op := self._by_name.get(node) or self._by_name.get(portable_name(node)):
-                return op
-        return None
+        nodes = [name.rsplit("-", cut)[0] for cut in range(min(name.count("-"), _MAX_PARTS) + 1)]
+        op = next(filter(None, map(self._ops.get, nodes)), None)
+        op = op or next(
+            filter(None, (self._by_portable_name.get(portable_name(node)) for node in nodes)), None
+        )
+        return op if op and op.engine and not op.is_plumbing else None
 
 
 def bare_source(source: str) -> str:
@@ -56,8 +60,8 @@ def bare_source(source: str) -> str:
 
 def ops_of_layers(export: EngineExport, graph: Graph, engine: str) -> List[List[str]]:
     """For each layer, the ids of the engine's ops that its name lists."""
-    members = _Members(graph.ops[op_id] for op_id in graph.engines[engine].members)
-    return [[op.id for op in members.of_layer(layer)] for layer in export.layers]
+    members = _Members(graph, graph.engines[engine].members)
+    return [[op.id for op in members.of_layer(layer) if op.engine == engine] for layer in export.layers]
 
 
 def match_engine(export: EngineExport, graph: Graph) -> Optional[str]:
@@ -67,7 +71,7 @@ def match_engine(export: EngineExport, graph: Graph) -> Optional[str]:
     if not scopes and not _has_tf_trt_bindings(export, graph):
         return None
     # Op names come first: an engine's number changes from one conversion to the next.
-    members = _Members(graph.ops.values())
+    members = _Members(graph, graph.ops)
     votes = Counter(ops[0].engine for layer in export.layers if (ops := members.of_layer(layer)))
     for engine, count in votes.most_common(1):
         if 2 * count > max(sum(map(bool, sources)), sum(votes.values())):

@@ -18,7 +18,14 @@ _MIN_SHARE_OF_LAYERS = 0.2
 
 def merge_exports(exports: Sequence[EngineExport]) -> List[EngineExport]:
     """One export for each engine. A profile that fits no layer information stays an export of its own."""
-    exports = _without_printed_copies(exports)
+    folders: DefaultDict[str, List[EngineExport]] = defaultdict(list)
+    for export in _without_printed_copies(exports):
+        folders[os.path.dirname(export.path)].append(export)
+    # Each folder by itself first, which leaves few to try against all the others.
+    return _merged([export for folder in folders.values() for export in _merged(folder)])
+
+
+def _merged(exports: Sequence[EngineExport]) -> List[EngineExport]:
     names = [{layer.name for layer in export.layers} for export in exports]
     candidates = [
         (_closeness(info, times, names[i], names[t]), -i, -t)

@@ -1,7 +1,6 @@
 """Where a profile's time went, in terms of the run's graph."""
 
 from tftrt_board.analysis.timing.findings import timing_findings
-from tftrt_board.analysis.timing.matching import profile_fit
 from tftrt_board.analysis.timing.split import Timing, measure
 
-__all__ = ["Timing", "measure", "profile_fit", "timing_findings"]
+__all__ = ["Timing", "measure", "timing_findings"]

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Dict, Optional, Union
 
 from tftrt_board.model.graph import PLUMBING, Engine, Graph, Op, portable_name
-from tftrt_board.model.profile import Profile
 
 _RUNTIME_PLUMBING = PLUMBING | {"_Arg", "_Retval", "_Send", "_Recv", "_HostSend", "_HostRecv"}
 _MAX_SCOPES = 32
@@ -37,10 +36,3 @@ class Matcher:
 
 def computes(op_type: str) -> bool:
     return op_type not in _RUNTIME_PLUMBING
-
-
-def profile_fit(profile: Profile, graph: Graph) -> float:
-    """The share of a profile's ops that a graph has, from 0 to 1."""
-    matcher = Matcher(graph)
-    names = [name for name, op in profile.ops.items() if computes(op.type)]
-    return sum(matcher.find(name) is not None for name in names) / max(len(names), 1)

@@ -11,6 +11,8 @@ from tftrt_board.readers.engine_layers.fields import check_count, described_laye
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _LOGGER = re.compile(r"\[[IWEVF]\](?: |$)|&&&& ")
+_BINDINGS_TITLE = re.compile(r"(?:Bindings|I/O Tensors):$")
+_TYPE_KEY = ", LayerType: "
 _PROFILE_TITLE = re.compile(r"=== Profile \((\d{1,15}) iterations ?\) ===")
 _TIME_COLUMN = re.compile(r"(Avg\.|Median|Time) ?(?:Time ?)?(?:\(ms\)|\(?%\)?)")
 _KEY = re.compile(r", ([A-Z][\w/]{0,40}):(?: |$)")
@@ -23,56 +25,69 @@ _Lines = Iterator[Tuple[int, str]]
 
 def read_console(text: str, path: str) -> List[EngineExport]:
     # Not `splitlines`: it also splits at the control characters that TensorRT puts into metadata.
-    lines = enumerate((line.rstrip("\r \t") for line in _COLOUR.sub("", text).split("\n")), 1)
-    exports: List[EngineExport] = []
-    dump: List[Tuple[int, str]] = []  # the lines since the last "Layers:"
-    loose: Dict[str, Layer] = {}
-    announced = in_dump = False
+    pieces = _COLOUR.sub("", text).split("\n" if "\n" in text else "\r")
+    lines = enumerate((piece.rstrip("\r \t") for piece in pieces), 1)
+    dumps, tables = _Dumps(path), []
     for number, line in lines:
+        dumps.take(number, line)
+        if title := _PROFILE_TITLE.search(line):
+            tables.append(_time_table(lines, int(title[1]), path))
+    return dumps.finish() + tables
+
+
+class _Dumps:
+    """A dump is "Layers:", a line for each layer, "Bindings:" and a line for each binding."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._exports: List[EngineExport] = []
+        self._is_announced = False
+        self._lines: Optional[List[Tuple[int, str]]] = None  # while the layers are listed
+        self._bindings: Optional[List[str]] = None  # while those are
+        self._prefix = 0  # the width of what Docker or a job runner put before each line
+        self._single_layers: Dict[str, Layer] = {}
+
+    def take(self, number: int, line: str) -> None:
+        is_name = line[self._prefix :] and not line.endswith(":") and not _LOGGER.search(line)
+        if self._bindings is not None and is_name:
+            self._bindings.append(line[self._prefix :])
+            return
+        self._bindings = None
         if line.endswith("Layer Information:"):
-            announced = True
+            self._is_announced = True
         elif line.endswith("Layers:"):
-            dump, in_dump = [], True
-        elif in_dump and line.endswith(("Bindings:", "I/O Tensors:")):
-            prefix = len(line) - len("Bindings:" if line.endswith("Bindings:") else "I/O Tensors:")
-            exports.extend(_layer_dump(dump, _bindings(lines, prefix), prefix, path))
-            announced = in_dump = False
-        elif title := _PROFILE_TITLE.search(line):
-            exports.append(_time_table(lines, int(title[1]), path))
-        elif in_dump:
-            dump.append((number, line))
-        elif layer := _one_line_layer(number, line):
-            loose.setdefault(line, layer)
-    if in_dump and (announced or any(", LayerType: " in line for _, line in dump)):
-        raise InputError("the layer dump is cut short: its list of bindings is missing")
-    # `get_layer_information` prints single layers, often after the whole engine.
-    if loose and all(export.times_only for export in exports):
-        exports.append(EngineExport(path, list(loose.values()), from_console=True))
-    return exports
+            self._lines = []
+        elif self._lines is None:
+            if layer := _one_line_layer(number, line):
+                self._single_layers.setdefault(line, layer)
+        elif title := _BINDINGS_TITLE.search(line):
+            self._prefix = title.start()
+            self._close(self._lines)
+        else:
+            self._lines.append((number, line))
 
+    def finish(self) -> List[EngineExport]:
+        unclosed = self._lines is not None
+        if unclosed and (self._is_announced or any(_TYPE_KEY in line for _, line in self._lines or ())):
+            raise InputError("the layer dump is cut short: its list of bindings is missing")
+        # `get_layer_information` prints single layers, often after the whole engine.
+        if self._single_layers and not self._exports:
+            return [EngineExport(self._path, list(self._single_layers.values()), from_console=True)]
+        return self._exports
 
-def _layer_dump(
-    lines: List[Tuple[int, str]], bindings: List[str], prefix: int, path: str
-) -> List[EngineExport]:
-    """`prefix` is the width of what Docker or a job runner put before each line."""
-    check_count(lines)
-    layers = [layer for number, line in lines if (layer := _one_line_layer(number, line))]
-    if not layers:
-        layers = [Layer(line[prefix:]) for _, line in lines if line[prefix:] and not _LOGGER.search(line)]
-    return [EngineExport(path, layers, bindings, from_console=True)] if layers else []
-
-
-def _bindings(lines: _Lines, prefix: int) -> List[str]:
-    bindings = []
-    for _, line in lines:
-        if not line[prefix:] or _LOGGER.search(line):
-            break
-        bindings.append(line[prefix:])
-    return bindings
+    def _close(self, lines: List[Tuple[int, str]]) -> None:
+        check_count(lines)
+        layers = [layer for number, line in lines if (layer := _one_line_layer(number, line))]
+        if not layers:
+            names = (line[self._prefix :] for _, line in lines if not _LOGGER.search(line))
+            layers = [Layer(name) for name in names if name]
+        self._lines, self._bindings, self._is_announced = None, [], False
+        if layers:
+            self._exports.append(EngineExport(self._path, layers, self._bindings, from_console=True))
 
 
 def _one_line_layer(number: int, line: str) -> Optional[Layer]:
-    before, is_layer, rest = line.partition(", LayerType: ")
+    before, is_layer, rest = line.partition(_TYPE_KEY)
     if not is_layer or "Name: " not in before:
         return None
     layer_type, has_inputs, rest = rest.partition(", Inputs: [")

@@ -11,9 +11,9 @@ from tftrt_board.model.errors import InputError
 from tftrt_board.readers.engine_layers.fields import check_count, described_layer, timed_layer
 
 # A line that opens an object or a list of objects, or layer information anywhere in a line.
-_START = re.compile(r'^[ \t]*(\{|\[(?=\s*\{))|(\{)(?=\s*"Layers")', re.MULTILINE)
+_START = re.compile(r'^[ \t]*(?:\{(?=\s*"[A-Z])|\[(?=\s*\{\s*"))|\{(?=\s*"Layers")', re.MULTILINE)
 _LOOKS_LIKE_OURS = re.compile(r'\{\s*"Layers"\s*:\s*\[|\[\s*\{[^\[\]]{0,4000}?"averageMs"')
-_MAX_OTHER_VALUES = 1000
+_MAX_OTHER_VALUES = 100
 # TensorRT writes control characters into names without escaping them.
 _DECODER = json.JSONDecoder(strict=False)
 
