@@ -12,7 +12,13 @@ from tftrt_board.model.graph import ENGINE_OP, Op, portable_name
 
 _SAMPLE = 400
 _NEARLY_ALL = 0.95
+_GRAPPLER_SCOPE = re.compile(r"^(?:(?:Func|ConstantFolding)/)+")
 _ENGINE_PREFIX = re.compile(r"^(?:TRTEngineOp|my_trt_op)_?(?=.)")
+
+
+def authored(name: str) -> str:
+    """A name as the model's author wrote it, without the scopes that calls and Grappler add."""
+    return portable_name(_GRAPPLER_SCOPE.sub("", name)) or name
 
 
 class Names:
@@ -20,12 +26,12 @@ class Names:
 
     def __init__(self, ops: Sequence[Op]) -> None:
         sample = ops[:: len(ops) // _SAMPLE + 1]
-        scopes = Counter("".join(portable_name(op.name).partition("/")[:2]) for op in sample)
+        scopes = Counter("".join(authored(op.name).partition("/")[:2]) for op in sample)
         scope, count = next(iter(scopes.most_common(1)), ("", 0))
         self._model_scope = scope if scope.endswith("/") and count >= _NEARLY_ALL * len(sample) else ""
 
     def short(self, name: str) -> str:
-        name = portable_name(name) or name
+        name = authored(name)
         return (name[len(self._model_scope) :] if name.startswith(self._model_scope) else name) or name
 
     def layer(self, op: Op) -> str:

@@ -14,6 +14,20 @@ from tftrt_board.views.json_types import Json
 from tftrt_board.views.measures import built_layers
 from tftrt_board.views.names import computing_ops
 
+# Fixed, so that a reason has one colour in every run.
+_REASON_COLORS = {
+    "needs_dynamic_shape": "var(--palette-5)",
+    "no_converter": "var(--palette-1)",
+    "control_flow": "var(--palette-6)",
+    "unsupported_dtype": "var(--palette-3)",
+    "unsupported_use": "var(--palette-2)",
+    "segment_too_small": "var(--palette-4)",
+    "engine_cap": "var(--palette-0)",
+    "denylisted": "var(--palette-7)",
+    "graph_output": "var(--native)",
+    "conversion_failed": "var(--error)",
+}
+_NEUTRAL = "var(--neutral)"
 _PRECISION_COLORS = {
     "FP32": "var(--palette-0)",
     "FP16": "var(--tensorrt)",
@@ -22,7 +36,7 @@ _PRECISION_COLORS = {
     "FP8": "var(--palette-2)",
     REFORMAT: "var(--error)",
     "TensorFlow": "var(--native)",
-    "Unknown": "var(--neutral)",
+    "Unknown": _NEUTRAL,
 }
 
 
@@ -31,7 +45,11 @@ def reason_overlay(analysis: Analysis) -> Json:
     native = [op.id for op in computing_ops(graph.ops.values()) if op.engine is None]
     codes = {op_id: analysis.reasons[op_id].code for op_id in native}
     categories = [
-        {"key": code, "label": f"{reason_text(analysis, code)['title']} ({count:,})"}
+        {
+            "key": code,
+            "label": f"{reason_text(analysis, code)['title']} ({count:,})",
+            "color": _REASON_COLORS.get(code, _NEUTRAL),
+        }
         for code, count in Counter(codes.values()).most_common()
     ]
     return {

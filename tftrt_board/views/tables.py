@@ -106,6 +106,7 @@ def scopes_view(analysis: Analysis) -> Json:
                 nodes = hierarchy.nodes_of(box)
                 yield {
                     "id": box.id,
+                    "first_op": nodes[0].id,
                     "label": names.short(box.name),
                     "depth": depth,
                     "ops": box.ops,

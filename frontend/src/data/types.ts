@@ -62,6 +62,10 @@ export interface Summary {
   error: string | null;
 }
 
+/** The ids of the whole graph, and of the box around constants that nothing reads. */
+export const ROOT = "root";
+export const UNUSED = "unused";
+
 export interface Box {
   id: string;
   kind: "op" | "input" | "output" | "engine" | "native" | "scope" | "section";

@@ -1,3 +1,4 @@
+import { useState } from "preact/hooks";
 import { Button } from "../components/buttons";
 import { Evidence, Quoted, Snippet } from "../components/evidence";
 import { Icon } from "../components/icon";
@@ -5,7 +6,7 @@ import { Callout, Loaded } from "../components/status";
 import { go, showChange } from "../data/address";
 import { useRoute } from "../data/api";
 import { NEEDS_SERVER, offline } from "../data/offline";
-import type { Finding, Findings, Summary } from "../data/types";
+import type { Finding, Findings, Quote, Summary } from "../data/types";
 import { plural } from "../format";
 import { showNodes } from "../graph/navigate";
 import "./findings.css";
@@ -40,6 +41,23 @@ function Actions({
   );
 }
 
+function Quotes({ quotes }: { quotes: Quote[] }) {
+  const [whole, setWhole] = useState(false);
+  const shown = whole ? quotes : quotes.slice(0, 1);
+  return (
+    <>
+      {shown.map((quote, index) => (
+        <Quoted key={index} quote={quote} />
+      ))}
+      {shown.length < quotes.length && (
+        <Button look="link" onClick={() => setWhole(true)}>
+          Show all {quotes.length} lines
+        </Button>
+      )}
+    </>
+  );
+}
+
 function FindingCard({ finding, summary }: { finding: Finding; summary: Summary }) {
   return (
     <article class={`finding ${finding.severity}`} data-finding={finding.code}>
@@ -52,14 +70,12 @@ function FindingCard({ finding, summary }: { finding: Finding; summary: Summary 
         </code>
       </div>
       <p>{finding.message}</p>
-      {finding.quotes.map((quote) => (
-        <Quoted key={quote.line} quote={quote} />
-      ))}
       <p>
         <b>What to do.</b> {finding.remedy}
       </p>
       {finding.snippet && <Snippet text={finding.snippet} />}
       <Actions finding={finding} summary={summary} />
+      <Quotes quotes={finding.quotes} />
     </article>
   );
 }

@@ -70,10 +70,12 @@ export class Camera {
   start({ root, drawn }: Picture): void {
     const whole = this.scaleToFit(root);
     const scale = whole >= LEGIBLE ? whole : Math.max(LEGIBLE, this.scaleToFit({ ...root, height: 1 }));
-    const first = [...drawn.values()].find(({ inner }) => !inner);
+    const closed = [...drawn.values()].filter(({ inner }) => !inner);
+    const first = closed.find(({ box }) => box.kind === "input") ?? closed[0];
     const fits = root.width * scale <= this.svg.clientWidth;
     const x = fits || !first ? root.width / 2 : first.x + first.width / 2;
-    this.place({ x, y: 0 }, { x: this.svg.clientWidth / 2, y: 0 }, scale);
+    const y = fits || !first ? 0 : Math.max(0, first.y - 3 * HEADER_HEIGHT);
+    this.place({ x, y }, { x: this.svg.clientWidth / 2, y: 0 }, scale);
   }
 
   /** Shows a box at a legible size: a closed one in the middle, an open one from its top. */

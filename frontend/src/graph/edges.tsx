@@ -1,8 +1,8 @@
 // A level's edges, with the tensors that they carry.
 import { useMemo } from "preact/hooks";
+import { ROOT } from "../data/types";
 import { plural } from "../format";
 import type { Layout, PlacedEdge } from "./layout";
-import { ROOT } from "./levels";
 import { DETAIL_FONT, textWidth } from "./measure";
 import type { Point } from "./worker";
 

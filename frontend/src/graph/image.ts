@@ -1,8 +1,8 @@
 // The current picture as a file that stands alone.
 import { save } from "../save";
 
-const STYLED = ["fill", "fill-opacity", "stroke", "stroke-width", "stroke-dasharray", "stroke-linejoin"];
-const TEXT_STYLED = [...STYLED, "font-family", "font-size", "font-weight", "paint-order"];
+const STYLED = ["fill", "fill-opacity", "stroke", "stroke-width", "stroke-dasharray"];
+const TEXT_STYLED = [...STYLED, "font-family", "font-size", "font-weight"];
 const MARGIN = 16;
 // Browsers give an empty image for a canvas beyond these.
 const MAX_SIDE = 16_384;

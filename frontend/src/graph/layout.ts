@@ -1,6 +1,6 @@
 // Places one level's boxes and routes its edges. Edges that leave the level end at a port on its
 // border, where the level around it takes them up.
-import type { Box, Edge, Level } from "../data/types";
+import { type Box, type Edge, type Level, UNUSED } from "../data/types";
 import { arrange } from "./arrange";
 import { closedSize, HEADER_HEIGHT } from "./measure";
 import type { LayoutJob, LayoutResult, Point } from "./worker";
@@ -54,6 +54,8 @@ function plan({ boxes, edges }: Level, sizes: LayoutJob["sizes"]): Plan {
   };
   const ends = edges.map((edge): [number, number] => [node(edge.from, entries), node(edge.to, exits)]);
   job.edges = ends.map(([from, to]) => (runsBack(from, to, boxes.length) ? [to, from, 1] : [from, to, 1]));
+  if (boxes.length > 1 && boxes.at(-1)?.id === UNUSED)
+    job.edges.push([boxes.length - 2, boxes.length - 1, 0]);
   pinPorts(job, [...entries.values()], [...exits.values()], boxes.length);
   return { job, entries, exits, ends };
 }

@@ -3,11 +3,10 @@ import { signal } from "@preact/signals";
 import { ask, cached } from "../data/api";
 import { type Query, request, routeUrl } from "../data/request";
 import { runQuery, runRevision } from "../data/runs";
-import type { Box, Contents, Level, ViewName } from "../data/types";
+import { type Box, type Contents, type Level, ROOT, type ViewName } from "../data/types";
 import { type Layout, layOut, type PlacedBox } from "./layout";
 import { HEADER_HEIGHT } from "./measure";
 
-export const ROOT = "root";
 const BOXES_PER_REQUEST = 40;
 
 /** A box that is drawn, in the whole picture's coordinates. */

@@ -19,13 +19,9 @@ export interface Highlight {
 
 export const highlight = signal<Highlight | null>(null);
 
-/** The place in `nodes` of an op, or of an op inside an engine or a scope; -1 for any other box. */
+/** The place in `nodes` of an op, or of an engine's first op; -1 for any other box. */
 export function nodeOf(id: string, { nodes }: Contents): number {
-  const scope = id.startsWith("scope:") ? `${id.slice("scope:".length)}/` : null;
-  return nodes.findIndex(
-    ([op, engine, isOp]) =>
-      opId(op) === id || (isOp && ((engine && engineId(engine) === id) || (scope && op.startsWith(scope)))),
-  );
+  return nodes.findIndex(([op, engine]) => opId(op) === id || (engine !== null && engineId(engine) === id));
 }
 
 export function setView(next: ViewName): void {
@@ -45,12 +41,17 @@ async function openDownTo(
   return target;
 }
 
-/** Selects an op, an engine or a scope, and opens the graph down to it. */
+/** Selects an op or an engine, and opens the graph down to it. */
 export async function show(id: string): Promise<void> {
   if (id.startsWith("engine:")) setView("segments");
-  if (id.startsWith("scope:")) setView("layers");
   go({ panel: undefined, selected: id });
   await openDownTo(id, (box) => box.id !== id);
+}
+
+export function showScope(id: string, opInside: string): void {
+  setView("layers");
+  go({ panel: undefined, selected: id });
+  openDownTo(opId(opInside), (box) => box.id !== id);
 }
 
 /** Goes to the box that holds an op, opening nothing but sections. */

@@ -1,6 +1,6 @@
 // How each box looks: its placement or an overlay, added up over the nodes that it holds.
 import { type BarPart, NATIVE, paletteColor, TENSORRT } from "../components/bar";
-import type { Box, Contents, Overlay } from "../data/types";
+import { type Box, type Contents, type Overlay, UNUSED } from "../data/types";
 import { duration, flops } from "../format";
 import type { Picture } from "./levels";
 import { engineId, opId } from "./navigate";
@@ -27,8 +27,8 @@ function paintParts(all: BarPart[]): Paint {
   return parts.length ? { ...NEUTRAL, parts } : NEUTRAL;
 }
 
-export const paintPlacement: Painter = ({ kind, placement, ops, ops_in_engines }) => {
-  if (kind === "input" || kind === "output") return NEUTRAL;
+export const paintPlacement: Painter = ({ id, kind, placement, ops, ops_in_engines }) => {
+  if (kind === "input" || kind === "output" || id === UNUSED) return NEUTRAL;
   if (placement !== "mixed") return { color: placement === "tensorrt" ? TENSORRT : NATIVE, strength: TINT };
   return paintParts([
     { value: ops_in_engines, color: TENSORRT },

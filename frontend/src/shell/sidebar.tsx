@@ -17,22 +17,20 @@ function RunFigure({ kind, counts }: RunEntry) {
   return <Share part={counts.ops_in_engines} whole={counts.ops_in_engines + counts.ops_native} />;
 }
 
-function RunRow({ run, label }: { run: RunEntry; label: string }) {
+function RunRow({ run, label, below }: { run: RunEntry; label: string; below?: string }) {
   const current = run.name === currentRun.value?.name;
-  const row = useRef<HTMLButtonElement>(null);
-  useEffect(() => {
-    if (current) row.current?.scrollIntoView({ block: "nearest" });
-  }, [current]);
   return (
     <button
-      ref={row}
       type="button"
       class="run"
       title={run.name}
       aria-current={current}
       onClick={() => showRun(run.name)}
     >
-      <span class="run-name">{label}</span>
+      <span class="run-name">
+        {label}
+        {below && <small class="cut">/{below}</small>}
+      </span>
       <RunFigure {...run} />
     </button>
   );
@@ -62,7 +60,14 @@ function RunList({ runs }: { runs: RunEntry[] }) {
     folder && members.length > 1 ? (
       <RunFolder key={folder} folder={folder} runs={members} />
     ) : (
-      members.map((run) => <RunRow key={run.name} run={run} label={run.name} />)
+      members.map((run) => (
+        <RunRow
+          key={run.name}
+          run={run}
+          label={folder || run.name}
+          below={folder && run.name.slice(folder.length + 1)}
+        />
+      ))
     ),
   );
 }
@@ -71,6 +76,10 @@ export function Sidebar({ summary }: { summary: Summary | undefined }) {
   const [filter, setFilter] = useState("");
   const { runs = [], notices = [], pending = false } = listing.value ?? {};
   const shown = runs.filter((run) => run.name.toLowerCase().includes(filter.toLowerCase()));
+  const list = useRef<HTMLElement>(null);
+  useEffect(() => {
+    list.current?.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
+  }, [summary?.name]);
   return (
     <aside class="sidebar">
       <input
@@ -79,7 +88,7 @@ export function Sidebar({ summary }: { summary: Summary | undefined }) {
         aria-label="Filter runs"
         onInput={(event) => setFilter(event.currentTarget.value)}
       />
-      <nav aria-label="Runs">
+      <nav ref={list} aria-label="Runs">
         <RunList runs={shown} />
         {!shown.length && <p class="muted">No run matches.</p>}
         {pending && <Spinner>Reading more…</Spinner>}

@@ -8,11 +8,12 @@ import { useRoute } from "../data/api";
 import { NEEDS_SERVER, offline } from "../data/offline";
 import type { Work } from "../data/types";
 import { flops, percent, plural } from "../format";
-import { show } from "../graph/navigate";
+import { showScope } from "../graph/navigate";
 import { timeColumn } from "./time_column";
 
 interface ScopeRow {
   id: string;
+  first_op: string;
   label: string;
   depth: number;
   ops: number;
@@ -130,7 +131,7 @@ export function CoveragePanel() {
                   name="scopes"
                   rows={scopes}
                   columns={[...COLUMNS, ...timeColumn(scopes)]}
-                  onRow={(row) => show(row.id)}
+                  onRow={(row) => showScope(row.id, row.first_op)}
                 />
               )}
             </Loaded>

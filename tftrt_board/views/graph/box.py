@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Dict, List, Optional, Sequence, Set
+from typing import Dict, List, Optional, Sequence, Set, Tuple
 
 from tftrt_board.model.graph import ENGINE_OP, PLUMBING, Graph, Op
 
 ROOT = "root"
+UNUSED = "unused"  # the box around constants that nothing reads
 
 _SOURCES = frozenset({"Const", "NoOp", "Placeholder", "VarHandleOp", "VariableV2"})
 _MOST_ENDS = 12  # more inputs or outputs than this are drawn as ordinary ops
@@ -58,14 +59,17 @@ def engine_box_id(name: str) -> str:
     return f"engine:{name}"
 
 
-def leaves(graph: Graph) -> List[Box]:
-    """A box for each op that is not folded into another, in flow order."""
-    hosts = _hosts(graph)
+def leaves(graph: Graph) -> Tuple[List[Box], List[Box]]:
+    """A box for each op that is not folded into another, in flow order: those in use, and the rest."""
+    constants = _constants(graph)
+    hosts = _hosts(graph, constants)
+    idle = constants.difference(graph.outputs)
     folded: Dict[str, List[Op]] = {}
     for op_id, host in hosts.items():
         folded.setdefault(host, []).append(graph.ops[op_id])
     kinds = _ends(graph, hosts)
-    boxes = []
+    used: List[Box] = []
+    unused: List[Box] = []
     for op in graph.ops.values():
         if op.id not in hosts:
             if op.engine and op.type == ENGINE_OP:
@@ -73,8 +77,9 @@ def leaves(graph: Graph) -> List[Box]:
             else:
                 box = Box(op_box_id(op), kinds.get(op.id, "op"), op=op, name=op.name)
             box.folded = folded.get(op.id, ())
-            boxes.append(box)
-    return boxes
+            is_unused = op.id in idle and op.engine is None and not op.control_inputs
+            (unused if is_unused else used).append(box)
+    return used, unused
 
 
 def _constants(graph: Graph) -> Set[str]:
@@ -89,9 +94,8 @@ def _constants(graph: Graph) -> Set[str]:
     return found
 
 
-def _hosts(graph: Graph) -> Dict[str, str]:
+def _hosts(graph: Graph, constants: Set[str]) -> Dict[str, str]:
     """For each constant that has a consumer, the op whose box it goes into: the first, and in its engine."""
-    constants = _constants(graph)
     hosts: Dict[str, str] = {}
     for op in reversed(graph.ops.values()):
         host = hosts.get(op.id, op.id)

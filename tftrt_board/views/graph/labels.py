@@ -8,10 +8,10 @@ from typing import Sequence, Tuple
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.counts import percent
 from tftrt_board.analysis.wording import plural
-from tftrt_board.model.graph import Op, portable_name
-from tftrt_board.views.graph.box import Box
+from tftrt_board.model.graph import Op
+from tftrt_board.views.graph.box import UNUSED, Box
 from tftrt_board.views.graph.hierarchy import Hierarchy
-from tftrt_board.views.names import computing_ops, engine_number, names_of
+from tftrt_board.views.names import authored, computing_ops, engine_number, names_of
 
 _TYPES_NAMED = 3
 
@@ -36,7 +36,9 @@ class Labels:
             return self._op(box, box.op)
         nodes = self._hierarchy.nodes_of(box)
         if box.kind == "native":
-            return f"TensorFlow · {self._size(box)}", commonest_types(nodes)
+            return f"{'Unused' if box.id == UNUSED else 'TensorFlow'} · {self._size(box)}", commonest_types(
+                nodes
+            )
         if box.kind == "section":
             return self._section(box, nodes)
         return _below_scope(box), self._share(box)
@@ -91,5 +93,5 @@ def _enclosing(box: Box) -> Box:
 
 def _below_scope(box: Box) -> str:
     scope = _enclosing(box).name
-    name = box.name[len(scope) + 1 :] if scope else box.name
-    return portable_name(name) or name
+    name = box.name if box.op is None else authored(box.name)
+    return name[len(scope) + 1 :] if scope else name

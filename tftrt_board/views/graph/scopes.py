@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import Dict, List, Tuple, Union
 
 from tftrt_board.model.graph import Graph
-from tftrt_board.views.graph.box import ROOT, Box, leaves
-from tftrt_board.views.graph.sections import group
+from tftrt_board.views.graph.box import Box, leaves
+from tftrt_board.views.graph.sections import group, root
+from tftrt_board.views.names import authored
 
 _DEEPEST_SCOPE = 24
 
@@ -14,8 +15,9 @@ _Member = Tuple[List[str], Box]  # a leaf, after the scopes that it is in
 
 
 def group_by_scope(graph: Graph) -> Box:
-    members = [(leaf.name.split("/", _DEEPEST_SCOPE)[:-1], leaf) for leaf in leaves(graph)]
-    return group(ROOT, "scope", _children(members, 0))
+    used, unused = leaves(graph)
+    members = [(authored(leaf.name).split("/", _DEEPEST_SCOPE)[:-1], leaf) for leaf in used]
+    return root(_children(members, 0), unused)
 
 
 def _children(members: List[_Member], depth: int) -> List[Box]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from typing import Dict, List, Sequence
 
-from tftrt_board.views.graph.box import Box
+from tftrt_board.views.graph.box import ROOT, UNUSED, Box
 
 LEVEL_LIMIT = 100
 _SECTION_SIZE = 48
@@ -21,6 +21,10 @@ def group(box_id: str, kind: str, children: Sequence[Box], name: str = "") -> Bo
             for number, (start, end) in enumerate(zip(cuts, cuts[1:]), 1)
         ]
     return Box(box_id, kind, children, name=name)
+
+
+def root(children: Sequence[Box], unused: Sequence[Box]) -> Box:
+    return group(ROOT, "scope", [*children, *([group(UNUSED, "native", unused)] if unused else [])])
 
 
 def _cuts(boxes: Sequence[Box]) -> List[int]:

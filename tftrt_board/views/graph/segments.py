@@ -6,14 +6,15 @@ from collections import defaultdict
 from typing import DefaultDict, Dict, Hashable, List, Mapping, Optional
 
 from tftrt_board.model.graph import Graph
-from tftrt_board.views.graph.box import ROOT, Box, engine_box_id, leaves
-from tftrt_board.views.graph.sections import group
+from tftrt_board.views.graph.box import Box, engine_box_id, leaves
+from tftrt_board.views.graph.sections import group, root
 
 
 def group_by_segment(graph: Graph, stages: Mapping[str, int]) -> Box:
     ends: Dict[str, List[Box]] = {"input": [], "output": []}
     members: DefaultDict[int, DefaultDict[Optional[str], List[Box]]] = defaultdict(lambda: defaultdict(list))
-    for leaf in leaves(graph):
+    used, unused = leaves(graph)
+    for leaf in used:
         assert leaf.op is not None
         if leaf.kind in ends:
             ends[leaf.kind].append(leaf)
@@ -24,7 +25,7 @@ def group_by_segment(graph: Graph, stages: Mapping[str, int]) -> Box:
         if None in by_engine:
             middle.append(group(f"native:{stage}", "native", by_engine[None]))
         middle += _stacked({name: boxes for name, boxes in by_engine.items() if name is not None})
-    return group(ROOT, "scope", [*ends["input"], *middle, *ends["output"]])
+    return root([*ends["input"], *middle, *ends["output"]], unused)
 
 
 def _stacked(members: Dict[str, List[Box]]) -> List[Box]:
