@@ -12,7 +12,7 @@ from tftrt_board.analysis.flow import Flow, trace_flow
 from tftrt_board.analysis.reasons import explain
 from tftrt_board.analysis.shapes import infer_specs
 from tftrt_board.analysis.timing import Timing, measure
-from tftrt_board.analysis.what_if import predict
+from tftrt_board.analysis.what_if import Prediction, predict
 from tftrt_board.analysis.work import Work, estimate_work
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import Graph, Specs
@@ -22,11 +22,12 @@ _T = TypeVar("_T")
 
 
 class Analysis:
-    def __init__(self, run: Run, reasons: Optional[Dict[str, Reason]] = None) -> None:
+    def __init__(self, run: Run, prediction: Optional[Prediction] = None) -> None:
         self.run = run
         self.graph = run.graph or Graph({}, {})
         self.has_model = run.graph is not None and run.model is not None  # a TensorFlow one
-        self._predicted_reasons = reasons
+        self.notes = prediction.notes if prediction else []  # what to know before relying on it
+        self._prediction = prediction
         self._memos: Dict[Hashable, Any] = {}
 
     def memo(self, key: Hashable, build: Callable[[], _T]) -> _T:
@@ -55,8 +56,8 @@ class Analysis:
 
     @cached_property
     def reasons(self) -> Dict[str, Reason]:
-        if self._predicted_reasons is not None:
-            return self._predicted_reasons
+        if self._prediction:
+            return self._prediction.reasons
         return explain(self.run, self.specs) if self.has_model else {}
 
     @cached_property
@@ -76,4 +77,4 @@ class Analysis:
         if not self.has_model:
             raise InputError("a what-if needs the converted model, and this run has none")
         prediction = predict(self.run, self.specs, self.reasons, change)
-        return Analysis(prediction.run, prediction.reasons)
+        return Analysis(prediction.run, prediction)

@@ -94,6 +94,12 @@ def in_flow_order(graph: Graph) -> Graph:
     return Graph(ordered, engines, graph.inputs, graph.outputs)
 
 
+def model_order(graph: Graph) -> List[Op]:
+    """A flow order that takes no notice of engines, and so is the same under any settings."""
+    before = predecessors(graph)
+    return [graph.ops[name] for name in _post_order(_sinks_first(graph.ops, before), before.__getitem__)]
+
+
 def _sinks_first(names: Iterable[str], before: Dict[str, List[str]]) -> List[str]:
     """Sinks by name, with lone nodes ahead; then the rest, which only a cycle keeps from being reached."""
     used = {source for name in names for source in before[name]}

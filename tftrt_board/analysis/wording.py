@@ -1,6 +1,7 @@
 """Small pieces of the sentences that findings and reports are made of."""
 
-from typing import Sequence
+from collections import Counter
+from typing import Iterable, Sequence
 
 _LONGEST_NAME = 90
 
@@ -15,6 +16,11 @@ def listing(names: Sequence[str], most: int = 3) -> str:
     if len(names) > most:
         shown.append(f"{len(names) - most:,} more")
     return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))
+
+
+def tally(op_types: Iterable[str]) -> str:
+    """As in: Einsum (72), Shape (48) and 3 more."""
+    return listing([f"{op_type} ({count:,})" for op_type, count in Counter(op_types).most_common()], most=4)
 
 
 def shortened(name: str) -> str:

@@ -51,7 +51,7 @@ class Index:
         return any(source.is_model or self.items(source) for state in states for source in state.sources)
 
     def sources(self) -> List[Source]:
-        states = sorted(list(self._states.values()), key=lambda state: state.file.name)
+        states = sorted(self._states.copy().values(), key=lambda state: state.file.name)
         return [source for state in states for source in state.sources]
 
     def items(self, source: Source) -> Optional[List[Item]]:

@@ -37,6 +37,12 @@ def print_notices(notices: Iterable[Notice]) -> None:
         print(printable(f"{notice.path}: {notice.message}"), file=sys.stderr)
 
 
+def count(text: str) -> int:
+    if not text.strip().isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of 0 or more")
+    return int(text)
+
+
 def input_shape(text: str) -> Tuple[str, Tuple[int, ...]]:
     name, _, dims = text.rpartition("=")
     if not re.fullmatch(r"[\[(]?\s*[1-9]\d{0,8}(\s*[,xX]\s*[1-9]\d{0,8})*\s*[\])]?", dims.strip()):

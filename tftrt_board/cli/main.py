@@ -6,11 +6,11 @@ import argparse
 import sys
 from typing import Optional, Sequence
 
-from tftrt_board.cli import convert, doctor, export, extract, import_
+from tftrt_board.cli import compare, convert, doctor, export, extract, import_, report, what_if
 from tftrt_board.cli.common import UNREADABLE, printable
 from tftrt_board.model.errors import InputError
 
-_COMMANDS = (import_, convert, doctor, export, extract)
+_COMMANDS = (report, compare, what_if, export, import_, convert, doctor, extract)
 _INTERRUPTED = 130
 
 

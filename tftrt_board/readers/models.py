@@ -212,5 +212,5 @@ def engine_plans(path: PathLike) -> Iterator[Tuple[str, bytes]]:
                 if binary_model_kind(stream) is None:
                     raise InputError(f"{file.path}: plans cannot be taken from a model in text format")
                 yield engine.name, wire.read(stream, Span(start, start + engine.attr[PLAN_BYTES].i))
-        elif key in engine.attr and engine.attr[key].s:
+        elif key and key in engine.attr and engine.attr[key].s:
             yield engine.name, engine.attr[key].s

@@ -9,17 +9,20 @@ from werkzeug.datastructures import MultiDict
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.catalog import Catalog, Listing
 from tftrt_board.model.errors import InputError
-from tftrt_board.views import overlays, tables
+from tftrt_board.views import comparison, overlays, tables
 from tftrt_board.views.details import details_view
 from tftrt_board.views.engine_layers import layers_view
 from tftrt_board.views.findings import findings_view
 from tftrt_board.views.graph.box import ROOT
 from tftrt_board.views.graph.levels import contents_view, levels_view, tensors_view
 from tftrt_board.views.json_types import Json
+from tftrt_board.views.log import log_view
+from tftrt_board.views.markdown import markdown_report
 from tftrt_board.views.options import read_options
 from tftrt_board.views.search import search_view
 from tftrt_board.views.summary import summary_view
 from tftrt_board.views.timing import timing_view
+from tftrt_board.views.what_if import blockers_view
 
 _LISTING_WAIT = 0.25  # seconds; the tab asks again while the list is pending
 
@@ -37,6 +40,11 @@ class Request:
     @property
     def analysis(self) -> Analysis:
         return self.catalog.open(self["run"], read_options(self.query))
+
+    @property
+    def base(self) -> Analysis:
+        """The run to compare with, as it was converted."""
+        return self.catalog.open(self["base"])
 
     @property
     def view(self) -> str:
@@ -69,6 +77,7 @@ OVERLAYS: Dict[str, Callable[[Request], Json]] = {
     "precision": lambda request: overlays.precision_overlay(request.analysis),
     "flops": lambda request: overlays.flops_overlay(request.analysis),
     "time": lambda request: overlays.time_overlay(request.analysis),
+    "change": lambda request: comparison.change_overlay(request.base, request.analysis),
 }
 
 
@@ -93,4 +102,10 @@ ROUTES: Dict[str, Callable[[Request], Any]] = {
     "scopes": lambda request: tables.scopes_view(request.analysis),
     "time": lambda request: timing_view(request.analysis.timing),
     "layers": lambda request: layers_view(request.analysis.run),
+    "log": lambda request: log_view(request.analysis.run),
+    "brief": lambda request: comparison.brief_view(request.analysis),
+    "comparison": lambda request: comparison.comparison_view(request.base, request.analysis),
+    "fates": lambda request: comparison.fates_view(request.analysis),
+    "blockers": lambda request: blockers_view(request.analysis),
+    "markdown": lambda request: {"markdown": markdown_report(request.analysis)},
 }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import contextlib
 import gzip
 import hashlib
 import html
@@ -14,9 +15,9 @@ from typing import Any, Dict, Iterator, List, Mapping, Optional, Sequence, Tuple
 from werkzeug.datastructures import MultiDict
 
 from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.catalog import Catalog, Listing
+from tftrt_board.catalog import Catalog, Listing, RunEntry
 from tftrt_board.model.errors import InputError, Notice
-from tftrt_board.views.api import OVERLAYS, ROUTES, Request, listing_view
+from tftrt_board.views.api import ROUTES, Request, listing_view
 from tftrt_board.views.bundle import read_script
 from tftrt_board.views.graph.hierarchy import VIEWS, hierarchy_of
 from tftrt_board.views.search import search_view
@@ -43,11 +44,15 @@ worker-src blob:; img-src blob: data:; style-src 'unsafe-inline'">
 def export_around(request: Request) -> str:
     """The requested run as its options have it, with the runs nearest in name to compare it with."""
     name, listing = request.analysis.run.name, request.catalog.listing()
+    nearest = listing._replace(runs=_nearest(name, listing))
+    return export_runs(request.catalog, nearest, request.query.to_dict())[0]
+
+
+def _nearest(name: str, listing: Listing) -> List[RunEntry]:
     by_distance = sorted(
         listing.runs, key=lambda run: (run.name != name, -len(commonprefix([name, run.name])))
     )
-    nearest = [run for run in listing.runs if run in by_distance[:_NEIGHBOURS]]
-    return export_runs(request.catalog, listing._replace(runs=nearest), request.query.to_dict())[0]
+    return [run for run in listing.runs if run in by_distance[:_NEIGHBOURS]]
 
 
 def export_runs(
@@ -59,7 +64,7 @@ def export_runs(
     for run in listing.runs:
         options = shown if shown and shown["run"] == run.name else {"run": run.name}
         try:
-            answers[run.name] = list(_run_answers(catalog, options))
+            answers[run.name] = [*_run_answers(catalog, options), *_comparisons(catalog, options, listing)]
         except InputError as error:
             notices.append(Notice(run.name, str(error)))
     exported = Listing([run for run in listing.runs if run.name in answers], notices, False, {})
@@ -79,15 +84,30 @@ def _run_answers(catalog: Catalog, options: Mapping[str, str]) -> Iterator[_Answ
         yield "search", {**run, "q": ""}, search_view(analysis, "", limit=None)
 
 
+def _comparisons(catalog: Catalog, options: Mapping[str, str], listing: Listing) -> Iterator[_Answer]:
+    """With the runs nearest in name, and with itself, which a what-if is compared with."""
+    for base in _nearest(options["run"], listing):
+        for route, query in (("comparison", {}), ("overlay", {"name": "change"})):
+            query = {**query, "base": base.name}
+            with contextlib.suppress(InputError):  # a log cannot be compared with a model
+                answer = ROUTES[route](Request(catalog, MultiDict({**options, **query})))
+                yield route, {"run": options["run"], **query}, answer
+
+
 def _requests(analysis: Analysis) -> Iterator[Tuple[str, _Query]]:
-    yield from ((route, {}) for route in ("summary", "findings", "time", "layers"))
+    yield from (
+        (route, {}) for route in ("summary", "findings", "time", "layers", "log", "brief", "markdown")
+    )
     graph = analysis.run.graph
     if graph is None:
         return
     is_model = analysis.has_model
     if is_model:
-        yield from ((route, {}) for route in ("engines", "native", "work", "scopes"))
-    yield from (("overlay", {"name": name}) for name in (OVERLAYS if is_model else ("precision", "time")))
+        yield from ((route, {}) for route in ("engines", "native", "work", "scopes", "blockers"))
+        yield from [("fates", {})] if analysis.run.original else []
+    yield from (
+        ("overlay", {"name": name}) for name in ("precision", "time", *["reason", "flops"] * is_model)
+    )
     yield from (("details", {"id": f"op:{op_id}"}) for op_id in graph.ops)
     for view in VIEWS:
         yield "contents", {"view": view}

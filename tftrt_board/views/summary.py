@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import List, Optional
+from typing import List
 
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.counts import Counts, percent
@@ -16,7 +16,7 @@ def summary_view(analysis: Analysis) -> Json:
     run, recording = analysis.run, analysis.run.recording
     kind = _kind(run)
     counts = analysis.counts if kind == "model" else None
-    headline, *facts = _verdict(run, kind, counts)
+    headline, *facts = verdict(analysis)
     return {
         "name": run.name,
         "kind": kind,
@@ -37,6 +37,7 @@ def summary_view(analysis: Analysis) -> Json:
         "preview": recording.preview,
         "predicted": run.predicted,
         "note": recording.note,
+        "notes": analysis.notes,
         "error": recording.error,
     }
 
@@ -49,21 +50,23 @@ def _kind(run: Run) -> str:
     return "profile" if run.log is None and run.profile is not None else "log"
 
 
-def _verdict(run: Run, kind: str, counts: Optional[Counts]) -> List[str]:
+def verdict(analysis: Analysis) -> List[str]:
     """The headline, then the short facts beside it."""
+    run, kind = analysis.run, _kind(analysis.run)
+    counts = analysis.counts if kind == "model" else None
     if kind == "engine":
         return _engine_verdict(run)
     if counts is not None:
-        verdict = [*_placement(counts), *_precisions(run)]
+        parts = [*_placement(counts), *_precisions(run)]
     elif kind == "failed":
-        verdict = ["The conversion failed"]
+        parts = ["The conversion failed"]
     else:
-        verdict = [f"A {kind} with no model beside it", *_logged(run)]
+        parts = [f"A {kind} with no model beside it", *_logged(run)]
     if counts is not None and not run.is_converted:
-        verdict.append("no sign of a conversion")
+        parts.append("no sign of a conversion")
     if run.tensorflow:
-        verdict.append(f"TF {run.tensorflow}{' (estimated)' if run.tensorflow.estimated else ''}")
-    return verdict
+        parts.append(f"TF {run.tensorflow}{' (estimated)' if run.tensorflow.estimated else ''}")
+    return parts
 
 
 def _placement(counts: Counts) -> List[str]:

@@ -26,5 +26,5 @@ export async function request<T>(route: string, query: Query = {}): Promise<T> {
 
 /** The answer of a route that gives a file. */
 export async function download(route: string, query: Query): Promise<Blob> {
-  return offline ? new Blob([answerOffline(route, query) as string]) : (await respond(route, query)).blob();
+  return (await respond(route, query)).blob();
 }

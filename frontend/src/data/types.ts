@@ -59,6 +59,8 @@ export interface Summary {
   preview: boolean;
   predicted: boolean;
   note: string | null;
+  /** What to know before relying on a prediction. */
+  notes: string[];
   error: string | null;
 }
 

@@ -1,4 +1,5 @@
 // The ways to colour the graph, besides placement.
+import { baseOf } from "../compare/base";
 import { addressKey, type Params } from "../data/address";
 import { type Answer, useRoute } from "../data/api";
 import type { Overlay, Summary } from "../data/types";
@@ -8,7 +9,7 @@ interface OverlayChoice {
   label: string;
   applies: (summary: Summary) => boolean;
   /** What the `overlay` route needs besides the name. */
-  query?: () => Params;
+  query?: (summary: Summary) => Params;
 }
 
 const isModel = (summary: Summary) => summary.kind === "model";
@@ -20,6 +21,12 @@ const OVERLAYS: OverlayChoice[] = [
   { name: "precision", label: "Precision", applies: (summary) => summary.counts?.engine_count !== 0 },
   { name: "flops", label: "FLOPs", applies: isModel },
   { name: "time", label: "Time", applies: (summary) => summary.has_timing || summary.has_layer_times },
+  {
+    name: "change",
+    label: "Change",
+    applies: (summary) => isModel(summary) && baseOf(summary) !== undefined,
+    query: (summary) => ({ base: baseOf(summary) }),
+  },
 ];
 
 const askedColor = addressKey("color");
@@ -31,6 +38,7 @@ export function overlayChoices(summary: Summary): OverlayChoice[] {
 export function useOverlay(summary: Summary | undefined): Answer<Overlay> & { name?: string } {
   const choices = summary ? overlayChoices(summary) : [];
   const choice = choices.find(({ name }) => name === askedColor.value) ?? choices[0];
-  const query = choice && choice.name !== PLACEMENT ? { name: choice.name, ...choice.query?.() } : null;
+  const query =
+    summary && choice && choice.name !== PLACEMENT ? { name: choice.name, ...choice.query?.(summary) } : null;
   return { ...useRoute<Overlay>("overlay", query), name: choice?.name };
 }

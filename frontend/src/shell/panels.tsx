@@ -1,11 +1,14 @@
 // The panels under the verdict. A new one needs only a row in PANELS.
 import type { ComponentType } from "preact";
 import { useErrorBoundary } from "preact/hooks";
+import { ComparePanel } from "../compare/panel";
+import { WhatIfPanel } from "../compare/what_if";
 import { Callout } from "../components/status";
 import { addressKey, go } from "../data/address";
 import { useRoute } from "../data/api";
 import { currentRun } from "../data/runs";
 import type { Findings, Summary } from "../data/types";
+import { LogPanel } from "../findings/log";
 import { FindingsPanel } from "../findings/panel";
 import { integer } from "../format";
 import { GraphPanel } from "../graph/panel";
@@ -40,6 +43,9 @@ const PANELS: Panel[] = [
     Content: LayersPanel,
   },
   { id: "findings", label: "Findings", applies: () => true, Content: FindingsPanel },
+  { id: "log", label: "Log", applies: (summary) => summary.kind === "log", Content: LogPanel },
+  { id: "compare", label: "Compare", applies: (summary) => summary.has_graph, Content: ComparePanel },
+  { id: "what-if", label: "What-if", applies: isModel, Content: WhatIfPanel },
 ];
 
 const askedPanel = addressKey("panel");

@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { Button, CopyButton } from "../components/buttons";
 import { Callout, Spinner } from "../components/status";
 import { go, link } from "../data/address";
+import { ask } from "../data/api";
 import { NEEDS_SERVER, offline } from "../data/offline";
 import { download } from "../data/request";
 import { runQuery } from "../data/runs";
@@ -19,16 +20,17 @@ interface Item {
 
 function items(summary: Summary): Item[] {
   const name = summary.name === "." ? "model" : summary.name;
-  const fetched = (route: string, suffix: string) => async () =>
-    save(name + suffix, await download(route, runQuery.value));
+  const saveHtml = async () => save(`${name}.html`, await download("export", runQuery.value));
+  const saveMarkdown = async () =>
+    save(`${name}.md`, new Blob([(await ask<{ markdown: string }>("markdown")).markdown]));
   const noPicture = currentPanel(summary) !== "graph" && "Open the Graph panel first.";
   return [
     {
       label: "Offline report (HTML)",
-      action: fetched("export", ".html"),
+      action: saveHtml,
       unavailable: offline && NEEDS_SERVER,
     },
-    { label: "Report for a bug thread (Markdown)", action: fetched("markdown", ".md") },
+    { label: "Report for a bug thread (Markdown)", action: saveMarkdown },
     { label: "Picture (SVG)", action: () => saveSvg(name), unavailable: noPicture },
     { label: "Picture (PNG)", action: () => savePng(name), unavailable: noPicture },
   ];

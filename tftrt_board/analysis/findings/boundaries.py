@@ -6,10 +6,10 @@ import math
 from typing import Dict, Iterator, List, Optional, Set, Tuple
 
 from tftrt_board.analysis.findings import snippets
-from tftrt_board.analysis.findings.case import Case, ids, names, tally
+from tftrt_board.analysis.findings.case import Case, ids, names
 from tftrt_board.analysis.findings.placement import best_fixes, describe_fix
 from tftrt_board.analysis.reasons import DROPPED
-from tftrt_board.analysis.wording import plural
+from tftrt_board.analysis.wording import plural, tally
 from tftrt_board.model.graph import Engine, Op, Tensor
 from tftrt_board.model.limits import describe_bytes
 from tftrt_board.model.run import Change, Finding

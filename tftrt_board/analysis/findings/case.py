@@ -10,7 +10,7 @@ from typing import Callable, Dict, Iterable, List, NamedTuple, Optional, Sequenc
 from tftrt_board.analysis.counts import Counts, percent
 from tftrt_board.analysis.flow import Flow
 from tftrt_board.analysis.what_if import Blocker, predict, rank_blockers
-from tftrt_board.analysis.wording import listing, plural
+from tftrt_board.analysis.wording import plural
 from tftrt_board.analysis.work import Work
 from tftrt_board.model.graph import Engine, Graph, Op, Specs, Tensor, TensorSpec
 from tftrt_board.model.log import ConversionLog, Quote
@@ -120,8 +120,3 @@ def ids(ops: Iterable[Op]) -> List[str]:
 
 def names(engines: Iterable[Engine]) -> List[str]:
     return [engine.name for engine in engines]
-
-
-def tally(op_types: Iterable[str]) -> str:
-    """As in: Einsum (72), Shape (48) and 3 more."""
-    return listing([f"{op_type} ({count:,})" for op_type, count in Counter(op_types).most_common()], most=4)

@@ -68,7 +68,9 @@ def file_growth(case: Case) -> Optional[Finding]:
         return None
     inventory = _inventory(model)
     plans = sum(plan.plan_bytes for engine in case.engines for plan in engine.built or ())
-    sizes = {**inventory.bytes, "built TensorRT plans": plans, "the checkpoint": model.variable_bytes}
+    sizes = {part: inventory.bytes[part] for part in (_FALLBACK, _UNSERVED, _SAVER)}
+    sizes.update({"built TensorRT plans": plans, "the checkpoint": model.variable_bytes})
+    sizes[_SERVED] = size - sum(sizes.values())
     node_parts = [f"{count:,} in {part}" for part, count in inventory.nodes.most_common() if count]
     size_parts = [
         f"{describe_bytes(count)} in {part}" for part, count in sizes.items() if count > 0.02 * size

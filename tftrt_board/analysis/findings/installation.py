@@ -7,9 +7,9 @@ from collections import Counter
 from typing import Optional, Tuple
 
 from tftrt_board.analysis.findings import snippets
-from tftrt_board.analysis.findings.case import MOST_QUOTES, Case, ids, tally
+from tftrt_board.analysis.findings.case import MOST_QUOTES, Case, ids
 from tftrt_board.analysis.reasons import describe
-from tftrt_board.analysis.wording import plural, shortened
+from tftrt_board.analysis.wording import plural, shortened, tally
 from tftrt_board.model.run import Change, Finding
 
 _DOCTOR = "tftrt-board doctor"

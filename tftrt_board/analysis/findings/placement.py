@@ -6,9 +6,9 @@ from typing import List, Optional
 
 from tftrt_board.analysis.counts import percent
 from tftrt_board.analysis.findings import snippets
-from tftrt_board.analysis.findings.case import Case, Outcome, ids, tally
+from tftrt_board.analysis.findings.case import Case, Outcome, ids
 from tftrt_board.analysis.reasons import describe
-from tftrt_board.analysis.wording import listing, plural
+from tftrt_board.analysis.wording import listing, plural, tally
 from tftrt_board.model.graph import Op
 from tftrt_board.model.run import Change, Finding
 

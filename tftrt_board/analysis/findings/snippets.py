@@ -5,8 +5,15 @@ from __future__ import annotations
 from typing import Any, Dict, Sequence
 
 from tftrt_board.analysis.findings.case import Case
+from tftrt_board.analysis.settings import known_settings
 
 _IMPORT = "from tensorflow.python.compiler.tensorrt import trt_convert as trt"
+_DEFAULTS = {
+    "precision_mode": "FP32",
+    "use_dynamic_shape": False,
+    "minimum_segment_size": 3,
+    "maximum_cached_engines": 1,
+}
 
 
 def is_tf1(case: Case) -> bool:
@@ -50,16 +57,12 @@ def conversion(case: Case, steps: Sequence[str] = (), convert_with: str = "", **
 
 
 def _present_settings(case: Case) -> Dict[str, Any]:
-    settings: Dict[str, Any] = {}
-    for engine in case.engines[:1]:
-        if engine.precision in ("FP32", "FP16", "INT8"):
-            settings["precision_mode"] = engine.precision
-        if not engine.implicit_batch:
-            settings["use_dynamic_shape"] = True
-        if is_tf1(case):
-            settings["is_dynamic_op"] = not engine.static
-    if case.log.cap and case.log.cap.minimum_segment_size not in (None, 3):
-        settings["minimum_segment_size"] = case.log.cap.minimum_segment_size
+    known = known_settings(case.run)
+    settings = {key: known[key] for key, default in _DEFAULTS.items() if known.get(key, default) != default}
+    if is_tf1(case) and case.engines:
+        settings["is_dynamic_op"] = not case.engines[0].static
+        if case.engines[0].max_batch_size:
+            settings["max_batch_size"] = case.engines[0].max_batch_size
     return settings
 
 

@@ -1,0 +1,173 @@
+// Every run in one table, with the settings that differ.
+import { useEffect, useState } from "preact/hooks";
+import { Share } from "../components/bar";
+import { Icon } from "../components/icon";
+import { Spinner } from "../components/status";
+import { Strip } from "../components/strip";
+import { type Column, Table } from "../components/table";
+import { showRun } from "../data/address";
+import { cached } from "../data/api";
+import { request } from "../data/request";
+import { currentRun, listing, logdirRevision } from "../data/runs";
+import type { Counts, StripPiece, Summary } from "../data/types";
+import { duration, percent } from "../format";
+
+interface Brief {
+  name: string;
+  settings: Record<string, string>;
+  counts: Counts | null;
+  flops_share: number | null;
+  switches: number | null;
+  findings: { code: string; severity: "error" | "warning" | "info"; title: string }[];
+  strip: StripPiece[];
+  timing: { per_call_us: number | null; basis: string; of_original: boolean } | null;
+  measurements: Summary["measurements"];
+}
+
+const SETTING_TITLES: Record<string, string> = {
+  precision_mode: "Precision",
+  use_dynamic_shape: "Dynamic shapes",
+  minimum_segment_size: "Min. size",
+  max_engines: "Cap",
+  maximum_cached_engines: "Cache",
+  dynamic_shape_profile_strategy: "Profile strategy",
+  op_denylist: "Denylist",
+  tensorflow: "TF",
+};
+
+/** One request at a time, so that the server stays free for the rest of the page. */
+function useBriefs(): [Brief[], boolean] {
+  const [state, setState] = useState<[Brief[], boolean]>([[], true]);
+  useEffect(() => {
+    let wanted = true;
+    (async () => {
+      const briefs: Brief[] = [];
+      for (const { name, kind, revision } of listing.peek()?.runs ?? []) {
+        if (!wanted) return;
+        if (kind !== "model" || !revision) continue;
+        const ask = () => request<Brief>("brief", { run: name });
+        // A run that fails says why when it is opened.
+        briefs.push(
+          ...(await cached(`brief ${name} ${revision}`, ask).then(
+            (brief) => [brief],
+            () => [],
+          )),
+        );
+        setState(([shown]) => [shown.length > briefs.length ? shown : [...briefs], true]);
+      }
+      if (wanted) setState([briefs, false]);
+    })();
+    return () => {
+      wanted = false;
+    };
+  }, [logdirRevision.value]);
+  return state;
+}
+
+function settingColumns(briefs: Brief[]): Column<Brief>[] {
+  const keys = [...new Set(briefs.flatMap((brief) => Object.keys(brief.settings)))];
+  return keys
+    .filter((key) => new Set(briefs.flatMap((brief) => brief.settings[key] ?? [])).size > 1)
+    .map((key) => ({
+      title: SETTING_TITLES[key] ?? key,
+      hint: key,
+      value: (row) => row.settings[key] ?? null,
+    }));
+}
+
+function timeColumns(briefs: Brief[]): Column<Brief>[] {
+  const labels = [...new Set(briefs.flatMap((brief) => brief.measurements.map(({ label }) => label)))];
+  const times = labels.map((label) => ({
+    title: `${label} latency`,
+    us: (row: Brief) => 1000 * (row.measurements.find((each) => each.label === label)?.median_ms ?? 0),
+  }));
+  const bases = new Set(briefs.flatMap(({ timing }) => (timing?.of_original === false ? timing.basis : [])));
+  for (const basis of bases) {
+    times.push({
+      title: `${basis} a call`,
+      us: ({ timing }) => (timing?.basis === basis && !timing.of_original && timing.per_call_us) || 0,
+    });
+  }
+  return times.map(({ title, us }) => ({
+    title,
+    numeric: true,
+    value: (row) => us(row) || null,
+    cell: (row) => (us(row) ? duration(us(row)) : "–"),
+  }));
+}
+
+function opsOf({ counts }: Brief): [inEngines: number, all: number] | null {
+  if (!counts || counts.unknown_engines) return null;
+  return [counts.ops_in_engines, counts.ops_in_engines + counts.ops_native];
+}
+
+const problems = (row: Brief) => row.findings.filter(({ severity }) => severity !== "info");
+
+const RESULTS: Column<Brief>[] = [
+  { title: "Engines", numeric: true, value: (row) => row.counts?.engine_count ?? null },
+  {
+    title: "Coverage",
+    numeric: true,
+    value: (row) => {
+      const ops = opsOf(row);
+      return ops && ops[0] / (ops[1] || 1);
+    },
+    cell: (row) => {
+      const ops = opsOf(row);
+      return ops ? <Share part={ops[0]} whole={ops[1]} /> : "–";
+    },
+  },
+  {
+    title: "FLOPs",
+    numeric: true,
+    hint: "The estimated share in TensorRT",
+    value: (row) => row.flops_share,
+    cell: (row) => (row.flops_share === null ? "–" : percent(row.flops_share, 1)),
+  },
+  { title: "Switches", numeric: true, hint: "On the longest path", value: (row) => row.switches },
+  {
+    title: "Findings",
+    hint: "Errors and warnings",
+    value: (row) =>
+      problems(row)
+        .map(({ code }) => code)
+        .join(" "),
+    cell: (row) => (
+      <span
+        class="finding-marks"
+        title={problems(row)
+          .map(({ title }) => title)
+          .join("\n")}
+      >
+        {problems(row).map(({ code, severity }) => (
+          <Icon key={code} name={severity} />
+        ))}
+        {problems(row).length === 0 && <Icon name="check" />}
+      </span>
+    ),
+  },
+];
+
+const PLACEMENT: Column<Brief> = {
+  title: "Placement, from input to output",
+  wide: true,
+  value: () => "",
+  cell: (row) => <div class="run-strip">{row.strip.length > 0 && <Strip pieces={row.strip} />}</div>,
+};
+
+export function AllRuns() {
+  const [briefs, loading] = useBriefs();
+  const name: Column<Brief> = { title: "Run", value: (row) => row.name };
+  return (
+    <div class="all-runs">
+      <Table
+        name="runs"
+        rows={briefs}
+        columns={[name, PLACEMENT, ...RESULTS, ...timeColumns(briefs), ...settingColumns(briefs)]}
+        isCurrent={(row) => row.name === currentRun.value?.name}
+        onRow={(row) => showRun(row.name)}
+      />
+      {loading && <Spinner>Reading the runs…</Spinner>}
+    </div>
+  );
+}

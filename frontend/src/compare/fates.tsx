@@ -1,0 +1,52 @@
+// What became of each op of the original model.
+import { Loaded } from "../components/status";
+import { type Column, Table } from "../components/table";
+import { useRoute } from "../data/api";
+import { integer, plural, tally } from "../format";
+import { showOp } from "../graph/navigate";
+
+interface Fate {
+  label: string;
+  op: string;
+  fate: string;
+  id: string | null;
+  engine: string | null;
+}
+
+const TYPES_SHOWN = 5;
+
+function heading(title: string, rows: Fate[]) {
+  const types = tally(rows, (row) => row.op).slice(0, TYPES_SHOWN);
+  return (
+    <span>
+      <b>
+        {title}: {plural(rows.length, "op")}
+      </b>{" "}
+      <span class="muted">{types.map(([op, count]) => `${op} ${integer(count)}`).join(", ")}</span>
+    </span>
+  );
+}
+
+export function Fates() {
+  return (
+    <Loaded answer={useRoute<{ ops: Fate[]; titles: Record<string, string> }>("fates")}>
+      {({ ops, titles }) => {
+        const columns: Column<Fate>[] = [
+          { title: "Op", value: (row) => row.label, wide: true },
+          { title: "Type", value: (row) => row.op },
+          { title: "Fate", value: (row) => titles[row.fate] },
+          { title: "Engine", value: (row) => row.engine?.split("/").pop() ?? null },
+        ];
+        return (
+          <Table
+            name="original ops"
+            rows={ops}
+            columns={columns}
+            groups={{ key: (row) => titles[row.fate], heading }}
+            onRow={(row) => row.id && showOp(row.id)}
+          />
+        );
+      }}
+    </Loaded>
+  );
+}

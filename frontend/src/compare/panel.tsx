@@ -1,0 +1,69 @@
+import { Select, Toggle } from "../components/buttons";
+import { Callout } from "../components/status";
+import { addressKey, go } from "../data/address";
+import type { Summary } from "../data/types";
+import { AllRuns } from "./all_runs";
+import { baseOf, comparableRuns } from "./base";
+import { Fates } from "./fates";
+import { TwoRuns } from "./two_runs";
+import "./compare.css";
+
+const askedMode = addressKey("compare");
+
+function WithBase({ summary }: { summary: Summary }) {
+  const base = baseOf(summary);
+  if (base !== undefined) return <TwoRuns base={base} isModel={summary.kind === "model"} />;
+  const hasOthers = comparableRuns(summary).length > 0;
+  return (
+    <Callout>
+      {hasOthers ? "Choose the run to compare this one with." : "The logdir has no other run of this kind."}
+    </Callout>
+  );
+}
+
+function WithOriginal({ summary }: { summary: Summary }) {
+  if (summary.pairings.some(({ role }) => role === "original")) return <Fates />;
+  return <Callout>Put the model as it was before conversion into the logdir, near this one.</Callout>;
+}
+
+export function ComparePanel({ summary }: { summary: Summary }) {
+  const isModel = summary.kind === "model";
+  const mode = isModel ? (askedMode.value ?? "all") : "two";
+  const others = comparableRuns(summary).map((name): [string, string] => [name, name]);
+  return (
+    <div class="page">
+      <div class="toolbar">
+        {isModel && (
+          <Toggle
+            label="What to compare"
+            value={mode}
+            onChange={(compare) => go({ compare })}
+            options={[
+              ["all", "All runs"],
+              ["two", "Two runs"],
+              ["original", "With the original"],
+            ]}
+          />
+        )}
+        {mode === "two" && summary.predicted && (
+          <span class="muted">The prediction, against the real conversion</span>
+        )}
+        {mode === "two" && !summary.predicted && others.length > 0 && (
+          <Select
+            label="Changes since"
+            value={baseOf(summary) ?? ""}
+            options={[["", "Choose a run"], ...others]}
+            onChange={(base) => go({ base })}
+          />
+        )}
+      </div>
+      {mode === "two" ? (
+        <WithBase summary={summary} />
+      ) : mode === "original" ? (
+        <WithOriginal summary={summary} />
+      ) : (
+        <AllRuns />
+      )}
+    </div>
+  );
+}

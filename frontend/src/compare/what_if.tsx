@@ -1,0 +1,161 @@
+// Other settings, tried on the segmenter's rules. The whole tab then shows the prediction.
+import { Share } from "../components/bar";
+import { Button, Select } from "../components/buttons";
+import { Badge, Callout, Loaded, Section } from "../components/status";
+import { type Column, Table } from "../components/table";
+import { address, CHANGE_KEYS, type Params, reshape, runOptions, showChange } from "../data/address";
+import { useLogdirRoute } from "../data/api";
+import { NEEDS_SERVER, offline } from "../data/offline";
+import type { Counts, Summary } from "../data/types";
+import { percent, plural } from "../format";
+import { TwoRuns } from "./two_runs";
+
+interface Blocker {
+  op: string;
+  reason: string;
+  refused_ops: number;
+  gained_ops: number;
+  engine_count: number;
+}
+
+interface Real {
+  settings: {
+    minimum_segment_size: number | null;
+    max_engines: number | null;
+    use_dynamic_shape: boolean | null;
+  };
+  counts: Counts;
+  blockers: Blocker[];
+}
+
+const allOps = (counts: Counts) => counts.ops_in_engines + counts.ops_native;
+
+const TEXT = { type: "text" } as const;
+const NUMBER = { type: "number" } as const;
+
+function Field(props: { name: string; label: string; placeholder: string; min?: number }) {
+  const { name, label, ...rest } = props;
+  return (
+    <label class="field">
+      <span>{label}</span>
+      <input
+        {...rest}
+        {...(props.min === undefined ? TEXT : NUMBER)}
+        disabled={offline}
+        defaultValue={address.value[name] ?? ""}
+        key={address.value[name] === undefined}
+        onChange={({ currentTarget: input }) =>
+          input.reportValidity() && reshape({ [name]: input.value.trim() || undefined })
+        }
+      />
+    </label>
+  );
+}
+
+function Settings({ settings }: Real) {
+  const mode =
+    settings.use_dynamic_shape === null
+      ? ""
+      : ` (${settings.use_dynamic_shape ? "dynamic shapes" : "implicit batch"})`;
+  return (
+    <div class="toolbar what-if">
+      <Select
+        label="Batch mode"
+        disabled={offline}
+        value={address.value.dynamic_shape ?? ""}
+        onChange={(value) => reshape({ dynamic_shape: value || undefined })}
+        options={[
+          ["", `As converted${mode}`],
+          ["true", "Dynamic shapes"],
+          ["false", "Implicit batch"],
+        ]}
+      />
+      <Field
+        name="minimum_segment_size"
+        label="Minimum segment size"
+        min={1}
+        placeholder={String(settings.minimum_segment_size ?? "")}
+      />
+      <Field
+        name="max_engines"
+        label="Engine cap (0: none)"
+        min={0}
+        placeholder={String(settings.max_engines ?? "")}
+      />
+      <Field name="assume_supported" label="Assume supported" placeholder="Op types, with commas" />
+    </div>
+  );
+}
+
+function Outcome({ label, counts }: { label: string; counts: Counts }) {
+  return (
+    <span class="outcome">
+      <span class="muted">{label}</span>
+      <Share part={counts.ops_in_engines} whole={allOps(counts)} />
+      {plural(counts.engine_count, "engine")}
+    </span>
+  );
+}
+
+function Blockers({ counts, blockers }: Real) {
+  const columns: Column<Blocker>[] = [
+    { title: "Op type", value: (row) => row.op },
+    { title: "Reason", value: (row) => row.reason, wide: true },
+    { title: "Refused", value: (row) => row.refused_ops, numeric: true },
+    {
+      title: "Ops gained",
+      value: (row) => row.gained_ops,
+      numeric: true,
+      hint: "With the ops dropped around them",
+    },
+    {
+      title: "Coverage then",
+      numeric: true,
+      value: (row) => (counts.ops_in_engines + row.gained_ops) / allOps(counts),
+      cell: (row) => percent(counts.ops_in_engines + row.gained_ops, allOps(counts)),
+    },
+    { title: "Engines then", value: (row) => row.engine_count, numeric: true },
+  ];
+  const onRow = offline ? undefined : (row: Blocker) => showChange({ assume_supported: row.op });
+  return (
+    <Section
+      title={
+        <>
+          What fixing each op type would gain <Badge tone="predicted">Predicted</Badge>
+        </>
+      }
+    >
+      <Table name="blockers" rows={blockers} columns={columns} onRow={onRow} />
+    </Section>
+  );
+}
+
+export function WhatIfPanel({ summary }: { summary: Summary }) {
+  const options = Object.entries(runOptions.value).filter(([key]) => !CHANGE_KEYS.includes(key));
+  const query: Params = { ...Object.fromEntries(options), run: summary.name };
+  return (
+    <div class="page">
+      {offline && <Callout>{NEEDS_SERVER}</Callout>}
+      <Loaded answer={useLogdirRoute<Real>("blockers", query)}>
+        {(real) => (
+          <>
+            <Settings {...real} />
+            <div class="toolbar">
+              <Outcome label="As converted" counts={real.counts} />
+              {summary.predicted && summary.counts && <Outcome label="Predicted" counts={summary.counts} />}
+              {summary.predicted && !offline && <Button onClick={() => showChange({})}>Reset</Button>}
+            </div>
+            {summary.notes.map((note) => (
+              <Callout key={note}>{note}</Callout>
+            ))}
+            {summary.predicted ? (
+              <TwoRuns base={summary.name} isModel />
+            ) : (
+              real.blockers.length > 0 && <Blockers {...real} />
+            )}
+          </>
+        )}
+      </Loaded>
+    </div>
+  );
+}

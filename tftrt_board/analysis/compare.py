@@ -1,0 +1,101 @@
+"""Two graphs of one model, matched by op name: never by order or by engine number."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from typing import Dict, Iterable, List, NamedTuple, Optional, Set, Tuple
+
+from tftrt_board.model.graph import ENGINE_OP, Graph, Op, portable_name
+
+
+class Regrouping(NamedTuple):
+    """Engines of A and of B that share ops."""
+
+    kind: str  # "merged", "split", "regrouped", "new" or "dropped"
+    before: List[str]
+    after: List[str]
+
+
+@dataclass
+class Comparison:
+    to_tensorrt: List[Tuple[Op, Op]]  # the op in A, and in B
+    to_native: List[Tuple[Op, Op]]
+    only_in_a: List[Op]
+    only_in_b: List[Op]
+    shared: int
+    regroupings: List[Regrouping]
+
+
+def _by_name(ops: Iterable[Op]) -> Dict[str, Op]:
+    """Names as two files would share them, except where that would make two ops one."""
+    named = [(portable_name(op.name), op) for op in ops]
+    counts = Counter(key for key, _ in named)
+    return {key if counts[key] == 1 else op.id: op for key, op in named}
+
+
+def _computing(graph: Graph) -> Dict[str, Op]:
+    return _by_name(op for op in graph.ops.values() if not op.is_plumbing and op.type != ENGINE_OP)
+
+
+def compare(a: Graph, b: Graph) -> Comparison:
+    in_a, in_b = _computing(a), _computing(b)
+    pairs = [(in_a[name], op) for name, op in in_b.items() if name in in_a]
+    return Comparison(
+        [(old, new) for old, new in pairs if old.engine is None and new.engine is not None],
+        [(old, new) for old, new in pairs if old.engine is not None and new.engine is None],
+        [op for name, op in in_a.items() if name not in in_b],
+        [op for name, op in in_b.items() if name not in in_a],
+        len(pairs),
+        _regroupings(pairs),
+    )
+
+
+def _regroupings(pairs: Iterable[Tuple[Op, Op]]) -> List[Regrouping]:
+    links: Dict[Tuple[int, str], Set[Tuple[int, str]]] = defaultdict(set)
+    for pair in pairs:
+        engines = [(side, op.engine) for side, op in enumerate(pair) if op.engine is not None]
+        for engine in engines:
+            links[engine].update(engines)
+    regroupings = []
+    seen: Set[Tuple[int, str]] = set()
+    for start in links:
+        group, pending = [], [start]
+        while pending:
+            engine = pending.pop()
+            if engine not in seen:
+                seen.add(engine)
+                group.append(engine)
+                pending += links[engine]
+        before, after = (sorted(name for side, name in group if side == wanted) for wanted in (0, 1))
+        kind = _REGROUPINGS.get((min(len(before), 2), min(len(after), 2)))
+        if kind:
+            regroupings.append(Regrouping(kind, before, after))
+    return regroupings
+
+
+# By the engines before and after, where 2 stands for several.
+_REGROUPINGS = {(2, 1): "merged", (1, 2): "split", (2, 2): "regrouped", (0, 1): "new", (1, 0): "dropped"}
+
+
+class Fate(NamedTuple):
+    kind: (
+        str  # "engine", "native", "folded", "gone" or "added"; "unknown" beside an engine of unknown contents
+    )
+    original: Optional[Op]
+    converted: Optional[Op]
+
+
+def fates(original: Graph, converted: Graph) -> List[Fate]:
+    """What became of each op of the original, then the ops that the converter added."""
+    before, after = _computing(original), _computing(converted)
+    # Grappler leaves a folded op's name on the Const or the Identity that takes its place.
+    remains = {portable_name(op.name): op for op in converted.ops.values() if op.is_plumbing}
+    absent = "gone" if all(engine.contents_known for engine in converted.engines.values()) else "unknown"
+    found = []
+    for name, op in before.items():
+        if name in after:
+            found.append(Fate("native" if after[name].engine is None else "engine", op, after[name]))
+        else:
+            found.append(Fate("folded" if name in remains else absent, op, remains.get(name)))
+    return found + [Fate("added", None, op) for name, op in after.items() if name not in before]

@@ -1,0 +1,42 @@
+"""The report as Markdown, for a bug thread. Names and log lines stay text."""
+
+from __future__ import annotations
+
+import re
+from typing import Iterable, Sequence
+
+from tftrt_board.analysis.analysis import Analysis
+from tftrt_board.views.document import Block, Grid, Heading, Verbatim, run_document
+
+# What starts markup, a link, a mention or an issue reference. An underscore inside a word is harmless.
+_MARKUP = re.compile(r"[\\`*\[\]<>|~&#$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+=]")
+_LIST_NUMBER = re.compile(r"^(\d+)(?=[.)] )")
+
+
+def _escaped(text: object) -> str:
+    # GitHub looks for mentions after it has unescaped, so only a zero-width space stops one.
+    escaped = _MARKUP.sub(r"\\\g<0>", " ".join(str(text).split())).replace("@", "@\u200b")
+    return _LIST_NUMBER.sub(r"\1\\", escaped)
+
+
+def _row(cells: Sequence[object]) -> str:
+    return f"| {' | '.join(map(_escaped, cells))} |"
+
+
+def _block(block: Block) -> str:
+    if isinstance(block, Heading):
+        return f"{'#' * (block.level + 1)} {_escaped(block.text)}"
+    if isinstance(block, Verbatim):
+        fence = "```" + max(re.findall(r"`+", block.text), key=len, default="")
+        return f"{fence}\n{block.text}\n{fence}"
+    if isinstance(block, Grid):
+        return "\n".join((_row(block.header), "|" + " --- |" * len(block.header), *map(_row, block.rows)))
+    return _escaped(block)
+
+
+def to_markdown(blocks: Iterable[Block]) -> str:
+    return "\n\n".join(map(_block, blocks)) + "\n"
+
+
+def markdown_report(analysis: Analysis) -> str:
+    return to_markdown(run_document(analysis, f"TF-TRT report: {analysis.run.name}"))
