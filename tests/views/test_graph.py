@@ -1,0 +1,155 @@
+"""What holds for every view: on real conversions, and on seeded made-up graphs."""
+
+import random
+from collections import Counter
+
+import pytest
+
+from tests.corpus import ALL_CASES, converted, expected
+from tests.views import made_up
+from tftrt_board.analysis.analysis import Analysis
+from tftrt_board.analysis.flow import in_flow_order
+from tftrt_board.catalog import load_run
+from tftrt_board.model.graph import Engine, Graph, Op, Tensor
+from tftrt_board.model.run import Run
+from tftrt_board.model.stored import StoredModel
+from tftrt_board.views.graph.hierarchy import VIEWS
+from tftrt_board.views.graph.levels import contents_view, levels_view, tensors_view
+from tftrt_board.views.strip import strip
+
+
+def every_level(analysis, view):
+    levels, queue = {}, ["root"]
+    for box_id in queue:
+        levels[box_id] = levels_view(analysis, view, [box_id])[box_id]
+        queue += [box["id"] for box in levels[box_id]["boxes"] if box["children"]]
+    return levels
+
+
+def check_partition(analysis, view, levels):
+    nodes = [op_id for op_id, _, _ in contents_view(analysis, view)["nodes"]]
+    assert sorted(nodes) == sorted(analysis.graph.ops)
+    boxes = {box["id"]: box for level in levels.values() for box in level["boxes"]}
+    assert len(boxes) == sum(len(level["boxes"]) for level in levels.values())
+    ops = [op for op in analysis.graph.ops.values() if not op.is_plumbing]
+    for op in ops:
+        assert boxes[f"op:{op.id}"]["placement"] == ("tensorrt" if op.engine else "native")
+    boxes["root"] = {"start": 0, "end": len(nodes), "ops": len(ops)}
+    for box_id, level in levels.items():
+        assert len(level["boxes"]) <= 150
+        covered = sorted(node for box in level["boxes"] for node in range(box["start"], box["end"]))
+        assert covered == list(range(boxes[box_id]["start"], boxes[box_id]["end"]))
+        assert sum(box["ops"] for box in level["boxes"]) == boxes[box_id]["ops"]
+
+
+def check_edges_run_forward(levels):
+    for level in levels.values():
+        place = {box["id"]: index for index, box in enumerate(level["boxes"])}
+        for edge in level["edges"]:
+            if edge["kind"] != "loop" and edge["from"] in place and edge["to"] in place:
+                assert place[edge["from"]] < place[edge["to"]]
+
+
+def check_edges_go_on_inside(levels):
+    """An edge at an open box is continued by that box's level, and no other edge leaves it."""
+    for level in levels.values():
+        for box_id in (box["id"] for box in level["boxes"] if box["children"]):
+            inside = {box["id"] for box in levels[box_id]["boxes"]}
+            for near, far in (("to", "from"), ("from", "to")):
+                outer = {edge[far] for edge in level["edges"] if edge[near] == box_id}
+                assert outer == {edge[far] for edge in levels[box_id]["edges"]} - inside
+
+
+def check_views(analysis):
+    for view in VIEWS:
+        levels = every_level(analysis, view)
+        check_partition(analysis, view, levels)
+        check_edges_go_on_inside(levels)
+        if view == "segments":
+            check_edges_run_forward(levels)
+    placed = Counter()
+    for ops, engine in strip(analysis):
+        placed[engine is not None] += ops
+    assert (placed[True], placed[False]) == (analysis.counts.ops_in_engines, analysis.counts.ops_native)
+
+
+@pytest.mark.parametrize("case", ALL_CASES)
+def test_views_of_real_conversions(case):
+    analysis = load_run(converted(case))
+    check_views(analysis)
+    first_picture = [
+        box for level in levels_view(analysis, "segments", ["root"]).values() for box in level["boxes"]
+    ]
+    assert any(box["kind"] == "engine" for box in first_picture) == bool(expected(case)["engines"])
+
+
+def random_run(seed):
+    """Consecutive ops make an engine, so that no path leaves one and comes back."""
+    rng = random.Random(seed)
+    ops, engine = {}, None
+    for number in range(rng.choice([1, 5, 60, 400, 900])):
+        if rng.random() < rng.choice([0.01, 0.5]):
+            engine = rng.choice([None, f"TRTEngineOp_{number}"])
+        name = "/".join([*rng.choices("abc", k=rng.randrange(4)), f"n{number}"])
+        op_type = rng.choice(["Const", "NoOp", "Identity", "Add", "Mul", "Relu"]) if ops else "Placeholder"
+        near = list(ops)[-rng.choice([2, 10, 1000]) :]
+        count = {"Const": 0, "NoOp": 0, "Placeholder": 0, "Identity": 1}.get(op_type, rng.randrange(3))
+        inputs = [Tensor(rng.choice(near), 0) for _ in range(count)]
+        controls = [rng.choice(near)] if near and rng.random() < 0.1 else []
+        ops[name] = Op(name, name, op_type, inputs, controls, engine=engine if ops else None)
+    engines = {op.engine: Engine(op.engine) for op in ops.values() if op.engine}
+    graph = in_flow_order(Graph(ops, engines, list(ops)[:1], rng.sample(list(ops), min(3, len(ops)))))
+    return Analysis(Run("random", graph, StoredModel(None)))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_views_of_random_graphs(seed):
+    check_views(random_run(seed))
+
+
+def test_a_chain_50000_ops_deep(tmp_path):
+    analysis = load_run(made_up.write(tmp_path / "chain.pb", made_up.chain(50_000)))
+    for view in VIEWS:
+        check_partition(analysis, view, every_level(analysis, view))
+
+
+def test_a_name_with_thousands_of_scopes(tmp_path):
+    deep = "s/" * 5000
+    nodes = [("x", "Placeholder", []), (deep + "a", "Relu", ["x"]), (deep + "b", "Relu", [deep + "a"])]
+    check_views(load_run(made_up.write(tmp_path / "deep.pb", made_up.graph_def(nodes))))
+
+
+def root_boxes(case, view="segments"):
+    return levels_view(load_run(converted(case)), view, ["root"])["root"]["boxes"]
+
+
+def test_bert_alternates_between_blocks_and_engines():
+    kinds = [box["kind"] for box in root_boxes("tf2.13-bert")]
+    assert kinds == ["input", *["native", "engine"] * 20, "native", "output"]
+
+
+def test_engines_with_the_same_ops_stack():
+    boxes = root_boxes("tf1.15-ssd")
+    assert sorted(box["engines"] for box in boxes if box["kind"] == "engine") == [1, 1, 1, 180]
+
+
+def test_layers_are_the_authors_scopes_with_their_shares():
+    levels = levels_view(load_run(converted("tf2.13-bert")), "layers", ["root"])
+    assert levels["root"]["open_at_first"] == ["scope:bert"]
+    ffn = next(box for box in levels["scope:bert"]["boxes"] if box["label"] == "layer_0_ffn")
+    assert (ffn["placement"], ffn["ops_in_engines"]) == ("mixed", 6)
+
+
+def test_edges_carry_tensors_and_say_where_they_cross():
+    analysis = load_run(converted("tf2.13-bert"))
+    edges = levels_view(analysis, "segments", ["root"])["root"]["edges"]
+    assert tensors_view(analysis, "segments", ["root"])["root"][0] == ["int64[?,128]"]
+    for edge in edges:
+        assert edge["crossing"] == (edge["from"].startswith("engine:") or edge["to"].startswith("engine:"))
+
+
+def test_open_all_opens_every_engine():
+    analysis = load_run(converted("tf2.13-bert96"))
+    contents = contents_view(analysis, "segments")
+    assert {f"engine:{name}" for name in analysis.graph.engines} <= set(contents["open_all"])
+    assert not contents["open_all_is_partial"]
