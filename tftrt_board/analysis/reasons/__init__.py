@@ -6,10 +6,11 @@ from typing import Dict
 
 from tftrt_board.analysis.reasons.advice import describe
 from tftrt_board.analysis.reasons.conversion import Conversion
+from tftrt_board.analysis.reasons.judge import code_of_message
 from tftrt_board.model.graph import Specs
 from tftrt_board.model.run import Reason, Run
 
-__all__ = ["DROPPED", "describe", "explain"]
+__all__ = ["DROPPED", "code_of_message", "describe", "explain"]
 
 # The codes of ops that were acceptable, and stayed native with their segment.
 DROPPED = frozenset({"segment_too_small", "engine_cap", "conversion_failed"})

@@ -2,39 +2,33 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from functools import cached_property
-from typing import AbstractSet, Callable, Dict, List, Optional, Sequence
+from typing import AbstractSet, Callable, Dict, Hashable, List, Optional, Sequence
 
 from tftrt_board.analysis.reasons import evidence
-from tftrt_board.analysis.reasons.converters import DENYLIST_SINCE
 from tftrt_board.analysis.reasons.dropping import DEFAULT_MINIMUM_SIZE, dropped, find_limits, mark_failures
-from tftrt_board.analysis.reasons.judge import Judge
+from tftrt_board.analysis.reasons.judge import DENYLISTED, Judge
 from tftrt_board.analysis.reasons.refusals import Refusals
-from tftrt_board.analysis.reasons.segments import batch_labels, batch_of, engine_segments, logged_segments
-from tftrt_board.analysis.reasons.use import Refusal, Rules, misuse
+from tftrt_board.analysis.reasons.segments import batch_labels, engine_segments, logged_segments
+from tftrt_board.analysis.reasons.suspects import Suspects
+from tftrt_board.analysis.reasons.use import Rules
 from tftrt_board.analysis.reasons.validator import Operands
 from tftrt_board.analysis.segmenter import Segment, find_segments
 from tftrt_board.analysis.segmenter.network import Network
 from tftrt_board.analysis.shapes import Shapes, shapes_behind
-from tftrt_board.analysis.shapes.dims import Symbol
 from tftrt_board.model.graph import ENGINE_OP, Graph, Op, Specs
 from tftrt_board.model.run import Reason, Run
 
-_NOT_CONVERTED = Reason(
+_NEVER_RAN = Reason("unknown", "inferred", "It looks acceptable, and nothing shows that the converter ran.")
+_NO_ENGINES = Reason(
     "unknown",
     "inferred",
-    "Nothing about it looks unacceptable, and nothing shows that the converter ever ran.",
+    "It looks acceptable, yet the model has no engine at all: the converter may never have run, or"
+    " minimum_segment_size was very high.",
 )
-_NO_ENGINE = Reason(
-    "unknown", "inferred", "It looks acceptable, and the files do not show why it has no engine."
+_UNEXPLAINED = Reason(
+    "unknown", "inferred", "It looks acceptable, and the files do not show why it is native."
 )
-_LIKELY_DENYLISTED = Refusal(
-    "denylisted",
-    "Ops of its type look acceptable and would have joined an engine, but none was converted."
-    " That points to TF_TRT_OP_DENYLIST.",
-)
-_LIKELY_REFUSED = misuse("It would have joined the engine beside it, so the converter probably refused it.")
 _MAX_ROUNDS = 3
 
 
@@ -51,10 +45,9 @@ class Conversion:
         ids = evidence.ids_by_logged_name(graph, log) if log else {}
         self._refusals = Refusals(graph, self.judge, log, ids)
         self.refused = self._refusals.reasons  # by `Op.id`, plumbing included
-        logged = (
-            logged_segments(graph, log, ids, self.rules.counts_identities) if log and log.segments else None
-        )
-        self.segments = self._inferred_segments() if logged is None else logged
+        self._apply_denylist(run.recording.settings.get("op_denylist"))
+        logged = logged_segments(graph, log, ids, self.rules.counts_identities) if log else None
+        self.segments = logged or self._inferred_segments()
         self.limits = find_limits(self.segments, run.recording.settings, log, self.rules.tensorflow)
         if self.rules.after_grappler:
             mark_failures(self.segments, self.limits, log, self.rules.static_engines)
@@ -69,9 +62,8 @@ class Conversion:
         return known
 
     def judge_under(self, rules: Rules) -> Judge:
-        known, missing = evidence.logged_converters(
-            self._log if rules.tensorflow == self.rules.tensorflow else None
-        )
+        log = self._log if rules.tensorflow == self.rules.tensorflow else None
+        known, missing = evidence.logged_converters(log)
         return Judge(rules, self._operands, set(self.graph.outputs), known | self._types_in_engines, missing)
 
     @cached_property
@@ -83,96 +75,66 @@ class Conversion:
     ) -> List[Segment]:
         ops = self.network.ops
         accepted = list(map(is_accepted, ops))
-        batches = (
-            batch_labels(ops, accepted, self.shapes, together)
-            if rules.compares_batches
-            else [None] * len(ops)
-        )
+        batches: Sequence[Optional[Hashable]] = [None] * len(ops)
+        if rules.compares_batches:
+            batches = batch_labels(ops, accepted, self.shapes, together)
         return find_segments(self.network, accepted, batches, rules.counts_identities)
 
     def reasons(self) -> Dict[str, Reason]:
-        log, refused = self._log, self.refused
-        cap_quote = log.cap.quote if log and log.cap else None
-        by_segment: Dict[str, Reason] = {}
-        for segment in self.segments if self.rules.after_grappler else ():
-            is_explained = self.graph.engines or self.limits.minimum_is_known or segment.quote
-            if segment.engine is None and (is_explained or segment.size < DEFAULT_MINIMUM_SIZE):
-                by_segment.update(dict.fromkeys(segment.ops, dropped(segment, self.limits, cap_quote)))
-        otherwise = _NO_ENGINE if self.rules.after_grappler else _NOT_CONVERTED
+        found: Dict[str, Reason] = {}
+        otherwise = _NO_ENGINES if self.rules.after_grappler else _NEVER_RAN
+        if self._explains_dropping():
+            otherwise = _UNEXPLAINED
+            cap_quote = self._log.cap.quote if self._log and self._log.cap else None
+            for segment in self.segments:
+                if segment.engine is None:
+                    found.update(dict.fromkeys(segment.ops, dropped(segment, self.limits, cap_quote)))
+        found.update(self.refused)
         return {
-            op.id: refused.get(op.id) or by_segment.get(op.id, otherwise)
+            op.id: found.get(op.id, otherwise)
             for op in self.graph.ops.values()
-            if op.engine is None
-            and (not op.is_plumbing or op.id in refused and refused[op.id].evidence == "log")
+            if op.engine is None and (not op.is_plumbing or self._is_refused_in_log(op))
         }
+
+    def _is_refused_in_log(self, op: Op) -> bool:
+        return op.id in self.refused and self.refused[op.id].evidence == "log"
+
+    def _explains_dropping(self) -> bool:
+        """With no engine and no word from the converter, only tiny segments are sure to have been dropped."""
+        if not self.rules.after_grappler:
+            return False
+        if self.graph.engines or (self._log is not None and "converter_ran" in self._log.signs):
+            return True
+        minimum = self.limits.minimum_size if self.limits.minimum_is_known else DEFAULT_MINIMUM_SIZE
+        return all(segment.size < minimum for segment in self.segments)
+
+    def _apply_denylist(self, op_types: object) -> None:
+        if isinstance(op_types, list):
+            for op in self.graph.ops.values():
+                if op.type in op_types and op.engine is None and op.id not in self.refused:
+                    self._refusals.infer(op, DENYLISTED)
 
     def _inferred_segments(self) -> List[Segment]:
         graph, refused = self.graph, self.refused
         engines = engine_segments(graph, self.rules.counts_identities)
-        native = {
-            op.id for op in graph.ops.values() if op.engine is None and op.type != "Const"
-        } - refused.keys()
+        ops = graph.ops.values()
+        native = {op.id for op in ops if op.engine is None and op.type != "Const" and op.id not in refused}
         if all(graph.ops[name].is_plumbing for name in native):
             return engines
         for _ in range(_MAX_ROUNDS):
             if not self._refuse_intruders(native, engines):
                 break
             native -= refused.keys()
-        return engines + self.segment(
-            lambda op: op.id in native or op.type == "Const" and op.id not in refused, self.rules, ()
-        )
+        return engines + self.segment(lambda op: op.id in native or op.type == "Const", self.rules, ())
 
     def _refuse_intruders(self, native: AbstractSet[str], engines: Sequence[Segment]) -> bool:
         """An op that would have joined an engine was refused, for a reason that the tables lack."""
-        ops, refused = self.graph.ops, self.refused
-        suspicions = {
-            name: (refusal, members)
-            for name, members in self._engine_neighbours(native - self._refusals.cleared).items()
-            if (refusal := self._suspicion(ops[name])) is not None
-        }
-        if not suspicions:
+        refused = self.refused
+        suspects = Suspects(self.run, self.shapes, self.rules, self._refusals, self._types_in_engines)
+        if not suspects.find(native):
             return False
         segments = self.segment(lambda op: op.id not in refused and op.type != ENGINE_OP, self.rules, engines)
-        segment_of = {name: segment for segment in segments for name in segment.ops}
-        intruders = {
-            name: refusal
-            for name, (refusal, members) in suspicions.items()
-            if any(segment_of[member] is segment_of[name] for member in members)
-        }
-        denied = {ops[name].type for name, refusal in intruders.items() if refusal is _LIKELY_DENYLISTED}
-        intruders.update({name: _LIKELY_DENYLISTED for name in native if ops[name].type in denied})
+        intruders = suspects.confirmed(segments, native)
         for name, refusal in intruders.items():
-            self._refusals.infer(ops[name], refusal)
+            self._refusals.infer(self.graph.ops[name], refusal)
         return bool(intruders)
-
-    def _engine_neighbours(self, native: AbstractSet[str]) -> Dict[str, List[str]]:
-        """For each of these ops, the engines' ops that it feeds or reads, where their batch sizes agree."""
-        ops = self.graph.ops
-        neighbours: Dict[str, List[str]] = defaultdict(list)
-        for engine in self.graph.engines.values():
-            for member in map(ops.__getitem__, engine.members if engine.contents_known else ()):
-                readers = self.graph.consumers[member.id]
-                for name in (*(tensor.op for tensor in member.inputs), *readers):
-                    if (
-                        name in native
-                        and member.type != "Const"
-                        and self._batch(ops[name]) == self._batch(member)
-                    ):
-                        neighbours[name].append(member.id)
-        return neighbours
-
-    def _batch(self, op: Op) -> object:
-        return batch_of(op, self.shapes) if self.rules.compares_batches else None
-
-    def _suspicion(self, op: Op) -> Optional[Refusal]:
-        reported = self._refusals.reported(op)
-        if reported is not None:
-            return reported
-        # A log would have named it, and a recording would have the setting.
-        denylist = self.run.recording.settings.get("op_denylist") or ()
-        is_unrecorded = self._log is None and not self.run.recording.settings
-        may_be_denied = is_unrecorded and self.rules.tensorflow >= DENYLIST_SINCE and not op.is_plumbing
-        if op.type in denylist or may_be_denied and op.type not in self._types_in_engines:
-            return _LIKELY_DENYLISTED
-        # Two unknown batch sizes that look alike here may not have to the converter.
-        return None if isinstance(self._batch(op), Symbol) else _LIKELY_REFUSED

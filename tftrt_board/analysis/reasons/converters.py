@@ -67,6 +67,10 @@ def converters(tensorflow: Release, tensorrt: Release) -> Mapping[str, Converter
     return table
 
 
+def all_converters() -> Mapping[str, Converter]:
+    return converters(LAST_TENSORFLOW, usual_tensorrt(LAST_TENSORFLOW))
+
+
 def tensor_dtypes(tensorflow: Release, tensorrt: Release) -> FrozenSet[str]:
     """The types that can flow into a converted op."""
     dtypes = {"float32", "float16", "int32"}

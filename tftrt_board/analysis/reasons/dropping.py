@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Any, Mapping, NamedTuple, Optional, Sequence
 
 from tftrt_board.analysis.reasons.converters import ENGINE_CAP_SINCE, Release
-from tftrt_board.analysis.segmenter import Segment, largest
+from tftrt_board.analysis.segmenter import UNKNOWN_SIZE, Segment, largest
+from tftrt_board.analysis.wording import plural
 from tftrt_board.model.log import ConversionLog, Quote, Replacement
 from tftrt_board.model.run import Evidence, Reason
 
@@ -44,15 +45,13 @@ def find_limits(
             cap = len(made)
     if minimum is not None:
         return Limits(minimum, cap)
+    usual = min(DEFAULT_MINIMUM_SIZE, smallest or DEFAULT_MINIMUM_SIZE)
     if any(segment.quote for segment in segments):
         below = [segment.size for segment in native if segment.is_too_small]
+    elif made and (len(made) == cap or UNKNOWN_SIZE in made):
+        below = []
     else:
-        below = (
-            []
-            if made and len(made) == cap
-            else [s.size for s in native if smallest is None or s.size < smallest]
-        )
-    usual = min(DEFAULT_MINIMUM_SIZE, DEFAULT_MINIMUM_SIZE if smallest is None else smallest)
+        below = [segment.size for segment in native if smallest is None or segment.size < smallest]
     return Limits(max(usual, max(below, default=0) + 1), cap, minimum_is_known=False)
 
 
@@ -91,7 +90,7 @@ def _failed(segment: Segment, failure: Optional[Replacement], is_likely: bool) -
 def dropped(segment: Segment, limits: Limits, cap_quote: Optional[Quote] = None) -> Reason:
     evidence: Evidence = "log" if segment.quote else "inferred"
     subject = "It was acceptable" if segment.quote else "It looks acceptable"
-    nodes = f"{segment.size} node{'s' if segment.size != 1 else ''}"
+    nodes = plural(segment.size, "node")
     if segment.size < max(limits.minimum_size, 1):
         minimum = f"minimum_segment_size{f'={limits.minimum_size}' if limits.minimum_is_known else ''}"
         explanation = f"{subject}, but its segment has only {nodes}, fewer than {minimum}."

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Dict, Iterator, Optional, Set, Tuple
 
-from tftrt_board.analysis.entry import is_pruned
 from tftrt_board.analysis.reasons.converters import LAST_TENSORFLOW, Release, parse_release, usual_tensorrt
 from tftrt_board.analysis.reasons.judge import message_kind
 from tftrt_board.analysis.reasons.use import Rules
@@ -25,34 +24,22 @@ def rules_of(run: Run, graph: Graph) -> Rules:
     linked = parse_release(run.log.linked_tensorrt if run.log else None)
     engines, settings = graph.engines.values(), run.recording.settings
     precisions = [engine.precision for engine in engines] or [str(settings.get("precision_mode")).upper()]
+    implicit = [engine.implicit_batch for engine in engines] or [not settings.get("use_dynamic_shape")]
     return Rules(
         tensorflow,
         linked if linked and any(linked) else usual_tensorrt(tensorflow),
-        implicit_batch=any(e.implicit_batch for e in engines)
-        if engines
-        else not settings.get("use_dynamic_shape"),
+        implicit_batch=any(implicit),
         int8="INT8" in precisions,
         static_engines=any(engine.static and engine.implicit_batch for engine in engines),
-        after_grappler=converter_ran(run, graph),
+        after_grappler=_was_converted(run, graph),
     )
 
 
-def converter_ran(run: Run, graph: Graph) -> bool:
-    """Whether anything shows that the segmenter saw this graph."""
-    if graph.engines or run.predicted:
-        return True
+def _was_converted(run: Run, graph: Graph) -> bool:
     signs = run.log.signs if run.log else {}
-    if "converter_ran" in signs or "report_file" in signs:
+    if graph.engines or "converter_ran" in signs or "report_file" in signs:
         return True
-    if (
-        "tensorrt_missing" in signs
-        or run.log is not None
-        and "converter_made" not in signs
-        and not run.original
-    ):
-        return False
-    functions = run.model.graph_def.library.function if run.model else ()
-    return bool(run.recording.settings) or run.original is not None or any(map(is_pruned, functions))
+    return "tensorrt_missing" not in signs and (run.is_converted or run.original is not None)
 
 
 def logged_converters(log: Optional[ConversionLog]) -> Tuple[Set[str], Set[str]]:

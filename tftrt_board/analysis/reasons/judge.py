@@ -6,7 +6,7 @@ import functools
 import re
 from typing import AbstractSet, Optional
 
-from tftrt_board.analysis.reasons.converters import DYNAMIC_SHAPES_SINCE
+from tftrt_board.analysis.reasons.converters import DYNAMIC_SHAPES_SINCE, all_converters
 from tftrt_board.analysis.reasons.use import Refusal, Rules, misuse, wrong_dtype
 from tftrt_board.analysis.reasons.validator import Operands, Validator, no_converter
 from tftrt_board.model.graph import Op
@@ -56,6 +56,20 @@ def message_kind(message: str) -> str:
     if "Shape and data type are unknown" in message:
         return "other"
     return next((kind for kind, pattern in _MESSAGES if pattern.search(message)), "other")
+
+
+def code_of_message(op_type: str, message: str) -> str:
+    """The likeliest code with no graph to look at. An op blamed on its batch may have other faults."""
+    kind = message_kind(message)
+    if kind in ("graph_output", "denylisted"):
+        return kind
+    if by_structure(Op("", "", op_type)) is not None:
+        return "control_flow"
+    if kind == "unvetted" and op_type not in all_converters():
+        return "no_converter"
+    if kind in ("unvetted", "batch"):
+        return "needs_dynamic_shape"
+    return kind if kind in ("no_converter", "unsupported_dtype") else "unsupported_use"
 
 
 class Judge:

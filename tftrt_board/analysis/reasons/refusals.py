@@ -31,7 +31,7 @@ class Refusals:
             for row in () if log.is_verbose else log.op_report:
                 self._report[row.op_type].append(row)
         for op in native:
-            refusal = judge.inferred(op)
+            refusal = None if op.type == "Const" else judge.inferred(op)
             if refusal is not None:
                 self.infer(op, refusal)
         if self._report:

@@ -330,8 +330,14 @@ def _strided_slice(use: Use) -> Optional[Refusal]:
         return misuse("It adds an axis (x[..., None]); tf.expand_dims would convert.")
     if use.rules.tensorflow < (2, 1) and min(use.inputs[3].fact.integers) < 0:
         return misuse("It steps backwards, which this version cannot convert.")
+    cuts = cuts_of(use.op, [x.fact for x in use.inputs])
+    from_end = (isinstance(cut.begin, int) and cut.begin < 0 for cut in cuts)
+    if use.rules.tensorflow >= (2, 12) and any(
+        is_so and dim < 0 for is_so, dim in zip(from_end, use.data.dims)
+    ):
+        return misuse("It counts from the end of an axis whose size the converter does not know.")
     if use.rules.implicit_batch:
-        kind, begin, end, stride = cuts_of(use.op, [x.fact for x in use.inputs])[0]
+        kind, begin, end, stride = cuts[0]
         reaches_end = end is None or (isinstance(end, int) and 0 < use.data.dims[0] <= end)
         if kind != "range" or begin or stride != 1 or not reaches_end:
             return _ON_BATCH

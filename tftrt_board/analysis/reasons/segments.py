@@ -7,7 +7,7 @@ from collections import Counter
 from typing import Dict, Hashable, List, Mapping, Optional, Sequence, Tuple
 
 from tftrt_board.analysis.reasons.validator import batch_inputs
-from tftrt_board.analysis.segmenter import Segment, segment_size
+from tftrt_board.analysis.segmenter import UNKNOWN_SIZE, Segment, segment_size
 from tftrt_board.analysis.shapes import Shapes
 from tftrt_board.analysis.shapes.dims import Dim, Symbol, settle
 from tftrt_board.model.graph import Graph, Op
@@ -20,22 +20,24 @@ def logged_segments(
     """None unless the log's segments are this graph's."""
     segments = []
     for logged in log.segments:
-        ops = [
-            graph.ops[ids[name]]
-            for name in logged.nodes
-            if name in ids and graph.ops[ids[name]].type != "Const"
-        ]
+        named = (graph.ops[ids[name]] for name in logged.nodes if name in ids)
+        ops = [op for op in named if op.type != "Const"]
         engines = {op.engine for op in ops}
         if len(engines) > 1:
             return None
         size = segment_size(logged.nodes.values(), counts_identities)
-        quote = logged.too_small or logged.quote
-        segment = Segment(
-            [op.id for op in ops], size, next(iter(engines), None), quote, bool(logged.too_small)
-        )
+        segment = Segment([op.id for op in ops], size, next(iter(engines), None))
+        segment.quote, segment.is_too_small = logged.too_small or logged.quote, logged.too_small is not None
+        segments.append(segment)
+    # The segments whose ops are nowhere to be seen are in the engines that cannot be opened.
+    opaque = sorted(
+        (name for name, engine in graph.engines.items() if not engine.contents_known), key=_engine_number
+    )
+    for segment, name in zip([each for each in segments if not each.ops and not each.is_too_small], opaque):
+        segment.engine = name
+    for segment in segments:
         if segment.engine is not None:
             segment.ops = _operations(graph, segment.engine)
-        segments.append(segment)
     made = sorted(segment.engine for segment in segments if segment.engine is not None)
     return segments if made == sorted(graph.engines) and any(segment.ops for segment in segments) else None
 
@@ -45,14 +47,14 @@ def _operations(graph: Graph, engine: str) -> List[str]:
 
 
 def engine_segments(graph: Graph, counts_identities: bool) -> List[Segment]:
-    """The engines whose contents are known, in the order of their numbers."""
+    """In the order of the engines' numbers."""
     copies = Counter(op.name for op in graph.ops.values() if op.type == "Const")
     segments = []
     for name in sorted(graph.engines, key=_engine_number):
         engine = graph.engines[name]
-        if engine.contents_known:
-            own = (op.type for op in map(graph.ops.__getitem__, engine.members) if copies[op.name] < 2)
-            segments.append(Segment(_operations(graph, name), segment_size(own, counts_identities), name))
+        own = (op.type for op in map(graph.ops.__getitem__, engine.members) if copies.get(op.name, 0) < 2)
+        size = segment_size(own, counts_identities) if engine.contents_known else UNKNOWN_SIZE
+        segments.append(Segment(_operations(graph, name), size, name))
     return segments
 
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from typing import AbstractSet, Dict, Optional, Sequence, Set, TypeVar
+import functools
+from typing import AbstractSet, Dict, Optional, Sequence, TypeVar
 
-from tftrt_board.analysis.reasons.converters import Converter, converters, tensor_dtypes
+from tftrt_board.analysis.reasons.converters import Converter, all_converters, converters, tensor_dtypes
 from tftrt_board.analysis.reasons.restrictions import CHECKS
 from tftrt_board.analysis.reasons.use import Operand, Refusal, Rules, Use, misuse, wrong_dtype
 from tftrt_board.analysis.shapes import Shapes
-from tftrt_board.analysis.shapes.dims import settle
+from tftrt_board.analysis.shapes.dims import Shape, settle
 from tftrt_board.analysis.shapes.facts import NO_ANSWER
 from tftrt_board.model.graph import UNKNOWN_DIM, Op, Tensor
 
@@ -23,6 +24,7 @@ _BROADCASTING = frozenset(
 # Variables are frozen, or else read when the engine is built.
 _WEIGHTS = frozenset({"Const", "ReadVariableOp", "VariableV2"})
 _NO_BATCH = misuse("Its input has fewer than two dimensions, so it has no batch axis to give to an engine.")
+_SCALAR = misuse("One of its inputs is a computed scalar, which has no batch axis.")
 _NO_RANK = misuse("The converter does not know how many dimensions its input has.")
 
 
@@ -33,6 +35,12 @@ def batch_inputs(op_type: str, inputs: Sequence[_T]) -> Sequence[_T]:
     return inputs[2:3] if op_type in ("Conv2DBackpropInput", "Conv3DBackpropInputV2") else inputs[:1]
 
 
+@functools.lru_cache(maxsize=64)
+def _foreign_dtype(dtype: Optional[str]) -> Refusal:
+    return wrong_dtype(f"It works on {dtype}, which TF-TRT cannot pass to TensorRT.")
+
+
+@functools.lru_cache(maxsize=1024)
 def no_converter(op_type: str) -> Refusal:
     return Refusal("no_converter", f"TF-TRT has no converter for {op_type}.")
 
@@ -41,22 +49,22 @@ class Operands(Dict[Tensor, Operand]):
     """Described once, for the validators of both batch modes."""
 
     def __init__(self, shapes: Shapes, rules: Rules) -> None:
-        self._shapes = shapes
-        constants: Set[str] = set()
-        self.constants = constants
-        folds_all, skips_identities = not rules.after_grappler, rules.tensorflow >= (2, 10)
-        for op in shapes.graph.ops.values():
-            may_fold = op.inputs and (folds_all or (skips_identities and op.type == "Identity"))
-            if op.type in _WEIGHTS or (may_fold and all(tensor.op in constants for tensor in op.inputs)):
-                constants.add(op.id)
+        self.shapes = shapes
+        ops = shapes.graph.ops.values()
+        self.constants = constants = {op.id for op in ops if op.type in _WEIGHTS}
+        if not rules.after_grappler or rules.tensorflow >= (2, 10):
+            for op in ops:
+                may_fold = op.inputs and (op.type == "Identity" or not rules.after_grappler)
+                if may_fold and all(tensor.op in constants for tensor in op.inputs):
+                    constants.add(op.id)
 
     def __missing__(self, tensor: Tensor) -> Operand:
-        fact = self._shapes.fact(tensor)
+        fact = self.shapes.fact(tensor)
         dims = [dim if isinstance(dim, int) else settle(dim) for dim in fact.shape or ()]
         operand = self[tensor] = Operand(
             tuple([dim if isinstance(dim, int) else UNKNOWN_DIM for dim in dims]),
             fact.shape is not None,
-            self._shapes.dtype(tensor),
+            self.shapes.dtype(tensor),
             tensor.op in self.constants,
             fact,
         )
@@ -71,7 +79,7 @@ class Validator:
         self.rules = rules
         self._operands = operands
         self._dtypes = tensor_dtypes(rules.tensorflow, rules.tensorrt) | {None}
-        latest = converters((99, 0), (99, 0))
+        latest = all_converters()
         table = {
             **{name: latest.get(name, Converter()) for name in known},
             **converters(rules.tensorflow, rules.tensorrt),
@@ -81,49 +89,52 @@ class Validator:
         }
 
     def refusal(self, op: Op) -> Optional[Refusal]:
-        if not self.rules.after_grappler and (
-            op.id in self._operands.constants or op.type == "ResourceGather"
-        ):
+        operands = self._operands
+        if not self.rules.after_grappler and (op.id in operands.constants or op.type == "ResourceGather"):
             return None  # freezing and folding replace it
         converter = self._converters.get(op.type)
         if converter is None:
             return no_converter(op.type)
         if converter.int8_only and not self.rules.int8:
             return Refusal("no_converter", f"{op.type} converts only when the precision is INT8.")
-        if not op.inputs:
-            return self._unfit_dtype(self._operands[Tensor(op.id, 0)]) if op.type == "Const" else None
-        inputs = [self._operands[tensor] for tensor in op.inputs]
+        refusal = self._unfit_inputs(op, converter)
+        if refusal is not None or not op.inputs:
+            return refusal
+        inputs = [operands[tensor] for tensor in op.inputs]
         if converter.rank is not None:
-            inputs = [
-                x if x.has_rank else x._replace(dims=(UNKNOWN_DIM,) * converter.rank, has_rank=True)
-                for x in inputs
-            ]
-        for unfit in (self._unfit_dtype, self._unfit_shape):
-            for operand in inputs:
-                refusal = unfit(operand)
-                if refusal is not None:
-                    return refusal
+            inputs = [x if x.has_rank else x._replace(dims=(UNKNOWN_DIM,) * converter.rank) for x in inputs]
         try:
             return self._unfit_use(Use(op, inputs, inputs[converter.data], self.rules), converter)
         except NO_ANSWER:
             return None
 
-    def _unfit_dtype(self, x: Operand) -> Optional[Refusal]:
-        if x.dtype in self._dtypes or (x.is_constant and "int" in str(x.dtype)):  # those are narrowed
-            return None
-        return wrong_dtype(f"It works on {x.dtype}, which TF-TRT cannot pass to TensorRT.")
+    def _unfit_inputs(self, op: Op, converter: Converter) -> Optional[Refusal]:
+        """Constants need no look: integers are narrowed, and any other shares its type with a tensor."""
+        shapes, constants = self._operands.shapes, self._operands.constants
+        refusal = None
+        for tensor in op.inputs:
+            if tensor.op not in constants:
+                dtype = shapes.dtype(tensor)
+                if dtype not in self._dtypes:
+                    return _foreign_dtype(dtype)
+                if refusal is None:
+                    shape = shapes.fact(tensor).shape
+                    refusal = (
+                        self._unfit_shape(shape)
+                        if shape is not None
+                        else None
+                        if converter.rank
+                        else _NO_RANK
+                    )
+        return refusal
 
-    def _unfit_shape(self, x: Operand) -> Optional[Refusal]:
-        if x.is_constant:
-            return None
+    def _unfit_shape(self, shape: Shape) -> Optional[Refusal]:
         implicit = self.rules.implicit_batch
-        if not x.has_rank:
-            return _NO_RANK
-        if implicit and not x.dims:
-            return misuse("One of its inputs is a computed scalar, which has no batch axis.")
-        if len(x.dims) > _MAX_RANK + implicit:
-            return misuse(f"Its input has {len(x.dims)} dimensions, more than TensorRT allows.")
-        return misuse("Its input is empty.") if 0 in x.dims[implicit:] else None
+        if implicit and not shape:
+            return _SCALAR
+        if len(shape) > _MAX_RANK + implicit:
+            return misuse(f"Its input has {len(shape)} dimensions, more than TensorRT allows.")
+        return misuse("Its input is empty.") if 0 in shape[implicit:] else None
 
     def _unfit_use(self, use: Use, converter: Converter) -> Optional[Refusal]:
         op, inputs, data, rules = use

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from dataclasses import dataclass
 from typing import Hashable, Iterable, List, Optional, Sequence
 
@@ -10,6 +11,7 @@ from tftrt_board.analysis.segmenter.network import Network
 from tftrt_board.model.log import Quote
 from tftrt_board.model.run import Reason
 
+UNKNOWN_SIZE = sys.maxsize  # of an engine that cannot be opened, so that no limit drops it
 _UNCOUNTED = ("Identity", "Snapshot", "StopGradient")
 
 

@@ -36,11 +36,15 @@ class Merger:
 
     def clusters(self) -> Dict[int, List[int]]:
         """The nodes of each cluster, by its root."""
-        for step, component in enumerate(self._network.components):
-            if len(component) == 1:
-                self._add_node(component[0], step * _STEP)
+        order, cycles = self._network.walk
+        followers, readers = self._network.followers, self._network.readers
+        for step, node in enumerate(order):
+            if node in cycles:
+                self._add_cycle(cycles[node], step * _STEP)
+            elif len(followers[node]) == 1:
+                self._add_link(node, self._find(followers[node][0]), bool(readers[node]), step * _STEP)
             else:
-                self._add_cycle(component, step * _STEP)
+                self._add_node(node, step * _STEP)
         clusters: Dict[int, List[int]] = defaultdict(list)
         in_loop, root, find = self._in_loop, self._root, self._find
         for node, is_accepted in enumerate(self._accepted):
@@ -54,6 +58,18 @@ class Merger:
             grandparent = parent[node] = parent[parent[node]]
             node = grandparent
         return node
+
+    def _add_link(self, node: int, cluster: int, is_read: bool, height: int) -> None:
+        """Most nodes have one follower, and so cannot close a cycle."""
+        batch, theirs = self._batch[node], self._batch[cluster]
+        if is_read and self._is_open[node] and self._is_open[cluster] and _compatible(batch, theirs):
+            self._parent[node], self._root[cluster] = cluster, node
+            if theirs is None:
+                self._batch[cluster] = batch
+        else:
+            self._height[node] = height
+            self._below[node] = [cluster]
+            self._above[cluster].append(node)
 
     def _add_node(self, node: int, height: int) -> None:
         followers = set(map(self._find, self._network.followers[node]))
@@ -91,7 +107,7 @@ class Merger:
         batch, targets = self._batch[node], []
         for cluster in readers:
             theirs = self._batch[cluster]
-            if batch is None or theirs is None or batch == theirs:
+            if _compatible(batch, theirs):
                 batch = theirs if batch is None else batch
                 targets.append(cluster)
         for cluster in targets:
@@ -117,8 +133,8 @@ class Merger:
         for cluster in clusters:
             if cluster != largest:
                 self._parent[cluster] = largest
-                self._below[largest] += self._below.pop(cluster)
-                self._above[largest] += self._above.pop(cluster)
+                self._below[largest] += self._below.pop(cluster, ())
+                self._above[largest] += self._above.pop(cluster, ())
         return largest
 
     def _raise(self, cluster: int, new_height: int) -> None:
@@ -164,7 +180,8 @@ class Merger:
 
     def _sole_feeder(self, cluster: int, roots: Set[Optional[int]]) -> Optional[int]:
         root = next(iter(roots)) if len(roots) == 1 else None
-        if root is None:
-            return None
-        batches = self._batch[root], self._batch[cluster]
-        return root if None in batches or batches[0] == batches[1] else None
+        return root if root is not None and _compatible(self._batch[root], self._batch[cluster]) else None
+
+
+def _compatible(first: Optional[Hashable], second: Optional[Hashable]) -> bool:
+    return first is None or second is None or first == second

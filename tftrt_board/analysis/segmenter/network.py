@@ -3,9 +3,15 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import Dict, Iterator, List, Tuple
+from operator import attrgetter
+from typing import Dict, Iterator, List, NamedTuple, Tuple
 
 from tftrt_board.model.graph import Graph, Op
+
+
+class Walk(NamedTuple):
+    order: List[int]  # each node after all that follow it; one node stands for a whole cycle
+    cycles: Dict[int, List[int]]  # by that node
 
 
 class Network:
@@ -17,7 +23,7 @@ class Network:
         self.node_of: Dict[str, int] = {}  # by `Op.id`
         ops, node_of = self.ops, self.node_of
         last = None
-        for op in sorted(graph.ops.values(), key=lambda op: op.name):
+        for op in sorted(graph.ops.values(), key=attrgetter("name")):
             if last is None or not (op.name == last.name and op.type == last.type == "Const"):
                 ops.append(op)
                 last = op
@@ -44,38 +50,41 @@ class Network:
         return {op_id: position for position, op_id in enumerate(self.graph.ops)}
 
     @cached_property
-    def components(self) -> List[List[int]]:
-        """Single nodes, and the nodes of each cycle together, in the order of the segmenter's walk.
-
-        That is depth first, later names first, and a node after all that follow it. Cycles are found
-        on the way, by Tarjan's method.
-        """
+    def walk(self) -> Walk:
+        """Depth first and later names first, like the segmenter's. Tarjan's method finds the cycles."""
         ops, followers = self.ops, self.followers
         done = len(ops) + 1
-        low = [0] * len(ops)  # 0: not reached yet
-        components: List[List[int]] = []
+        low = [0] * done  # 0: not reached yet. The last entry is for the start of the walk
+        walk = Walk([], {})
         waiting: List[int] = []
         nodes = range(len(ops) - 1, -1, -1)
         starts = [node for node in nodes if not ops[node].inputs and not ops[node].control_inputs]
-        stack: List[Tuple[int, int, Iterator[int]]] = [(-1, 0, iter([*starts, *nodes]))]
-        while stack:
-            node, depth, pending = stack[-1]
+        stack: List[Tuple[int, int, Iterator[int]]] = []
+        node, depth, pending = -1, -1, iter([*starts, *nodes])
+        while True:
             for follower in pending:
-                if not low[follower]:
+                if low[follower]:
+                    if low[follower] < low[node]:
+                        low[node] = low[follower]
+                elif len(next_ones := followers[follower]) == 1 and low[next_ones[0]] == done:
+                    low[follower] = done  # a short cut for the commonest case
+                    walk.order.append(follower)
+                else:
+                    stack.append((node, depth, pending))
                     waiting.append(follower)
-                    low[follower] = len(waiting)
-                    stack.append((follower, len(waiting), reversed(followers[follower])))
+                    node, depth, pending = follower, len(waiting), reversed(next_ones)
+                    low[node] = depth
                     break
-                if node >= 0 and low[follower] < low[node]:
-                    low[node] = low[follower]
             else:
-                stack.pop()
-                if node >= 0 and low[node] == depth:
-                    components.append(waiting[depth - 1 :])
-                    del waiting[depth - 1 :]
-                    for member in components[-1]:
-                        low[member] = done
-                elif node >= 0:
-                    parent = stack[-1][0]
-                    low[parent] = min(low[parent], low[node])
-        return components
+                if not stack:
+                    return walk
+                if low[node] == depth:
+                    walk.order.append(node)
+                    if len(waiting) > depth:
+                        walk.cycles[node] = waiting[depth - 1 :]
+                    while len(waiting) >= depth:
+                        low[waiting.pop()] = done
+                reached = low[node]
+                node, depth, pending = stack.pop()
+                if reached < low[node]:
+                    low[node] = reached

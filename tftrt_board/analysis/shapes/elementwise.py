@@ -11,7 +11,6 @@ from tftrt_board.analysis.shapes.dims import (
     Symbol,
     broadcast,
     certain_size,
-    declared_shape,
     derive,
     hidden,
     product,
@@ -20,10 +19,17 @@ from tftrt_board.analysis.shapes.dims import (
     unknown_shape,
     unseen,
 )
-from tftrt_board.analysis.shapes.facts import SCALAR, UNKNOWN, Fact, Inputs, axis_of, rule, shape_attr
+from tftrt_board.analysis.shapes.facts import (
+    INDEX_TYPES,
+    SCALAR,
+    UNKNOWN,
+    Fact,
+    Inputs,
+    axis_of,
+    rule,
+    shape_attr,
+)
 from tftrt_board.model.graph import Op
-
-_INDEX_TYPES = ("int32", "int64")
 
 _ARITHMETIC: Dict[str, Callable[[Dim, Dim], Dim]] = {
     "Add": lambda a, b: derive(operator.add, a, b),
@@ -35,12 +41,6 @@ _ARITHMETIC: Dict[str, Callable[[Dim, Dim], Dim]] = {
     "Maximum": lambda a, b: derive(max, a, b),
     "Minimum": lambda a, b: derive(min, a, b),
 }
-
-
-@rule("Const HostConst")
-def _constant(op: Op, inputs: Inputs) -> Fact:
-    dtype, shape, values = op.attrs["value"]
-    return Fact(declared_shape(shape), values if dtype in _INDEX_TYPES else None)
 
 
 @rule("Placeholder PlaceholderV2 PlaceholderWithDefault VariableV2 Variable EnsureShape")
@@ -70,7 +70,7 @@ def _identities(op: Op, inputs: Inputs) -> List[Fact]:
 @rule("Cast")
 def _cast(op: Op, inputs: Inputs) -> Fact:
     x = inputs[0]
-    return x if x.values is None or op.attrs.get("DstT") in _INDEX_TYPES else Fact(x.shape)
+    return x if x.values is None or op.attrs.get("DstT") in INDEX_TYPES else Fact(x.shape)
 
 
 @rule(

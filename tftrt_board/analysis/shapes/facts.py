@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Callable, Dict, List, Optional, Sequence, Tuple, TypeVar, Union
+from typing import Any, Callable, Dict, List, Optional, Sequence, Tuple, TypeVar, Union
 
 from tftrt_board.analysis.shapes.dims import Shape, declared_shape, unknown_shape, unseen
-from tftrt_board.model.graph import Op, TensorSpec
+from tftrt_board.model.graph import Constant, Op, TensorSpec
 from tftrt_board.model.limits import MAX_OUTPUTS
 
+INDEX_TYPES = ("int32", "int64")
 MAX_RANK = 32
 MAX_VALUES = 2 * MAX_RANK
 
@@ -88,6 +89,26 @@ class Fact:
     def with_hidden_values(self, shape: Optional[Shape]) -> Fact:
         """The same values in another shape, after an op through which Grappler does not follow them."""
         return Fact(shape, self.values and tuple(map(unseen, self.values)), self.element)
+
+
+class ConstantFact(Fact):
+    """Half of a graph's nodes are Consts, and most are never looked at, so each is decoded on first use."""
+
+    __slots__ = ("_op",)
+
+    def __init__(self, op: Op) -> None:
+        self._op = op
+        self.closer = None
+
+    def __getattr__(self, name: str) -> Any:
+        value = self._op.attrs.get("value")
+        if isinstance(value, Constant):
+            super().__init__(
+                declared_shape(value.shape), value.values if value.dtype in INDEX_TYPES else None
+            )
+        else:
+            super().__init__()
+        return object.__getattribute__(self, name)
 
 
 UNKNOWN = Fact()

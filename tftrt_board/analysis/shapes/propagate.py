@@ -7,7 +7,7 @@ from typing import Dict, List, Mapping, Optional, Sequence, Set
 
 from tftrt_board.analysis.shapes import arrays, control, elementwise, networks, slices  # noqa: F401
 from tftrt_board.analysis.shapes.dims import Dim, Shape, Symbol, declared_shape, hidden, learn, settle
-from tftrt_board.analysis.shapes.facts import NO_ANSWER, RULES, UNKNOWN, Fact, Rule
+from tftrt_board.analysis.shapes.facts import NO_ANSWER, RULES, UNKNOWN, ConstantFact, Fact, Rule
 from tftrt_board.model.graph import Dims, Graph, Op, Tensor, TensorSpec
 
 Facts = Dict[str, Sequence[Fact]]
@@ -35,7 +35,7 @@ class Propagation:
     def run(self) -> Facts:
         facts = self._facts
         for op in self._graph.ops.values():
-            facts[op.id] = self._outputs(op)
+            facts[op.id] = (ConstantFact(op),) if op.type == "Const" else self._outputs(op)
         for passes_left in reversed(range(_MAX_PASSES)):
             changed = {merge.id for merge in self._loop_starts.values() if self._loosen(merge)}
             if not changed:
@@ -72,7 +72,7 @@ class Propagation:
             return (_loosen(outputs[0], self._loosened[op.id]), *outputs[1:])
         if op.id in self._at_engines:
             outputs = _corrected(outputs, self._at_engines[op.id])
-        if not outputs or _is_open(outputs[0].shape):
+        if (not outputs or _is_open(outputs[0].shape)) and "_output_shapes" in op.attrs:
             declared = _declared_outputs(op)
             # Grappler ignores what a file declares, but it has a rule for nearly every op.
             outputs = _refined(outputs, declared) if rule is not None or outputs else declared

@@ -38,18 +38,15 @@ class Prediction:
         self._is_same = change == Change()
         self._segments = conversion.segments if self._refused is conversion.refused else self._new_segments()
         self._chosen = self._choose()
-        engines = conversion.graph.engines.values()
-        opaque = sum(not engine.contents_known for engine in engines)
-        if opaque and not self._is_same:
-            self.notes.append(
-                "The file does not hold the contents of some engines, so those stay as they are."
-            )
-        self.engine_count = len(self._chosen) + opaque
+        self.engine_count = len(self._chosen)
+        if not self._is_same and not all(each.contents_known for each in conversion.graph.engines.values()):
+            self.notes.append("The file lacks the contents of some engines, so those stay as they are.")
 
     @cached_property
     def ops_in_engines(self) -> int:
         ops = self._conversion.graph.ops
-        return sum(not ops[name].is_plumbing for segment in self._chosen for name in segment.ops)
+        members = (ops[name] for segment in self._chosen for name in segment.ops)
+        return sum(not op.is_plumbing and op.type != ENGINE_OP for op in members)
 
     @cached_property
     def graph(self) -> Graph:
@@ -66,7 +63,8 @@ class Prediction:
         chosen, found = set(self._chosen), dict(self._reasons)
         for segment in self._segments:
             if segment not in chosen:
-                found.update(dict.fromkeys(segment.ops, dropped(replace(segment, quote=None), self._limits)))
+                predicted = replace(segment, quote=None, obstacle=self._obstacle(segment))
+                found.update(dict.fromkeys(segment.ops, dropped(predicted, self._limits)))
         found.update(self._refused)
         return {
             op.id: found[op.id] for op in self.graph.ops.values() if op.engine is None and not op.is_plumbing
@@ -198,20 +196,32 @@ class Prediction:
             same = before.get(frozenset(segment.ops))
             if same is not None:
                 segment.engine, segment.size, segment.obstacle = same.engine, same.size, same.obstacle
-        return segments
+        return [*filter(self._is_opaque, conversion.segments), *segments]
 
     def _choose(self) -> List[Segment]:
-        if self._is_same:
-            return [segment for segment in self._segments if segment.engine is not None]
-        chosen = []
-        for segment in largest(self._segments, self._limits.minimum_size, self._limits.cap):
-            if segment.engine is None and segment.obstacle is None and not self._has_input(segment):
-                segment.obstacle = _NO_INPUTS
-            if segment.obstacle is None:
-                chosen.append(segment)
-        return chosen
+        """A segment that fails has still used up its place under the cap."""
+        due = (
+            set()
+            if self._is_same
+            else set(largest(self._segments, self._limits.minimum_size, self._limits.cap))
+        )
+        return [
+            segment
+            for segment in self._segments
+            if (segment.engine is not None and (self._is_same or self._is_opaque(segment)))
+            or (segment in due and self._obstacle(segment) is None)
+        ]
 
-    def _has_input(self, segment: Segment) -> bool:
+    def _is_opaque(self, segment: Segment) -> bool:
+        return (
+            segment.engine is not None and not self._conversion.graph.engines[segment.engine].contents_known
+        )
+
+    def _obstacle(self, segment: Segment) -> Optional[Reason]:
+        if segment.engine is not None or segment.obstacle is not None:
+            return segment.obstacle
         ops, inside = self._conversion.graph.ops, set(segment.ops)
         sources = (tensor.op for name in segment.ops for tensor in ops[name].inputs)
-        return any(source not in inside and ops[source].type != "Const" for source in sources)
+        return (
+            None if any(name not in inside and ops[name].type != "Const" for name in sources) else _NO_INPUTS
+        )

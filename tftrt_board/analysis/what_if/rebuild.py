@@ -15,8 +15,8 @@ from tftrt_board.model.run import Run
 def with_engines(run: Run, shapes: Shapes, segments: Sequence[Segment], implicit_batch: bool) -> Graph:
     """An engine that the change leaves alone keeps its name and its record."""
     before = shapes.graph
-    engines = {name: replace(engine) for name, engine in before.engines.items() if not engine.contents_known}
-    engine_of = {name: name for name in engines}
+    engines: Dict[str, Engine] = {}
+    engine_of: Dict[str, str] = {}
     model = _model_engine(run, before, implicit_batch)
     for number, segment in enumerate(segments):
         name = segment.engine or f"{ENGINE_OP}_predicted_{number:03}"
