@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import List, NamedTuple, Optional
 
-from tftrt_board.model.graph import ENGINE_OP, PLUMBING, Graph, portable_name
+from tftrt_board.model.graph import ENGINE_OP, PLUMBING, Graph, portable_names
 
 
 class Counts(NamedTuple):
@@ -56,7 +56,7 @@ def nodes_before(original: Graph) -> int:
 
 
 def reduction(graph: Graph, original: Optional[Graph]) -> List[Step]:
-    """From the original's node count to the converted graph's. With no original it starts at the segmenter."""
+    """From the original's node count to the converted graph's. Without one, from the segmenter's input."""
     counts = count(graph)
     native = counts.nodes_after - counts.engine_count
     # A Const that was copied into engines counts once, and as moved only if no copy stayed outside.
@@ -70,7 +70,9 @@ def reduction(graph: Graph, original: Optional[Graph]) -> List[Step]:
         return [start, Step("moved", "moved into engines", -len(moved)), *ending]
     before = nodes_before(original)
     kept = len(
-        set(map(portable_name, outside | moved)) & {portable_name(op.name) for op in original.ops.values()}
+        set(portable_names(outside | moved)).intersection(
+            portable_names(op.name for op in original.ops.values())
+        )
     )
     kept = min(kept, before)
     removed = "removed, folded or moved into engines" if counts.unknown_engines else "removed or folded"

@@ -4,22 +4,26 @@ from __future__ import annotations
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from typing import Callable, Dict, Iterable, List, Optional, Sequence, Set
+from itertools import chain
+from typing import Dict, Iterator, List, Optional, Sequence, Set, Tuple
 
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import Graph, Op
 
 _BACK_EDGES = frozenset({"NextIteration", "RefNextIteration"})
-_ENTERS = frozenset({"Enter", "RefEnter"})
+_DEPTH_CHANGES = {"Enter": 1, "RefEnter": 1, "Exit": -1, "RefExit": -1}
 _EXITS = frozenset({"Exit", "RefExit"})
 _MERGES = frozenset({"Merge", "RefMerge"})
+_SWITCHES = frozenset({"Switch", "RefSwitch"})
 _UNIT = "\0"  # marks an engine among op ids
 
 
 def predecessors(graph: Graph) -> Dict[str, List[str]]:
     """What each op follows. A loop's back edges are cut, and its Exits follow its NextIterations."""
+    if graph.predecessors is not None:
+        return graph.predecessors
     ops = graph.ops
-    before = {op.id: [tensor.op for tensor in op.inputs] for op in ops.values()}
+    before = {op.id: [source for source, _ in op.inputs] for op in ops.values()}
     ends_by_loop: Dict[str, List[str]] = defaultdict(list)
     exits = []
     for op in ops.values():
@@ -27,7 +31,7 @@ def predecessors(graph: Graph) -> Dict[str, List[str]]:
             before[op.id] = [name for name in before[op.id] if ops[name].type not in _BACK_EDGES]
         elif op.type in _EXITS:
             exits.append(op)
-        elif (loop := _loop_of(op, ops)) is not None:
+        elif op.type in _SWITCHES and (loop := _loop_of(op, ops)) is not None:
             merge = ops[op.inputs[0].op]
             ends_by_loop[loop] += (tensor.op for tensor in merge.inputs if ops[tensor.op].type in _BACK_EDGES)
         if op.control_inputs:
@@ -40,29 +44,30 @@ def predecessors(graph: Graph) -> Dict[str, List[str]]:
 
 def _loop_of(op: Op, ops: Dict[str, Op]) -> Optional[str]:
     """The LoopCond that steers a Switch."""
-    if op.type in ("Switch", "RefSwitch") and len(op.inputs) == 2 and ops[op.inputs[1].op].type == "LoopCond":
+    if op.type in _SWITCHES and len(op.inputs) == 2 and ops[op.inputs[1].op].type == "LoopCond":
         return op.inputs[1].op
     return None
 
 
-def _post_order(roots: Iterable[str], before: Callable[[str], Iterable[str]]) -> List[str]:
-    """Depth first, which keeps a layer's ops together. What closes a cycle is left unordered."""
+def _post_order(before: Dict[str, List[str]]) -> List[str]:
+    """Depth first from the sinks, which keeps a layer's ops together."""
+    sinks = before.keys() - set(chain.from_iterable(before.values()))
     order: List[str] = []
     seen: Set[str] = set()
-    for root in roots:
-        if root in seen:
-            continue
-        seen.add(root)
-        stack = [(root, iter(before(root)))]
-        while stack:
-            for name in stack[-1][1]:
-                if name not in seen:
-                    seen.add(name)
-                    stack.append((name, iter(before(name))))
+    # Lone nodes come first. Only a cycle keeps a node from being reached from a sink.
+    roots = chain(sorted(sinks, key=lambda name: (bool(before[name]), name)), before)
+    stack: List[Tuple[str, Iterator[str]]] = [("", roots)]
+    while stack:
+        for name in stack[-1][1]:
+            if name not in seen:
+                seen.add(name)
+                if before[name]:
+                    stack.append((name, iter(before[name])))
                     break
-            else:
-                order.append(stack.pop()[0])
-    return order
+                order.append(name)
+        else:
+            order.append(stack.pop()[0])
+    return order[:-1]
 
 
 def in_flow_order(graph: Graph) -> Graph:
@@ -72,39 +77,28 @@ def in_flow_order(graph: Graph) -> Graph:
     for op in ops.values():
         if op.engine is not None:
             members[_UNIT + op.engine].append(op.id)
-    unit_of = {name: unit for unit, names in members.items() for name in names}
+    steps = dict(before)  # in which an engine follows its inputs, and its ops follow only it
     for unit, names in members.items():
         inside = set(names)
-        names[:] = _post_order(
-            _sinks_first(inside, before),
-            lambda name, inside=inside: filter(inside.__contains__, before[name]),
-        )
-        before[unit] = [source for name in names for source in before[name] if source not in inside]
-
-    def units(names: Iterable[str]) -> Iterable[str]:
-        return [unit_of.get(name, name) for name in names]
-
-    roots = _sinks_first(ops, before)
-    order = _post_order(units(roots), lambda unit: units(before[unit]))
-    ordered = {name: ops[name] for unit in order for name in members.get(unit, (unit,))}
+        inner = {name: [source for source in before[name] if source in inside] for name in names}
+        names[:] = _post_order(inner)
+        steps[unit] = [source for name in names for source in before[name] if source not in inside]
+        steps.update(dict.fromkeys(names, [unit]))
+    ordered: Dict[str, Op] = {}
+    engines = {}
+    for step in _post_order(steps):
+        if step in members:
+            engines[step[1:]] = replace(graph.engines[step[1:]], members=members[step])
+            ordered.update((name, ops[name]) for name in members[step])
+        else:
+            ordered[step] = ops[step]
     _refuse_cycles(ordered, before)
-    engines = {
-        unit[1:]: replace(graph.engines[unit[1:]], members=members[unit]) for unit in order if unit in members
-    }
-    return Graph(ordered, engines, graph.inputs, graph.outputs)
+    return Graph(ordered, engines, graph.inputs, graph.outputs, before)
 
 
 def model_order(graph: Graph) -> List[Op]:
     """A flow order that takes no notice of engines, and so is the same under any settings."""
-    before = predecessors(graph)
-    return [graph.ops[name] for name in _post_order(_sinks_first(graph.ops, before), before.__getitem__)]
-
-
-def _sinks_first(names: Iterable[str], before: Dict[str, List[str]]) -> List[str]:
-    """Sinks by name, with lone nodes ahead; then the rest, which only a cycle keeps from being reached."""
-    used = {source for name in names for source in before[name]}
-    sinks = sorted((name for name in names if name not in used), key=lambda name: (bool(before[name]), name))
-    return [*sinks, *names]
+    return [graph.ops[name] for name in _post_order(predecessors(graph))]
 
 
 def _refuse_cycles(ordered: Dict[str, Op], before: Dict[str, List[str]]) -> None:
@@ -157,10 +151,10 @@ def _loop_members(graph: Graph, before: Dict[str, List[str]]) -> Set[str]:
     depth: Dict[str, int] = {}
     for op in graph.ops.values():
         level = 0
-        if depth:
-            for source in before[op.id]:
-                level = max(level, depth.get(source, 0))
-        level += (op.type in _ENTERS) - (op.type in _EXITS)
+        for source in before[op.id]:
+            if source in depth and depth[source] > level:
+                level = depth[source]
+        level += _DEPTH_CHANGES.get(op.type, 0)
         if level > 0:
             depth[op.id] = level
     members = set(depth)

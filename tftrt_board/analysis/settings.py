@@ -8,7 +8,7 @@ from tftrt_board.model.run import Run
 
 
 def known_settings(run: Run) -> Dict[str, Any]:
-    """By TrtGraphConverterV2's keyword names. What was recorded beats what is read from the graph or the log."""
+    """By TrtGraphConverterV2's keyword names. What was recorded beats the graph and the log."""
     settings: Dict[str, Any] = {}
     engine = next(iter(run.graph.engines.values()), None) if run.graph and run.model else None
     if engine:

@@ -75,10 +75,12 @@ def assemble(
         run.graph = layers_graph(plan.exports[0].export)
     logs.sort(key=lambda log: not log.is_verbose)
     run.log = functools.reduce(ConversionLog.merged, logs) if logs else None
-    run.profile = plan.profile and plan.profile.profile
-    run.original_profile = plan.original_profile and plan.original_profile.profile
+    run.profile = plan.profile.profile if plan.profile else None
+    run.original_profile = plan.original_profile.profile if plan.original_profile else None
     run.engine_exports = [item.export for item in plan.exports]
-    run.tensorflow = tensorflow_version(run.model or run.original_model, run.model and run.graph, run.log)
+    run.tensorflow = tensorflow_version(
+        run.model or run.original_model, run.graph if run.model else None, run.log
+    )
     run.input_shapes = _by_input(options.input_shapes, run.graph)
     return run
 

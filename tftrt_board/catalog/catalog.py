@@ -61,7 +61,9 @@ class Catalog:
         self._roots = [(os.fspath(path), prefix) for prefix, path in roots.items()]
         self._fallback = fallback
         self._index = Index(self._list_roots, self._cache)
-        self._given_paths = {role: paths for role, paths in (given or {}).items() if paths}
+        self._given_paths = {
+            role: [os.fspath(path) for path in paths] for role, paths in (given or {}).items() if paths
+        }
         self._given = {role: Index(_lister(paths), self._cache) for role, paths in self._given_paths.items()}
         self._snapshot_lock = threading.Lock()
         self._progress = threading.Condition()
@@ -132,7 +134,7 @@ class Catalog:
             index = self._given[role]
             found = [item for source in index.sources() for item in index.items(source) or ()]
             if not index.notices() and not any(isinstance(item, _ROLES[role]) for item in found):
-                notices.append(Notice(", ".join(map(os.fspath, paths)), f"holds no {role} that can be read"))
+                notices.append(Notice(", ".join(paths), f"holds no {role} that can be read"))
         return listing._replace(notices=notices)
 
     def _current(self) -> Snapshot:
@@ -182,9 +184,9 @@ def _weight(analysis: Analysis) -> int:
     return 1000 + 2 * sum(len(graph.ops) for graph in graphs)  # its views weigh as much again
 
 
-def _lister(paths: Sequence[PathLike]) -> Lister:
+def _lister(paths: Sequence[str]) -> Lister:
     def list_files() -> Iterator[Union[File, Notice]]:
-        for path in map(os.fspath, paths):
+        for path in paths:
             yield from files.walk(path, path.rstrip("/") if files.is_folder(path) else os.path.dirname(path))
 
     return list_files

@@ -74,7 +74,9 @@ class Index:
         for file, companions in present:
             known = self._states.get(file.name)
             if known is None or (known.file, known.companions) != (file, companions):
-                self._discover(_FileState(file, companions), known and known.scan, _FIRST_PASS_CHUNKS)
+                self._discover(
+                    _FileState(file, companions), known.scan if known else None, _FIRST_PASS_CHUNKS
+                )
                 on_found()
         self._examine_all()
         for state in list(self._states.values()):
@@ -93,7 +95,7 @@ class Index:
         with _noting_failure(file, state.notices):
             kind = sniff.identify(file)
             if kind == "events":
-                with files.open_file(file.path) as stream:
+                with file.open() as stream:
                     state.scan = events.scan(
                         stream, earlier, None if files.is_remote(file.path) else max_chunks
                     )
@@ -124,7 +126,10 @@ class Index:
             items = [describe(source, index, evidence) for index, evidence in enumerate(self.load(source))]
         for item in items:
             if isinstance(item, ModelItem) and item.missing_segments:
-                message = f"the function with an engine's contents is missing, for {item.missing_segments} of its engines"
+                message = (
+                    f"the function with an engine's contents is missing, for {item.missing_segments} of "
+                    "its engines"
+                )
                 notices.append(Notice(source.file.name, message))
         self._examined.setdefault(source.key, (items, notices))
         self.version += 1

@@ -10,7 +10,14 @@ from tftrt_board.analysis.counts import Counts, count
 from tftrt_board.analysis.version import tensorflow_version
 from tftrt_board.catalog.sources import LoadedModel, Source
 from tftrt_board.model.engine_layers import EngineExport
-from tftrt_board.model.graph import ENGINE_OP, Graph, is_converter_made, portable_name
+from tftrt_board.model.graph import (
+    ENGINE_OP,
+    LOOP_STAND_IN,
+    PLUMBING,
+    Graph,
+    is_converter_made,
+    portable_names,
+)
 from tftrt_board.model.log import ConversionLog
 from tftrt_board.model.profile import Profile
 
@@ -60,7 +67,7 @@ class ExportItem(Item):
 
 
 def portable(names: Iterable[str]) -> FrozenSet[str]:
-    return frozenset([sys.intern(portable_name(name)) for name in names])  # runs of one model share them
+    return frozenset(map(sys.intern, portable_names(names)))  # runs of one model share them
 
 
 def describe(source: Source, index: int, evidence: Any) -> Item:
@@ -101,14 +108,15 @@ def _describe_model(item: ModelItem, model: LoadedModel) -> ModelItem:
 
 
 def _op_names(graph: Graph) -> FrozenSet[str]:
-    own = [op for op in graph.ops.values() if op.type != ENGINE_OP and not is_converter_made(op)]
-    return portable(op.name for op in own if not op.is_plumbing) or portable(op.name for op in own)
+    nodes = [op for op in graph.ops.values() if op.type != ENGINE_OP]
+    own = [op for op in nodes if op.type not in PLUMBING and not is_converter_made(op)]
+    return portable(op.name for op in own or nodes)
 
 
 def _describe_log(item: LogItem, log: ConversionLog) -> LogItem:
     named = [*log.rejected, *(name for segment in log.segments for name in segment.nodes)]
-    # Freezing a loop adds hundreds of Placeholders that the saved model does not keep.
-    item.names = portable(name for name in named if not name.startswith(("_S", "unused_control_flow_input")))
+    # The saved model keeps neither _SOURCE and _SINK nor most of the stand-ins.
+    item.names = portable(name for name in named if not name.startswith(("_S", LOOP_STAND_IN)))
     made = [each for each in log.replacements if not each.failure]
     item.engines = {each.engine.rpartition("/")[2]: each.nodes for each in made if each.engine}
     if log.candidate_segments is not None and len(log.replacements) >= log.candidate_segments:

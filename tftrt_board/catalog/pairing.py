@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 from dataclasses import dataclass, field
+from functools import partial
 from typing import AbstractSet, Callable, Dict, List, Optional, Sequence, Tuple, TypeVar
 
 from tftrt_board.catalog.items import ExportItem, Item, LogItem, ModelItem, ProfileItem, portable
@@ -144,7 +145,10 @@ class Pairer:
     def _only(self, item: Item, fits: Sequence[_I], what: str) -> Optional[_I]:
         if len(fits) > 1:
             names = " and ".join(fit.source.file.name for fit in fits[:4])
-            message = f"is left unpaired: {names} fit equally well as its {what}. Move it nearer to one, or choose one"
+            message = (
+                f"is left unpaired: {names} fit equally well as its {what}. Move it nearer to one, or "
+                "choose one"
+            )
             self.notices.append(Notice(item.source.file.name, message, is_problem=False))
         return fits[0] if len(fits) == 1 else None
 
@@ -169,14 +173,14 @@ class Pairer:
         models = [model for model in self._plans if model.counts]
         claims: Dict[ModelItem, List[LogItem]] = {}
         for log in logs:
-            model = self._only(log, nearest(log, models, lambda model, log=log: log_fit(log, model)), "model")
+            model = self._only(log, nearest(log, models, partial(log_fit, log)), "model")
             if model:
                 claims.setdefault(model, []).append(log)
             else:
                 self._alone.append(Plan(log, logs=[log]))
         for model, claimants in claims.items():
             conversions = [log for log in claimants if log.is_conversion]
-            chosen = nearest(model, conversions, lambda log, model=model: log_fit(log, model))[-1:]
+            chosen = nearest(model, conversions, partial(log_fit, model=model))[-1:]
             self._plans[model].logs = chosen + [log for log in claimants if not log.is_conversion]
             # A repeat within one file, as each MPI rank prints, is not worth a run.
             others = [log for log in conversions if log.source is not chosen[0].source]
@@ -184,7 +188,7 @@ class Pairer:
 
     def pair_profiles(self, profiles: Sequence[ProfileItem]) -> None:
         for item in reversed(profiles):  # the profiler's folders sort by time, and the newest wins
-            fits = nearest(item, self._models, lambda model, item=item: profile_fit(item, model))
+            fits = nearest(item, self._models, partial(profile_fit, item))
             model = self._only(item, fits, "model")
             users = [plan for plan in self._plans.values() if model and plan.original is model]
             if model in self._plans and self._plans[model].profile is None:
@@ -200,9 +204,7 @@ class Pairer:
     ) -> None:
         for item in exports:
             models = [model for model in self._plans if model.engines and is_near(item, model)]
-            model = self._only(
-                item, nearest(item, models, lambda model, item=item: fit(item, model)), "model"
-            )
+            model = self._only(item, nearest(item, models, partial(fit, item)), "model")
             if model:
                 self._plans[model].exports.append(item)
             else:

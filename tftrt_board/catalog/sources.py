@@ -11,7 +11,7 @@ from tftrt_board.model import limits
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.log import ConversionLog
 from tftrt_board.model.run import Recording
-from tftrt_board.readers import converter_log, engine_layers, events, files, models, records, wire
+from tftrt_board.readers import converter_log, engine_layers, events, models, records, wire
 from tftrt_board.readers.events import Payload
 from tftrt_board.readers.files import File
 from tftrt_board.readers.profiles import profile_from_run_metadata, read_profile
@@ -86,7 +86,7 @@ def event_sources(file: File, scan: events.Scan) -> List[Source]:
 
 
 def _load_text(file: File) -> List[Any]:
-    with files.open_file(file.path) as stream:
+    with file.open() as stream:
         is_too_large = file.size > limits.MAX_LOG_BYTES
         text = decode(stream.read(1 << 20 if is_too_large else file.size))
     has_log = any(marker in text for marker in converter_log.MARKERS)
@@ -99,18 +99,18 @@ def _load_text(file: File) -> List[Any]:
 
 
 def _load_profile(file: File) -> List[Any]:
-    with files.open_file(file.path) as stream:
+    with file.open() as stream:
         profile = read_profile(stream, file.name)
     return [profile] if profile else []
 
 
 def _load_recording(file: File) -> List[Any]:
-    with files.open_file(file.path) as stream:
+    with file.open() as stream:
         return [LoadedModel(read_recording(stream.read()), is_recorded=True)]
 
 
 def _load_payload(file: File, payload: Payload) -> List[Any]:
-    with files.open_file(file.path) as stream:
+    with file.open() as stream:
         records.verify(stream, payload.record)
         if payload.kind == "recording":
             return [LoadedModel(read_recording(wire.read(stream, payload.span)), is_recorded=True)]
@@ -130,7 +130,7 @@ def _load_trace(stream: BinaryIO, payload: Payload) -> List[Any]:
 
 
 def _load_run_metadata(file: File, payloads: Sequence[Payload]) -> List[Any]:
-    with files.open_file(file.path) as stream:
+    with file.open() as stream:
         for payload in payloads:
             records.verify(stream, payload.record)
         profile = profile_from_run_metadata(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import sys
 from typing import Optional, Sequence
 
@@ -22,6 +23,9 @@ def main(argv: Optional[Sequence[str]] = None) -> int:
     for command in _COMMANDS:
         command.add_parser(subparsers)
     args = parser.parse_args(argv)
+    gc.set_threshold(
+        1_000_000
+    )  # graphs make no garbage, and tracing them over and over is a third of the time
     if hasattr(sys.stdout, "reconfigure"):  # not every terminal has an arrow
         sys.stdout.reconfigure(errors="replace")
     try:

@@ -112,7 +112,8 @@ def print_report(
     catalog = common.open_catalog(args)
     listing = catalog.complete_listing()
     options = Options(args.signature, {}, dict(args.input_shape), change)
-    notices, shown = list(listing.notices), []
+    notices = list(listing.notices)
+    shown: List[Any] = []
     for entry in listing.runs:
         try:
             analysis = catalog.open(entry.name, options)

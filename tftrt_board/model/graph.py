@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Dict, List, Mapping, NamedTuple, Optional, Sequence, Tuple
+from typing import Any, Dict, Iterable, List, Mapping, NamedTuple, Optional, Sequence, Tuple
 
 ENGINE_OP = "TRTEngineOp"
+# Freezing a loop adds hundreds of Placeholders with this name, which nothing feeds.
+LOOP_STAND_IN = "unused_control_flow_input"
 
 # Nodes that compute nothing. They count as nodes, but not as ops.
 PLUMBING = frozenset(
@@ -145,6 +147,8 @@ class Graph:
     engines: Dict[str, Engine]  # in flow order
     inputs: List[str] = field(default_factory=list)  # the Placeholders that a caller feeds
     outputs: List[str] = field(default_factory=list)
+    # What `analysis.flow.predecessors` gives, kept from the ordering because it is costly.
+    predecessors: Optional[Dict[str, List[str]]] = field(default=None, compare=False, repr=False)
 
     @cached_property
     def consumers(self) -> Dict[str, List[str]]:
@@ -159,14 +163,22 @@ class Graph:
 # Each op's outputs, by port.
 Specs = Mapping[str, Sequence[TensorSpec]]
 
-_CALL_SCOPES = re.compile(r"^import/|(?<![^/])(?:(?:Stateful)?PartitionedCall(?:_\d+)?|_\d+)/")
+_NUMBERED_SCOPE = re.compile(r"/_\d")
+_CALL_SCOPES = re.compile(
+    r"^import/|(?<![^/\n])(?:(?:Stateful)?PartitionedCall(?:_\d+)?|_\d+)/", re.MULTILINE
+)
 
 
 def portable_name(name: str) -> str:
     """A name without the scopes that calling, importing and lowering add, for matching across files."""
-    if "Call" in name or "/_" in name or name.startswith(("import/", "_")):  # far cheaper than the pattern
-        return _CALL_SCOPES.sub("", name)
-    return name
+    may_have_one = "Call" in name or "import/" in name or _NUMBERED_SCOPE.search(name)  # far cheaper to ask
+    return _CALL_SCOPES.sub("", name) if may_have_one else name
+
+
+def portable_names(names: Iterable[str]) -> List[str]:
+    """Many at once, which is several times faster."""
+    lines = "\n".join(names)
+    return portable_name(lines).split("\n") if lines else []
 
 
 _LOWERED = frozenset({"Enter", "Exit", "LoopCond", "Merge", "NextIteration", "Switch"})

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, fields
-from typing import Dict, List, NamedTuple, Optional, Set
+from typing import Any, Dict, List, NamedTuple, Optional, Set
 
 
 class Quote(NamedTuple):
@@ -97,7 +97,7 @@ class ConversionLog:
 
     def merged(self, other: ConversionLog) -> ConversionLog:
         """This log, with what `other` adds: a run-time log, say, or the detailed report's file."""
-        values = {}
+        values: Dict[str, Any] = {}
         for name in (each.name for each in fields(self)):
             mine, theirs = getattr(self, name), getattr(other, name)
             if isinstance(mine, dict):

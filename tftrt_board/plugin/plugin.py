@@ -12,6 +12,7 @@ from tensorboard.plugins import base_plugin
 from werkzeug.datastructures import MultiDict
 
 from tftrt_board.catalog import Catalog
+from tftrt_board.plugin.provider import provided_files
 from tftrt_board.plugin.routes import build_routes
 from tftrt_board.views.api import ROUTES, Request, listing_view
 
@@ -38,7 +39,7 @@ class Plugin(base_plugin.TBPlugin):
 
     def __init__(self, context: base_plugin.TBContext) -> None:
         self._roots = logdir_roots(context.logdir, getattr(context.flags, "logdir_spec", ""))
-        self._catalog = Catalog(self._roots)
+        self._catalog = Catalog(self._roots, fallback=lambda: provided_files(context.data_provider))
         threading.Thread(target=self._warm_up, name="tftrt-warm-up", daemon=True).start()
 
     def _warm_up(self) -> None:

@@ -6,7 +6,8 @@ import io
 import os
 import stat
 import tempfile
-from typing import Any, BinaryIO, Hashable, Iterator, List, NamedTuple, Set, Tuple, Union, cast
+from dataclasses import dataclass, field
+from typing import Any, BinaryIO, Callable, Hashable, Iterator, List, Optional, Set, Tuple, Union, cast
 
 from tftrt_board.model.errors import InputError, Notice
 
@@ -16,15 +17,39 @@ _SKIPPED_FOLDERS = frozenset({".git", ".ipynb_checkpoints", "__MACOSX", "__pycac
 PARTIAL_SUFFIX = ".tftrt-partial"
 
 
-class File(NamedTuple):
+@dataclass(frozen=True)
+class File:
     path: str
     name: str  # relative to the logdir, with forward slashes
     size: int
     stamp: Hashable  # changes when the content does
+    fetch: Optional[Callable[[], bytes]] = field(
+        default=None, compare=False, repr=False
+    )  # if it has no real path
 
     @property
     def real_path(self) -> str:
         return os.path.realpath(self.path)
+
+    def open(self) -> BinaryIO:
+        """A seekable stream."""
+        if self.fetch:
+            return io.BytesIO(self.fetch())
+        if not is_remote(self.path):
+            return open(self.path, "rb")
+        copy = tempfile.TemporaryFile()  # noqa: SIM115 - the caller closes it
+        with gfile().GFile(self.path, "rb") as remote:  # it cannot seek
+            for chunk in iter(lambda: remote.read(_REMOTE_CHUNK), b""):
+                copy.write(chunk)
+        copy.seek(0)
+        return cast(BinaryIO, copy)
+
+    def open_head(self, size: int) -> BinaryIO:
+        """Enough to tell what the file is, which for a remote one is only the first `size` bytes."""
+        if not is_remote(self.path):
+            return self.open()
+        with gfile().GFile(self.path, "rb") as remote:
+            return io.BytesIO(remote.read(size) if self.size else b"")
 
 
 def is_remote(path: str) -> bool:
@@ -39,26 +64,6 @@ def gfile() -> Any:
 
 def describe(error: Exception) -> str:
     return (error.strerror if isinstance(error, OSError) else None) or str(error) or type(error).__name__
-
-
-def open_file(path: str) -> BinaryIO:
-    """A seekable stream."""
-    if not is_remote(path):
-        return open(path, "rb")
-    copy = tempfile.TemporaryFile()  # noqa: SIM115 - the caller closes it
-    with gfile().GFile(path, "rb") as remote:  # it cannot seek
-        for chunk in iter(lambda: remote.read(_REMOTE_CHUNK), b""):
-            copy.write(chunk)
-    copy.seek(0)
-    return cast(BinaryIO, copy)
-
-
-def open_head(file: File, size: int) -> BinaryIO:
-    """Enough of a file to tell what it is, which for a remote one is only the first `size` bytes."""
-    if not is_remote(file.path):
-        return open_file(file.path)
-    with gfile().GFile(file.path, "rb") as remote:
-        return io.BytesIO(remote.read(size) if file.size else b"")
 
 
 def is_folder(path: str) -> bool:

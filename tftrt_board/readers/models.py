@@ -122,7 +122,7 @@ def model_from_graph_bytes(data: bytes) -> StoredModel:
 
 def read_model_file(file: File, companions: Sequence[File] = ()) -> StoredModel:
     """`companions` are the files in a SavedModel's `assets` and `variables` folders."""
-    with files.open_file(file.path) as opened:
+    with file.open() as opened:
         stream, kind = opened, binary_model_kind(opened)
         if kind is None:
             opened.seek(0)
@@ -136,7 +136,7 @@ def read_model_file(file: File, companions: Sequence[File] = ()) -> StoredModel:
             "graph_def": read_bare_graph,
         }
         model = reader[kind](stream, wire.whole(stream))
-    model.file_bytes = file.size
+    model.file_bytes = file.size or None
     if kind == "saved_model":
         model.variable_bytes = sum(
             each.size for each in companions if each.name.split("/")[-2] == "variables"
@@ -158,7 +158,7 @@ def _engine_assets(companions: Sequence[File]) -> Iterator[Tuple[str, File]]:
 def _read_asset(asset: File) -> List[Tuple[BuiltEngine, Span]]:
     built = []
     try:
-        with files.open_file(asset.path) as stream:
+        with asset.open() as stream:
             for record in records.payloads(stream):
                 shapes = tuple(
                     dims(parse(tensor_shape_pb2.TensorShapeProto, wire.read(stream, shape)))
@@ -201,14 +201,14 @@ def engine_plans(path: PathLike) -> Iterator[Tuple[str, bytes]]:
     model = read_model(path)
     file, companions = _locate(path)
     for name, asset in _engine_assets(companions):
-        with files.open_file(asset.path) as stream:
+        with asset.open() as stream:
             yield from ((name, wire.read(stream, plan)) for _, plan in _read_asset(asset))
     bodies = [model.graph_def.node, *(function.node_def for function in model.graph_def.library.function)]
     for engine in (node for nodes in bodies for node in nodes if node.op == ENGINE_OP):
         key = plan_attr(engine)
         if PLAN_OFFSET in engine.attr:
             start = engine.attr[PLAN_OFFSET].i
-            with files.open_file(file.path) as stream:
+            with file.open() as stream:
                 if binary_model_kind(stream) is None:
                     raise InputError(f"{file.path}: plans cannot be taken from a model in text format")
                 yield engine.name, wire.read(stream, Span(start, start + engine.attr[PLAN_BYTES].i))

@@ -7,7 +7,7 @@ import re
 from typing import BinaryIO, Optional
 
 from tftrt_board.model.errors import InputError
-from tftrt_board.readers import events, files, models, recorded, text_models, wire
+from tftrt_board.readers import events, models, recorded, text_models, wire
 from tftrt_board.readers.engine_layers import is_engine_plan
 from tftrt_board.readers.files import File
 from tftrt_board.readers.profiles import looks_like_profile
@@ -24,10 +24,10 @@ _ONNX_GRAPH = 7
 
 
 def identify(file: File) -> Optional[str]:
-    """One of "events", "model", "recording", "profile", "plan" or "text"; None for a file that is not ours."""
+    """One of "events", "model", "recording", "profile", "plan" or "text"; None if it is not ours."""
     if _BY_PRODUCT.search(file.path):
         return None
-    with files.open_head(file, models.HEAD_BYTES) as stream:
+    with file.open_head(models.HEAD_BYTES) as stream:
         head = stream.read(models.HEAD_BYTES)
         kind = _known_kind(stream, head)
         if kind:

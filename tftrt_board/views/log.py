@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import List, Optional
 
-from tftrt_board.analysis import reasons
-from tftrt_board.analysis.reasons import describe
+from tftrt_board.analysis.reasons import code_of_message, describe
 from tftrt_board.model.graph import PLUMBING
 from tftrt_board.model.log import Quote
 from tftrt_board.model.run import Run
@@ -28,12 +27,12 @@ def log_view(run: Run) -> Json:
 
 
 def refused_rows(run: Run) -> List[Json]:
-    """A row for each op that a verbose log names, or else for each row of its summary. Plumbing is left out."""
+    """Each op that a verbose log names, or else each row of its summary. Plumbing is left out."""
 
     def row(
         name: Optional[str], op_type: str, count: Optional[int], message: Optional[str], quote: Quote
     ) -> Json:
-        code = reasons.code_of_message(op_type, message) if message else "unknown"
+        code = code_of_message(op_type, message) if message else "unknown"
         return {
             "name": name,
             "op": op_type,

@@ -100,8 +100,10 @@ def fragmented(case: Case) -> Optional[Finding]:
         "warning",
         f"One path runs through {flow.path_engines} engines"
         + (f", split by {tally(op.type for op in splitters)}" if len(types) == 1 else ""),
-        f"The longest path runs through {flow.path_engines} engines, and switches between TensorRT and TensorFlow "
-        f"{flow.switches} times. Each switch costs a launch and prevents fusion.{causes} {_crossing_bytes(case)}",
+        f"The longest path runs through {flow.path_engines} engines, and switches between TensorRT and "
+        "TensorFlow "
+        f"{flow.switches} times. Each switch costs a launch and prevents fusion.{causes} "
+        f"{_crossing_bytes(case)}",
         " ".join(remedy),
         "graph",
         snippet or None,
@@ -124,8 +126,10 @@ def engines_in_loop(case: Case) -> Optional[Finding]:
         "engines_in_loop",
         "warning",
         f"{plural(len(looped), 'engine')} {'is' if len(looped) == 1 else 'are'} inside a loop",
-        f"{plural(len(looped), 'engine')} of up to {plural(sizes[-1], 'node')} will be launched on every iteration "
-        "of a loop. A small engine can cost more than the ops that it replaces, and is built again if its input "
+        f"{plural(len(looped), 'engine')} of up to {plural(sizes[-1], 'node')} will be launched on every "
+        "iteration "
+        "of a loop. A small engine can cost more than the ops that it replaces, and is built again if "
+        "its input "
         "shape changes between iterations.",
         "Raise minimum_segment_size above their size, and measure."
         + (f" With {minimum}: {outcome}." if outcome else ""),
@@ -155,9 +159,12 @@ def host_copies(case: Case) -> Optional[Finding]:
     return Finding(
         "host_copies",
         "info",
-        f"{plural(len(tensors), 'tensor')} at an engine's edge {'is' if len(tensors) == 1 else 'are'} likely copied to or from the host",
-        f"{why.strip()} The native ops at those edges: {tally(op.type for op in neighbours)}. Other edges copy nothing.",
-        "A profile shows whether the copies matter. Fixed input shapes let Grappler fold most int32 shape arithmetic away.",
+        f"{plural(len(tensors), 'tensor')} at an engine's edge {'is' if len(tensors) == 1 else 'are'} "
+        "likely copied to or from the host",
+        f"{why.strip()} The native ops at those edges: {tally(op.type for op in neighbours)}. Other edges "
+        "copy nothing.",
+        "A profile shows whether the copies matter. Fixed input shapes let Grappler fold most int32 "
+        "shape arithmetic away.",
         "inferred",
         ops=ids(neighbours),
         engines=list(dict.fromkeys(engine.name for _, _, engine in crossings)),

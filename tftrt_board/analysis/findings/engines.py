@@ -31,7 +31,8 @@ def never_runs(case: Case) -> Optional[Finding]:
         "never_runs",
         "error",
         f"{_some(case, stuck)} can never run in TensorRT",
-        f"The model holds no built plan for them, and they {why}, so none will be built. TensorFlow runs their ops itself.",
+        f"The model holds no built plan for them, and they {why}, so none will be built. TensorFlow runs "
+        "their ops itself.",
         "Build the engines before saving, with inputs of the shapes that you serve.",
         "graph",
         snippets.conversion(case, is_dynamic_op=True)
@@ -49,16 +50,25 @@ def int8_uncalibrated(case: Case) -> Optional[Finding]:
     if not waiting and not quotes:
         return None
     if not case.is_at_least(1, 14):
-        snippet = "# Run calibration inputs through trt_graph in a session, then:\ntrt_graph = trt.calib_graph_to_infer_graph(trt_graph)"
+        snippet = (
+            "# Run calibration inputs through trt_graph in a session, then:\ntrt_graph = "
+            "trt.calib_graph_to_infer_graph(trt_graph)"
+        )
     elif snippets.is_tf1(case):
-        calibrate = "trt_graph = converter.calibrate(fetch_names=output_names, num_runs=10, feed_dict_fn=next_feed_dict)"
+        calibrate = (
+            "trt_graph = converter.calibrate(fetch_names=output_names, num_runs=10, "
+            "feed_dict_fn=next_feed_dict)"
+        )
         snippet = snippets.conversion(case, [calibrate], precision_mode="INT8", use_calibration=True)
     else:
         inputs = "calibration_input_fn=lambda: ((batch,) for batch in calibration_batches)"
         snippet = snippets.conversion(case, convert_with=inputs, precision_mode="INT8", use_calibration=True)
     if waiting:
         title = "INT8 was never calibrated, so TensorFlow runs the ops"
-        message = f"{_some(case, waiting)} asked for INT8 and got no calibration table. Such an engine only collects ranges, while its ops run natively."
+        message = (
+            f"{_some(case, waiting)} asked for INT8 and got no calibration table. Such an engine only "
+            "collects ranges, while its ops run natively."
+        )
     elif failures:
         title, message = (
             "INT8 calibration failed",
@@ -66,7 +76,10 @@ def int8_uncalibrated(case: Case) -> Optional[Finding]:
         )
     else:
         title = "INT8 fell back to FP16"
-        message = "INT8 needs calibration or quantization nodes in the graph. It had neither, so the engines use FP16."
+        message = (
+            "INT8 needs calibration or quantization nodes in the graph. It had neither, so the engines "
+            "use FP16."
+        )
     return Finding(
         "int8_uncalibrated",
         "error" if waiting or failures else "warning",
@@ -105,7 +118,10 @@ def not_prebuilt(case: Case) -> Optional[Finding]:
     built = [_describe_built(engine) for engine in case.engines if engine.built]
     emptied = sum(engine.build_was_tried for engine in lacking)
     subject = _some(case, lacking) if lacking else plural(len(logged), "engine")
-    message = f"{subject} will be built on the first request, which can take minutes and spoils any timing that includes it."
+    message = (
+        f"{subject} will be built on the first request, which can take minutes and spoils any "
+        "timing that includes it."
+    )
     if emptied:
         message += (
             f" For {emptied} the asset is empty: building failed, or save_gpu_specific_engines was False."
@@ -117,7 +133,8 @@ def not_prebuilt(case: Case) -> Optional[Finding]:
         "warning" if emptied else "info",
         f"{subject} will be built on the first request",
         message,
-        "Build before saving, on the kind of GPU that will serve the model. When timing, leave out the first call.",
+        "Build before saving, on the kind of GPU that will serve the model. When timing, leave out the "
+        "first call.",
         "graph" if any(engine.built == () for engine in lacking) else "log",
         snippets.conversion(case, is_dynamic_op=False)
         if snippets.is_tf1(case)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from typing import NamedTuple, Optional
 
-from tftrt_board.analysis.entry import Library, segment_function_name, served_top_level
 from tftrt_board.analysis.findings import snippets
 from tftrt_board.analysis.findings.case import Case
+from tftrt_board.analysis.flatten.entry import Library, segment_function_name, served_top_level
 from tftrt_board.model.graph import ENGINE_OP
 from tftrt_board.model.limits import describe_bytes
 from tftrt_board.model.run import Finding

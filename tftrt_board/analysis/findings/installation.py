@@ -32,7 +32,8 @@ def tensorrt_missing(case: Case) -> Optional[Finding]:
             "tensorrt_missing",
             "error",
             f"TensorFlow {case.run.tensorflow} is built without TensorRT",
-            f"This comes from TensorFlow {case.run.tensorflow}. Official builds from 2.18 on cannot convert with TF-TRT.",
+            f"This comes from TensorFlow {case.run.tensorflow}. Official builds from 2.18 on cannot "
+            "convert with TF-TRT.",
             "Convert and serve with TensorFlow 2.17 or older, or with an NVIDIA container that has TF-TRT.",
             "log"
             if quotes
@@ -77,7 +78,10 @@ def version_mismatch(case: Case) -> Optional[Finding]:
         remedy = f"Install TensorRT {log.linked_tensorrt}, or put it first on LD_LIBRARY_PATH."
     else:
         title = "An engine was built by another TensorRT version"
-        message = "TensorRT refused a saved engine or library of another version. A plan loads only where it was built."
+        message = (
+            "TensorRT refused a saved engine or library of another version. A plan loads only where it "
+            "was built."
+        )
         remedy = "Convert and build again on the machine, or in the container, that serves the model."
     quotes = case.quotes("version_mismatch") or case.quotes("linked_tensorrt", "loaded_tensorrt")
     return Finding(
@@ -102,10 +106,12 @@ def conversion_failed(case: Case) -> Optional[Finding]:
         "conversion_failed",
         "warning",
         f"{plural(len(failed), 'segment')} could not be made into engines",
-        f"The converter accepted {plural(len(failed), 'segment')}, then failed to replace them, mostly with: {cause}",
+        f"The converter accepted {plural(len(failed), 'segment')}, then failed to replace them, mostly "
+        f"with: {cause}",
         "Let TensorFlow build the engines at run time, when shapes are known."
         if needs_dynamic_op
-        else "The quoted lines name the cause. If one op type is to blame, keep it out with TF_TRT_OP_DENYLIST.",
+        else "The quoted lines name the cause. If one op type is to blame, keep it out with "
+        "TF_TRT_OP_DENYLIST.",
         "log",
         snippets.conversion(case, is_dynamic_op=True) if needs_dynamic_op else None,
         ops=ids(ops),
@@ -170,7 +176,8 @@ def _no_segment_qualified(case: Case, finding: Finding) -> Finding:
     change = {"needs_dynamic_shape": Change(dynamic_shape=True), "segment_too_small": Change(1)}.get(code)
     outcome = change and case.predict(change)
     return finding._replace(
-        message=f"{message} The main reason, for {tally(op.type for op in ops)}: {title[:1].lower()}{title[1:]}. "
+        message=f"{message} The main reason, for {tally(op.type for op in ops)}: "
+        f"{title[:1].lower()}{title[1:]}. "
         f"Take {shortened(ops[0].name)}: {example}",
         remedy=f"{advice} That gives {outcome}." if outcome and outcome.engines else advice,
         snippet=_DOCTOR if code == "unknown" else None,

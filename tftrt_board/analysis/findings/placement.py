@@ -49,7 +49,8 @@ def implicit_batch(case: Case) -> Optional[Finding]:
         "implicit_batch",
         "warning" if cost >= _WORTH_A_WARNING and is_available else "info",
         f"Implicit batch mode keeps {'most ops' if cost > 0.5 else plural(len(ops), 'op')} native",
-        f"In implicit batch mode, the default, TensorRT cannot work on shapes or across the batch. That refuses "
+        "In implicit batch mode, the default, TensorRT cannot work on shapes or across the batch. That "
+        "refuses "
         f"{plural(len(ops), 'op')}: {tally(op.type for op in ops)}. Each also cuts the segments around it.",
         remedy,
         evidence,
@@ -114,11 +115,13 @@ def no_layout_pass(case: Case) -> Optional[Finding]:
         "no_layout_pass",
         "warning",
         "Converted without a visible GPU, it seems, so batch norms stayed native",
-        f"This TensorFlow converts batch norms only in NCHW. Grappler's layout pass rewrites them to that, but "
-        f"only when it sees a GPU, and it left no trace here. {plural(len(ops or logged), 'batch norm')} stayed in "
+        "This TensorFlow converts batch norms only in NCHW. Grappler's layout pass rewrites them to "
+        "that, but "
+        f"only when it sees a GPU, and it left no trace here. {plural(len(ops or logged), 'batch norm')} "
+        "stayed in "
         "NHWC, each cutting the graph.",
-        "Convert again where TensorFlow sees the GPU: check CUDA_VISIBLE_DEVICES, and `--gpus all` for Docker."
-        + (f" That gives {outcome}." if outcome else ""),
+        "Convert again where TensorFlow sees the GPU: check CUDA_VISIBLE_DEVICES, and `--gpus all` "
+        "for Docker." + (f" That gives {outcome}." if outcome else ""),
         "log" if "layout_skipped" in case.log.signs else "inferred",
         "import tensorflow as tf\nassert tf.test.is_gpu_available()"
         if snippets.is_tf1(case)
@@ -148,8 +151,14 @@ def control_flow(case: Case) -> Optional[Finding]:
     if nms:
         parts.append(f"Non-max suppression stays native: {tally(op.type for op in nms)}.")
     if nms:
-        remedy = "Convert only the network and run the post-processing apart, or use one batched NMS in place of a loop."
-        snippet = "tf.image.combined_non_max_suppression(boxes, scores, max_output_size_per_class=100, max_total_size=100)"
+        remedy = (
+            "Convert only the network and run the post-processing apart, or use one batched NMS in "
+            "place of a loop."
+        )
+        snippet = (
+            "tf.image.combined_non_max_suppression(boxes, scores, max_output_size_per_class=100, "
+            "max_total_size=100)"
+        )
     elif looped:
         remedy = "Unroll a loop of fixed, short length, or replace tf.map_fn with ops on the whole batch."
         snippet = "tf.keras.layers.LSTM(units, unroll=True)  # likewise GRU and SimpleRNN"

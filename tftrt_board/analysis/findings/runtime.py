@@ -44,8 +44,10 @@ def runtime_fallback(case: Case) -> Optional[Finding]:
         "runtime_fallback",
         "error",
         f"{plural(count, 'engine')} fell back to TensorFlow at run time",
-        f"Converted is not the same as run in TensorRT. {causes} TensorFlow prints only the first few such warnings, so there may be more.",
-        "Build the engines for every input shape that you serve. If building fails on one op type, keep it out with "
+        f"Converted is not the same as run in TensorRT. {causes} TensorFlow prints only the first few "
+        "such warnings, so there may be more.",
+        "Build the engines for every input shape that you serve. If building fails on one op type, keep "
+        "it out with "
         "TF_TRT_OP_DENYLIST. While testing, make a fallback an error (TensorFlow 2.3+).",
         "log",
         snippets.environment(TF_TRT_ALLOW_ENGINE_NATIVE_SEGMENT_EXECUTION=0)
@@ -67,7 +69,8 @@ def batch_exceeded(case: Case) -> Optional[Finding]:
         "batch_exceeded",
         "error",
         f"A batch of {largest.batch} is above what the engine was built for",
-        f"At run time {largest.detail}. TensorFlow ran the segment itself. The batch is the first dimension of the "
+        f"At run time {largest.detail}. TensorFlow ran the segment itself. The batch is the first "
+        "dimension of the "
         "engine's input, which in a detector can be the number of boxes.",
         f"Convert with a maximum batch size of at least {largest.batch}.",
         "log",
@@ -103,7 +106,10 @@ def cache_too_small(case: Case) -> Optional[Finding]:
     if rebuilds:
         title = f"{plural(len(rebuilt), 'engine')} had to be built again at run time"
         counts = listing([f"{engine} {count} times" for engine, count in rebuilt.items()])
-        message = f"The log shows builds of {counts}. Each new input shape stalls a request for a build, and a full cache forgets an older one."
+        message = (
+            f"The log shows builds of {counts}. Each new input shape stalls a request for a build, and "
+            "a full cache forgets an older one."
+        )
     else:
         # An engine's own shapes are often unknown only because the converter lost track of them.
         if not any(_varies(case, Tensor(op_id, 0)) for op_id in case.graph.inputs):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Dict, Iterable, Iterator, List, NamedTuple, Optional, Sequence, Set
+from typing import Any, Dict, Iterable, Iterator, List, NamedTuple, Optional, Sequence, Set, Tuple
 
 from tftrt_board.model.attrs import Attrs
 from tftrt_board.model.errors import InputError
@@ -181,7 +181,7 @@ def _ancestors(outputs: Sequence[str], by_name: Dict[str, Any]) -> List[Any]:
 def default_signature(choices: Dict[Optional[str], Entry], library: Library) -> Optional[str]:
     """The converter works on one signature, so show that one."""
 
-    def rank(key: Optional[str]) -> Sequence[bool]:
+    def rank(key: Optional[str]) -> Tuple[bool, ...]:
         entry = choices[key]
         bodies = [entry.nodes, *(library.functions[name].node_def for name in library.reachable(entry.nodes))]
         was_frozen = entry.function is not None and is_pruned(entry.function)

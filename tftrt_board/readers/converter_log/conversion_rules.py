@@ -1,0 +1,184 @@
+"""What the segmenter and the converter print."""
+
+from __future__ import annotations
+
+import re
+from typing import Match
+
+from tftrt_board.model.log import (
+    EngineCap,
+    LoggedSegment,
+    OpReport,
+    Quote,
+    Rejection,
+    Replacement,
+)
+from tftrt_board.readers.converter_log.process import ENGINE_NAME, Process, rule
+
+_STATUS_CODE = re.compile(r"^(?:Unimplemented|Invalid argument|Internal|Out of range|Not found|[A-Z_]{6,}): ")
+
+
+@rule("[Op type: ", r"\[Op type: (\w+)\] (\S+)")
+def _segment_node(process: Process, match: Match[str], quote: Quote) -> None:
+    if process.segment:
+        process.segment.nodes[match[2]] = match[1]
+
+
+@rule("Not a TF-TRT", r"Not a TF-TRT candidate, \(Op type: (\w+)\), \(Op name: (\S+)\), \(Reason: (.*?)\)?$")
+def _rejection(process: Process, match: Match[str], quote: Quote) -> None:
+    process.is_segmented |= match[2] in process.log.rejected  # the last conversion stopped partway
+    process.open_conversion(is_segmenter=True)
+    process.sign("converter_ran", quote)
+    process.log.rejected[match[2]] = Rejection(match[1], match[3], quote)
+
+
+@rule("listed as TF-TRT", r"(?:Deny|Black)listed as TF-TRT candidate, \(Op type: (\w+)\), \(Op name: (\S+)\)")
+def _denylisted(process: Process, match: Match[str], quote: Quote) -> None:
+    process.open_conversion(is_segmenter=True)
+    process.sign("converter_ran", quote)
+    process.log.denylisted[match[2]] = Rejection(match[1], match[0].partition(",")[0], quote)
+
+
+@rule("Segment original size", r"Segment original size")
+def _segment_opens(process: Process, match: Match[str], quote: Quote) -> None:
+    process.segment = None  # an emptied segment prints no block
+
+
+@rule("Nodes in segment", r"Nodes in segment \d+ with parent=(\S+):")
+def _segment(process: Process, match: Match[str], quote: Quote) -> None:
+    process.segment = LoggedSegment(match[1], quote)
+    process.log.segments.append(process.segment)
+
+
+@rule("nodes, dropping", r"Segment \d+ has only \d+ (?:effective )?nodes, dropping")
+def _segment_dropped(process: Process, match: Match[str], quote: Quote) -> None:
+    if process.segment:
+        process.segment.too_small = quote
+    process.segment = None
+
+
+@rule("different types", r"There are \d+ ops of \d+ different types in the graph that .*?TensorRT: ([\w, ]*)")
+def _one_line_report(process: Process, match: Match[str], quote: Quote) -> None:
+    process.open_conversion(is_segmenter=True)
+    process.sign("converter_ran", quote)
+    process.is_in_grappler = True
+    process.log.op_report += [
+        OpReport(op_type, None, None, quote) for op_type in re.findall(r"\w+", match[1])
+    ]
+
+
+@rule("OP Report", r"TensorRT unsupported/(?:non-|un)converted OP Report")
+def _report_opens(process: Process, match: Match[str], quote: Quote) -> None:
+    process.open_conversion()
+    process.sign("converter_ran", quote)
+    process.report_kind = "log"
+
+
+@rule(" -> ", r"- (\w+) -> (\d{1,12})x$")
+def _report_op(process: Process, match: Match[str], quote: Quote) -> None:
+    if process.report_kind == "log":
+        process.reported_op = OpReport(match[1], int(match[2]), None, quote)
+        process.log.op_report.append(process.reported_op)
+
+
+@rule("[Count: ", r"- \[Count: (\d{1,12})x\] (.*)")
+def _report_reason(process: Process, match: Match[str], quote: Quote) -> None:
+    rows, op = process.log.op_report, process.reported_op
+    if process.report_kind == "log" and op and rows:
+        if rows[-1] is op:  # its reasons stand in its place
+            rows.pop()
+        rows.append(OpReport(op.op_type, int(match[1]), match[2], quote))
+
+
+@rule("|", r"(?i)OP Name *\| *Reason *\| *Count")
+def _report_file(process: Process, match: Match[str], quote: Quote) -> None:
+    process.open_conversion()
+    process.sign("report_file", quote)
+    process.report_kind = "file"
+
+
+@rule(
+    "A total of",
+    r"A total of (\d{1,9}) segments with at least minimum_segment_size=(\d{1,9}).*? the (\d{1,9}) larg",
+)
+def _cap_cut(process: Process, match: Match[str], quote: Quote) -> None:
+    process.log.cap = EngineCap(int(match[3]), int(match[1]), int(match[2]), quote)
+
+
+@rule(
+    "has no effect",
+    r"The env.*?ALLOWED_ENGINES=(\d{1,10}) has no effect .*? only (\d{1,9}) .*?size=(\d{1,9})",
+)
+def _cap_spare(process: Process, match: Match[str], quote: Quote) -> None:
+    process.log.cap = EngineCap(int(match[1]), int(match[2]), int(match[3]), quote)
+
+
+@rule("did not limit", r"The environment variable TF_TRT_MAX_ALLOWED_ENGINES is <= 0")
+def _cap_lifted(process: Process, match: Match[str], quote: Quote) -> None:
+    process.log.cap = EngineCap(None, None, None, quote)
+
+
+@rule("candidate segments", r"Number of TensorRT candidate segments: (\d{1,9})")
+def _candidates(process: Process, match: Match[str], quote: Quote) -> None:
+    if process.log.candidate_segments is not None:
+        process.open_conversion()
+    process.log.signs["converter_ran"] = quote
+    process.log.candidate_segments = int(match[1])
+    process.is_segmented, process.report_kind = True, None
+
+
+def _replacement(process: Process, match: Match[str], quote: Quote) -> None:
+    found = match.groupdict()
+    failure = (
+        None if found.get("failure") is None else _STATUS_CODE.sub("", found["failure"]) or "no reason given"
+    )
+    segment, log = int(found["segment"]), process.log
+    if log.candidate_segments is None and any(each.segment == segment for each in log.replacements):
+        process.open_conversion()  # before 1.13 nothing else shows where a conversion starts
+    process.sign("converter_ran", quote)
+    process.is_segmented = True
+    nodes = int(found["nodes"]) if found.get("nodes") else None
+    process.log.replacements.append(Replacement(found.get("engine"), segment, nodes, failure, quote))
+
+
+_SEGMENT, _NODES = r"(?P<segment>\d{1,9})", r"(?P<nodes>\d{1,9})"
+_OUTCOME = r"(?:succeeded|failed: (?P<failure>.*?)(?:\. (?:Skipping|Fallback to TF)\.*)?$)"
+for _keyword, _pattern in (
+    ("Replaced segment", rf"Replaced segment {_SEGMENT} consisting of {_NODES} nodes by {ENGINE_NAME}"),
+    (
+        "Cannot replace",
+        rf"Cannot replace segment {_SEGMENT} consisting of {_NODES} nodes by {ENGINE_NAME}"
+        r" ?(?:reason: )?(?P<failure>.*?) ?(?:\(keeping original segment\)\.?)?$",
+    ),
+    (
+        "added for segment",
+        rf"TensorRT node {ENGINE_NAME} added for segment {_SEGMENT} consisting of {_NODES} nodes {_OUTCOME}",
+    ),
+    (
+        "creation for segment",
+        rf"Engine (?:{ENGINE_NAME} )?creation for segment {_SEGMENT}, composed of {_NODES} nodes {_OUTCOME}",
+    ),
+    ("engine info", rf"Failed to get engine info for segment {_SEGMENT}: (?P<failure>.*)"),
+    (
+        "subgraph conversion",
+        rf'subgraph conversion error for subgraph_index:{_SEGMENT} due to: "(?P<failure>.*)" SKIPPING\.*\( '
+        rf"?{_NODES}",
+    ),
+):
+    rule(_keyword, _pattern)(_replacement)
+
+
+@rule("grappler item", r"Optimization results for grappler item")
+def _grappler_ends(process: Process, match: Match[str], quote: Quote) -> None:
+    process.is_in_grappler = False
+
+
+@rule("num_nodes(", r"num_nodes ?\((native_tf|tftrt_total|trt_total|trt_only)\): *(\d{1,9})")
+def _script_count(process: Process, match: Match[str], quote: Quote) -> None:
+    process.log.counts["tftrt_total" if match[1] == "trt_total" else match[1]] = int(match[2])
+
+
+@rule("OPs Converted", r"% of OPs Converted: [\d.]+% \[(\d{1,9})/(\d{1,9})\]")
+def _summary(process: Process, match: Match[str], quote: Quote) -> None:
+    process.sign("summary", quote)
+    process.log.counts.update(converted=int(match[1]), total=int(match[2]))
