@@ -61,6 +61,10 @@ def test_a_profile_past_the_limit_is_refused(pack, monkeypatch):
         read(pack(b'{"traceEvents": [' + b" " * (2 << 20)))
 
 
+def test_half_a_surrogate_pair_in_a_name_is_replaced():
+    assert read(trace({GPU: {COMPUTE: [kernel("k\ud800", None, 0, 1)]}})).kernels[0].name == "k?"
+
+
 def test_other_programs_files_are_passed_over():
     assert read(trace({"python3": {"main": [Event("aten::conv2d", 0, 5)]}})) is None
     assert not profiles.looks_like_profile(gzip.compress(b'{"memoryProfilePerAllocator": {}}'))

@@ -7,6 +7,7 @@ from typing import DefaultDict, List, Optional, Tuple
 
 from tftrt_board.analysis.counts import percent
 from tftrt_board.analysis.tensor_cores import uses_tensor_cores
+from tftrt_board.analysis.timing.matching import computes
 from tftrt_board.analysis.timing.split import BASIS_WORDS, Coverage, TimedOp, Timing
 from tftrt_board.analysis.wording import duration, plural, shortened
 from tftrt_board.model.run import Run
@@ -15,6 +16,16 @@ from tftrt_board.views.json_types import Json
 _MOST_OPS = 5000
 _MOST_KERNELS = 500
 _OPS_IN_TEXT = 5
+_PART_LABELS = {
+    "engines": "TensorRT engines",
+    "converted": "Ops now in engines",
+    "fallback": "Fallback to TensorFlow",
+    "native": "Native ops",
+    "cpu": "Native ops on the CPU",
+    "plumbing": "Plumbing, such as reading variables",
+    "copies": "Memory copies",
+    "unattributed": "Kernels not attributed to an op",
+}
 
 
 def timing_totals(run: Run) -> Optional[Json]:
@@ -90,21 +101,21 @@ def timing_lines(timing: Optional[Timing]) -> List[str]:
 
 def _parts(timing: Timing) -> List[Tuple[str, str, float]]:
     """They add up to the total."""
-    on_cpu = sum(
-        row.us for row in timing.ops if row.place == "native" and row.on_cpu and timing.basis != "cpu"
-    )
-    segment = (
-        ("converted", "Ops now in engines") if timing.of_original else ("fallback", "Fallback to TensorFlow")
-    )
-    parts = [
-        ("engines", "TensorRT engines", timing.us_in("engine")),
-        (*segment, timing.us_in("segment")),
-        ("native", "Other ops" if timing.of_original else "Native ops", timing.us_in("native") - on_cpu),
-        ("cpu", "Ops on the CPU", on_cpu),
-        ("copies", "Memory copies", timing.profile.copy_us),
-        ("unattributed", "Kernels not attributed to an op", timing.unattributed_us),
-    ]
-    return [part for part in parts if part[2] > 1e-6]
+    times = dict.fromkeys(_PART_LABELS, 0.0)
+    for row in timing.ops:
+        times[_part_of(row, timing)] += row.us
+    times.update(copies=timing.profile.copy_us, unattributed=timing.unattributed_us)
+    return [(key, _PART_LABELS[key], us) for key, us in times.items() if us]
+
+
+def _part_of(row: TimedOp, timing: Timing) -> str:
+    if row.place == "engine":
+        return "engines"
+    if row.place == "segment":
+        return "converted" if timing.of_original else "fallback"
+    if not computes(row.type):
+        return "plumbing"
+    return "cpu" if row.on_cpu and timing.basis != "cpu" else "native"
 
 
 def _coverage_text(coverage: Coverage) -> str:
@@ -115,7 +126,7 @@ def _coverage_text(coverage: Coverage) -> str:
     if coverage.max_speedup is None:
         text += ", so native ops set no limit on the gain."
     else:
-        text += f", so it can make the model at most {coverage.max_speedup:.2f} times as fast."
+        text += f", so it can make the model at most {coverage.max_speedup:.3g} times as fast."
     return text + (" On a GPU the shares will differ." if coverage.basis == "cpu" else "")
 
 

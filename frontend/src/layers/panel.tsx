@@ -5,7 +5,6 @@ import { addressKey, go } from "../data/address";
 import { useRoute } from "../data/api";
 import { showEngine, showNodes, showOp, showOverlay } from "../graph/navigate";
 import { tensorCoreColumn, timeColumns } from "../time/breakdown";
-import { withoutCalls } from "../time/tables";
 import { ExportFacts, Groups, headline, microseconds } from "./summary";
 import type { Layer, LayerExport } from "./types";
 
@@ -13,34 +12,43 @@ type Row = Layer & { position: number };
 
 const askedExport = addressKey("export");
 
-function OpsInLayer({ layer }: { layer: Layer }) {
-  if (!layer.ops.length) return <span class="muted">none named</span>;
-  return (
-    <ul>
-      {layer.ops.map((op) => (
-        <li key={op} class="cut">
-          {withoutCalls(op)}
-        </li>
-      ))}
-      {layer.opaque && <li class="muted">and ops between these</li>}
-    </ul>
-  );
+/** The scopes that all of `names` begin with, which would fill a narrow column. */
+function commonScope(names: string[]): string {
+  let scope = names[0]?.slice(0, names[0].lastIndexOf("/") + 1) ?? "";
+  while (!names.every((name) => name.startsWith(scope))) scope = scope.replace(/[^/]*\/$/, "");
+  return scope;
+}
+
+/** TF-TRT's layer names are long and only repeat their ops' names, so the ops stand in for them. */
+function opsColumn(rows: Row[]): Column<Row> {
+  const scope = commonScope(rows.flatMap((row) => row.ops));
+  const cell = ({ name, ops, opaque }: Row) =>
+    ops.length ? (
+      <ul>
+        {ops.map((op) => (
+          <li key={op} class="cut">
+            {op.slice(scope.length)}
+          </li>
+        ))}
+        {opaque && <li class="muted">and ops between these</li>}
+      </ul>
+    ) : (
+      <span class="muted">{name}</span>
+    );
+  const value = (row: Row) => [row.name, ...row.ops].join("\n");
+  return { title: "TensorFlow ops in the layer", wide: true, value, cell };
 }
 
 function columnsOf({ engine, detailed, total_ms }: LayerExport, rows: Row[]): Column<Row>[] {
   const columns: Column<Row>[] = [
     { title: "#", numeric: true, hint: "The order in which the layers run.", value: (row) => row.position },
-    { title: "Layer", wide: true, value: (row) => row.name },
+    engine ? opsColumn(rows) : { title: "Layer", wide: true, value: (row) => row.name },
     {
       title: "Type",
       value: (row) => row.type,
       cell: (row) => (row.type === "Reformat" ? <Badge tone="error">{row.type}</Badge> : row.type),
     },
   ];
-  if (engine) {
-    const cell = (row: Row) => <OpsInLayer layer={row} />;
-    columns.push({ title: "TensorFlow ops", wide: true, value: (row) => row.ops.join("\n"), cell });
-  }
   if (total_ms !== null) columns.push(...timeColumns(rows, (row) => microseconds(row.ms), 1000 * total_ms));
   if (detailed) {
     columns.push(
@@ -139,7 +147,7 @@ function Exports({ exports }: { exports: LayerExport[] }) {
 export function LayersPanel() {
   const answer = useRoute<{ exports: LayerExport[] }>("layers");
   return (
-    <div class="page">
+    <div class="page long-names">
       <Loaded answer={answer}>{({ exports }) => exports.length > 0 && <Exports exports={exports} />}</Loaded>
     </div>
   );

@@ -15,6 +15,7 @@ const COLORS: Record<string, string> = {
   fallback: paletteColor(1),
   native: NATIVE,
   cpu: paletteColor(7),
+  plumbing: paletteColor(4),
   copies: paletteColor(0),
   unattributed: "var(--neutral)",
 };
@@ -78,7 +79,7 @@ function Measured({ timing }: { timing: Timing }) {
 export function TimePanel() {
   const answer = useRoute<{ timing: Timing | null }>("time");
   return (
-    <div class="page">
+    <div class="page long-names">
       <Loaded answer={answer}>{({ timing }) => timing && <Measured timing={timing} />}</Loaded>
     </div>
   );

@@ -30,7 +30,7 @@ function opColumns(timing: Timing): Column<TimedOp>[] {
   ];
 }
 
-export function withoutCalls(name: string): string {
+function withoutCalls(name: string): string {
   return name.replace(/^((Stateful)?PartitionedCall(_\d+)?\/)+/, "");
 }
 

@@ -20,12 +20,20 @@ _REDUCED = ("FP16", "BF16", "INT8", "FP8", "INT4", "FP4")
 def layer_findings(run: Run) -> List[Finding]:
     """For each kind of problem, the engine where it costs most. A model may have hundreds of engines."""
     exports = describe_exports(run)
+    sizes = [export.source.total_ms or 0.0 for export in exports]
+    if not all(sizes):
+        sizes = [len(export.layers) for export in exports]
     findings = []
     for check in _CHECKS:
-        found = [(export, finding) for export in exports for finding in check(export)]
+        found = [
+            (finding._replace(cost=finding.cost * size / sum(sizes)), export)
+            for export, size in zip(exports, sizes)
+            for finding in check(export)
+        ]
+        found.sort(key=lambda pair: -pair[0].cost)
         if found:
-            found.sort(key=lambda pair: -pair[1].cost * (pair[0].source.total_ms or 1))
-            findings.append(_with_others(found[0][1], [export for export, _ in found[1:]]))
+            worst = found[0][0]._replace(cost=sum(finding.cost for finding, _ in found))
+            findings.append(_with_others(worst, [export for _, export in found[1:]]))
     return findings
 
 

@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from pathlib import PurePath
 from typing import DefaultDict, Dict, List
 
-from tftrt_board.analysis.engine_layers.traits import format_precision, layer_kind, layer_precision
+from tftrt_board.analysis.engine_layers.traits import UNKNOWN, format_precision, layer_kind, layer_precision
 from tftrt_board.model.engine_layers import EngineExport, Layer, LayerTensor
-from tftrt_board.model.graph import Engine, Graph, Op, Specs, Tensor, TensorSpec
+from tftrt_board.model.graph import PLUMBING, Engine, Graph, Op, Specs, Tensor, TensorSpec
 
 _DTYPES = {"FP32": "float32", "FP16": "float16", "BF16": "bfloat16", "FP8": "float8", "FP4": "float4"}
 _LOWEST_FIRST = ("FP4", "INT4", "FP8", "INT8", "FP16", "BF16", "FP32")
@@ -49,7 +49,7 @@ def layers_graph(export: EngineExport) -> Graph:
             for tensor in writers[read.name][-_MAX_WRITERS:] or [Tensor(sources[read.name], 0)]
         ]
         ops[op_id] = Op(
-            op_id, layer.name, layer_kind(layer), inputs, previous, _attrs(layer), engine=engine.name
+            op_id, layer.name, _op_type(layer), inputs, previous, _attrs(layer), engine=engine.name
         )
         previous = [] if export.is_detailed else [op_id]
         for port, written in enumerate(layer.outputs):
@@ -88,6 +88,12 @@ def _source_ids(export: EngineExport) -> Dict[str, str]:
                 sources[tensor.name] = op_id
         written.update([tensor.name for tensor in layer.outputs])
     return sources
+
+
+def _op_type(layer: Layer) -> str:
+    kind = layer_kind(layer)
+    # TensorRT's Identity is a copy, and must not be folded away as TensorFlow's is.
+    return "Layer" if kind == UNKNOWN else f"{kind} layer" if kind in PLUMBING else kind
 
 
 def _spec(tensor: LayerTensor) -> TensorSpec:

@@ -50,14 +50,17 @@ def layer_kind(layer: Layer) -> str:
         return REFORMAT
     if is_opaque(layer):
         return FOREIGN_NODE
-    spelled = [
-        match[1].title().replace("_", "").replace(" ", "")
-        for piece in _pieces(layer.name)
-        if (match := _TF_TRT_TYPE.search(piece) or _UNNAMED_TYPE.match(piece))
-    ]
+    spelled = list(filter(None, map(_spelled_type, _pieces(layer.name))))
     # A fused layer is known by its heaviest part.
     heavy = [kind for kind in spelled if kind.endswith(("onvolution", "Multiply", "Connected"))]
     return next(iter(heavy or [kind for kind in spelled if kind != "Constant"] or spelled), UNKNOWN)
+
+
+def _spelled_type(piece: str) -> Optional[str]:
+    if match := _TF_TRT_TYPE.search(piece):
+        return match[1].title().replace("_", "")
+    unnamed = _UNNAMED_TYPE.match(piece)
+    return unnamed[1].replace(" ", "") if unnamed else None
 
 
 def is_reformat(layer: Layer) -> bool:

@@ -210,7 +210,7 @@ def _little_coverage(run: Run, timing: Timing) -> Iterator[Finding]:
             "warning",
             f"The conversion covers {percent(coverage.share)} of the original's "
             f"{BASIS_WORDS[coverage.basis]}",
-            f"Even if the engines took no time, the model could be at most {coverage.max_speedup:.2f} times "
+            f"Even if the engines took no time, the model could be at most {coverage.max_speedup:.3g} times "
             "as fast.",
             "Sort the native ops by time, and deal with the reasons of the slowest.",
             "profile",

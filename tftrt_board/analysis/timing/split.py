@@ -46,7 +46,7 @@ class Coverage(NamedTuple):
     @property
     def max_speedup(self) -> Optional[float]:
         """If engines took no time at all. None: next to nothing would be left."""
-        return 1 / (1 - self.share) if self.share < 0.999 else None
+        return 1 / (1 - self.share) if self.share < 0.998 else None
 
 
 @dataclass
@@ -101,9 +101,6 @@ class Timing:
             op.calls for name, op in ops if op.calls and computes(op.type) and "while" not in name
         )
         return counts.most_common(1)[0][0] if counts else None
-
-    def us_in(self, place: Place) -> float:
-        return sum((row.us for row in self.ops if row.place == place), 0.0)
 
     def share_of(self, ops: Iterable[str] = (), engines: Iterable[str] = ()) -> float:
         """Of all measured time, for ranking findings."""

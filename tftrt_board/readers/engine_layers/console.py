@@ -137,7 +137,7 @@ def _time_table(lines: _Lines, iterations: int, path: str) -> EngineExport:
             if columns and "Avg." not in columns:
                 raise InputError(f"the profile table's header on line {number} has no column of averages")
         elif layer := _table_row(row, columns, name_first):
-            if layer.name == "Total":
+            if layer.name == "Total" and layers:
                 return EngineExport(
                     path, layers, from_console=True, times_only=True, times_path=path, iterations=iterations
                 )

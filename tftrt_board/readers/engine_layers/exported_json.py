@@ -75,11 +75,11 @@ def _layer_info(value: Dict[str, Any], path: str) -> EngineExport:
 
 def _layer_times(rows: List[Dict[str, Any]], path: str) -> EngineExport:
     check_count(rows)
-    count = rows[0].get("count")
+    count = rows[0].get("count", 0)
     return EngineExport(
         path,
         [timed_layer(row.get("name"), row.get("averageMs")) for row in rows if set(row) != {"count"}],
         times_only=True,
         times_path=path,
-        iterations=count if type(count) is int and 0 < count < 1 << 53 else None,
+        iterations=int(count) if type(count) in (int, float) and 0 < count < 1 << 53 else None,
     )

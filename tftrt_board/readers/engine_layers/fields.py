@@ -6,6 +6,7 @@ from typing import Any, Dict, List, Tuple
 
 from tftrt_board.model.engine_layers import Layer, LayerTensor
 from tftrt_board.model.errors import InputError
+from tftrt_board.readers.json_text import json_text
 
 MAX_LAYERS = 200_000
 _MAX_MS = 1e12
@@ -20,18 +21,18 @@ def check_count(layers: List[Any]) -> None:
 def described_layer(fields: Any) -> Layer:
     """From a detailed export's fields, or from a names-only export's string."""
     if isinstance(fields, str):
-        return Layer(_text(fields))
+        return Layer(json_text(fields))
     if not isinstance(fields, dict) or not isinstance(fields.get("Name"), str):
         raise InputError("the export has a layer with no name")
-    name = _text(fields["Name"])
+    name = json_text(fields["Name"])
     return Layer(
         name,
-        _text(fields.get("LayerType")) or None,
+        json_text(fields.get("LayerType")) or None,
         _tensors(fields.get("Inputs"), name),
         _tensors(fields.get("Outputs"), name),
-        _text(fields.get("TacticName")) or None,
-        _text(fields.get("Metadata")),
-        {_text(key): _attribute(value) for key, value in fields.items() if key not in _OWN_FIELDS},
+        json_text(fields.get("TacticName")) or None,
+        json_text(fields.get("Metadata")),
+        {json_text(key): _attribute(value) for key, value in fields.items() if key not in _OWN_FIELDS},
     )
 
 
@@ -40,9 +41,9 @@ def timed_layer(name: Any, average_ms: Any) -> Layer:
         raise InputError("the profile has a layer with no name")
     if type(average_ms) not in (int, float) or not 0 <= average_ms < _MAX_MS:
         raise InputError(
-            f"layer {name[:80]!r} has {_text(average_ms)[:40] or 'nothing'} for its average time"
+            f"layer {name[:80]!r} has {average_ms!r:.40} for its average time, not a number from 0 up"
         )
-    return Layer(_text(name), average_ms=float(average_ms))
+    return Layer(json_text(name), average_ms=float(average_ms))
 
 
 def _tensors(listed: Any, layer: str) -> Tuple[LayerTensor, ...]:
@@ -56,16 +57,11 @@ def _tensors(listed: Any, layer: str) -> Tuple[LayerTensor, ...]:
 def _tensor(fields: Dict[str, Any]) -> LayerTensor:
     dims = fields.get("Dimensions")
     shape = tuple(dims) if isinstance(dims, list) and all(type(dim) is int for dim in dims) else None
-    words = (_text(fields.get(key)) for key in ("Format/Datatype", "Format", "Datatype"))
-    return LayerTensor(_text(fields.get("Name")), shape, " ".join(filter(None, words)))
+    words = (json_text(fields.get(key)) for key in ("Format/Datatype", "Format", "Datatype"))
+    return LayerTensor(json_text(fields.get("Name")), shape, " ".join(filter(None, words)))
 
 
 def _attribute(value: Any) -> str:
     if isinstance(value, dict):  # weights: {"Type": "Half", "Count": 800}
-        return ", ".join(f"{_text(key)} {_text(part)}" for key, part in value.items())
-    return _text(value)
-
-
-def _text(value: Any) -> str:
-    # JSON can spell half of a surrogate pair, which no terminal or file would take.
-    return "" if value is None else str(value).encode(errors="replace").decode()
+        return ", ".join(f"{json_text(key)} {json_text(part)}" for key, part in value.items())
+    return json_text(value)

@@ -8,6 +8,7 @@ from typing import Any, DefaultDict, Dict, List, NamedTuple, Optional, Tuple
 
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.profile import Profile
+from tftrt_board.readers.json_text import json_text
 from tftrt_board.readers.profiles.gpu_events import (
     GpuEvents,
     GpuWork,
@@ -52,9 +53,9 @@ class _Trace:
         if phase == "X":
             self.events[thread].append((float(value["ts"]), float(value.get("dur", 0)), self._label(value)))
         elif value.get("name") == "process_name":
-            self.processes[thread[0]] = str(value["args"]["name"])
+            self.processes[thread[0]] = json_text(value["args"]["name"])
         elif value.get("name") == "thread_name":
-            self.threads[thread] = str(value["args"]["name"])
+            self.threads[thread] = json_text(value["args"]["name"])
         return None
 
     def _label(self, event: Dict[str, Any]) -> _Label:
@@ -62,7 +63,7 @@ class _Trace:
         annotation = next(filter(None, map(args.get, OP_STATS)), None)
         key = (args.get("long_name") or event.get("name"), annotation, args.get("name"), args.get("op"))
         if key not in self._labels:
-            self._labels[key] = _Label(*(str(part or "") for part in key))
+            self._labels[key] = _Label(*map(json_text, key))
         return self._labels[key]
 
 
