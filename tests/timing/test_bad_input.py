@@ -61,6 +61,11 @@ def test_a_profile_past_the_limit_is_refused(pack, monkeypatch):
         read(pack(b'{"traceEvents": [' + b" " * (2 << 20)))
 
 
+def test_a_gzip_bomb_within_the_limit_is_refused():
+    with pytest.raises(InputError, match="300 times its size"):
+        read(gzip.compress(b'{"traceEvents": [' + b"[]," * (4 << 20)))
+
+
 def test_half_a_surrogate_pair_in_a_name_is_replaced():
     assert read(trace({GPU: {COMPUTE: [kernel("k\ud800", None, 0, 1)]}})).kernels[0].name == "k?"
 

@@ -148,7 +148,7 @@ def _lines(export: DescribedExport) -> List[str]:
             f"Share of {basis} on Tensor Cores, by tactic name: {percent(summary['tensor_core_share'])}"
         )
     if export.is_timed:
-        slowest = sorted(export.source.layers, key=lambda layer: -(layer.average_ms or 0))[:_ROWS_IN_TEXT]
+        slowest = sorted(export.layers, key=lambda row: -(row.layer.average_ms or 0))[:_ROWS_IN_TEXT]
         lines.append("Slowest layers:")
-        lines += [f"{_time(layer.average_ms or 0):>10}  {shortened(layer.name)}" for layer in slowest]
-    return lines
+        lines += [f"{_time(row.layer.average_ms or 0):>10}  {shortened(row.label)}" for row in slowest]
+    return [lines[0], *(f"  {line}" for line in lines[1:])]

@@ -72,10 +72,12 @@ export function LayersComparison({ data }: { data: LayersComparisonData }) {
   return (
     <>
       <div class="summaries">
-        <Side title="A" summaries={data.a} />
-        <Side title={a && b ? `B: ${change(a, b)}` : "B"} summaries={data.b} />
+        <Side title="A: the other run" summaries={data.a} />
+        <Side title={a && b ? `B: this run, ${change(a, b)}` : "B: this run"} summaries={data.b} />
       </div>
-      <Table name="aligned layers" rows={data.rows} columns={columns} />
+      <div class="long-names">
+        <Table name="aligned layers" rows={data.rows} columns={columns} />
+      </div>
     </>
   );
 }

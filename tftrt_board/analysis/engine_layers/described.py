@@ -22,6 +22,13 @@ class DescribedLayer(NamedTuple):
     ops: List[str]  # in the run's graph: the TensorFlow ops in the layer, or else the layer itself
 
     @property
+    def label(self) -> str:
+        """For a sentence. TF-TRT's names are too long, so the ends of the ops' names stand in."""
+        if not self.ops or self.ops[0].startswith(self.layer.name):
+            return self.layer.name
+        return " + ".join("/".join(op_id.split("/")[-2:]) for op_id in self.ops)
+
+    @property
     def computes(self) -> bool:
         return self.kind not in _MOVES_DATA
 

@@ -12,7 +12,7 @@ from tftrt_board.model.run import Finding, Run, Severity
 
 _HEAVY_REFORMAT_TIME = 0.1
 _HEAVY_REFORMAT_COUNT = 0.25
-_NOTABLE_TIME = 0.05
+_NOTABLE = 0.1
 _DOMINANT_TIME = 0.25
 _REDUCED = ("FP16", "BF16", "INT8", "FP8", "INT4", "FP4")
 
@@ -68,36 +68,47 @@ def _reformatting(export: DescribedExport) -> Iterator[Finding]:
 def _fp32_layers(export: DescribedExport) -> Iterator[Finding]:
     layers = [row for row in export.layers if row.precision == "FP32" and row.computes]
     if export.precision in _REDUCED and layers:
+        advice = (
+            "Allow FP16 as well (trtexec --int8 --fp16), and give these layers a calibrated range or Q/DQ "
+            "nodes."
+            if export.precision == "INT8"
+            else "Look for casts to FP32, precision constraints and FP32-only plugins at these layers."
+        )
         yield _finding(
             export,
             layers,
             "fp32_layers",
-            "warning" if export.share(layers) >= 2 * _NOTABLE_TIME else "info",
-            f"{plural(len(layers), 'layer')} of an {export.precision} engine in FP32: "
-            f"{_share_text(export, layers)}",
-            f"These layers read FP32 tensors: {_examples(layers)}. TensorRT keeps a layer in FP32 when it "
-            "has no faster kernel for it, or when the network asks for that.",
-            "For an INT8 engine, allow FP16 as well (trtexec --int8 --fp16), and check that these layers "
-            "have a calibrated range or Q/DQ nodes. A few at the engine's inputs and outputs are normal.",
+            "warning" if export.share(layers) >= _NOTABLE else "info",
+            f"FP32 layers in an {export.precision} engine: {_share_text(export, layers)}",
+            f"FP32 tensors go into {_examples(layers)}. TensorRT keeps a layer in FP32 when it has no "
+            "faster kernel for it, or when the network asks for that.",
+            f"{advice} A few at the engine's inputs and outputs are normal.",
         )
 
 
 def _missed_tensor_cores(export: DescribedExport) -> Iterator[Finding]:
-    layers = [row for row in export.layers if row.tensor_cores is False and is_dense_convolution(row.layer)]
+    convolutions = [row for row in export.layers if is_dense_convolution(row.layer)]
+    layers = [row for row in convolutions if row.tensor_cores is False]
     if layers:
         reduced = [row for row in layers if row.precision in _REDUCED]
+        avoidable = [row for row in reduced if not _reads_an_image(row)]
         yield _finding(
             export,
             layers,
             "no_tensor_cores",
-            "warning" if export.share(reduced) >= 2 * _NOTABLE_TIME else "info",
+            "warning" if export.share(avoidable) >= _NOTABLE else "info",
             f"{plural(len(layers), 'convolution')} without Tensor Cores: {_share_text(export, layers)}",
-            f"Going by the names of their tactics, these run on ordinary CUDA cores: {_examples(layers)}.",
+            f"Going by the names of their tactics, ordinary CUDA cores run {_examples(layers)}.",
             "Make input and output channels multiples of 8 (FP16) or 32 (INT8). A first layer with 3 "
             "channels rarely qualifies, and GPUs before Volta have no Tensor Cores."
             if reduced
             else "Build with FP16 (trtexec --fp16). In FP32, only Ampere and later GPUs use Tensor Cores.",
         )
+
+
+def _reads_an_image(row: DescribedLayer) -> bool:
+    shapes = [tensor.shape for tensor in row.layer.inputs[:1] if tensor.shape]
+    return any(shape[-3:].count(3) == 1 for shape in shapes)
 
 
 def _opaque_node(export: DescribedExport) -> Iterator[Finding]:
@@ -180,4 +191,4 @@ def _share_text(export: DescribedExport, layers: List[DescribedLayer]) -> str:
 
 def _examples(layers: List[DescribedLayer]) -> str:
     slowest = sorted(layers, key=lambda row: -(row.layer.average_ms or 0))
-    return listing([row.layer.name for row in slowest])
+    return listing([row.label for row in slowest])

@@ -17,6 +17,8 @@ from tftrt_board.readers.profiles.tally import Tally
 from tftrt_board.readers.text import decode
 
 MAX_BYTES = 512 << 20  # once unpacked
+_MAX_PACKING = 300
+_ALWAYS_PLAUSIBLE_BYTES = 8 << 20
 _HEAD_BYTES = 64 << 10
 _GZIP = b"\x1f\x8b"
 _RICHEST_FIRST = ("XPlane", "RunMetadata", "trace JSON", "timeline JSON")
@@ -88,16 +90,25 @@ def _read_messages(
 
 
 def _contents(stream: IO[bytes]) -> bytes:
+    size = stream.seek(0, os.SEEK_END)
+    _check_size(size)
     stream.seek(0)
-    if stream.read(len(_GZIP)) != _GZIP:
-        _check_size(stream.seek(0, os.SEEK_END))
-        stream.seek(0)
-        return stream.read()
+    is_packed = stream.read(len(_GZIP)) == _GZIP
     stream.seek(0)
+    return _unpacked(stream, size) if is_packed else stream.read()
+
+
+def _unpacked(stream: IO[bytes], packed_size: int) -> bytes:
+    plausible = max(_MAX_PACKING * packed_size, _ALWAYS_PLAUSIBLE_BYTES)
     try:
         with gzip.GzipFile(fileobj=stream, mode="rb") as unpacked:
             # Seeking unpacks without keeping anything, so a file that is too large costs no memory.
-            _check_size(unpacked.seek(MAX_BYTES + 1))
+            size = unpacked.seek(min(plausible, MAX_BYTES) + 1)
+            _check_size(size)
+            if size > plausible:
+                raise InputError(
+                    f"the gzip data unpacks to over {_MAX_PACKING} times its size; no profile does"
+                )
             unpacked.seek(0)
             return unpacked.read()
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
