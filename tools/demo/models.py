@@ -39,10 +39,10 @@ class EncoderBlock(layers.Layer):
     def __init__(self, width: int, heads: int, name: str) -> None:
         super().__init__(name=name)
         self.attention = layers.MultiHeadAttention(heads, width // heads, name="attention")
-        self.attention_norm = layers.LayerNormalization(epsilon=1e-12, name="attention_norm")
+        self.attention_norm = layers.LayerNormalization(name="attention_norm")
         self.intermediate = layers.Dense(4 * width, activation="gelu", name="intermediate")
         self.projection = layers.Dense(width, name="output")
-        self.projection_norm = layers.LayerNormalization(epsilon=1e-12, name="output_norm")
+        self.projection_norm = layers.LayerNormalization(name="output_norm")
 
     def call(self, x: Any) -> Any:
         x = self.attention_norm(x + self.attention(x, x))
@@ -50,7 +50,7 @@ class EncoderBlock(layers.Layer):
 
 
 def bert() -> Any:
-    """A 12-layer encoder. Its einsums and shape arithmetic convert only with dynamic shapes."""
+    """A 12-layer encoder. Its einsums convert only with dynamic shapes, and its layer norms never."""
     length, width = 128, 128
     token_ids = keras.Input((length,), dtype="int32", name="token_ids")
     positions = keras.Input((length,), dtype="int32", name="positions")
