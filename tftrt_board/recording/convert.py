@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 from typing import Dict, Optional
 
-from tftrt_board.analysis.entry import has_engines
+from tftrt_board.analysis.flatten.entry import has_engines
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.run import Recording
 from tftrt_board.model.stored import StoredModel

@@ -92,7 +92,7 @@ def _why_no_gpu(environment: Environment, found: Installation) -> Iterator[Probl
             for package in found.missing_libraries.values()
         ]
         yield Problem(
-            f"TensorFlow uses no GPU without {', '.join(found.missing_libraries)}. Previews do not need them.",
+            f"To use a GPU, TensorFlow also needs {', '.join(found.missing_libraries)}. Previews do not.",
             _pip_install(environment, packages),
         )
 
@@ -103,7 +103,7 @@ def _install_tensorrt(environment: Environment, found: Installation, linked: Lis
         return _pip_install(environment, CONVERTER_PACKAGES[1:])
     own_files = [file for file in found.missing_tensorrt if file.startswith("libnvinfer")]
     if found.missing_tensorrt and not own_files:
-        return "TensorRT is there, but needs CUDA or cuDNN. Install what is missing, or add it to LD_LIBRARY_PATH."
+        return "TensorRT is there, but needs that library: install it, or add its folder to LD_LIBRARY_PATH."
     lines = [
         f"Install TensorRT {dotted(linked)}, or a later {linked[0]}.x, from NVIDIA, "
         "and put its lib folder first on LD_LIBRARY_PATH."

@@ -25,7 +25,7 @@ def settings_of(converter: Any) -> Dict[str, Any]:
     params = converter._conversion_params._asdict()
     # This leaves out the RewriterConfig that old versions keep among them.
     settings = {name: value for name, value in params.items() if isinstance(value, (int, str))}
-    settings["precision_mode"] = settings["precision_mode"].upper()
+    settings["precision_mode"] = params["precision_mode"].upper()
     settings["use_dynamic_shape"] = bool(getattr(converter, "_use_dynamic_shape", False))
     if settings["use_dynamic_shape"]:
         settings["dynamic_shape_profile_strategy"] = converter._profile_strategy

@@ -72,7 +72,7 @@ def _tensorrt_bindings() -> Any:
 
 def _gpus(tf: Any) -> List[str]:
     config = tf.config.experimental
-    details = getattr(config, "get_device_details", lambda gpu: {})
+    details: Any = getattr(config, "get_device_details", lambda gpu: {})
     return [details(gpu).get("device_name", gpu.name) for gpu in config.list_physical_devices("GPU")]
 
 

@@ -1,0 +1,124 @@
+"""TF-TRT itself, through `convert` and `record`. Needs the `converter` extra, and no GPU."""
+
+import importlib.util
+import os
+import sys
+
+import pytest
+
+from tftrt_board.catalog import load_run
+from tftrt_board.cli.main import main
+from tftrt_board.recording.environment import Environment
+
+pytestmark = [
+    pytest.mark.converter,
+    pytest.mark.skipif(not importlib.util.find_spec("tensorrt"), reason="needs the `converter` extra"),
+]
+
+# Two convolutions with a MirrorPad between them, which TensorRT cannot take, and then a loop.
+SAVE_MODEL = """
+    import tensorflow as tf
+    net = tf.Module()
+    net.kernels = [tf.Variable(tf.random.normal([3, 3, 4, 4])) for _ in range(2)]
+    net.biases = [tf.Variable(tf.random.normal([4])) for _ in range(2)]
+
+    @tf.function(input_signature=[tf.TensorSpec([None, 8, 8, 4], name="Image")])
+    def serve(x):
+        for kernel, bias in zip(net.kernels, net.biases):
+            x = tf.pad(x, [[0, 0], [1, 1], [1, 1], [0, 0]], "REFLECT")
+            x = tf.nn.relu(tf.nn.bias_add(tf.nn.conv2d(x, kernel, 1, "VALID"), bias))
+        return tf.map_fn(tf.cumsum, x)
+
+    tf.saved_model.save(net, "net", signatures={"serving_default": serve, "other": serve})
+"""
+
+
+@pytest.fixture(autouse=True)
+def model(script, tmp_path, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    monkeypatch.delenv("LD_LIBRARY_PATH", raising=False)
+    monkeypatch.chdir(tmp_path)
+    assert script(SAVE_MODEL).returncode == 0
+
+
+def with_libraries():
+    return {"LD_LIBRARY_PATH": os.pathsep.join(Environment(sys.executable).added_folders)}
+
+
+def placement(analysis):
+    return {op.id: op.engine for op in analysis.run.graph.ops.values()}
+
+
+def test_convert_previews_a_sweep(capsys):
+    sweep = ["--sweep", "minimum_segment_size=3,100", "--signature", "other", "--name", "net"]
+    assert main(["convert", "net", "--logdir", "runs", "--save", "kept", "--max-engines", "1", *sweep]) == 0
+    assert "preview" in capsys.readouterr().out
+
+    capped, none = load_run("runs/net/min3-cap1"), load_run("runs/net/min100-cap1")
+    assert (capped.counts.engine_count, none.counts.engine_count) == (1, 0)
+    assert placement(capped) == placement(load_run("kept/min3-cap1"))
+    for analysis in (capped, none):
+        run = analysis.run
+        assert run.recording.preview and run.signature == "other" and run.original is not None
+        assert "MirrorPad" in {rejection.op_type for rejection in run.log.rejected.values()}
+
+
+def test_a_live_converter_records_what_its_saved_model_holds(script):
+    result = script(
+        """
+        import tftrt_board
+        import tensorflow as tf
+        from tensorflow.python.compiler.tensorrt import trt_convert as trt
+        from tftrt_board.recording.standalone.conversion import pretend_gpu
+
+        native = tf.saved_model.load("net")
+        converter = trt.TrtGraphConverterV2("net", precision_mode="fp16", use_dynamic_shape=True)
+        try:
+            with tftrt_board.record("failed"):
+                converter.convert()
+        except ValueError:
+            pretend_gpu(trt)
+        with tftrt_board.record("live") as run:
+            converter.convert()
+            run.add(converter)
+            run.measure("native", lambda: native.signatures["serving_default"](tf.ones([1, 8, 8, 4])))
+        tftrt_board.log_graph("logged", converter)
+        converter.save("saved")
+
+        tf.compat.v1.disable_eager_execution()
+        with tf.Graph().as_default() as graph:
+            x = tf.compat.v1.placeholder(tf.float32, [None, 4])
+            tf.identity(tf.sigmoid(tf.tanh(tf.exp(x))), name="y")
+        with tftrt_board.record("tf1") as run:
+            converter = trt.TrtGraphConverter(
+                input_graph_def=graph.as_graph_def(), nodes_denylist=["y"], is_dynamic_op=True
+            )
+            converter.convert()
+            run.add(converter)
+        """,
+        TF_TRT_MAX_ALLOWED_ENGINES="7",
+        TF_TRT_OP_DENYLIST="Relu",
+        **with_libraries(),
+    )
+    assert result.returncode == 0, result.stderr
+    assert "Not a TF-TRT candidate" in result.stderr and "UserWarning" not in result.stderr
+    assert "not a GPU" in load_run("failed").run.recording.error
+
+    live, saved = load_run("live"), load_run("saved", original="net")
+    assert live.counts == saved.counts and live.counts.engine_count >= 2
+    assert placement(live) == placement(saved) == placement(load_run("logged"))
+    assert live.reduction == saved.reduction
+    assert live.run.log.is_verbose
+    recording = live.run.recording
+    wanted = {"precision_mode": "FP16", "use_dynamic_shape": True, "max_engines": 7, "op_denylist": ["Relu"]}
+    assert {name: recording.settings[name] for name in wanted} == wanted
+    assert [measurement.label for measurement in recording.measurements] == ["native"]
+
+    tf1 = load_run("tf1")
+    assert (tf1.counts.engine_count, tf1.counts.ops_in_engines, len(tf1.run.original.ops)) == (1, 3, 5)
+
+
+def test_doctor_finds_the_extras_tensorrt(capsys):
+    assert main(["doctor"]) == 0
+    text = capsys.readouterr().out
+    assert "TensorRT linked    8.4.3" in text and "TensorRT loaded    8.5.3" in text
