@@ -29,9 +29,18 @@ export function flops(value: number): string {
   return scaled(value, ["FLOP", "kFLOP", "MFLOP", "GFLOP", "TFLOP"]);
 }
 
-/** Adds up `amount` for each key, largest first. */
-export function tally<T>(items: Iterable<T>, key: (item: T) => string, amount = (_: T) => 1) {
-  const sums = new Map<string, number>();
-  for (const item of items) sums.set(key(item), (sums.get(key(item)) ?? 0) + amount(item));
-  return [...sums].sort((a, b) => b[1] - a[1]);
+export function groupBy<T>(items: T[], key: (item: T) => string): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const group = groups.get(key(item)) ?? [];
+    group.push(item);
+    groups.set(key(item), group);
+  }
+  return groups;
+}
+
+/** How many items have each key, the commonest first. */
+export function tally<T>(items: T[], key: (item: T) => string): [string, number][] {
+  const counts = [...groupBy(items, key)].map(([name, group]): [string, number] => [name, group.length]);
+  return counts.sort((a, b) => b[1] - a[1]);
 }

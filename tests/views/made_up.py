@@ -47,10 +47,15 @@ def opaque_engine():
 
 
 def two_signatures():
-    graph = graph_def([("x", "Placeholder", []), ("one", "Relu", ["x"]), ("two", "Tanh", ["one"])])
-    meta = meta_graph_pb2.MetaGraphDef(graph_def=graph)
-    meta.meta_info_def.tags.append("serve")
-    for key, output in (("serving_default", "one:0"), ("longer", "two:0")):
+    """As TF2 saves them: a function for each."""
+    meta = meta_graph_pb2.MetaGraphDef(graph_def=graph_def([("x", "Placeholder", [])]))
+    for key, op_type in (("serving_default", "Relu"), ("other", "Tanh")):
+        function = meta.graph_def.library.function.add(ret={"y": f"{op_type}:y:0"})
+        function.signature.name = key
+        function.signature.input_arg.add(name="x", type=types_pb2.DT_FLOAT)
+        function.signature.output_arg.add(name="y", type=types_pb2.DT_FLOAT)
+        function.node_def.add(name=op_type, op=op_type, input=["x"])
+        meta.graph_def.node.add(name=key, op="PartitionedCall", input=["x"]).attr["f"].func.name = key
         meta.signature_def[key].inputs["x"].name = "x:0"
-        meta.signature_def[key].outputs["y"].name = output
+        meta.signature_def[key].outputs["y"].name = f"{key}:0"
     return meta

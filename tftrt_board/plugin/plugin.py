@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import logging
 import os
 import re
@@ -44,6 +45,7 @@ class Plugin(base_plugin.TBPlugin):
 
     def _warm_up(self) -> None:
         """Reads the logdir and prepares the first picture while the browser is still on its way."""
+        gc.freeze()  # or each collection during a parse walks through all that TensorBoard imported
         try:
             if (first := listing_view(self._catalog.listing(None))["first"]) is not None:
                 for route in ("level", "summary"):

@@ -1,4 +1,5 @@
 // Other settings, tried on the segmenter's rules. The whole tab then shows the prediction.
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { Share } from "../components/bar";
 import { Button, Select } from "../components/buttons";
 import { Badge, Callout, Loaded, Section } from "../components/status";
@@ -35,6 +36,12 @@ const NUMBER = { type: "number" } as const;
 
 function Field(props: { name: string; label: string; placeholder: string; min?: number }) {
   const { name, label, ...rest } = props;
+  const field = useRef<HTMLInputElement>(null);
+  const applied = address.value[name] ?? "";
+  // Not a controlled field, which would drop what is being typed whenever an answer arrives.
+  useLayoutEffect(() => {
+    if (field.current) field.current.value = applied;
+  }, [applied]);
   return (
     <label class="field">
       <span>{label}</span>
@@ -42,8 +49,7 @@ function Field(props: { name: string; label: string; placeholder: string; min?: 
         {...rest}
         {...(props.min === undefined ? TEXT : NUMBER)}
         disabled={offline}
-        defaultValue={address.value[name] ?? ""}
-        key={address.value[name] === undefined}
+        ref={field}
         onChange={({ currentTarget: input }) =>
           input.reportValidity() && reshape({ [name]: input.value.trim() || undefined })
         }
@@ -145,9 +151,6 @@ export function WhatIfPanel({ summary }: { summary: Summary }) {
               {summary.predicted && summary.counts && <Outcome label="Predicted" counts={summary.counts} />}
               {summary.predicted && !offline && <Button onClick={() => showChange({})}>Reset</Button>}
             </div>
-            {summary.notes.map((note) => (
-              <Callout key={note}>{note}</Callout>
-            ))}
             {summary.predicted ? (
               <TwoRuns base={summary.name} isModel />
             ) : (

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { currentRun } from "../data/runs";
-import { integer } from "../format";
+import { groupBy, integer } from "../format";
 import { saveCsv } from "../save";
 import { Button } from "./buttons";
 import { Icon } from "./icon";
@@ -60,13 +60,7 @@ function filtered<Row>(rows: Row[], columns: Column<Row>[], filter: string): Row
 }
 
 function grouped<Row>(rows: Row[], key: (row: Row) => string): [string, Row[]][] {
-  const groups = new Map<string, Row[]>();
-  for (const row of rows) {
-    const group = groups.get(key(row)) ?? [];
-    group.push(row);
-    groups.set(key(row), group);
-  }
-  return [...groups].sort((a, b) => b[1].length - a[1].length);
+  return [...groupBy(rows, key)].sort((a, b) => b[1].length - a[1].length);
 }
 
 function cellClass<Row>(column: Column<Row>): string | undefined {

@@ -1,11 +1,14 @@
 // The graph's part of the address, and what the graph tells the rest of the page.
 import { computed, signal } from "@preact/signals";
 import { addressKey, go } from "../data/address";
+import { currentRun } from "../data/runs";
 import type { Box, ViewName } from "../data/types";
 import type { Drawn, Picture } from "./levels";
 
 const askedView = addressKey("view");
-export const view = computed<ViewName>(() => (askedView.value === "layers" ? "layers" : "segments"));
+export const view = computed<ViewName>(() =>
+  askedView.value === "layers" && currentRun.value?.kind === "model" ? "layers" : "segments",
+);
 export const selected = addressKey("selected");
 export const openText = addressKey("open");
 

@@ -2,8 +2,17 @@ import { useEffect } from "preact/hooks";
 import { Button } from "../components/buttons";
 import { Callout, Spinner } from "../components/status";
 import { runOptions, showRun } from "../data/address";
-import { useRoute } from "../data/api";
-import { askedRun, currentRun, listing, listingError, refreshRuns, runQuery } from "../data/runs";
+import { ask, useAnswer } from "../data/api";
+import { routeUrl } from "../data/request";
+import {
+  askedRun,
+  currentRun,
+  listing,
+  listingError,
+  refreshRuns,
+  runQuery,
+  runRevision,
+} from "../data/runs";
 import type { Listing, Summary } from "../data/types";
 import { highlight } from "../graph/navigate";
 import { EmptyState } from "./empty";
@@ -13,7 +22,8 @@ import { Sidebar } from "./sidebar";
 import "./shell.css";
 
 function RunPage({ name }: { name: string }) {
-  const summary = useRoute<Summary>("summary");
+  // The old summary stays while new options load, so that the field being edited does too.
+  const summary = useAnswer(name, routeUrl(runRevision.value, runQuery.value), () => ask<Summary>("summary"));
   useEffect(() => {
     highlight.value = null;
   }, [runQuery.value]);

@@ -2,7 +2,7 @@
 import { Button } from "../components/buttons";
 import { Icon } from "../components/icon";
 import { Badge, Callout } from "../components/status";
-import { go, showChange } from "../data/address";
+import { go, type Params, runOptions, showChange } from "../data/address";
 import { useRoute } from "../data/api";
 import { offline } from "../data/offline";
 import type { Findings, Summary, Work } from "../data/types";
@@ -44,12 +44,35 @@ function Verdict({ summary }: { summary: Summary }) {
         </Badge>
       )}
       {note && <Badge tone="warning note">{note}</Badge>}
-      {predicted && !offline && (
+    </div>
+  );
+}
+
+function describeChange({
+  dynamic_shape,
+  minimum_segment_size,
+  max_engines,
+  assume_supported,
+}: Params): string {
+  const parts = [
+    dynamic_shape && (dynamic_shape === "true" ? "dynamic shapes" : "implicit batch"),
+    minimum_segment_size && `minimum segment size ${minimum_segment_size}`,
+    max_engines && (max_engines === "0" ? "no engine cap" : `a cap of ${max_engines} engines`),
+    assume_supported && `${assume_supported} taken as supported`,
+  ];
+  return parts.filter(Boolean).join(", ") || "other settings";
+}
+
+function Prediction({ notes }: Summary) {
+  return (
+    <p>
+      What the converter's rules give with {describeChange(runOptions.value)}. {notes.join(" ")}{" "}
+      {!offline && (
         <Button look="link" onClick={() => showChange({})}>
           Back to the real conversion
         </Button>
       )}
-    </div>
+    </p>
   );
 }
 
@@ -99,6 +122,7 @@ export function Header({ summary }: { summary: Summary | undefined }) {
         <Verdict summary={summary} />
         <ShareControls summary={summary} />
       </div>
+      {summary.predicted && <Prediction {...summary} />}
       {summary.error && <Callout severity="error">{summary.error}</Callout>}
       {summary.reduction.length > 0 && <Reduction steps={summary.reduction} />}
       {summary.measurements.length > 0 && <Latencies {...summary} />}

@@ -42,8 +42,8 @@ const PANELS: Panel[] = [
     applies: (summary) => summary.has_engine_layers,
     Content: LayersPanel,
   },
-  { id: "findings", label: "Findings", applies: () => true, Content: FindingsPanel },
   { id: "log", label: "Log", applies: (summary) => summary.kind === "log", Content: LogPanel },
+  { id: "findings", label: "Findings", applies: () => true, Content: FindingsPanel },
   { id: "compare", label: "Compare", applies: (summary) => summary.has_graph, Content: ComparePanel },
   { id: "what-if", label: "What-if", applies: isModel, Content: WhatIfPanel },
 ];

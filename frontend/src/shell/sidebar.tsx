@@ -5,14 +5,13 @@ import { Spinner } from "../components/status";
 import { showRun } from "../data/address";
 import { currentRun, listing } from "../data/runs";
 import type { RunEntry, Summary } from "../data/types";
-import { plural } from "../format";
+import { groupBy, plural } from "../format";
 import { Notices } from "./empty";
 import { Sources } from "./sources";
 
-const KIND_NAMES = { model: "", engine: "engine", log: "log", profile: "profile", failed: "failed" };
-
-function RunFigure({ kind, counts }: RunEntry) {
-  if (kind !== "model" || !counts) return <span class="muted">{KIND_NAMES[kind]}</span>;
+function RunFigure({ kind, counts, revision }: RunEntry) {
+  if (kind !== "model") return <span class="muted">{kind}</span>;
+  if (!counts) return <span class="muted">{revision ? "failed" : "…"}</span>;
   if (counts.unknown_engines) return <span class="muted">{plural(counts.engine_count, "engine")}</span>;
   return <Share part={counts.ops_in_engines} whole={counts.ops_in_engines + counts.ops_native} />;
 }
@@ -51,31 +50,29 @@ function RunFolder({ folder, runs }: { folder: string; runs: RunEntry[] }) {
 }
 
 function RunList({ runs }: { runs: RunEntry[] }) {
-  const folders = new Map<string, RunEntry[]>();
-  for (const run of runs) {
-    const folder = run.name.slice(0, Math.max(0, run.name.lastIndexOf("/")));
-    folders.set(folder, [...(folders.get(folder) ?? []), run]);
-  }
-  return [...folders].map(([folder, members]) =>
-    folder && members.length > 1 ? (
-      <RunFolder key={folder} folder={folder} runs={members} />
-    ) : (
-      members.map((run) => (
-        <RunRow
-          key={run.name}
-          run={run}
-          label={folder || run.name}
-          below={folder && run.name.slice(folder.length + 1)}
-        />
-      ))
-    ),
-  );
+  const folderOf = ({ name }: RunEntry) => name.slice(0, Math.max(0, name.lastIndexOf("/")));
+  const folders = groupBy(runs, folderOf);
+  return runs.map((run) => {
+    const folder = folderOf(run);
+    const members = folders.get(folder) ?? [];
+    if (folder && members.length > 1)
+      return run === members[0] && <RunFolder key={`${folder}/`} folder={folder} runs={members} />;
+    return (
+      <RunRow
+        key={run.name}
+        run={run}
+        label={folder || run.name}
+        below={folder && run.name.slice(folder.length + 1)}
+      />
+    );
+  });
 }
 
 export function Sidebar({ summary }: { summary: Summary | undefined }) {
   const [filter, setFilter] = useState("");
   const { runs = [], notices = [], pending = false } = listing.value ?? {};
   const shown = runs.filter((run) => run.name.toLowerCase().includes(filter.toLowerCase()));
+  const problems = notices.filter((notice) => notice.is_problem);
   const list = useRef<HTMLElement>(null);
   useEffect(() => {
     list.current?.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
@@ -94,11 +91,11 @@ export function Sidebar({ summary }: { summary: Summary | undefined }) {
         {pending && <Spinner>Reading more…</Spinner>}
       </nav>
       {notices.length > 0 && (
-        <details class="notices" open={notices.length <= 2}>
+        <details class="notices" open={problems.length > 0 && notices.length <= 2}>
           <summary>
             <Icon name="right" />
             {plural(notices.length, "notice")}
-            <Icon name={notices.some((notice) => notice.is_problem) ? "warning" : "info"} />
+            <Icon name={problems.length ? "warning" : "info"} />
           </summary>
           <Notices />
         </details>

@@ -1,0 +1,137 @@
+"""Exports, and other people's names in each of them."""
+
+import base64
+import csv
+import gzip
+import io
+import re
+import struct
+from xml.etree import ElementTree
+
+import pytest
+from playwright.sync_api import expect
+from tensorboard.compat.proto import types_pb2
+
+from tests.browser.driver import Tab
+from tests.corpus import ROOT
+from tests.views import made_up
+from tftrt_board.cli.main import main
+
+pytestmark = pytest.mark.browser
+
+BERT = "bert/converted"
+SHOWN = made_up.HOSTILE[:-1]  # less its control character
+
+
+def export(source, tmp_path):
+    report = tmp_path / "report.html"
+    assert main(["export", str(source), "-o", str(report)]) == 0
+    return report
+
+
+def open_offline(page, report):
+    page.context.set_offline(True)
+    page.goto(report.as_uri())
+    return Tab(page, page)
+
+
+def test_an_export_works_offline(page, logdir, tmp_path):
+    report = export(logdir / "bert", tmp_path)
+    assert report.stat().st_size < 2_000_000
+    tab = open_offline(page, report)
+    expect(tab.engines).to_have_count(20)
+    tab.engines.first.dblclick()
+    expect(tab.details).to_contain_text("implicit batch")
+    tab.button("Layers").click()
+    tab.search("layer_[34]_attention/.*softmax")
+    expect(tab.root.get_by_text("2 matches")).to_be_visible()
+    page.keyboard.press("Enter")
+    expect(tab.selected).to_contain_text("Softmax")
+    expect(tab.details).to_contain_text("Segment too small")
+    tab.root.get_by_label("Colour").select_option("Reason")
+    expect(tab.root.get_by_label("Legend")).to_contain_text("Needs dynamic-shape mode")
+    assert b"11%" in tab.export("Markdown")
+    for panel in ("Engines", "Native ops", "Coverage"):
+        tab.panel(panel)
+        expect(tab.rows.first).to_be_visible()
+    tab.panel("Findings")
+    predict = tab.button("Show the predicted result").first
+    expect(predict).to_be_disabled()
+    expect(predict).to_have_attribute("title", re.compile("needs the server"))
+
+
+def test_an_export_compares_its_runs(page, tmp_path):
+    tab = open_offline(page, export(ROOT / "demo_logs" / "bert", tmp_path))
+    tab.panel("Compare")
+    expect(tab.rows).to_have_count(3)
+    tab.button("Two runs").click()
+    tab.root.get_by_label("Changes since").select_option("dynamic")
+    tab.button("Colour the graph by change").click()
+    expect(tab.root.get_by_label("Legend")).to_contain_text(re.compile("out of TensorRT", re.IGNORECASE))
+    tab.panel("What-if")
+    expect(tab.root.get_by_text("This needs the server")).to_be_visible()
+
+
+def test_the_button_exports_the_run_on_show(open_tab, tmp_path):
+    tab = open_tab("resnet/trt_graph.pb", original="")
+    report = tmp_path / "report.html"
+    report.write_bytes(tab.export("Offline report"))
+    exported = open_offline(tab.page, report)
+    expect(exported.engines).to_have_count(1)
+    expect(exported.root.locator(".reduction")).to_contain_text("before segmenting")
+
+
+def test_an_export_holds_no_weights(tmp_path):
+    graph = made_up.graph_def([("x", "Placeholder", []), ("w", "Const", []), ("y", "Mul", ["x", "w"])])
+    tensor = graph.node[1].attr["value"].tensor
+    tensor.dtype = types_pb2.DT_FLOAT
+    tensor.tensor_shape.dim.add(size=4)
+    tensor.float_val.extend([1234.5, 1.0, 2.0, 3.0])
+    page = export(made_up.write(tmp_path / "model.pb", graph), tmp_path).read_text()
+    packed = gzip.decompress(base64.b64decode(re.search(r'id="tftrt-report">([^<]*)', page)[1]))
+    assert b"float32[4]" in packed
+    assert b"1234.5" not in packed
+
+
+def test_the_picture_saves_as_svg_and_png(open_tab):
+    tab = open_tab(BERT)
+    expect(tab.engines).to_have_count(20)
+    svg = ElementTree.fromstring(tab.export("SVG"))
+    assert len(svg.findall(".//*[@data-kind='engine']")) == 20
+    assert "fill:rgb(0, 137, 123)" in svg.find(".//*[@data-kind='engine']/*[@class='tint']").get("style")
+    png = tab.export("PNG")
+    assert png.startswith(b"\x89PNG")
+    assert struct.unpack(">II", png[16:24]) == (2 * int(svg.get("width")), 2 * int(svg.get("height")))
+
+
+def test_csv_has_every_filtered_row(open_tab):
+    tab = open_tab(BERT, panel="native")
+    tab.root.get_by_label("Filter native ops").fill("einsum needs_dynamic")
+    rows = list(csv.DictReader(io.StringIO(tab.download(tab.button("CSV")).decode("utf-8-sig"))))
+    assert len(rows) == 72
+    assert {row["Type"] for row in rows} == {"Einsum"}
+
+
+def check_names_stay_text(tab):
+    tab.root.get_by_label("Colour").select_option("Reason")
+    tab.search("<img")
+    tab.root.get_by_role("option", name="<b>Op</b>").click()
+    expect(tab.details).to_contain_text(SHOWN)
+    expect(tab.box("op:__proto__")).to_be_visible()
+    assert SHOWN in "".join(ElementTree.fromstring(tab.export("SVG")).itertext())
+    tab.panel("Native ops")
+    cells = [
+        cell for row in csv.reader(io.StringIO(tab.download(tab.button("CSV")).decode())) for cell in row
+    ]
+    assert f"'{made_up.HOSTILE}/a" in cells
+    assert not any(cell.startswith("=") for cell in cells)
+    expect(tab.root.locator("img")).to_have_count(0)
+    assert tab.page.evaluate("window.hacked") is None
+
+
+def test_names_stay_text_in_the_tab(open_tab):
+    check_names_stay_text(open_tab("hostile.pb"))
+
+
+def test_names_stay_text_in_an_export(page, logdir, tmp_path):
+    check_names_stay_text(open_offline(page, export(logdir / "hostile.pb", tmp_path)))

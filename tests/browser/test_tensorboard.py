@@ -1,0 +1,79 @@
+"""The tab inside TensorBoard's own page."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.driver import Tab, tensorboard
+from tests.corpus import CASES
+
+pytestmark = pytest.mark.browser
+
+
+def test_a_copied_link_shows_a_teammate_the_same_picture(page, server):
+    tab = Tab.inside(page, server)
+    tab.root.get_by_title("retinanet/converted", exact=True).click()
+    tab.search("C3_reduced/Conv2D$")
+    page.keyboard.press("Enter")
+    expect(tab.selected).to_contain_text("Conv2D")
+    boxes = tab.boxes.all_text_contents()
+    tab.button("Copy a link").click()
+
+    teammate = Tab.inside(page.context.new_page(), page.evaluate("navigator.clipboard.readText()"))
+    expect(teammate.selected).to_contain_text("C3_reduced")
+    expect(teammate.selected).to_be_in_viewport()
+    assert teammate.boxes.all_text_contents() == boxes
+
+
+def test_the_theme_follows_tensorboard(page, server):
+    body = Tab.inside(page, f"{server}?darkMode=true#tftrt").root.locator("body")
+    expect(body).to_have_css("background-color", "rgb(48, 48, 48)")
+    page.evaluate("document.body.classList.remove('dark-mode')")
+    expect(body).to_have_css("background-color", "rgb(255, 255, 255)")
+
+
+def test_no_request_leaves_the_server(page, server):
+    urls = []
+    page.context.on("request", lambda request: urls.append(request.url))
+    tab = Tab.alone(page, server)
+    expect(tab.button("How to fix")).to_be_visible()
+    assert urls and all(url.startswith(server) for url in urls)
+
+
+@pytest.mark.parametrize("load_fast", ["true", "false"])
+def test_new_and_changed_files_show_on_reload(page, tmp_path, load_fast):
+    model = tmp_path / "model.pb"
+    shutil.copy(CASES / "tf1.15-resnet50" / "trt_graph.pb", model)
+    with tensorboard("--logdir", tmp_path, f"--load_fast={load_fast}", "--path_prefix", "/a/b") as url:
+        tab = Tab.inside(page, url)
+        expect(tab.engines).to_have_count(1)
+        shutil.copy(CASES / "tf1.15-resnet50-no-gpu" / "trt_graph.pb", model)
+        shutil.copytree(CASES / "events" / "tf2-trace-export", tmp_path / "traced")
+        page.locator(".reload-button").click()
+        expect(tab.verdict).to_contain_text("50 engines")
+        expect(tab.engines.nth(5)).to_be_attached()
+        expect(tab.root.get_by_title("traced", exact=True)).to_be_visible()
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["model.pb", "traced"]
+
+
+def test_logdir_spec(page):
+    with tensorboard("--logdir_spec", f"a:{CASES / 'tf2.13-lstm'},b:{CASES / 'tf2.13-mobilenet'}") as url:
+        tab = Tab.inside(page, url)
+        tab.root.get_by_title("b/converted", exact=True).click()
+        expect(tab.verdict).to_contain_text("100% of ops")
+
+
+def test_an_empty_logdir_says_what_to_put_where(page, tmp_path):
+    with tensorboard("--logdir", tmp_path) as url:
+        tab = Tab.inside(page, url)
+        expect(tab.root.get_by_text("No model was found")).to_be_visible()
+        expect(tab.root.get_by_text(str(tmp_path))).to_be_visible()
+
+
+def test_a_server_that_has_stopped(page):
+    with tensorboard("--logdir", CASES / "tf2.13-lstm") as url:
+        tab = Tab.alone(page, url)
+        expect(tab.engines).to_have_count(1)
+    tab.panel("Engines")
+    expect(tab.root.get_by_role("alert").first).to_contain_text("TensorBoard does not answer")
