@@ -29,6 +29,7 @@ _RUN_METADATA_GRAPHS, _PRE_OPTIMIZATION_GRAPH = 4, 2
 
 _CHUNK = 1 << 14
 _PEEK = HEADER_BYTES + 22  # covers an event's time, its step and the tag of what it holds
+_ALWAYS_VERIFIED = 1 << 20  # in a larger file, checking every image would take too long
 _EDGE = 300  # a summary's plugin name is this close to one of its ends
 _TIME, _STEP, _SUMMARY_TAG = 0x09, 0x10, _EVENT_SUMMARY << 3 | 2
 _FINGERPRINT = Span(0, 32)  # the first record has the time at which the file was opened
@@ -117,6 +118,8 @@ def _advance(stream: BinaryIO, state: Scan, end: int) -> bool:
         return False  # a training job is partway through a summary
     if number in _EVENT_KINDS or (number == _EVENT_SUMMARY and _may_be_ours(stream, record)):
         state.payloads += _payloads(stream, record)
+    elif number != _EVENT_SUMMARY or end < _ALWAYS_VERIFIED:
+        records.verify(stream, record)  # it may be a graph whose tag is damaged
     state.position = record.end + FOOTER_BYTES
     return True
 

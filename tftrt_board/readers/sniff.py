@@ -51,7 +51,7 @@ def _known_kind(stream: BinaryIO, head: bytes) -> Optional[str]:
 
 
 def _is_text(head: bytes) -> bool:
-    text = decode(head)
+    text = decode(head).lstrip("\0")  # a log that was rotated while open starts with a hole
     return len(_NOT_TEXT.findall(text)) < 0.2 * len(text)  # logs do pick up stray bytes
 
 

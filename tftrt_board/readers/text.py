@@ -7,13 +7,15 @@ import io
 import json
 from typing import BinaryIO, TextIO
 
+_BOM_BYTES = 3  # given more, it takes a stray NUL for UTF-16
+
 
 def decode(data: bytes) -> str:
-    return data.decode(json.detect_encoding(data), errors="replace")
+    return data.decode(json.detect_encoding(data[:_BOM_BYTES]), errors="replace")
 
 
 def open_text(stream: BinaryIO) -> TextIO:
     stream.seek(0)
-    encoding = json.detect_encoding(stream.read(4))
+    encoding = json.detect_encoding(stream.read(_BOM_BYTES))
     stream.seek(0)
     return io.TextIOWrapper(stream, encoding, errors="replace")

@@ -1,0 +1,119 @@
+"""Real files, laid out in folders as users might."""
+
+import pytest
+
+from tests import edits
+from tests.command import report, run_json
+from tests.corpus import converted, corpus
+from tests.views.made_up import write
+from tftrt_board.catalog import Catalog, Options
+from tftrt_board.model.errors import InputError
+
+ORIGINAL, CLEAN, SPLIT = (
+    "tf1.15-resnet50/frozen_graph.pb",
+    "tf1.15-resnet50/trt_graph.pb",
+    "tf1.15-resnet50-no-gpu/trt_graph.pb",
+)
+
+
+def lay_out(root, files):
+    for name, source in files.items():
+        edits.copy(corpus(source), root / name)
+    result = run_json("report", root)
+    pairs = {run["name"]: [pairing["source"] for pairing in run["pairings"]] for run in result["runs"]}
+    return pairs, result["notices"]
+
+
+def test_the_nearest_original_wins_and_serves_many(tmp_path):
+    files = {
+        "a/1/trt.pb": CLEAN,
+        "a/2/trt.pb": SPLIT,
+        "a/base/model.pb": ORIGINAL,
+        "b/trt.pb": CLEAN,
+        "b/model.pb": ORIGINAL,
+    }
+    assert lay_out(tmp_path, files) == (
+        {"a/1/trt.pb": ["a/base/model.pb"], "a/2/trt.pb": ["a/base/model.pb"], "b/trt.pb": ["b/model.pb"]},
+        [],
+    )
+
+
+def test_a_tie_is_left_unpaired_and_can_be_settled(tmp_path):
+    pairs, (notice,) = lay_out(tmp_path, {"trt.pb": CLEAN, "a/model.pb": ORIGINAL, "b/model.pb": ORIGINAL})
+    assert pairs == {"trt.pb": [], "a/model.pb": [], "b/model.pb": []}
+    assert notice["path"] == "trt.pb"
+    assert "a/model.pb and b/model.pb" in notice["message"]
+    catalog = Catalog({"": tmp_path})
+    assert len(catalog.open("trt.pb", Options(pairings={"original": "b/model.pb"})).run.original.ops) == 878
+    with pytest.raises(InputError, match="no original named"):
+        catalog.open("trt.pb", Options(pairings={"original": "../elsewhere.pb"}))
+
+
+def test_another_model_is_no_original(tmp_path):
+    pairs, _ = lay_out(tmp_path, {"trt.pb": CLEAN, "mlp": "tf2.13-float64-no-engines/original"})
+    assert pairs == {"trt.pb": [], "mlp": []}
+
+
+def test_a_conversion_with_no_engine_pairs_by_its_traces_not_its_name(tmp_path):
+    case = "tf2.13-float64-no-engines"
+    pairs, _ = lay_out(tmp_path, {"original": f"{case}/converted", "converted": f"{case}/original"})
+    assert pairs == {"original": ["converted"]}
+
+
+def test_without_traces_the_smaller_graph_is_the_conversion(tmp_path):
+    graph = edits.frozen(ORIGINAL)
+    graph.node.add(name="unused", op="Const")
+    write(tmp_path / "larger.pb", graph)
+    assert lay_out(tmp_path, {"smaller.pb": ORIGINAL})[0] == {"smaller.pb": ["larger.pb"]}
+
+
+def test_logs_in_one_folder_go_to_the_models_that_they_fit(tmp_path):
+    cases = [
+        "tf2.13-bert",
+        "tf2.13-bert-dynamic",
+        "tf2.13-mobilenet",
+        "tf2.13-lstm",
+        "tf2.13-float64-no-engines",
+    ]
+    files = {f"m{index}": f"{case}/converted" for index, case in enumerate(cases)}
+    files.update({f"out{index}.txt": f"{case}/convert.log" for index, case in enumerate(cases)})
+    assert lay_out(tmp_path, files) == ({f"m{index}": [f"out{index}.txt"] for index in range(5)}, [])
+
+
+def test_each_conversion_in_one_log_finds_its_model(tmp_path):
+    cases = ["tf2.13-retinanet", "tf2.13-retinanet-min10"]
+    (tmp_path / "all").write_text("".join(corpus(f"{case}/convert.log").read_text() for case in cases))
+    pairs, _ = lay_out(tmp_path, {case: f"{case}/converted" for case in cases})
+    assert pairs == {cases[0]: ["all"], cases[1]: ["all (2)"]}
+    for case in cases:
+        given, own = (
+            report(converted(case), "--log", log) for log in (tmp_path / "all", corpus(f"{case}/convert.log"))
+        )
+        assert [op["reason"]["explanation"] for op in given["native"]] == [
+            op["reason"]["explanation"] for op in own["native"]
+        ]
+
+
+def test_a_log_that_fits_no_model_is_a_run_of_its_own(tmp_path):
+    pairs, _ = lay_out(tmp_path, {"trt.pb": CLEAN, "other.log": "tf2.13-retinanet/convert.log"})
+    assert pairs == {"trt.pb": [], "other.log": []}
+    run = report(tmp_path / "other.log")
+    assert (run["engine_count"], run["nodes_in_engines"], run["coverage"]) == (4, 786, None)
+    assert {op["reason"]["code"] for op in run["native"] if op["op"] == "Merge"} == {"control_flow"}
+
+
+def test_what_a_flag_gives_always_attaches():
+    run = report(
+        corpus(CLEAN),
+        "--log",
+        corpus("tf2.13-lstm/convert.log"),
+        "--original",
+        corpus("tf2.13-float64-no-engines/original"),
+    )
+    assert sorted(pairing["role"] for pairing in run["pairings"]) == ["log", "original"]
+
+
+def test_a_flag_that_names_a_file_in_the_logdir_attaches_it_once():
+    folder = corpus("tf1.15-resnet50")
+    run = report(folder, "--log", folder / "convert.log", "--original", folder / "frozen_graph.pb")
+    assert len(run["pairings"]) == 2

@@ -1,0 +1,89 @@
+import pytest
+
+from tests.command import report, run, run_json
+from tests.corpus import converted, corpus
+from tests.views import made_up
+
+BERT = corpus("tf2.13-bert")
+
+
+def test_the_text_opens_with_the_verdict_and_quotes_the_log():
+    result = run("report", BERT)
+    assert result.status == 0
+    assert result.out.splitlines()[1].strip() == "11% of ops run in TensorRT · 20 engines · FP16 · TF 2.13"
+    assert "convert.log:9: Not a TF-TRT candidate" in result.out
+
+
+def test_the_json_has_the_public_keys_with_or_without_a_model():
+    model, log = report(BERT), report(BERT / "convert.log")
+    assert model.keys() == log.keys()
+    assert model.keys() >= {
+        "name",
+        "engine_count",
+        "nodes_before",
+        "nodes_after",
+        "nodes_in_engines",
+        "timing",
+    }
+    assert model["native"][0]["reason"].keys() >= {"code", "evidence", "converter_message"}
+    assert model["findings"][0].keys() >= {"code", "severity", "message", "remedy"}
+    assert (model["nodes_before"], model["engine_layers"], model["timing"]) == (None, [], None)
+
+
+@pytest.mark.parametrize(
+    "options, status",
+    [
+        (["--min-coverage", "10"], 0),
+        (["--min-coverage", "11%"], 1),
+        (["--min-coverage", "0.1"], 0),
+        (["--min-coverage", "0.5"], 1),
+        (["--min-coverage", "1"], 2),
+        (["--min-coverage", "nan"], 2),
+        (["--max-engines", "20"], 0),
+        (["--max-engines", "19", "--json"], 1),
+        (["--fail-on", "no_engines"], 0),
+        (["--fail-on", "no_engines,Engine_Cap"], 1),
+        (["--fail-on", "fragmented", "--fail-on", "no_engines"], 1),
+        (["--fail-on", "misspelt"], 2),
+    ],
+)
+def test_thresholds(options, status):
+    result = run("report", BERT, *options)
+    assert (result.status, bool(result.err)) == (status, bool(status))
+
+
+def test_a_threshold_that_cannot_be_checked_is_missed(tmp_path):
+    for path in (made_up.write(tmp_path / "old.pb", made_up.opaque_engine()), BERT / "convert.log"):
+        result = run("report", path, "--min-coverage", "5")
+        assert (result.status, "coverage is unknown" in result.err) == (1, True)
+
+
+def test_unknown_dimensions_wait_for_an_input_shape():
+    model = converted("tf2.13-retinanet")
+    assert "give --input-shape images=" in run("report", model).out
+    small, large = (
+        report(model, "--input-shape", shape)["flops"] for shape in ("1x128x128x3", "images=2,128,128,3")
+    )
+    assert (small["unknown_ops"], large["total"]) == (0, 2 * small["total"])
+    for shape, cause in (("x=1,2,2,3", "inputs: images"), ("1,128,128,4", "does not fit")):
+        result = run("report", model, "--input-shape", shape)
+        assert (result.status, cause in result.err) == (2, True)
+
+
+def test_names_stay_text_in_the_terminal_and_in_markdown(tmp_path):
+    graph = made_up.hostile()
+    graph.node[1].op = graph.node[2].op = "\x1b[2J<img src=x>[a](b) @team `"
+    path = made_up.write(tmp_path / "a|b.pb", graph)
+    assert "\x1b" not in run("report", path).out
+    markdown = run("report", path, "--markdown").out
+    assert markdown.startswith("## a\\|b.pb\n")
+    assert r"\<img src=x\>\[a\](b)" in markdown
+    assert "@team" not in markdown
+
+
+def test_a_what_if_is_marked_and_matches_the_converter():
+    (predicted,) = run_json("what-if", corpus("tf2.13-retinanet"), "--minimum-segment-size", 10)["runs"]
+    real = report(corpus("tf2.13-retinanet-min10"))
+    assert (predicted["predicted"], real["predicted"]) == (True, False)
+    assert {op["name"] for op in predicted["native"]} == {op["name"] for op in real["native"]}
+    assert "predicted" in run("what-if", BERT, "--dynamic-shape").out.splitlines()[1]

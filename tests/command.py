@@ -1,0 +1,41 @@
+"""Runs `tftrt-board` in this process."""
+
+import contextlib
+import io
+import json
+from typing import NamedTuple
+
+from tftrt_board.cli.main import main
+
+
+class Result(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+def run(*arguments):
+    out, err = io.StringIO(), io.StringIO()
+    with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            status = stop.code
+    return Result(status, out.getvalue(), err.getvalue())
+
+
+def run_json(*arguments):
+    return json.loads(run(*arguments, "--json").out)
+
+
+def report(path, *options):
+    """The one run in `path`, which must give no notice."""
+    result = run_json("report", path, *options)
+    assert result["notices"] == []
+    (only,) = result["runs"]
+    return only
+
+
+def numbers(run):
+    keys = ("engine_count", "nodes_after", "nodes_in_engines", "ops_in_engines", "ops_native", "engines")
+    return {key: run[key] for key in keys}

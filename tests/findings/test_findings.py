@@ -1,0 +1,198 @@
+"""Findings on real conversions, and on edits of them: engines cannot be built or run without a GPU."""
+
+import ast
+
+import pytest
+
+from tests import edits
+from tests.command import report
+from tests.corpus import ALL_CASES, converted, corpus
+from tests.views.made_up import write
+from tftrt_board.analysis.flatten.entry import served_top_level
+from tftrt_board.catalog import load_run
+from tftrt_board.model.run import FINDING_CODES
+from tftrt_board.model.stored import Signature, StoredModel
+
+MOBILENET = "tf2.13-mobilenet"
+
+
+def findings(path, *options):
+    return {finding["code"]: finding for finding in report(path, *options)["findings"]}
+
+
+def with_log(tmp_path, path, *lines):
+    (tmp_path / "run.log").write_text("\n".join(lines))
+    return findings(path, "--log", tmp_path / "run.log")
+
+
+def edited(tmp_path, case, **attrs):
+    meta = edits.meta_graph(case)
+    for engine in edits.engines(meta.graph_def):
+        for key, (field, value) in attrs.items():
+            setattr(engine.attr[key], field, value)
+    return edits.save_model(tmp_path / "model", meta)
+
+
+@pytest.mark.parametrize("has_log", [True, False])
+@pytest.mark.parametrize(
+    "case, problems",
+    [
+        ("tf1.15-resnet50", []),
+        ("tf2.13-mobilenet", []),
+        ("tf2.13-resnet152v2", []),
+        ("tf1.15-resnet50-int8-uncalibrated", ["int8_uncalibrated"]),
+        ("tf1.15-resnet50-no-gpu", ["no_layout_pass", "fragmented"]),
+        ("tf1.15-ssd", ["control_flow", "engines_in_loop"]),
+        ("tf2.13-bert", ["implicit_batch", "engine_cap", "fragmented"]),
+        ("tf2.13-bert-dynamic", ["engine_cap", "fragmented"]),
+        ("tf2.13-bert-dynamic-uncapped", ["fragmented"]),
+        ("tf2.13-float64-no-engines", ["no_engines"]),
+        ("tf2.13-lstm", ["control_flow", "implicit_batch"]),
+        ("tf2.13-mobilenet-denylist", ["fragmented"]),
+        ("tf2.13-retinanet", ["implicit_batch", "control_flow", "cache_too_small", "fragmented"]),
+        ("tf2.13-style-capped", ["engine_cap", "blocking_ops", "fragmented"]),
+    ],
+)
+def test_the_problems_of_real_conversions_most_costly_first(case, problems, has_log):
+    found = findings(converted(case), *(["--log", corpus(f"{case}/convert.log")] if has_log else []))
+    mismatch = ["version_mismatch"] if has_log and case.startswith("tf1") else []
+    assert [code for code, finding in found.items() if finding["severity"] != "info"] == problems + mismatch
+
+
+@pytest.mark.parametrize("case", ALL_CASES)
+def test_each_finding_leads_to_real_nodes_and_code_that_parses(case):
+    analysis = load_run(corpus(case))
+    assert analysis.findings
+    for finding in analysis.findings:
+        assert finding.code in FINDING_CODES
+        assert finding.title and finding.message and finding.remedy
+        assert set(finding.ops) <= analysis.graph.ops.keys()
+        assert set(finding.engines) <= analysis.graph.engines.keys()
+        if finding.snippet and not finding.snippet.startswith(("tftrt-board", "unset")):
+            ast.parse(finding.snippet)
+            assert ("V2" in finding.snippet) <= case.startswith("tf2")
+
+
+def test_a_remedy_carries_its_prediction():
+    remedy = findings(corpus("tf2.13-bert"))["implicit_batch"]["remedy"]
+    assert "no cap: about 25 engines, 97% (predicted)" in remedy
+    assert "use_dynamic_shape=True" in remedy
+
+
+def test_fragmentation_names_the_splitters_the_switches_and_the_bytes():
+    message = findings(corpus("tf2.13-mobilenet-denylist"))["fragmented"]["message"]
+    for part in ("5 engines", "8 times", "Pad (4)", "8 tensors", "MB for each example"):
+        assert part in message
+
+
+def test_twenty_engines_do_not_prove_the_cap(tmp_path):
+    graph = edits.frozen("tf1.15-resnet50-no-gpu/trt_graph.pb")
+    analysis = load_run(converted("tf1.15-resnet50-no-gpu"))
+    twentieth = next(
+        name for name, each in analysis.graph.engines.items() if analysis.flow.stages[each.members[0]] == 19
+    )
+    kept = served_top_level(StoredModel(graph, {"": Signature({}, {"": twentieth})}))
+    run = report(
+        write(tmp_path / "cut.pb", type(graph)(node=kept, library=graph.library, versions={"producer": 1482}))
+    )
+    assert run["engine_count"] == 20
+    assert "engine_cap" not in [finding["code"] for finding in run["findings"]]
+
+
+def test_the_three_causes_of_no_engines(tmp_path):
+    case = corpus("tf2.13-float64-no-engines")
+    assert "does not seem to have run" in findings(case / "original")["no_engines"]["title"]
+    assert "float64" in findings(case)["no_engines"]["message"]
+    for line in (
+        "INFO:tensorflow:Linked TensorRT version: (0, 0, 0)",
+        "W dso_loader.cc:64] Could not load dynamic library 'libnvinfer.so.7'; dlerror: no such file",
+        "RuntimeError: Tensorflow has not been built with TensorRT support.",
+    ):
+        found = with_log(tmp_path, case / "converted", "Starting", line)
+        assert list(found)[:2] == ["tensorrt_missing", "no_engines"]
+        assert found["tensorrt_missing"]["quotes"][0]["line"] == 2
+    meta = edits.meta_graph(case.name)
+    meta.meta_info_def.tensorflow_version = "2.18.0"
+    assert "2.18" in findings(edits.save_model(tmp_path / "new", meta))["tensorrt_missing"]["title"]
+
+
+def test_assets_tell_which_engines_were_built(tmp_path):
+    model = edits.copy(converted("tf2.13-mobilenet-denylist"), tmp_path / "model")
+    edits.write_asset(model, "TRTEngineOp_000_001", (8, 96, 96, 3), (1, 96, 96, 3))
+    edits.write_asset(model, "TRTEngineOp_000_002")
+    finding = findings(model)["not_prebuilt"]
+    assert (finding["severity"], len(finding["engines"])) == ("warning", 4)
+    assert "TRTEngineOp_000_001 for [8,96,96,3] and [1,96,96,3]" in finding["message"]
+    for index in range(5):
+        edits.write_asset(model, f"TRTEngineOp_000_00{index}", (1,))
+    assert "not_prebuilt" not in findings(model)
+
+
+def test_an_engine_that_may_not_be_built_never_runs_unless_it_has_been(tmp_path):
+    model = edited(tmp_path, MOBILENET, _allow_build_at_runtime=("b", False))
+    assert list(findings(model)) == ["never_runs"]
+    edits.write_asset(model, "TRTEngineOp_000_000", (8, 96, 96, 3))
+    assert findings(model) == {}
+
+
+@pytest.mark.parametrize(
+    "table, is_found",
+    [(b"", True), (b"TRT-8503", False), (b"x" * 99_999, False)],
+    ids=["none", "short", "long"],
+)
+def test_int8_needs_a_calibration_table(tmp_path, table, is_found):
+    attrs = {
+        "precision_mode": ("s", b"INT8"),
+        "use_calibration": ("b", True),
+        "calibration_data": ("s", table),
+    }
+    assert ("int8_uncalibrated" in findings(edited(tmp_path, MOBILENET, **attrs))) == is_found
+
+
+def test_a_larger_cache_is_not_too_small(tmp_path):
+    assert "cache_too_small" not in findings(
+        edited(tmp_path, "tf2.13-retinanet", max_cached_engines_count=("i", 8))
+    )
+
+
+def test_runtime_lines_name_their_engine(tmp_path):
+    found = with_log(
+        tmp_path,
+        converted("tf2.13-mobilenet-denylist"),
+        "Building a new TensorRT engine for PartitionedCall/TRTEngineOp_000_001 with input shapes: "
+        "[[1,96,96,3]]",
+        "Building a new TensorRT engine for PartitionedCall/TRTEngineOp_000_003 with input shapes: "
+        "[[1,9,9,3]]",
+        "Building a new TensorRT engine for PartitionedCall/TRTEngineOp_000_001 with input shapes: "
+        "[[8,96,96,3]]",
+        "Engine creation for TRTEngineOp_000_002 failed. The native segment will be used instead. "
+        "Reason: Out of memory",
+        "Engine buffer is full. buffer limit=1, current entries=8,, requested batch=300",
+    )
+    assert list(found)[:2] == ["batch_exceeded", "runtime_fallback"]
+    assert "at least 300" in found["batch_exceeded"]["remedy"]
+    assert found["runtime_fallback"]["engines"] == ["TRTEngineOp_000_002"]
+    assert "Out of memory" in found["runtime_fallback"]["message"]
+    assert found["cache_too_small"]["engines"] == ["TRTEngineOp_000_001"]
+
+
+@pytest.mark.parametrize(
+    "loaded, is_found", [("8.5.3", False), ("8.4.3", False), ("8.2.1", True), ("10.0.1", True)]
+)
+def test_only_an_older_or_another_major_tensorrt_is_a_mismatch(tmp_path, loaded, is_found):
+    lines = ["Linked TensorRT version: 8.4.3", f"Loaded TensorRT version: {loaded}"]
+    assert ("version_mismatch" in with_log(tmp_path, converted(MOBILENET), *lines)) == is_found
+
+
+def test_only_int32_and_cpu_edges_are_likely_copies(tmp_path):
+    assert findings(converted("tf2.13-bert-dynamic"))["host_copies"]["evidence"] == "inferred"
+    meta = edits.meta_graph("tf2.13-mobilenet-denylist")
+    assert "host_copies" not in findings(edits.save_model(tmp_path, meta))
+    next(node for node in edits.all_nodes(meta.graph_def) if node.op == "Pad").device = "/device:CPU:0"
+    assert "placed on the CPU" in findings(edits.save_model(tmp_path, meta))["host_copies"]["message"]
+
+
+def test_growth_is_accounted_for():
+    message = findings(corpus("tf2.5-retinanet"))["file_growth"]["message"]
+    for part in ("860 in the engines' fallback copies", "the original's functions", "saver ops"):
+        assert part in message

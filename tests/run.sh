@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# Sets up all that the tests need, and runs them: the browser's and TensorFlow's too.
+# Needs Python 3.8+ and Node.js 20+. PYTHON picks the interpreter; arguments go to pytest.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source tools/environments.sh
+
+environment .venv "${PYTHON:-python3}" -e '.[test]'
+ensure_chromium .venv
+# TensorFlow has an environment of its own, so that all the rest is shown to work without it.
+environment .venv-tensorflow "${PYTHON:-python3}" -e '.[test,tensorflow]'
+
+.venv/bin/pytest -m 'not tensorflow and not converter' "$@"
+.venv-tensorflow/bin/pytest -m 'tensorflow and not converter' "$@"
