@@ -14,6 +14,7 @@ from tests.command import numbers, report, run, run_json
 from tests.corpus import CASES, converted, corpus
 from tests.views.made_up import graph_def
 from tftrt_board.model.errors import InputError
+from tftrt_board.model.run import Recording
 from tftrt_board.recording import writer
 
 
@@ -86,6 +87,11 @@ def test_bad_input_is_refused_before_anything_is_written(tmp_path):
     result = run("import", converted("tf2.13-lstm"), "--logdir", tmp_path, "--log", "missing.log")
     assert (result.status, "missing.log: No such file" in result.err) == (2, True)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_the_smallest_recording_is_found(tmp_path):
+    writer.write_recording(tmp_path, Recording(error="x"))
+    assert [finding["code"] for finding in report(tmp_path)["findings"]] == ["conversion_failed"]
 
 
 def test_a_later_format_asks_for_an_upgrade(tmp_path, monkeypatch):

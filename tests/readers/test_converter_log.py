@@ -1,4 +1,4 @@
-"""Real logs as people save them. Run-time lines and the oldest formats are made up to TensorFlow's wording."""
+"""Real logs as people save them. Run-time lines and the oldest formats are made up."""
 
 import json
 

@@ -60,6 +60,10 @@ def assemble(
         if flat:
             run.graph, run.signature, run.signatures = flat.graph, flat.signature, flat.signatures
             run.is_converted = flat.is_converted or bool(model.recording.settings)
+            if options.signature not in (None, *flat.signatures) and flat.signatures:
+                raise InputError(
+                    f"there is no signature {options.signature!r}, only {', '.join(flat.signatures)}"
+                )
         if plan.original:
             original: LoadedModel = load(plan.original)
             before = original.flattened(run.signature)

@@ -120,7 +120,7 @@ class Catalog:
             for name, plan in snapshot.plans.items()
         ]
         runs += [RunEntry(name, "model", None, "") for name in snapshot.unread]
-        runs.sort(key=lambda run: (run.kind != "model", run.name))
+        runs.sort(key=lambda run: (run.kind != "model", run.name.split("/")))
         sources = {role: list(items) for role, items in snapshot.choices.items()}
         return Listing(runs, snapshot.notices, pending, sources)
 

@@ -144,7 +144,7 @@ class Pairer:
 
     def _only(self, item: Item, fits: Sequence[_I], what: str) -> Optional[_I]:
         if len(fits) > 1:
-            names = " and ".join(fit.source.file.name for fit in fits[:4])
+            names = " and ".join(fit.source.name for fit in fits[:4])
             message = (
                 f"is left unpaired: {names} fit equally well as its {what}. Move it nearer to one, or "
                 "choose one"

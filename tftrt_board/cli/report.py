@@ -79,7 +79,15 @@ def _codes(text: str) -> List[str]:
 
 def _run(args: argparse.Namespace) -> int:
     misses: List[str] = []
-    status = print_report(args, None, lambda analysis: misses.extend(_misses(args, analysis)))
+    has_model: List[bool] = []
+
+    def inspect(analysis: Analysis) -> None:
+        misses.extend(_misses(args, analysis))
+        has_model.append(analysis.has_model)
+
+    status = print_report(args, None, inspect)
+    if args.min_coverage is not None and not any(has_model):
+        misses.append(f"{args.path}: coverage is unknown, since there is no model")
     for miss in misses:
         print(common.printable(miss), file=sys.stderr)
     return status or (common.MISSED_THRESHOLD if misses else 0)

@@ -30,6 +30,7 @@ _RUN_METADATA_GRAPHS, _PRE_OPTIMIZATION_GRAPH = 4, 2
 _CHUNK = 1 << 14
 _PEEK = HEADER_BYTES + 22  # covers an event's time, its step and the tag of what it holds
 _ALWAYS_VERIFIED = 1 << 20  # in a larger file, checking every image would take too long
+_SMALL_SUMMARY = 200  # less than an empty recorded run
 _EDGE = 300  # a summary's plugin name is this close to one of its ends
 _TIME, _STEP, _SUMMARY_TAG = 0x09, 0x10, _EVENT_SUMMARY << 3 | 2
 _FINGERPRINT = Span(0, 32)  # the first record has the time at which the file was opened
@@ -100,7 +101,7 @@ def _advance(stream: BinaryIO, state: Scan, end: int) -> bool:
     while True:  # scalars come by the million, so this loop is kept bare
         length = unpack(chunk, at)[0]
         after = at + length + 16
-        if not 12 < length < _EDGE or after > size or chunk[at + 21] not in (_STEP, _SUMMARY_TAG):
+        if not 12 < length < _SMALL_SUMMARY or after > size or chunk[at + 21] not in (_STEP, _SUMMARY_TAG):
             break
         at = after
     state.position += at

@@ -18,7 +18,7 @@ ENGINE_NAME = r"(?P<engine>[\w./-]*\w)"
 
 _Handler = Callable[["Process", Match[str], Quote], None]
 _RULES: List[Tuple[str, Pattern[str], _Handler]] = []
-_WEAK_SIGNS = {"no_gpu", "layout_skipped", "linked_tensorrt", "loaded_tensorrt"}  # other logs have these too
+_WEAK_SIGNS = {"no_gpu", "layout_skipped"}  # other logs have these too
 
 
 def rule(keyword: str, pattern: str) -> Callable[[_Handler], _Handler]:
