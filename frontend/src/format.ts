@@ -1,7 +1,10 @@
 // Numbers and names as the tab writes them.
 
+/** Not through Intl, whose first use would delay the first picture. */
 export function integer(value: number): string {
-  return value.toLocaleString("en-US");
+  return Math.round(value)
+    .toString()
+    .replace(/\B(?=(\d{3})+$)/g, ",");
 }
 
 export function plural(count: number, noun: string): string {

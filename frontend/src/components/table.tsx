@@ -37,11 +37,11 @@ type Order = { title: string; descending: boolean } | null;
 
 const PAGE = 200;
 const GROUP_PAGE = 8;
-const collator = new Intl.Collator("en", { numeric: true });
 
 function sorted<Row>(rows: Row[], columns: Column<Row>[], order: Order): Row[] {
   const column = columns.find(({ title }) => title === order?.title);
   if (!column) return rows;
+  const collator = new Intl.Collator("en", { numeric: true });
   const sign = order?.descending ? -1 : 1;
   return rows.toSorted((first, second) => {
     const [a, b] = [column.value(first), column.value(second)];

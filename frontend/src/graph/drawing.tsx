@@ -1,4 +1,5 @@
 // The SVG of a laid-out level, and of the open boxes in it.
+import { useMemo } from "preact/hooks";
 import type { BarPart } from "../components/bar";
 import type { Box } from "../data/types";
 import { Edges } from "./edges";
@@ -74,8 +75,7 @@ function Opener({ x, open }: { x: number; open: boolean }) {
 }
 
 /** A closed box, or the title bar of an open one. */
-function Face({ placed, dressing }: { placed: PlacedBox; dressing: Dressing }) {
-  const { box, width, inner } = placed;
+function drawFace({ box, width, inner }: PlacedBox, dressing: Dressing) {
   const { color, strength, parts, figure } = dressing.paint(box);
   const [hits, marks] = [dressing.hits(box), dressing.marks(box)];
   const tags: [string, string][] = [];
@@ -111,6 +111,16 @@ function Face({ placed, dressing }: { placed: PlacedBox; dressing: Dressing }) {
       {box.children > 0 && <Opener x={width - BUTTON_WIDTH - 3} open={Boolean(inner)} />}
       <Tags tags={tags} width={width} />
     </g>
+  );
+}
+
+/** Drawn again only when its own look changes, which keeps a click quick among thousands of boxes. */
+function Face({ placed, dressing }: { placed: PlacedBox; dressing: Dressing }) {
+  const { box, width, inner } = placed;
+  const { paint, hits, marks, selected } = dressing;
+  return useMemo(
+    () => drawFace(placed, dressing),
+    [box, width, !inner, paint, hits, marks, box.id === selected],
   );
 }
 

@@ -114,20 +114,32 @@ export function Edges({
   tensors?: string[][];
   selected?: string;
 }) {
-  const labels = useMemo(() => placeLabels(layout, tensors ?? []), [layout, tensors]);
-  return (
-    <g>
-      {layout.edges.map((placed, index) => (
-        <Line key={index} placed={placed} carried={tensors?.[index]} selected={selected} />
-      ))}
-      {[...layout.entries.values()].map((x) => (
-        <circle key={x} class="port" cx={x} r={4} />
-      ))}
-      {labels.map(({ text, x, y }, index) => (
+  const near = layout.edges.some(({ edge }) => edge.from === selected || edge.to === selected)
+    ? selected
+    : undefined;
+  const lines = useMemo(
+    () =>
+      layout.edges.map((placed, index) => (
+        <Line key={index} placed={placed} carried={tensors?.[index]} selected={near} />
+      )),
+    [layout, tensors, near],
+  );
+  const labels = useMemo(
+    () =>
+      placeLabels(layout, tensors ?? []).map(({ text, x, y }, index) => (
         <text key={index} class="tensor" x={x} y={y + 4}>
           {text}
         </text>
+      )),
+    [layout, tensors],
+  );
+  return (
+    <g>
+      {lines}
+      {[...layout.entries.values()].map((x) => (
+        <circle key={x} class="port" cx={x} r={4} />
       ))}
+      {labels}
     </g>
   );
 }

@@ -36,6 +36,7 @@ export class Levels {
   /** What each edge carries, by level. It needs shape inference, so it comes after the picture. */
   readonly tensors = signal<Record<string, string[][]>>({});
   private readonly known = new Map<string, Level>();
+  private readonly asked = new Map<string, Promise<void>>();
   private readonly layouts = new Map<string, { inners: (Layout | undefined)[]; layout: Promise<Layout> }>();
 
   constructor(
@@ -51,11 +52,19 @@ export class Levels {
     return Object.assign({}, ...(await Promise.all(batches)));
   }
 
+  /** Asks for each level once, however many callers are waiting for it. */
   async load(ids: string[]): Promise<void> {
-    const missing = ids.filter((id) => !this.known.has(id));
-    for (const [id, level] of Object.entries(await this.requestAll<Level>("level", missing))) {
-      if (!this.known.has(id)) this.known.set(id, level);
-    }
+    const missing = ids.filter((id) => !this.known.has(id) && !this.asked.has(id));
+    const arrival = this.requestAll<Level>("level", missing)
+      .then((levels) => {
+        for (const [id, level] of Object.entries(levels)) this.known.set(id, level);
+      })
+      .catch((error) => {
+        for (const id of missing) this.asked.delete(id);
+        throw error;
+      });
+    for (const id of missing) this.asked.set(id, arrival);
+    await Promise.all(ids.map((id) => this.asked.get(id)));
   }
 
   async loadTensors({ drawn }: Picture): Promise<void> {

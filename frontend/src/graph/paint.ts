@@ -109,7 +109,6 @@ export function paintOverlay(overlay: Overlay, { nodes }: Contents, picture: Pic
 /** Tells which of some ops and engines, given as box ids, a box holds a node of. */
 export function findWithin(ids: string[], { nodes }: Contents): (box: Box) => string[] {
   const wanted = new Set(ids);
-  if (!wanted.size) return () => [];
   const matches = nodes.map(([id, engine]) =>
     [opId(id), engineId(engine ?? "")].find((each) => wanted.has(each)),
   );

@@ -23,8 +23,12 @@ function drawnSelection({ drawn }: Picture, contents: Contents | undefined, id: 
   return [...drawn.values()].findLast(({ box }) => box.start <= node && node < box.end)?.box.id;
 }
 
+const NO_HITS = () => 0;
+const NO_MARKS = () => [];
+
 function markFinder({ marks }: Findings, contents: Contents): (box: Box) => string[] {
   const byId = new Map(Object.entries(marks).map(([engine, texts]) => [engineId(engine), texts]));
+  if (!byId.size) return NO_MARKS;
   const within = findWithin([...byId.keys()], contents);
   return (box) => (box.engines ? [...new Set(within(box).flatMap((id) => byId.get(id) ?? []))] : []);
 }
@@ -36,18 +40,19 @@ function useDressing(picture: Picture, overlay: Overlay | undefined): Dressing {
     () => (overlay && contents ? paintOverlay(overlay, contents, picture) : paintPlacement),
     [overlay, contents, picture],
   );
-  const within = useMemo(
-    () => contents && findWithin(highlight.value?.ids ?? [], contents),
-    [highlight.value, contents],
-  );
+  const hits = useMemo(() => {
+    if (!highlight.value || !contents) return NO_HITS;
+    const within = findWithin(highlight.value.ids, contents);
+    return (box: Box) => within(box).length;
+  }, [highlight.value, contents]);
   const marks = useMemo(
-    () => (findings && contents ? markFinder(findings, contents) : () => []),
+    () => (findings && contents ? markFinder(findings, contents) : NO_MARKS),
     [findings, contents],
   );
   return {
     paint,
     marks,
-    hits: (box) => within?.(box).length ?? 0,
+    hits,
     tensors: picture.levels.tensors.value,
     selected: drawnSelection(picture, contents, selected.value),
   };
