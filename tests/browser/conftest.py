@@ -1,27 +1,16 @@
 """A real TensorBoard, and a Chromium that can reach nothing else."""
 
-import os
 import shutil
 
 import pytest
 
-from tests.browser.driver import Tab, tensorboard
+from tests.browser.driver import CHROMIUM_FLAGS, Tab, chromium_path, tensorboard
 from tests.corpus import CASES, ROOT
 from tests.views import made_up
 from tftrt_board.model.run import Measurement, Recording
 from tftrt_board.readers.models import read_model
 from tftrt_board.recording.writer import write_recording
 
-FLAGS = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--no-proxy-server",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-]
 # Made up to TensorFlow's wording: running an engine needs a GPU.
 FALLBACK = (
     "2023-08-01 10:00:00.000000: W tensorflow/compiler/tf2tensorrt/kernels/trt_engine_op.cc:936] "
@@ -35,9 +24,8 @@ def browser():
     from playwright.sync_api import expect, sync_playwright
 
     expect.set_options(timeout=20_000)
-    path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=path, args=FLAGS)
+        chromium = playwright.chromium.launch(executable_path=chromium_path(), args=CHROMIUM_FLAGS)
         yield chromium
         chromium.close()
 
