@@ -169,6 +169,7 @@ def test_it_says_when_reasons_cannot_be_had(script, made_up_tensorflow, variable
 
 
 def test_in_a_notebook_the_log_reaches_both_the_cell_and_the_run(tmp_path):
+    pytest.importorskip("ipykernel")
     from jupyter_client.manager import start_new_kernel
 
     cell = """

@@ -45,7 +45,7 @@ def run(args: argparse.Namespace) -> int:
     problems = [("Problem", blocker)] if blocker else []
     problems += [("Note", caution) for caution in diagnosis.cautions(environment, found)]
     for kind, problem in problems:
-        print(f"\n{kind}: {problem.what}\n{textwrap.indent(problem.fix, '  ')}")
+        print(f"\n{kind}: {problem.what}\n{textwrap.indent('Fix: ' + problem.fix, '  ')}")
     if blocker:
         print("\nTF-TRT cannot convert here. Viewing runs needs no TensorFlow.")
         return 1
