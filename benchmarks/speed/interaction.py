@@ -26,7 +26,7 @@ _SESSION = """async () => {
     return took;
   };
   const box = (id) => document.querySelector(`[data-box="${CSS.escape(id)}"]`);
-  const closed = () => [...document.querySelectorAll("[data-open=false]")].map(({ dataset }) => ({ ...dataset }));
+  const closed = () => [...document.querySelectorAll("[data-open=false]")].map((el) => ({ ...el.dataset }));
   const toggle = (id, open) => timed(
     () => box(id).dispatchEvent(new MouseEvent("dblclick", { bubbles: true })),
     () => box(id)?.dataset.open === open,
@@ -47,7 +47,7 @@ _SESSION = """async () => {
   input.focus();
   for (const text of ["TRT", "e", "Gather", "(Mul|Shape)_?\\\\d*$"]) {
     const before = hits();
-    const type = () => Object.assign(input, { value: text }).dispatchEvent(new InputEvent("input", { bubbles: true }));
+    const type = () => Object.assign(input, { value: text }).dispatchEvent(new InputEvent("input"));
     times.search.push(await timed(type, () => hits() && hits() !== before));
   }
   return Object.fromEntries(Object.entries(times).map(([key, each]) => [key, Math.max(...each) / 1000]));

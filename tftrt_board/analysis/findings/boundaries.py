@@ -9,6 +9,8 @@ from tftrt_board.analysis.findings import snippets
 from tftrt_board.analysis.findings.case import Case, ids, names
 from tftrt_board.analysis.findings.placement import best_fixes, describe_fix
 from tftrt_board.analysis.reasons import DROPPED
+from tftrt_board.analysis.shapes import shapes_behind
+from tftrt_board.analysis.shapes.dims import batch_power, size_per_example
 from tftrt_board.analysis.wording import plural, tally
 from tftrt_board.model.graph import Engine, Op, Tensor
 from tftrt_board.model.limits import describe_bytes
@@ -16,6 +18,7 @@ from tftrt_board.model.run import Change, Finding
 
 _FRAGMENTED_FROM = 4  # engines on one path
 _LARGER_MINIMUM = 10
+_SOURCES = ("Const", "Placeholder")  # no op of TensorFlow's runs before an engine reads these
 _WIDTHS = {"float32": 4, "int32": 4, "float16": 2, "int8": 1, "uint8": 1, "bool": 1}
 
 
@@ -34,21 +37,22 @@ def _crossings(case: Case) -> Iterator[Tuple[Tensor, Op, Engine]]:
 
 
 def _crossing_bytes(case: Case) -> str:
-    tensors = {
-        tensor for tensor, neighbour, _ in _crossings(case) if neighbour.type not in ("Const", "Placeholder")
-    }
-    specs = [case.spec(tensor) for tensor in tensors]
-    sizes = [
-        _WIDTHS[spec.dtype] * abs(math.prod(spec.shape))  # an unknown batch counts as one
-        for spec in specs
-        if spec.dtype in _WIDTHS and spec.shape is not None and all(dim >= 0 for dim in spec.shape[1:])
-    ]
-    crossing = f"{plural(len(specs), 'tensor')} cross between TensorRT and TensorFlow"
+    shapes = shapes_behind(case.specs, case.graph)
+    tensors = {tensor for tensor, neighbour, _ in _crossings(case) if neighbour.type not in _SOURCES}
+    sizes, is_per_example = [], False
+    for tensor in tensors:
+        dims = shapes.fact(tensor).best.shape
+        factors = [_WIDTHS.get(shapes.dtype(tensor) or ""), *map(size_per_example, dims or ())]
+        if dims is not None and None not in factors:
+            sizes.append(math.prod(factor or 0 for factor in factors))
+            is_per_example |= any(map(batch_power, dims))
+    crossing = f"{plural(len(tensors), 'tensor')} cross between TensorRT and TensorFlow"
     if not sizes:
         return f"{crossing}; their sizes are unknown without an input shape."
-    per_example = " for each example" if any(spec.shape and spec.shape[0] < 0 for spec in specs) else ""
-    unknown = f", and {len(specs) - len(sizes):,} of unknown size" if len(sizes) < len(specs) else ""
-    return f"{crossing}: {describe_bytes(sum(sizes))}{per_example}{unknown}."
+    size = describe_bytes(sum(sizes)) + " for each example" * is_per_example
+    if len(sizes) < len(tensors):
+        return f"{crossing}. The {len(sizes):,} of known size hold {size}."
+    return f"{crossing}: {size}."
 
 
 def _splitters(case: Case) -> List[Op]:
@@ -63,55 +67,48 @@ def _splitters(case: Case) -> List[Op]:
 
 
 def fragmented(case: Case) -> Optional[Finding]:
-    flow = case.flow
-    if flow.path_engines < _FRAGMENTED_FROM:
+    engines, switches = case.flow.path_engines, case.flow.switches
+    if engines < _FRAGMENTED_FROM:
         return None
     splitters = _splitters(case)
-    types = {op.type for op in splitters}
-    causes = (
-        f" The op types that cause the most splits: {tally(op.type for op in splitters)}."
-        if splitters
-        else ""
-    )
-    fixes = best_fixes(case, types)
-    remedy = [
-        "Replace or remove the ops that split it, so that its engines merge.",
-        *map(describe_fix, fixes),
-    ]
-    fewer = case.predict(Change(_LARGER_MINIMUM))
-    helps = fewer is not None and 0 < fewer.engines < case.counts.engine_count
-    if helps or not case.can_predict:
-        remedy.append(
-            f"A larger minimum_segment_size drops the smallest engines{f': {fewer}' if fewer else ''}."
-        )
-    if splitters and all(case.code_of(op.id) == "denylisted" for op in splitters):
-        remedy[0], snippet = (
-            "Take these ops off the denylist, if nothing else needs that.",
-            "unset TF_TRT_OP_DENYLIST",
-        )
-    else:
-        snippet = (
-            snippets.conversion(case, minimum_segment_size=_LARGER_MINIMUM)
-            if helps or not case.can_predict
-            else ""
-        )
+    types, counted = {op.type for op in splitters}, tally(op.type for op in splitters)
+    causes = f" The op types that cause the most splits: {counted}." if splitters else ""
+    remedy, snippet, change = _defragmenting(case, splitters)
     return Finding(
         "fragmented",
         "warning",
-        f"One path runs through {flow.path_engines} engines"
-        + (f", split by {tally(op.type for op in splitters)}" if len(types) == 1 else ""),
-        f"The longest path runs through {flow.path_engines} engines, and switches between TensorRT and "
-        "TensorFlow "
-        f"{flow.switches} times. Each switch costs a launch and prevents fusion.{causes} "
-        f"{_crossing_bytes(case)}",
-        " ".join(remedy),
+        f"One path runs through {engines} engines" + (f", split by {counted}" if len(types) == 1 else ""),
+        f"The longest path runs through {engines} engines, and switches between TensorRT and TensorFlow "
+        f"{switches} times. Each switch costs a launch and prevents fusion.{causes} {_crossing_bytes(case)}",
+        remedy,
         "graph",
-        snippet or None,
+        snippet,
         ops=ids(op for op in case.native if op.type in types and case.code_of(op.id) not in DROPPED),
         quotes=case.support(splitters)[1],
         # A rough weight: it should lead only where no single cause is known to cost more.
-        cost=min(0.002 * flow.switches, 0.3),
-        change=fixes[0].change if fixes else fewer.change if fewer and helps else None,
+        cost=min(0.002 * switches, 0.3),
+        change=change,
+    )
+
+
+def _defragmenting(case: Case, splitters: List[Op]) -> Tuple[str, Optional[str], Optional[Change]]:
+    """The remedy, its snippet, and the what-if that it quotes first."""
+    fixes = best_fixes(case, {op.type for op in splitters})
+    gains = "".join(f" {describe_fix(fix)}" for fix in fixes)
+    change = fixes[0].change if fixes else None
+    if splitters and all(case.code_of(op.id) == "denylisted" for op in splitters):
+        return f"Take these ops off the denylist, if you can.{gains}", "unset TF_TRT_OP_DENYLIST", change
+    remedy = f"Replace or remove the ops that split it, so that its engines merge.{gains}"
+    has_small = any(
+        engine.contents_known and len(engine.members) < _LARGER_MINIMUM for engine in case.engines
+    )
+    fewer = case.predict(Change(_LARGER_MINIMUM)) if has_small else None
+    if not has_small or (fewer and not 0 < fewer.engines < case.counts.engine_count):
+        return remedy, None, change
+    return (
+        f"{remedy} A larger minimum_segment_size drops the smallest engines{f': {fewer}' if fewer else ''}.",
+        snippets.conversion(case, minimum_segment_size=_LARGER_MINIMUM),
+        change or (fewer.change if fewer else None),
     )
 
 
