@@ -76,9 +76,9 @@ def test_made_up_session_reads_alike_in_each_format(encode):
     assert found.gpus == [("GPU:0", 85, 40)]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
 def test_a_trace_saved_on_windows_reads_the_same(encoding):
-    saved = trace(SESSION).decode().replace("\n", "\r\n").encode(encoding)
+    saved = ("\ufeff" + trace(SESSION).decode().replace("\n", "\r\n")).encode(encoding)
     assert looks_like_profile(saved)
     assert read(saved) == read(trace(SESSION))
 

@@ -30,6 +30,13 @@ def shortened(name: str) -> str:
     return name if len(name) <= _LONGEST_NAME else f"{name[:half]}…{name[-half:]}"
 
 
+def shared_length(first: Sequence[object], second: Sequence[object]) -> int:
+    """Of the start that two names, or two lists of scopes, have in common."""
+    return next(
+        (index for index, (a, b) in enumerate(zip(first, second)) if a != b), min(len(first), len(second))
+    )
+
+
 def duration(us: float) -> str:
     value, unit = (us, "µs") if us < 1e3 else (us / 1e3, "ms") if us < 1e6 else (us / 1e6, "s")
     return f"{value:.{0 if value >= 100 or not value else 1 if value >= 10 else 2}f} {unit}"

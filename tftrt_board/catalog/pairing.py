@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import posixpath
 from dataclasses import dataclass, field
 from functools import partial
 from typing import AbstractSet, Callable, Dict, List, Optional, Sequence, Tuple, TypeVar
 
+from tftrt_board.analysis.wording import shared_length
 from tftrt_board.catalog.items import ExportItem, Item, LogItem, ModelItem, ProfileItem, portable
 from tftrt_board.model.errors import Notice
 
@@ -42,7 +42,7 @@ class Plan:
 def _distance(item: Item, other: Item) -> _Distance:
     """Steps up to the folder that they share, steps down, and whether one is not named after the other."""
     here, there = item.source.folder, other.source.folder
-    shared = len(os.path.commonprefix([here, there]))
+    shared = shared_length(here, there)
     stems = {posixpath.splitext(posixpath.basename(each.source.name))[0].lower() for each in (item, other)}
     return len(here) - shared, len(there) - shared, len(stems) > 1
 
