@@ -1,52 +1,51 @@
 """Grows clusters of acceptable nodes from the outputs backwards, as TF-TRT's segmenter does.
 
 TF-TRT searches the whole graph for a cycle at every edge. This gets the same clusters in close to
-linear time. A merge that is refused once stays refused, so a node need only look at its own
-followers; and each cluster has a height above all that follow it, which bounds the search.
+linear time. A merge that was refused stays refused unless a control edge was in its way, so a node
+mostly need look only at its own followers. And each cluster has a height above all that follow it,
+which bounds the search.
 """
 
 from __future__ import annotations
 
 import heapq
 from collections import defaultdict
-from typing import Dict, Hashable, List, Optional, Sequence, Set
+from typing import Dict, Hashable, Iterable, List, Optional, Sequence, Set
 
 from tftrt_board.analysis.segmenter.network import Network
+
+Batch = Optional[Hashable]  # nodes merge only if theirs are equal, or one is None
 
 _STEP = 1 << 24  # room between heights, so that raising one seldom disturbs another
 
 
 class Merger:
-    def __init__(
-        self, network: Network, accepted: Sequence[bool], batches: Sequence[Optional[Hashable]]
-    ) -> None:
-        """Nodes merge only if their `batches` are equal, or one is None."""
+    def __init__(self, network: Network, accepted: Sequence[bool], batches: Sequence[Batch]) -> None:
         count = len(network.ops)
         self._network = network
         self._accepted = accepted
         self._parent = list(range(count))
-        # These are kept for the node that stands for a cluster.
+        self._in_loop: Dict[int, int] = {}  # the root of each acceptable node on a cycle
+        # The rest are kept for the node that stands for a cluster. The lists name any of another's nodes.
         self._is_open = list(accepted)
         self._batch = list(batches)
         self._root = list(range(count))  # the node added last, which names the segment
         self._height = [0] * count
         self._below: Dict[int, List[int]] = defaultdict(list)
         self._above: Dict[int, List[int]] = defaultdict(list)  # as far as they have been visited
-        self._in_loop: Dict[int, int] = {}  # the root of each acceptable node on a cycle
+        self._readers: Dict[int, List[int]] = defaultdict(list)  # acceptable, but not merged
+        self._awaited: Set[int] = set()  # an acceptable node follows them by a control edge
 
     def clusters(self) -> Dict[int, List[int]]:
         """The nodes of each cluster, by its root."""
-        order, cycles = self._network.walk
-        followers, readers = self._network.followers, self._network.readers
-        for step, node in enumerate(order):
+        (order, cycles), followers, find = self._network.walk, self._network.followers, self._find
+        for node in order:
             if node in cycles:
-                self._add_cycle(cycles[node], step * _STEP)
-            elif len(followers[node]) == 1:
-                self._add_link(node, self._find(followers[node][0]), bool(readers[node]), step * _STEP)
-            else:
-                self._add_node(node, step * _STEP)
+                self._add_cycle(cycles[node])
+            elif len(followers[node]) != 1 or not self._absorb(node, find(followers[node][0])):
+                self._add_node(node)
         clusters: Dict[int, List[int]] = defaultdict(list)
-        in_loop, root, find = self._in_loop, self._root, self._find
+        in_loop, root = self._in_loop, self._root
         for node, is_accepted in enumerate(self._accepted):
             if is_accepted:
                 clusters[in_loop[node] if node in in_loop else root[find(node)]].append(node)
@@ -59,129 +58,137 @@ class Merger:
             node = grandparent
         return node
 
-    def _add_link(self, node: int, cluster: int, is_read: bool, height: int) -> None:
-        """Most nodes have one follower, and so cannot close a cycle."""
+    def _neighbours(self, lists: Dict[int, List[int]], cluster: int) -> List[int]:
+        """One of a cluster's lists, brought up to date."""
+        found = dict.fromkeys(map(self._find, lists[cluster]))
+        found.pop(cluster, None)
+        lists[cluster] = list(found)
+        return lists[cluster]
+
+    def _absorb(self, node: int, cluster: int) -> bool:
+        """Most nodes are followed by one cluster, and so cannot close a cycle."""
         batch, theirs = self._batch[node], self._batch[cluster]
-        if is_read and self._is_open[node] and self._is_open[cluster] and _compatible(batch, theirs):
-            self._parent[node], self._root[cluster] = cluster, node
-            if theirs is None:
-                self._batch[cluster] = batch
-        else:
-            self._height[node] = height
-            self._below[node] = [cluster]
-            self._above[cluster].append(node)
+        if not (self._is_open[node] and self._is_open[cluster] and self._network.readers[node]):
+            return False
+        if theirs is None:
+            self._batch[cluster] = batch
+        elif batch is not None and batch != theirs:
+            return False
+        self._parent[node], self._root[cluster] = cluster, node
+        return True
 
-    def _add_node(self, node: int, height: int) -> None:
-        followers = set(map(self._find, self._network.followers[node]))
-        followers.discard(node)
-        targets = self._targets(node, followers) if self._is_open[node] else None
-        if not targets:
-            self._height[node] = height
+    def _add_node(self, node: int) -> None:
+        network, is_open = self._network, self._is_open
+        followers = set(map(self._find, network.followers[node]))
+        if not is_open[node]:
             self._link(node, followers)
-            return
-        cluster = targets[0] if len(targets) == 1 else self._join(targets)
-        self._parent[node] = cluster
-        self._root[cluster] = node
-        if len(followers) > 1:
-            others = followers.difference(targets)
-            self._link(cluster, others)
-            heights = [self._height[target] for target in targets] + [
-                self._height[other] + 1 for other in others
-            ]
-            if max(heights) > min(heights[: len(targets)]):
-                self._raise(cluster, max(heights))
+        elif len(followers) != 1 or not self._absorb(node, min(followers)):
+            self._link(node, followers)
+            self._readers[node] = readers = [r for r in map(self._find, network.readers[node]) if is_open[r]]
+            if any(is_open[follower] for follower in followers.difference(readers)):
+                self._awaited.add(node)
+            cluster = node
+            while targets := self._targets(cluster):
+                cluster = self._join(cluster, targets)
+                self._root[cluster] = node
+                if cluster not in self._awaited:
+                    break
 
-    def _link(self, cluster: int, followers: Set[int]) -> None:
-        self._below[cluster] += followers
+    def _link(self, cluster: int, followers: Iterable[int]) -> None:
+        self._below[cluster] = list(followers)
+        height = self._height
         for follower in followers:
             self._above[follower].append(cluster)
+            if height[cluster] < height[follower] + _STEP:
+                height[cluster] = height[follower] + _STEP
 
-    def _targets(self, node: int, followers: Set[int]) -> List[int]:
-        """The clusters that a node can join without closing a cycle or mixing batch sizes."""
-        readers = [c for c in map(self._find, self._network.readers[node]) if self._is_open[c] and c != node]
-        if len(followers) > 1 and readers:
-            shadowed = self._reached(followers, min(map(self._height.__getitem__, readers)))
-            readers = [cluster for cluster in dict.fromkeys(readers) if cluster not in shadowed]
-        else:
-            del readers[1:]
-        batch, targets = self._batch[node], []
-        for cluster in readers:
-            theirs = self._batch[cluster]
-            if _compatible(batch, theirs):
-                batch = theirs if batch is None else batch
-                targets.append(cluster)
-        for cluster in targets:
-            self._batch[cluster] = batch
+    def _targets(self, cluster: int) -> List[int]:
+        """The clusters that this one can join without closing a cycle or mixing batch sizes."""
+        readers = [reader for reader in self._neighbours(self._readers, cluster) if self._is_open[reader]]
+        shadowed = self._shadowed(cluster, readers)
+        targets = []
+        for reader in readers:
+            if reader not in shadowed and self._agree(cluster, reader):
+                targets.append(reader)
+                if self._batch[cluster] is None:
+                    self._batch[cluster] = self._batch[reader]
         return targets
 
-    def _reached(self, starts: Set[int], floor: int) -> Set[int]:
-        """What lies strictly below any of `starts`, down to the height `floor`."""
-        height, below, find = self._height, self._below, self._find
+    def _agree(self, first: int, second: int) -> bool:
+        batches = self._batch[first], self._batch[second]
+        return None in batches or batches[0] == batches[1]
+
+    def _shadowed(self, cluster: int, readers: Sequence[int]) -> Set[int]:
+        """What a cluster reaches through another, as far down as the lowest of `readers`."""
         reached: Set[int] = set()
+        if not readers:
+            return reached
+        height, floor = self._height, min(map(self._height.__getitem__, readers))
+        starts = set(self._neighbours(self._below, cluster))
         pending = [start for start in starts if height[start] > floor]
         while pending:
-            cluster = pending.pop()
-            for follower in map(find, below[cluster]):
-                if follower not in reached and follower != cluster:
-                    reached.add(follower)
-                    if height[follower] > floor and follower not in starts:
-                        pending.append(follower)
+            for lower in self._neighbours(self._below, pending.pop()):
+                if lower not in reached:
+                    reached.add(lower)
+                    if height[lower] > floor and lower not in starts:
+                        pending.append(lower)
         return reached
 
-    def _join(self, clusters: List[int]) -> int:
-        largest = max(clusters, key=lambda cluster: len(self._below[cluster]) + len(self._above[cluster]))
-        for cluster in clusters:
-            if cluster != largest:
-                self._parent[cluster] = largest
-                self._below[largest] += self._below.pop(cluster, ())
-                self._above[largest] += self._above.pop(cluster, ())
-        return largest
+    def _join(self, source: int, targets: List[int]) -> int:
+        height, parts = self._height, [source, *targets]
+        others = set(self._below[source]).difference(targets)
+        new_height = max([height[target] for target in targets] + [height[other] + 1 for other in others])
+        must_raise = new_height > min(height[target] for target in targets)
+        whole = max(parts, key=lambda part: len(self._below[part]) + len(self._above[part]))
+        self._batch[whole], height[whole] = self._batch[source], new_height
+        for part in parts:
+            if part != whole:
+                self._parent[part] = whole
+                for lists in (self._below, self._above, self._readers):
+                    lists[whole] += lists.pop(part, ())
+        if not self._awaited.isdisjoint(parts):
+            self._awaited.add(whole)
+        if must_raise:
+            self._raise_above(whole)
+        return whole
 
-    def _raise(self, cluster: int, new_height: int) -> None:
+    def _raise_above(self, cluster: int) -> None:
         height = self._height
-        height[cluster] = new_height
         pending, queued = [(0, cluster)], {cluster}
         while pending:
             _, lower = heapq.heappop(pending)
-            self._above[lower] = uppers = list(set(map(self._find, self._above[lower])) - {lower})
-            for upper in uppers:
+            for upper in self._neighbours(self._above, lower):
                 if height[upper] <= height[lower]:
                     if upper not in queued:
                         queued.add(upper)
                         heapq.heappush(pending, (height[upper], upper))
                     height[upper] = height[lower] + 1
 
-    def _add_cycle(self, nodes: List[int], height: int) -> None:
+    def _add_cycle(self, nodes: List[int]) -> None:
         """On a cycle every node follows every other, so one joins only the sole cluster that feeds it."""
         network, members = self._network, set(nodes)
         fed_by: Dict[int, Set[Optional[int]]] = defaultdict(set)  # the roots that feed each outside cluster
-        read_by: Set[int] = set()
+        read: Set[int] = set()
         for node in sorted(nodes, key=lambda node: network.flow_position[network.ops[node].id]):
             if self._accepted[node]:
                 feeders = {self._in_loop.get(source) for source in network.sources(node) if source in members}
-                reads = any(network.node_of[tensor.op] in members for tensor in network.ops[node].inputs)
-                root = self._sole_feeder(node, feeders) if reads else None
+                root = self._sole_feeder(node, feeders) if node in read else None
                 self._in_loop[node] = node if root is None else root
             for follower in network.followers[node]:
                 if follower not in members:
                     fed_by[self._find(follower)].add(self._in_loop.get(node))
-            read_by.update(map(self._find, network.readers[node]))
-        readers = [cluster for cluster in fed_by if self._is_open[cluster] and cluster in read_by]
-        if readers:
-            shadowed = self._reached(set(fed_by), min(map(self._height.__getitem__, readers)))
-            for cluster in readers:
-                root = None if cluster in shadowed else self._sole_feeder(cluster, fed_by[cluster])
-                if root is not None:
-                    self._root[cluster], self._is_open[cluster] = root, False
+            read.update(map(self._find, network.readers[node]))
+        whole = nodes[0]
         for node in nodes:
-            self._parent[node] = nodes[0]
-        self._is_open[nodes[0]], self._height[nodes[0]] = False, height
-        self._link(nodes[0], set(fed_by))
+            self._parent[node] = whole
+        self._is_open[whole] = False
+        self._link(whole, fed_by)
+        readers = [cluster for cluster in fed_by if self._is_open[cluster] and cluster in read]
+        for cluster in set(readers) - self._shadowed(whole, readers):
+            root = self._sole_feeder(cluster, fed_by[cluster])
+            if root is not None:
+                self._root[cluster], self._is_open[cluster] = root, False
 
     def _sole_feeder(self, cluster: int, roots: Set[Optional[int]]) -> Optional[int]:
         root = next(iter(roots)) if len(roots) == 1 else None
-        return root if root is not None and _compatible(self._batch[root], self._batch[cluster]) else None
-
-
-def _compatible(first: Optional[Hashable], second: Optional[Hashable]) -> bool:
-    return first is None or second is None or first == second
+        return root if root is not None and self._agree(root, cluster) else None

@@ -5,7 +5,16 @@ from __future__ import annotations
 from typing import List, Optional
 
 from tftrt_board.analysis.shapes.arrays import as_shape
-from tftrt_board.analysis.shapes.dims import Dim, Shape, Symbol, batch_power, hidden, settle, size_per_example
+from tftrt_board.analysis.shapes.dims import (
+    Dim,
+    Shape,
+    Symbol,
+    batch_power,
+    hidden,
+    learn,
+    settle,
+    size_per_example,
+)
 from tftrt_board.analysis.shapes.elementwise import common_shape
 from tftrt_board.analysis.shapes.facts import SCALAR, Fact, Inputs, rule, shape_attr
 from tftrt_board.model.graph import Op
@@ -99,7 +108,10 @@ def _list_from_tensor(op: Op, inputs: Inputs) -> Fact:
 
 @rule("TensorListSetItem")
 def _change_list(op: Op, inputs: Inputs) -> Fact:
-    return inputs[0]
+    items, _, item = inputs
+    for dim, source in zip(items.element or (), item.shape or ()):
+        learn(dim, source)
+    return items
 
 
 @rule("TensorListGetItem TensorListStack")

@@ -1,0 +1,1 @@
+"""Model definitions with random weights, each a function that returns what a SavedModel needs."""
