@@ -67,6 +67,21 @@ def test_layers_keep_the_selected_op(open_tab):
     expect(tab.engines).to_have_count(0)
 
 
+def test_a_stack_opens_to_its_engines_in_rows(page):
+    with tensorboard("--logdir", converted("tf1.15-ssd").parent) as url:
+        tab = Tab.alone(page, url)
+        tab.engines.filter(has_text="× 180").dblclick()
+        tab.root.locator("[data-kind=section]").first.dblclick()
+        stacked = tab.engines.filter(has_text=re.compile(r"TensorRT \d+ · 1 op"))
+        expect(stacked).to_have_count(45)
+        expect(stacked.nth(8)).to_be_in_viewport()
+
+
+def test_the_address_names_the_run_once_a_box_is_open(page, server):
+    Tab.alone(page, server).box(ENGINE).dblclick()
+    expect(page).to_have_url(re.compile("p.tftrt.run=bert%2Fconverted"))
+
+
 def test_pan_zoom_and_fit(open_tab):
     tab = open_tab(BERT)
     last = tab.root.locator("[data-kind=output]")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import base64
-import contextlib
 import gzip
 import hashlib
 import html
@@ -17,7 +16,7 @@ from werkzeug.datastructures import MultiDict
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.catalog import Catalog, Listing, RunEntry
 from tftrt_board.model.errors import InputError, Notice
-from tftrt_board.views.api import ROUTES, Request, listing_view
+from tftrt_board.views.api import OVERLAYS, ROUTES, Request, listing_view
 from tftrt_board.views.bundle import read_script
 from tftrt_board.views.graph.hierarchy import VIEWS, hierarchy_of
 from tftrt_board.views.search import search_view
@@ -26,12 +25,14 @@ _Query = Dict[str, str]
 _Answer = Tuple[str, _Query, Any]
 
 _NEIGHBOURS = 6
+_WITH_PARAMETERS = frozenset({"level", "tensors", "contents", "details", "search", "overlay", "comparison"})
 
+# As in TensorBoard's own policy, eval is allowed: browser automation needs it.
 _PAGE = """<!DOCTYPE html>
 <html lang="en">
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'sha256-{digest}'; \
-worker-src blob:; img-src blob: data:; style-src 'unsafe-inline'">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; \
+script-src 'sha256-{digest}' 'unsafe-eval'; worker-src blob:; img-src blob: data:; style-src 'unsafe-inline'">
 <link rel="icon" href="data:,">
 <title>{title} · TF-TRT</title>
 <body>
@@ -64,7 +65,7 @@ def export_runs(
     for run in listing.runs:
         options = shown if shown and shown["run"] == run.name else {"run": run.name}
         try:
-            answers[run.name] = [*_run_answers(catalog, options), *_comparisons(catalog, options, listing)]
+            answers[run.name] = list(_run_answers(catalog, options, listing))
         except InputError as error:
             notices.append(Notice(run.name, str(error)))
     exported = Listing([run for run in listing.runs if run.name in answers], notices, False, {})
@@ -73,42 +74,30 @@ def export_runs(
     return _page(runs["first"], [("runs", {}, runs), *chain.from_iterable(answers.values())]), notices
 
 
-def _run_answers(catalog: Catalog, options: Mapping[str, str]) -> Iterator[_Answer]:
+def _run_answers(catalog: Catalog, options: Mapping[str, str], listing: Listing) -> Iterator[_Answer]:
     """The options are baked in: the page asks by the run's name alone."""
     analysis = Request(catalog, MultiDict(options)).analysis
     run = {"run": options["run"]}
-    for route, query in _requests(analysis):
-        request = Request(catalog, MultiDict({**options, **query}))
-        yield route, {**run, **query}, ROUTES[route](request)
-    if analysis.run.graph is not None:
-        yield "search", {**run, "q": ""}, search_view(analysis, "", limit=None)
+    for route, query in chain(_requests(analysis), _comparisons(options["run"], listing)):
+        try:
+            answer = ROUTES[route](Request(catalog, MultiDict({**options, **query})))
+        except InputError as error:
+            answer = {"refused": str(error)}
+        yield route, {**run, **query}, answer
+    yield "search", {**run, "q": ""}, search_view(analysis, "", limit=None)
 
 
-def _comparisons(catalog: Catalog, options: Mapping[str, str], listing: Listing) -> Iterator[_Answer]:
+def _comparisons(name: str, listing: Listing) -> Iterator[Tuple[str, _Query]]:
     """With the runs nearest in name, and with itself, which a what-if is compared with."""
-    for base in _nearest(options["run"], listing):
-        for route, query in (("comparison", {}), ("overlay", {"name": "change"})):
-            query = {**query, "base": base.name}
-            with contextlib.suppress(InputError):  # a log cannot be compared with a model
-                answer = ROUTES[route](Request(catalog, MultiDict({**options, **query})))
-                yield route, {"run": options["run"], **query}, answer
+    for base in _nearest(name, listing):
+        yield "comparison", {"base": base.name}
+        yield "overlay", {"name": "change", "base": base.name}
 
 
 def _requests(analysis: Analysis) -> Iterator[Tuple[str, _Query]]:
-    yield from (
-        (route, {}) for route in ("summary", "findings", "time", "layers", "log", "brief", "markdown")
-    )
-    graph = analysis.run.graph
-    if graph is None:
-        return
-    is_model = analysis.has_model
-    if is_model:
-        yield from ((route, {}) for route in ("engines", "native", "work", "scopes", "blockers"))
-        yield from [("fates", {})] if analysis.run.original else []
-    yield from (
-        ("overlay", {"name": name}) for name in ("precision", "time", *["reason", "flops"] * is_model)
-    )
-    yield from (("details", {"id": f"op:{op_id}"}) for op_id in graph.ops)
+    yield from ((route, {}) for route in ROUTES if route not in _WITH_PARAMETERS)
+    yield from (("overlay", {"name": name}) for name in OVERLAYS if name != "change")
+    yield from (("details", {"id": f"op:{op_id}"}) for op_id in analysis.graph.ops)
     for view in VIEWS:
         yield "contents", {"view": view}
         for box in hierarchy_of(analysis, view).boxes.values():

@@ -7,8 +7,10 @@ from typing import DefaultDict, Dict, List, Optional
 
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.reasons import describe
+from tftrt_board.model.graph import Op
 from tftrt_board.model.run import Finding
 from tftrt_board.views.json_types import Json
+from tftrt_board.views.names import computing_ops
 from tftrt_board.views.options import change_query
 
 _EVENT_MARKS = {
@@ -56,6 +58,10 @@ def runtime_marks(analysis: Analysis) -> Dict[str, List[str]]:
         for name in finding.engines if finding.code in _FINDING_MARKS else ():
             marks[name].append(_FINDING_MARKS[finding.code])
     return {name: list(dict.fromkeys(texts)) for name, texts in marks.items()}
+
+
+def native_ops(analysis: Analysis) -> List[Op]:
+    return [op for op in computing_ops(analysis.graph.ops.values()) if op.engine is None]
 
 
 def reason_view(analysis: Analysis, op_id: str) -> Optional[Json]:

@@ -44,7 +44,7 @@ class Names:
         first, last = (self.layer(op).split("/") for op in (computing[0], computing[-1]))
         depth = len(os.path.commonprefix([first, last]))
         if depth in (len(first), len(last)):
-            return "/".join(first[:depth])
+            return "/".join(first[:depth][-2:])
         return f"{'/'.join(first[max(depth - 1, 0) : depth + 1])} … {last[depth]}"
 
 

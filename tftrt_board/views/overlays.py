@@ -9,10 +9,9 @@ from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.engine_layers.traits import REFORMAT
 from tftrt_board.analysis.timing.split import BASIS_WORDS
 from tftrt_board.analysis.wording import plural
-from tftrt_board.views.findings import reason_text
+from tftrt_board.views.findings import native_ops, reason_text
 from tftrt_board.views.json_types import Json
 from tftrt_board.views.measures import built_layers
-from tftrt_board.views.names import computing_ops
 
 # Fixed, so that a reason has one colour in every run.
 _REASON_COLORS = {
@@ -42,8 +41,7 @@ _PRECISION_COLORS = {
 
 def reason_overlay(analysis: Analysis) -> Json:
     graph = analysis.graph
-    native = [op.id for op in computing_ops(graph.ops.values()) if op.engine is None]
-    codes = {op_id: analysis.reasons[op_id].code for op_id in native}
+    codes = {op.id: analysis.reasons[op.id].code for op in native_ops(analysis)}
     categories = [
         {
             "key": code,
@@ -61,7 +59,7 @@ def reason_overlay(analysis: Analysis) -> Json:
 
 def precision_overlay(analysis: Analysis) -> Json:
     graph = analysis.graph
-    ops = {op.id: "TensorFlow" for op in computing_ops(graph.ops.values()) if op.engine is None}
+    ops = {op.id: "TensorFlow" for op in native_ops(analysis)}
     engines: Dict[str, str] = {}
     if analysis.has_model:
         engines = {name: engine.precision or "Unknown" for name, engine in graph.engines.items()}

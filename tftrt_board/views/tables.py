@@ -7,7 +7,7 @@ from typing import Iterator, List
 
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.model.graph import Engine, Tensor
-from tftrt_board.views.findings import reason_text, runtime_marks
+from tftrt_board.views.findings import native_ops, reason_text, runtime_marks
 from tftrt_board.views.graph.box import Box
 from tftrt_board.views.graph.hierarchy import hierarchy_of
 from tftrt_board.views.graph.levels import spec_text
@@ -50,7 +50,7 @@ def _engine_row(analysis: Analysis, engine: Engine, marks: List[str]) -> Json:
 def native_view(analysis: Analysis) -> Json:
     names, reasons = names_of(analysis), analysis.reasons
     times = analysis.timing.op_us if analysis.timing else {}
-    ops = [op for op in computing_ops(analysis.graph.ops.values()) if op.engine is None]
+    ops = native_ops(analysis)
     return {
         "ops": [
             {

@@ -55,7 +55,7 @@ export function Facts({ facts }: { facts: [label: string, value: ComponentChildr
     <dl class="facts">
       {facts.map(([label, value]) => (
         <div key={label}>
-          <dt>{label}</dt>
+          <dt>{label.split(/(?<=_)/).flatMap((word, index) => [word, <wbr key={index} />])}</dt>
           <dd>{value}</dd>
         </div>
       ))}

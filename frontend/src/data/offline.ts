@@ -4,7 +4,7 @@ import type { SearchResult } from "./types";
 
 interface Pack {
   worker: string;
-  answers: [route: string, query: Query, answer: unknown][];
+  answers: [route: string, query: Query, answer: Record<string, unknown>][];
 }
 
 export const NEEDS_SERVER = "This needs the server: open the logdir in TensorBoard.";
@@ -12,7 +12,7 @@ export const NEEDS_SERVER = "This needs the server: open the logdir in TensorBoa
 const packed = document.getElementById("tftrt-report")?.textContent;
 export const offline = packed !== undefined;
 
-const answers = new Map<string, unknown>();
+const answers = new Map<string, Record<string, unknown>>();
 export let workerUrl = "static/worker.js";
 
 function keyOf(route: string, query: Query): string {
@@ -30,6 +30,7 @@ export async function unpack(): Promise<void> {
 function lookUp<T>(route: string, query: Query): T {
   const answer = answers.get(keyOf(route, query));
   if (answer === undefined) throw new Error(NEEDS_SERVER);
+  if (typeof answer.refused === "string") throw new Error(answer.refused);
   return answer as T;
 }
 

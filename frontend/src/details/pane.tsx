@@ -5,8 +5,8 @@ import { go } from "../data/address";
 import { useRoute } from "../data/api";
 import { type Details, type Findings, ROOT, type Summary } from "../data/types";
 import { SHORTCUTS } from "../graph/keys";
-import type { Picture } from "../graph/levels";
-import { showEngine } from "../graph/navigate";
+import type { Drawn, Picture } from "../graph/levels";
+import { showDrawn, showEngine } from "../graph/navigate";
 import { selected, settled, toggle, view } from "../graph/state";
 import { Links, ReasonCard, Tally } from "./parts";
 import "./details.css";
@@ -48,6 +48,26 @@ function Body({ details }: { details: Details }) {
   );
 }
 
+/** The open boxes around the selection, whose own title bars may be far off the screen. */
+function Trail({ drawn }: { drawn: Drawn }) {
+  const around = [];
+  for (let outer = drawn.parent; outer; outer = outer.parent) around.unshift(outer.box);
+  if (!around.length) return null;
+  return (
+    <p class="muted">
+      In{" "}
+      {around.map(({ id, label }, depth) => (
+        <span key={id}>
+          {depth > 0 && " › "}
+          <Button look="link" onClick={() => showDrawn(id)}>
+            {label}
+          </Button>
+        </span>
+      ))}
+    </p>
+  );
+}
+
 function Selection({ id, details, picture }: { id: string; details: Details; picture: Picture | undefined }) {
   const { title, name, placement, engine } = details;
   const drawn = picture?.drawn.get(id);
@@ -83,6 +103,7 @@ function Selection({ id, details, picture }: { id: string; details: Details; pic
           </span>
         ) : null}
       </div>
+      {drawn && <Trail drawn={drawn} />}
       <Body details={details} />
     </>
   );

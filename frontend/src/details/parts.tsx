@@ -39,9 +39,9 @@ export function Links({ title, links }: { title: string; links: Link[] | undefin
       {({ id, label, name, spec }) => (
         <>
           <Button look="link" title={name} onClick={() => show(id)}>
-            {label}
+            <bdi>{label}</bdi>
           </Button>
-          <span class="muted push">{spec}</span>
+          <span class="muted">{spec}</span>
         </>
       )}
     </FoldedList>
@@ -53,7 +53,9 @@ export function Tally({ title, counts }: { title: string; counts: [string, numbe
     <FoldedList title={title} items={counts}>
       {([label, count]) => (
         <>
-          <span class="tallied">{label}</span>
+          <span title={label}>
+            <bdi>{label}</bdi>
+          </span>
           <span class="muted">{integer(count)}</span>
         </>
       )}

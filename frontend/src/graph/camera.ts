@@ -14,6 +14,7 @@ export class Camera {
 
   constructor(
     private readonly svg: SVGSVGElement,
+    onMove: () => void,
     onRest: () => void,
   ) {
     this.zoom
@@ -23,6 +24,7 @@ export class Camera {
       ])
       .filter((event) => !event.button && !(event.type === "wheel" && event.shiftKey))
       .on("zoom", ({ transform }) => svg.firstElementChild?.setAttribute("transform", transform))
+      .on("zoom.move", onMove)
       .on("end", onRest);
     select(svg).call(this.zoom).on("dblclick.zoom", null);
     svg.addEventListener("wheel", (event) => event.shiftKey && this.panBy(0, -event.deltaY - event.deltaX));
@@ -46,6 +48,11 @@ export class Camera {
   private onScreen({ x, y, width, height }: Rect): Rect {
     const [left, top] = zoomTransform(this.svg).apply([x, y]);
     return { x: left, y: top, width: width * this.scale, height: height * this.scale };
+  }
+
+  /** The picture's x at the screen's left edge. */
+  get left(): number {
+    return zoomTransform(this.svg).invertX(0);
   }
 
   sees(rect: Rect): boolean {
@@ -78,11 +85,15 @@ export class Camera {
     this.place({ x, y }, { x: this.svg.clientWidth / 2, y: 0 }, scale);
   }
 
-  /** Shows a box at a legible size: a closed one in the middle, an open one from its top. */
-  center(target: Drawn): void {
+  /** Shows a box at a legible size, with as much around it as fits: a closed one halfway down. */
+  center(target: Drawn, { root }: Picture): void {
     const scale = this.scale < LEGIBLE ? 1 : this.scale;
+    const fits = ({ width }: { width: number }) => width * scale <= this.svg.clientWidth;
+    let around = target;
+    while (around.parent && fits(around.parent)) around = around.parent;
+    const x = fits(root) ? root.width / 2 : fits(around) ? around.x + around.width / 2 : entrance(target).x;
     const y = target.inner ? MARGIN : (this.svg.clientHeight - HEADER_HEIGHT * scale) / 2;
-    this.place(entrance(target), { x: this.svg.clientWidth / 2, y }, scale);
+    this.place({ x, y: target.y }, { x: this.svg.clientWidth / 2, y }, scale);
   }
 
   /** Pans no further than it takes to see a box, or the top of one that is too tall. */

@@ -32,7 +32,7 @@ function keepPlace(
   const focused = after.drawn.get(focus ?? "");
   if (before?.levels.view !== after.levels.view || before.levels.query.run !== after.levels.query.run) {
     camera.start(after);
-    if (focused && !camera.sees({ ...focused, height: 1 })) camera.center(focused);
+    if (focused && !camera.sees({ ...focused, height: 1 })) camera.center(focused, after);
     return;
   }
   const wasSeen = ({ box }: Drawn) => {
@@ -49,6 +49,22 @@ function keepPlace(
   if (old.height !== anchor.height) camera.include(anchor);
 }
 
+const TITLE_ROOM = 340;
+
+/** Slides an open box's title along its bar, when the bar's left end is off the screen. */
+function keepTitlesInView({ left }: Camera, { drawn }: Picture, svg: Element): void {
+  for (const bar of svg.querySelectorAll<SVGElement>("[data-open=true]")) {
+    const { x = 0, width = 0 } = drawn.get(bar.dataset.box ?? "") ?? {};
+    if (width <= TITLE_ROOM) continue;
+    const shift = Math.max(0, Math.min(left - x, width - TITLE_ROOM));
+    bar.querySelector(".words")?.setAttribute("transform", `translate(${shift})`);
+  }
+}
+
+function noteWhatIsInView(camera: Camera, { drawn }: Picture): void {
+  inView.value = [...drawn.values()].filter((box) => !box.inner && camera.sees(box)).map(({ box }) => box);
+}
+
 function useCamera(svg: { current: SVGSVGElement | null }, picture: Picture, focus: string | undefined) {
   const camera = useRef<Camera>(null);
   const framed = useRef<Picture>(null);
@@ -56,15 +72,15 @@ function useCamera(svg: { current: SVGSVGElement | null }, picture: Picture, foc
   const target = picture.drawn.get(destination.value ?? "");
   useLayoutEffect(() => {
     if (!hasSize) return;
-    camera.current ??= new Camera(svg.current as SVGSVGElement, () => {
-      const drawn = [...(framed.current?.drawn.values() ?? [])];
-      inView.value = drawn.filter((box) => !box.inner && camera.current?.sees(box)).map(({ box }) => box);
-    });
+    const element = svg.current as SVGSVGElement;
+    const report = (task: (camera: Camera, picture: Picture, svg: Element) => void) => () =>
+      camera.current && framed.current && task(camera.current, framed.current, element);
+    camera.current ??= new Camera(element, report(keepTitlesInView), report(noteWhatIsInView));
     const before = framed.current ?? undefined;
     framed.current = picture;
     if (before !== picture) keepPlace(camera.current, before, picture, focus);
     if (target) {
-      camera.current.center(target);
+      camera.current.center(target, picture);
       destination.value = null;
     }
   }, [picture, hasSize, target]);

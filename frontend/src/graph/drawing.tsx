@@ -101,12 +101,14 @@ function drawFace({ box, width, inner }: PlacedBox, dressing: Dressing) {
       {box.kind === "engine" && box.engines > 1 && !inner && <rect class="base" {...shape} x={4} y={4} />}
       <rect class="base" {...shape} />
       <rect class="tint" {...shape} fill-opacity={strength} />
-      <text class="label" {...text} y={box.detail ? 19 - lift : 26}>
-        {shorten(box.label, LABEL_FONT, room)}
-      </text>
-      <text class="detail" {...text} y={34 - 1.5 * lift}>
-        {shorten(box.detail, DETAIL_FONT, room)}
-      </text>
+      <g class="words" key={Boolean(inner)}>
+        <text class="label" {...text} y={box.detail ? 19 - lift : 26}>
+          {shorten(box.label, LABEL_FONT, room)}
+        </text>
+        <text class="detail" {...text} y={34 - 1.5 * lift}>
+          {shorten(box.detail, DETAIL_FONT, room)}
+        </text>
+      </g>
       {parts && <PartsBar parts={parts} width={width} />}
       {box.children > 0 && <Opener x={width - BUTTON_WIDTH - 3} open={Boolean(inner)} />}
       <Tags tags={tags} width={width} />

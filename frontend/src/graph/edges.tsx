@@ -136,7 +136,7 @@ export function Edges({
   return (
     <g>
       {lines}
-      {[...layout.entries.values()].map((x) => (
+      {[...new Set(layout.entries.values())].map((x) => (
         <circle key={x} class="port" cx={x} r={4} />
       ))}
       {labels}

@@ -13,7 +13,7 @@ const NOT_XML = /[\0-\x08\v\f\x0e-\x1f\ufffe\uffff]/g;
 function standalone(): { file: Blob; width: number; height: number } {
   const drawing = document.querySelector(".picture > g") as SVGGElement;
   const copy = drawing.cloneNode(true) as SVGGElement;
-  copy.removeAttribute("transform");
+  for (const moved of [copy, ...copy.querySelectorAll(".words")]) moved.removeAttribute("transform");
   const shapes = (root: Element) => root.querySelectorAll("rect, path, circle, text");
   const copies = shapes(copy);
   shapes(drawing).forEach((shape, index) => {

@@ -48,6 +48,11 @@ export async function show(id: string): Promise<void> {
   await openDownTo(id, (box) => box.id !== id);
 }
 
+export function showDrawn(id: string): void {
+  go({ selected: id });
+  destination.value = id;
+}
+
 export function showScope(id: string, opInside: string): void {
   setView("layers");
   go({ panel: undefined, selected: id });

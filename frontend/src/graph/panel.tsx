@@ -12,7 +12,7 @@ import { levelsOf, type Picture } from "./levels";
 import { engineId, highlight, nodeOf } from "./navigate";
 import { useOverlay } from "./overlays";
 import { findWithin, paintOverlay, paintPlacement } from "./paint";
-import { askedOpen, openText, selected, settled, view } from "./state";
+import { askedOpen, openText, selected, settled, settledQuery, view } from "./state";
 import { GraphToolbar, HighlightBar } from "./toolbar";
 import "./graph.css";
 
@@ -75,7 +75,7 @@ export function GraphPanel({ summary, hidden }: { summary: Summary | undefined; 
   );
   const overlay = useOverlay(summary);
   useEffect(() => {
-    settled.value ||= Boolean(picture.data || picture.error);
+    if (picture.data || picture.error) settledQuery.value = runQuery.peek();
   }, [picture]);
   return (
     <div class="graph-panel" hidden={hidden}>

@@ -1,7 +1,7 @@
 // The graph's part of the address, and what the graph tells the rest of the page.
 import { computed, signal } from "@preact/signals";
 import { addressKey, go } from "../data/address";
-import { currentRun } from "../data/runs";
+import { currentRun, runQuery } from "../data/runs";
 import type { Box, ViewName } from "../data/types";
 import type { Drawn, Picture } from "./levels";
 
@@ -34,5 +34,7 @@ export function toggle({ open }: Picture, { box, inner }: Drawn): void {
 /** The closed boxes that are on the screen. */
 export const inView = signal<Box[]>([]);
 
+export const settledQuery = signal<object | null>(null);
+
 /** Slower requests wait for this, so that they do not hold up the first picture. */
-export const settled = signal(false);
+export const settled = computed(() => settledQuery.value === runQuery.value);

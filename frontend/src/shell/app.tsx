@@ -1,7 +1,8 @@
+import { useSignalEffect } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { Button } from "../components/buttons";
 import { Callout, Spinner } from "../components/status";
-import { runOptions, showRun } from "../data/address";
+import { address, go, runOptions, showRun } from "../data/address";
 import { ask, useAnswer } from "../data/api";
 import { routeUrl } from "../data/request";
 import {
@@ -27,6 +28,11 @@ function RunPage({ name }: { name: string }) {
   useEffect(() => {
     highlight.value = null;
   }, [runQuery.value]);
+  // Boxes and options mean nothing in a link without the run that they belong to.
+  useSignalEffect(() => {
+    if (askedRun.value === undefined && Object.keys(address.value).length)
+      go({ run: currentRun.peek()?.name });
+  });
   return (
     <>
       <Sidebar summary={summary.data} />

@@ -23,20 +23,25 @@ function Total({ step, most }: { step: ReductionStep; most: number }) {
 export function Reduction({ steps }: { steps: ReductionStep[] }) {
   const [first, last] = [steps[0], steps[steps.length - 1]];
   const most = Math.max(first.nodes, last.nodes);
+  const between = steps.slice(1, -1).filter(({ nodes }) => nodes !== 0);
+  if (first.key !== "before" && !between.length) {
+    return (
+      <div class="reduction" title={HINTS.segmented}>
+        <span class="muted">Nodes</span> <b>{integer(last.nodes)}</b>
+      </div>
+    );
+  }
   return (
     <div class="reduction">
       <span class="muted">Nodes</span>
-      {first !== last && <Total step={first} most={most} />}
-      {steps
-        .slice(1, -1)
-        .filter(({ nodes }) => nodes !== 0)
-        .map(({ key, label, nodes }) => (
-          <span key={key} class="muted" title={HINTS[key]}>
-            {nodes < 0 ? "−" : "+"} {integer(Math.abs(nodes))}{" "}
-            {key === "engines" && nodes === 1 ? "engine" : label}
-          </span>
-        ))}
-      {first !== last && <span class="muted">→</span>}
+      <Total step={first} most={most} />
+      {between.map(({ key, label, nodes }) => (
+        <span key={key} class="muted" title={HINTS[key]}>
+          {nodes < 0 ? "−" : "+"} {integer(Math.abs(nodes))}{" "}
+          {key === "engines" && nodes === 1 ? "engine" : label}
+        </span>
+      ))}
+      <span class="muted">→</span>
       <Total step={last} most={most} />
     </div>
   );

@@ -73,7 +73,8 @@ class Labels:
             scopes = self._names.short(op.name).split("/")
             return op.type, "/".join((scopes[:-1] if scopes[-1] == op.type else scopes)[-2:])
         label = op.type if op.engine is None else f"{op.type} · TensorRT {engine_number(op.engine)}"
-        return label, _below_scope(box)
+        name = _below_scope(box)
+        return label, "" if name == op.type else name
 
     def _section(self, box: Box, nodes: Sequence[Op]) -> Tuple[str, str]:
         siblings = box.parent.children if box.parent else [box]
