@@ -159,12 +159,37 @@ def test_recorded_settings_settle_what_the_graph_cannot():
     assert codes(made.analysis(recording=denied))[dropped] == "denylisted"
 
 
+def test_a_count_that_is_off_by_one_is_not_taken_for_a_cap():
+    made, (_, first, second) = made_up_segments((2, "engine"), (2, None), (3, None))
+    analysis = made.analysis()
+    assert codes(analysis)[first] == codes(analysis)[second] == "segment_too_small"
+    assert analysis.what_if(Change(max_engines=0)).graph is analysis.graph
+
+
+def test_segments_of_one_size_on_both_sides_show_a_lowered_cap():
+    made, (_, dropped) = made_up_segments((6, "engine"), (6, None))
+    assert codes(made.analysis())[dropped] == "engine_cap"
+
+
 def test_a_failed_replacement_is_quoted():
     made, (_, failed) = made_up_segments((4, "TRTEngineOp_0"), (6, None))
     assert codes(made.analysis())[failed] == "unknown"
     line = "Cannot replace segment 1 consisting of 6 nodes by TRTEngineOp_1 reason: no luck"
     reason = made.analysis(log=read_logs(line, "made-up.log")[0]).reasons[failed]
     assert (reason.code, reason.converter_message, reason.quote.line) == ("conversion_failed", "no luck", 1)
+
+
+def test_segments_that_all_failed_are_not_called_too_small():
+    made, firsts = made_up_segments((4, None), (6, None))
+    line = "TensorRT node TRTEngineOp_{0} added for segment {0} consisting of 5 nodes failed: fault {0}."
+    (log,) = read_logs(
+        "\n".join(line.format(index) + " Fallback to TF..." for index in (0, 1)), "made-up.log"
+    )
+    reasons = made.analysis((1, 15), log=log).reasons
+    assert {(reasons[name].code, reasons[name].converter_message) for name in firsts} == {
+        ("conversion_failed", "fault 0"),
+        ("conversion_failed", "fault 1"),
+    }
 
 
 def test_an_engine_that_cannot_be_opened_proves_no_minimum_size():

@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import pytest
 
 from tests.corpus import ALL_CASES
-from tests.reasons.made_up import RECORDED_MODELS, Builder, bare, codes, logged, recorded
+from tests.reasons.made_up import RECORDED_MODELS, Builder, altered, bare, codes, logged, recorded
 from tftrt_board.analysis.what_if import predict, rank_blockers
-from tftrt_board.model.run import Change
+from tftrt_board.model.run import Change, Recording
 
 PAIRS = [
     ("tf2.13-retinanet", Change(minimum_segment_size=10), "tf2.13-retinanet-min10"),
@@ -106,6 +108,14 @@ def test_constants_are_copied_as_the_converter_copies_them():
     assert prediction.counts.nodes_in_engines == pytest.approx(real.nodes_in_engines, rel=0.01)
 
 
+def test_the_dropping_line_of_an_emptied_segment_is_not_held_against_its_neighbour():
+    analysis = recorded("early_exit", "implicit")
+    assert analysis.run.recording.log_text.count("has only 0 effective nodes") > 0
+    unset = altered(analysis, recording=Recording(), log=replace(analysis.run.log, cap=None))
+    for size in (2, 5, 8):
+        assert unset.what_if(Change(size)).counts == analysis.what_if(Change(size)).counts
+
+
 def test_a_prediction_leaves_the_run_alone():
     analysis = bare(logged("tf2.13-bert"))
     before = {op.id: (op.engine, list(op.inputs)) for op in analysis.graph.ops.values()}
@@ -118,8 +128,8 @@ def test_a_prediction_leaves_the_run_alone():
 @pytest.mark.parametrize(
     ("case", "change", "note"),
     [
-        ("tf2.13-lstm", Change(assume_supported=frozenset({"Merge"})), "no engine can hold"),
-        ("tf2.13-lstm", Change(assume_supported=frozenset({"Marge"})), "Marge is not refused here"),
+        ("tf2.13-lstm", Change(assume_supported=frozenset({"Merge"})), "no engine holds"),
+        ("tf2.13-lstm", Change(assume_supported=frozenset({"Marge"})), "Marge is not refused"),
         ("tf1.15-resnet50-no-gpu", Change(dynamic_shape=True), "no dynamic-shape mode"),
         ("tf1.15-resnet50-no-gpu", Change(max_engines=3), "only from 2.9"),
     ],

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import AbstractSet, Callable, Dict, Hashable, List, Optional, Sequence
 
 from tftrt_board.analysis.reasons import evidence
-from tftrt_board.analysis.reasons.dropping import DEFAULT_MINIMUM_SIZE, dropped, find_limits, mark_failures
+from tftrt_board.analysis.reasons.dropping import DEFAULT_MINIMUM_SIZE, dropped, find_limits, reconcile
 from tftrt_board.analysis.reasons.judge import DENYLISTED, Judge
 from tftrt_board.analysis.reasons.refusals import Refusals
 from tftrt_board.analysis.reasons.segments import batch_labels, engine_segments, logged_segments
@@ -50,7 +50,7 @@ class Conversion:
         self.segments = logged or self._inferred_segments()
         self.limits = find_limits(self.segments, run.recording.settings, log, self.rules.tensorflow)
         if self.rules.after_grappler:
-            mark_failures(self.segments, self.limits, log, self.rules.static_engines)
+            reconcile(self.segments, self.limits, log, self.rules.static_engines)
 
     @staticmethod
     def of(run: Run, graph: Graph, specs: Specs) -> Conversion:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Mapping, NamedTuple, Optional, Sequence
+from typing import Any, Dict, Mapping, NamedTuple, Optional, Sequence
 
 from tftrt_board.analysis.reasons.converters import ENGINE_CAP_SINCE, Release
 from tftrt_board.analysis.segmenter import UNKNOWN_SIZE, Segment, largest
@@ -12,6 +12,8 @@ from tftrt_board.model.run import Evidence, Reason
 
 DEFAULT_MINIMUM_SIZE = 3
 DEFAULT_CAP = 20
+# Grappler folds the graph again after segmenting, so a size counted in the file may be off by this much.
+_MISCOUNT = 1
 
 
 class Limits(NamedTuple):
@@ -35,42 +37,61 @@ def find_limits(
     if log is not None and log.cap is not None:
         minimum, cap = log.cap.minimum_segment_size or minimum, log.cap.limit or 0
     made = [segment.size for segment in segments if segment.engine is not None]
-    native = [segment for segment in segments if segment.engine is None and segment.obstacle is None]
-    smallest = min(made, default=None)
+    native = [segment.size for segment in segments if segment.engine is None]
+    smallest = min(made, default=UNKNOWN_SIZE)
     if cap is None:
         cap = default_cap(tensorflow) if len(made) <= DEFAULT_CAP else 0
-        # No minimum size can part segments of one size. One small segment may just be miscounted.
-        tied = sum(segment.size for segment in native if segment.size == smallest)
-        if cap and tied > DEFAULT_MINIMUM_SIZE + 1:
-            cap = len(made)
+        if cap and smallest in native and smallest > DEFAULT_MINIMUM_SIZE + _MISCOUNT:
+            cap = len(made)  # no minimum size can part segments of one size
     if minimum is not None:
         return Limits(minimum, cap)
-    usual = min(DEFAULT_MINIMUM_SIZE, smallest or DEFAULT_MINIMUM_SIZE)
     if any(segment.quote for segment in segments):
-        below = [segment.size for segment in native if segment.is_too_small]
-    elif made and (len(made) == cap or UNKNOWN_SIZE in made):
+        below = [segment.size for segment in segments if segment.is_too_small]
+    elif made and len(made) == cap:
         below = []
     else:
-        below = [segment.size for segment in native if smallest is None or segment.size < smallest]
+        # Dropping is no mystery where the log shows failures, or where no engine's size can be seen.
+        bound = 0 if _failures(log) or UNKNOWN_SIZE in made else smallest
+        below = [size for size in native if size < max(bound, DEFAULT_MINIMUM_SIZE)]
+    usual = min(DEFAULT_MINIMUM_SIZE, smallest)
     return Limits(max(usual, max(below, default=0) + 1), cap, minimum_is_known=False)
+
+
+def _failures(log: Optional[ConversionLog]) -> Dict[int, Replacement]:
+    return {each.segment: each for each in log.replacements if each.failure} if log else {}
 
 
 def _whole(value: object) -> Optional[int]:
     return max(value, 0) if isinstance(value, int) else None
 
 
-def mark_failures(
+def reconcile(
+    segments: Sequence[Segment], limits: Limits, log: Optional[ConversionLog], static: bool
+) -> None:
+    """Bring the segments into line with the outcome, so that the limits select exactly the engines made."""
+    made = sum(segment.engine is not None for segment in segments)
+    may_be_miscounted = made and made != limits.cap and limits.minimum_size > 1 and not _failures(log)
+    for segment in segments:
+        if segment.engine is not None:
+            segment.size = max(segment.size, limits.minimum_size)
+        elif may_be_miscounted and not segment.quote and segment.size <= limits.minimum_size + _MISCOUNT:
+            segment.size = min(segment.size, limits.minimum_size - 1)
+    _mark_failures(segments, limits, log, static)
+
+
+def _mark_failures(
     segments: Sequence[Segment], limits: Limits, log: Optional[ConversionLog], static: bool
 ) -> None:
     """Give an obstacle to each segment that was due an engine and has none."""
-    failures = {each.segment: each for each in log.replacements if each.failure} if log else {}
-    by_size = {each.nodes: each for each in failures.values()}
-    for index, segment in enumerate(largest(segments, limits.minimum_size, limits.cap)):
-        if segment.engine is None and segment.obstacle is None:
-            failure = failures.get(index) if segment.quote else by_size.get(segment.size)
-            if failure is None and len(failures) == 1:
-                (failure,) = failures.values()
-            segment.obstacle = _failed(segment, failure, static or bool(failures))
+    failures = _failures(log)
+    is_likely = static or bool(failures)
+    due = enumerate(largest(segments, limits.minimum_size, limits.cap))
+    missing = {index: segment for index, segment in due if segment.engine is None}
+    if not any(segment.quote for segment in segments):
+        # Only the order of inferred segments is the converter's, not their numbers.
+        failures = dict(zip(missing, failures.values())) if len(missing) == len(failures) else {}
+    for index, segment in missing.items():
+        segment.obstacle = _failed(segment, failures.get(index), is_likely)
 
 
 def _failed(segment: Segment, failure: Optional[Replacement], is_likely: bool) -> Reason:

@@ -63,7 +63,8 @@ class Suspects:
             if any(segment_of[member] is segment_of[name] for member in self._beside[name])
         }
         denied = {self._ops[name].type for name, cause in found.items() if cause is _DENYLISTED}
-        return {**found, **{name: _DENYLISTED for name in native if self._ops[name].type in denied}}
+        # A denylist moves many ops at once, which may clear the other suspects.
+        return {name: _DENYLISTED for name in native if self._ops[name].type in denied} or found
 
     def _batch(self, op: Op) -> Optional[Dim]:
         return batch_of(op, self._shapes) if self._rules.compares_batches else None

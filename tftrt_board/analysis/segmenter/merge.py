@@ -17,6 +17,8 @@ from tftrt_board.analysis.segmenter.network import Network
 Batch = Optional[Hashable]  # nodes merge only if theirs are equal, or one is None
 
 _STEP = 1 << 24  # room between heights, so that raising one seldom disturbs another
+_TOP = 1 << 62
+_FIRST_BUDGET = 16  # steps of search, for each follower
 
 
 class Merger:
@@ -119,19 +121,45 @@ class Merger:
         return None in batches or batches[0] == batches[1]
 
     def _shadowed(self, cluster: int, readers: Sequence[int]) -> Set[int]:
-        """What a cluster reaches through another, as far down as the lowest of `readers`."""
-        reached: Set[int] = set()
+        """Those of a cluster's readers that it also reaches through another cluster.
+
+        One of searching down and searching up is often long, so they take turns with a growing budget.
+        """
         if not readers:
-            return reached
-        height, floor = self._height, min(map(self._height.__getitem__, readers))
-        starts = set(self._neighbours(self._below, cluster))
-        pending = [start for start in starts if height[start] > floor]
+            return set()
+        height, followers = self._height, set(self._neighbours(self._below, cluster))
+        floor, ceiling = min(map(height.__getitem__, readers)), max(map(height.__getitem__, followers))
+        budget = _FIRST_BUDGET * len(followers)
+        while True:
+            below = self._reach(self._below, followers, range(floor + 1, _TOP), budget)
+            if below is not None:
+                return below.intersection(readers)
+            above = {
+                r: self._reach(self._above, {r}, range(ceiling), budget // len(readers)) for r in readers
+            }
+            if None not in above.values():
+                return {
+                    reader for reader, found in above.items() if found and not found.isdisjoint(followers)
+                }
+            budget *= 4
+
+    def _reach(
+        self, lists: Dict[int, List[int]], starts: Set[int], window: range, budget: int
+    ) -> Optional[Set[int]]:
+        """What lies beyond `starts`, going through heights in `window`. None if that takes too many steps."""
+        height = self._height
+        reached: Set[int] = set()
+        pending = [start for start in starts if height[start] in window]
         while pending:
-            for lower in self._neighbours(self._below, pending.pop()):
-                if lower not in reached:
-                    reached.add(lower)
-                    if height[lower] > floor and lower not in starts:
-                        pending.append(lower)
+            cluster = pending.pop()
+            budget -= len(lists[cluster])
+            if budget < 0:
+                return None
+            for other in self._neighbours(lists, cluster):
+                if other not in reached:
+                    reached.add(other)
+                    if height[other] in window and other not in starts:
+                        pending.append(other)
         return reached
 
     def _join(self, source: int, targets: List[int]) -> int:

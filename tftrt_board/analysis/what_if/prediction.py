@@ -149,14 +149,12 @@ class Prediction:
         before = self._conversion.refused.get(op.id)
         if op.type == "Const":
             return before
-        refusal = judge.inferred(op)
-        if refusal is None:
-            is_explained = (
-                before is None or before.code == "needs_dynamic_shape" or self._conversion.judge.inferred(op)
-            )
-            return None if is_explained else before
-        if before is None and self._conversion.judge.inferred(op) is not None:
+        refusal, old_judge = judge.inferred(op), self._conversion.judge
+        if before is None and (refusal is None or old_judge.inferred(op)):
             return None
+        if refusal is None:
+            is_lifted = before and (before.code == "needs_dynamic_shape" or old_judge.inferred(op))
+            return None if is_lifted else before
         if before is not None and before.code == refusal.code:
             return before
         return Reason(refusal.code, "inferred", refusal.explanation)
@@ -176,11 +174,7 @@ class Prediction:
             # Taking a type off the denylist leaves its other refusals standing.
             lifted.update([name for name in movable if refused[name].code == "denylisted"] or movable)
             if not movable:
-                fault = (
-                    "is part of a loop or a branch, which no engine can hold"
-                    if found
-                    else "is not refused here"
-                )
+                fault = "belongs to a loop or a branch, which no engine holds" if found else "is not refused"
                 self.notes.append(f"{op_type} {fault}, so assuming it supported changes nothing.")
         return lifted
 
@@ -199,29 +193,20 @@ class Prediction:
         return [*filter(self._is_opaque, conversion.segments), *segments]
 
     def _choose(self) -> List[Segment]:
-        """A segment that fails has still used up its place under the cap."""
-        due = (
-            set()
-            if self._is_same
-            else set(largest(self._segments, self._limits.minimum_size, self._limits.cap))
-        )
-        return [
-            segment
-            for segment in self._segments
-            if (segment.engine is not None and (self._is_same or self._is_opaque(segment)))
-            or (segment in due and self._obstacle(segment) is None)
-        ]
+        if self._is_same:
+            return [segment for segment in self._segments if segment.engine is not None]
+        # A segment that fails has still used up its place under the cap.
+        due = set(largest(self._segments, self._limits.minimum_size, self._limits.cap))
+        due.update(filter(self._is_opaque, self._segments))
+        return [segment for segment in self._segments if segment in due and self._obstacle(segment) is None]
 
     def _is_opaque(self, segment: Segment) -> bool:
-        return (
-            segment.engine is not None and not self._conversion.graph.engines[segment.engine].contents_known
-        )
+        engine = self._conversion.graph.engines.get(segment.engine or "")
+        return engine is not None and not engine.contents_known
 
     def _obstacle(self, segment: Segment) -> Optional[Reason]:
         if segment.engine is not None or segment.obstacle is not None:
             return segment.obstacle
         ops, inside = self._conversion.graph.ops, set(segment.ops)
-        sources = (tensor.op for name in segment.ops for tensor in ops[name].inputs)
-        return (
-            None if any(name not in inside and ops[name].type != "Const" for name in sources) else _NO_INPUTS
-        )
+        sources = {tensor.op for name in segment.ops for tensor in ops[name].inputs} - inside
+        return _NO_INPUTS if all(ops[name].type == "Const" for name in sources) else None
