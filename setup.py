@@ -61,7 +61,12 @@ setup(
     ],
     extras_require={
         "tensorflow": ["tensorflow"],
-        "converter": ["tensorflow==2.13.1", "tensorrt==8.5.3.1", "nvidia-cudnn-cu11==8.6.0.163"],
+        "converter": [
+            "tensorflow==2.13.1",
+            "tensorrt==8.5.3.1",
+            "nvidia-cudnn-cu11==8.6.0.163",
+            "setuptools<81",
+        ],
         "s3": ["boto3"],
         "test": [
             "pytest",

@@ -10,5 +10,6 @@ ensure_chromium .venv
 # TensorFlow has an environment of its own, so that all the rest is shown to work without it.
 environment .venv-tensorflow "${PYTHON:-python3}" -e '.[test,tensorflow]'
 
-.venv/bin/pytest -m 'not tensorflow and not converter' "$@"
-.venv-tensorflow/bin/pytest -m 'tensorflow and not converter' "$@"
+# Status 5 says that the arguments selected nothing in that environment.
+.venv/bin/pytest -m 'not tensorflow and not converter' "$@" || { [ $? = 5 ] && [ $# != 0 ]; }
+.venv-tensorflow/bin/pytest -m 'tensorflow and not converter' "$@" || { [ $? = 5 ] && [ $# != 0 ]; }

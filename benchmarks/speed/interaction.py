@@ -43,7 +43,7 @@ _SESSION = """async () => {
   };
   await descend(closed());
   const input = document.querySelector("[aria-label=Search]");
-  const hits = () => document.querySelector("[aria-label=Matches]")?.textContent;
+  const hits = () => document.querySelector("[aria-label=Matches]")?.parentNode.textContent;
   input.focus();
   for (const text of ["TRT", "e", "Gather", "(Mul|Shape)_?\\\\d*$"]) {
     const before = hits();

@@ -68,7 +68,7 @@ class _Stripper:
         for number, start, value, _ in wire.fields(self._stream, message):
             self._fields_seen += 1
             if self._fields_seen > limits.MAX_NODES:
-                raise InputError(f"the graph has more than the limit of {limits.MAX_NODES:,} nodes")
+                raise wire.too_many_nodes()
             if value.end - value.start > _SMALL and number in rules:
                 parts.append(self._keep(Span(copied_to, start)))
                 replacement = rules[number](value)

@@ -8,6 +8,7 @@ from __future__ import annotations
 from typing import BinaryIO, Iterator, NamedTuple, Optional, Tuple
 
 from tftrt_board.model.errors import InputError
+from tftrt_board.model.limits import MAX_NODES
 
 _VARINT, _FIXED64, _SIZED, _FIXED32 = 0, 1, 2, 5
 _LONGEST_HEADER = 20
@@ -58,10 +59,16 @@ def _damaged(position: int) -> InputError:
     return InputError(f"the file is damaged: byte {position:,} does not start a protobuf field")
 
 
+def too_many_nodes() -> InputError:
+    return InputError(f"the file has more nodes or fields than the limit of {MAX_NODES:,}")
+
+
 def fields(stream: BinaryIO, message: Span, allow_cut: bool = False) -> Iterator[Field]:
     """The message's fields. `allow_cut` lets the last one run past the end, to tell what a cut file was."""
     position, end = message
-    while position < end:
+    for _ in range(MAX_NODES + 1):  # no message has more fields than a graph has nodes
+        if position >= end:
+            return
         stream.seek(position)
         header = stream.read(_LONGEST_HEADER)
         try:
@@ -84,6 +91,7 @@ def fields(stream: BinaryIO, message: Span, allow_cut: bool = False) -> Iterator
             raise InputError(CUT_SHORT) if end == whole(stream).end else _damaged(position)
         yield Field(tag >> 3, position, Span(value.start, end) if value.end > end else value, kind == _SIZED)
         position = value.end
+    raise too_many_nodes()
 
 
 def all_sized(stream: BinaryIO, message: Span, number: int) -> Iterator[Span]:
