@@ -1,5 +1,6 @@
 """The tab inside TensorBoard's own page."""
 
+import re
 import shutil
 
 import pytest
@@ -24,6 +25,47 @@ def test_a_copied_link_shows_a_teammate_the_same_picture(page, server):
     expect(teammate.selected).to_contain_text("C3_reduced")
     expect(teammate.selected).to_be_in_viewport()
     assert teammate.boxes.all_text_contents() == boxes
+
+
+def test_a_link_pasted_over_an_open_tab(page, server):
+    tab = Tab.inside(page, server)
+    expect(tab.engines).to_have_count(20)
+    page.goto(f"{server}#tftrt&p.tftrt.run=float64%2Fconverted&p.tftrt.panel=native")
+    expect(tab.rows.first).to_contain_text("unsupported_dtype")
+
+
+def test_the_view_survives_a_visit_to_another_tab(page):
+    with tensorboard("--logdir", CASES / "events" / "tf2-trace-export") as url:
+        tab = Tab.inside(page, url)
+        tab.engines.dblclick()
+        expect(tab.engines).to_have_attribute("data-open", "true")
+        for name in ("graphs", "TF-TRT"):
+            page.get_by_role("tab", name=name).click()
+        expect(tab.engines).to_be_in_viewport()
+        page.reload()
+        expect(tab.engines).to_have_attribute("data-open", "true")
+
+
+def test_the_run_list_fills_in_while_the_first_run_shows(page, server):
+    """The pending answer is made up: reading this logdir is over too soon to catch a real one."""
+    first = {"name": "bert/converted", "kind": "model", "counts": None, "revision": ""}
+    pending = {"runs": [first], "first": first["name"], "pending": True, "notices": [], "sources": {}}
+    asked = []
+
+    def hold_the_second(route):
+        asked.append(route)
+        if len(asked) == 1:
+            route.fulfill(json=pending)
+        elif len(asked) > 2:
+            route.continue_()
+
+    page.route(re.compile(r"/tftrt/runs\?"), hold_the_second)
+    tab = Tab.alone(page, server)
+    expect(tab.engines).to_have_count(20)
+    expect(tab.root.get_by_text("Reading more")).to_be_visible()
+    asked[1].continue_()
+    expect(tab.root.get_by_title("retinanet/converted", exact=True)).to_be_visible()
+    expect(tab.root.get_by_text("Reading more")).to_have_count(0)
 
 
 def test_the_theme_follows_tensorboard(page, server):

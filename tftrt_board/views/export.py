@@ -8,12 +8,12 @@ import hashlib
 import html
 import json
 from itertools import chain
-from os.path import commonprefix
 from typing import Any, Dict, Iterator, List, Mapping, Optional, Sequence, Tuple
 
 from werkzeug.datastructures import MultiDict
 
 from tftrt_board.analysis.analysis import Analysis
+from tftrt_board.analysis.wording import shared_length
 from tftrt_board.catalog import Catalog, Listing, RunEntry
 from tftrt_board.model.errors import InputError, Notice
 from tftrt_board.views.api import OVERLAYS, ROUTES, Request, listing_view
@@ -50,9 +50,7 @@ def export_around(request: Request) -> str:
 
 
 def _nearest(name: str, listing: Listing) -> List[RunEntry]:
-    by_distance = sorted(
-        listing.runs, key=lambda run: (run.name != name, -len(commonprefix([name, run.name])))
-    )
+    by_distance = sorted(listing.runs, key=lambda run: (run.name != name, -shared_length(name, run.name)))
     return [run for run in listing.runs if run in by_distance[:_NEIGHBOURS]]
 
 

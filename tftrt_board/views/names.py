@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections import Counter
 from typing import Iterable, Sequence
 
 from tftrt_board.analysis.analysis import Analysis
+from tftrt_board.analysis.wording import shared_length
 from tftrt_board.model.graph import ENGINE_OP, Op, portable_name
 
 _SAMPLE = 400
@@ -42,7 +42,7 @@ class Names:
         """The layers from the first of some ops to the last."""
         computing = computing_ops(ops) or ops
         first, last = (self.layer(op).split("/") for op in (computing[0], computing[-1]))
-        depth = len(os.path.commonprefix([first, last]))
+        depth = shared_length(first, last)
         if depth in (len(first), len(last)):
             return "/".join(first[:depth][-2:])
         return f"{'/'.join(first[max(depth - 1, 0) : depth + 1])} … {last[depth]}"

@@ -73,7 +73,7 @@ function Heading<Row>(props: { column: Column<Row>; order: Order; onOrder: (orde
   const descending = current ? !current.descending : Boolean(column.numeric);
   const direction = current?.descending ? "descending" : "ascending";
   return (
-    <th class={cellClass(column)} aria-sort={current ? direction : undefined} title={column.hint}>
+    <th scope="col" class={cellClass(column)} aria-sort={current ? direction : undefined} title={column.hint}>
       <button type="button" onClick={() => onOrder({ title: column.title, descending })}>
         {column.title}
         {current && <Icon name={current.descending ? "down" : "up"} />}

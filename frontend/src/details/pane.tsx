@@ -115,9 +115,10 @@ function Overview({ details, settings }: { details: Details; settings: Summary["
       <h2>{details.title}</h2>
       <Body details={details} />
       {Object.keys(settings).length > 0 && (
-        <Section title="Settings">
+        <details>
+          <summary>The converter's settings</summary>
           <Facts facts={Object.entries(settings)} />
-        </Section>
+        </details>
       )}
       <Section title="Getting around">
         <Facts facts={SHORTCUTS} />
