@@ -1,9 +1,10 @@
 """Made-up graphs, for what no real conversion shows, and helpers for the real ones."""
 
 import functools
+import re
 from dataclasses import replace
 
-from tests.corpus import converted, corpus
+from tests.corpus import ALL_CASES, converted, corpus
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.flow import in_flow_order
 from tftrt_board.catalog import load_run
@@ -11,22 +12,8 @@ from tftrt_board.model.graph import Constant, Engine, Graph, Op, Tensor, TensorS
 from tftrt_board.model.run import Recording, Run, Version
 from tftrt_board.model.stored import StoredModel
 
-VERBOSE_CASES = [
-    "tf1.15-resnet50-no-gpu",
-    "tf1.15-ssd",
-    "tf2.5-retinanet",
-    "tf2.13-bert",
-    "tf2.13-bert-dynamic",
-    "tf2.13-bert-dynamic-uncapped",
-    "tf2.13-float64-no-engines",
-    "tf2.13-lstm",
-    "tf2.13-mobilenet-denylist",
-    "tf2.13-retinanet",
-    "tf2.13-retinanet-dynamic",
-    "tf2.13-retinanet-min10",
-    "tf2.13-style-capped",
-    "tf2.17-bert",
-]
+_TERSE_CASES = re.compile(r".*(resnet50|uncalibrated|bert96|mobilenet|resnet152v2)")
+VERBOSE_CASES = [case for case in ALL_CASES if not _TERSE_CASES.fullmatch(case)]
 
 # Converted by benchmarks/accuracy/convert.py, in both batch modes.
 RECORDED_MODELS = ["early_exit", "gpt", "mixed_types", "preprocessing", "yolo"]

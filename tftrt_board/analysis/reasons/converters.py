@@ -21,7 +21,14 @@ DENYLIST_SINCE = (2, 3)
 ENGINE_CAP_SINCE = (2, 9)
 
 # What the official wheels link, from each TensorFlow release on.
-_LINKED_TENSORRT = (((2, 12), (8, 4)), ((2, 5), (7, 2)), ((2, 1), (6, 0)), ((0, 0), (5, 1)))
+_LINKED_TENSORRT = {
+    (2, 15): (8, 6),
+    (2, 12): (8, 4),
+    (2, 5): (7, 2),
+    (2, 4): (7, 1),
+    (2, 1): (6, 0),
+    (0, 0): (5, 1),
+}
 
 
 class Converter(NamedTuple):
@@ -42,7 +49,7 @@ def parse_release(text: Optional[str]) -> Optional[Release]:
 
 
 def usual_tensorrt(tensorflow: Release) -> Release:
-    return next(tensorrt for since, tensorrt in _LINKED_TENSORRT if tensorflow >= since)
+    return next(tensorrt for since, tensorrt in _LINKED_TENSORRT.items() if tensorflow >= since)
 
 
 @functools.lru_cache(maxsize=None)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Dict, Mapping, NamedTuple, Optional, Sequence
+from typing import Any, Dict, List, Mapping, NamedTuple, Optional, Sequence
 
 from tftrt_board.analysis.reasons.converters import ENGINE_CAP_SINCE, Release
 from tftrt_board.analysis.segmenter import UNKNOWN_SIZE, Segment, largest
@@ -50,11 +50,18 @@ def find_limits(
     elif made and len(made) == cap:
         below = []
     else:
-        # Dropping is no mystery where the log shows failures, or where no engine's size can be seen.
-        bound = 0 if _failures(log) or UNKNOWN_SIZE in made else smallest
-        below = [size for size in native if size < max(bound, DEFAULT_MINIMUM_SIZE)]
+        # Dropping is no mystery where the log shows failures, or where an engine's size cannot be seen.
+        below = _too_small(made, native, 0 if _failures(log) or UNKNOWN_SIZE in made else smallest)
     usual = min(DEFAULT_MINIMUM_SIZE, smallest)
     return Limits(max(usual, max(below, default=0) + 1), cap, minimum_is_known=False)
+
+
+def _too_small(made: Sequence[int], native: Sequence[int], bound: int) -> List[int]:
+    """The sizes below `bound`. A few tiny engines among many tiny native segments are miscounted."""
+    tiny = range(min(made, default=0), DEFAULT_MINIMUM_SIZE)
+    if sum(size in tiny for size in made) <= sum(size in tiny for size in native):
+        bound = max(bound, DEFAULT_MINIMUM_SIZE)
+    return [size for size in native if size < bound]
 
 
 def _failures(log: Optional[ConversionLog]) -> Dict[int, Replacement]:
