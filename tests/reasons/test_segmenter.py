@@ -74,8 +74,10 @@ def plain_clusters(network, accepted, batches):
     }
 
 
+@pytest.mark.parametrize("budget", [1, 1000], ids=["both-ways", "downwards"])
 @pytest.mark.parametrize("batch_sizes", [1, 2])
-def test_clusters_and_their_roots_are_those_of_the_plain_rule(batch_sizes):
+def test_clusters_and_their_roots_are_those_of_the_plain_rule(batch_sizes, budget, monkeypatch):
+    monkeypatch.setattr("tftrt_board.analysis.segmenter.merge._FIRST_BUDGET", budget)
     for seed in range(400):
         rng = random.Random(seed)
         network = random_network(rng, with_loop=False)

@@ -18,7 +18,8 @@ Batch = Optional[Hashable]  # nodes merge only if theirs are equal, or one is No
 
 _STEP = 1 << 24  # room between heights, so that raising one seldom disturbs another
 _TOP = 1 << 62
-_FIRST_BUDGET = 16  # steps of search, for each follower
+_SHORT_LIST = 8  # not worth tidying
+_FIRST_BUDGET = 128  # steps of search, for each follower
 
 
 class Merger:
@@ -134,31 +135,35 @@ class Merger:
             below = self._reach(self._below, followers, range(floor + 1, _TOP), budget)
             if below is not None:
                 return below.intersection(readers)
-            above = {
-                r: self._reach(self._above, {r}, range(ceiling), budget // len(readers)) for r in readers
-            }
-            if None not in above.values():
-                return {
-                    reader for reader, found in above.items() if found and not found.isdisjoint(followers)
-                }
+            shadowed: Set[int] = set()
+            for reader in readers:
+                above = self._reach(self._above, {reader}, range(ceiling), budget // len(readers))
+                if above is None:
+                    break
+                if not above.isdisjoint(followers):
+                    shadowed.add(reader)
+            else:
+                return shadowed
             budget *= 4
 
     def _reach(
         self, lists: Dict[int, List[int]], starts: Set[int], window: range, budget: int
     ) -> Optional[Set[int]]:
         """What lies beyond `starts`, going through heights in `window`. None if that takes too many steps."""
-        height = self._height
+        height, parent = self._height, self._parent
+        lowest, highest = window.start, window.stop
         reached: Set[int] = set()
-        pending = [start for start in starts if height[start] in window]
-        while pending:
-            cluster = pending.pop()
-            budget -= len(lists[cluster])
+        pending = [start for start in starts if lowest <= height[start] < highest]
+        for cluster in pending:
+            others = lists[cluster]
+            budget -= len(others)
             if budget < 0:
                 return None
-            for other in self._neighbours(lists, cluster):
-                if other not in reached:
+            for other in others if len(others) < _SHORT_LIST else self._neighbours(lists, cluster):
+                other = other if parent[other] == other else self._find(other)
+                if other not in reached and other != cluster:
                     reached.add(other)
-                    if height[other] in window and other not in starts:
+                    if lowest <= height[other] < highest and other not in starts:
                         pending.append(other)
         return reached
 

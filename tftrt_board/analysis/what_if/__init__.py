@@ -16,7 +16,7 @@ __all__ = ["Blocker", "Prediction", "predict", "rank_blockers"]
 
 _NOT_BLOCKERS = DROPPED | {"control_flow", "graph_output", "unknown"}
 # Ranking segments the graph once for each op type, so only small graphs get more tried than were asked for.
-_RANKING_BUDGET = 30_000
+_RANKING_BUDGET = 12_000
 
 
 class Blocker(NamedTuple):
