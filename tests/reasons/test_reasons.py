@@ -17,6 +17,7 @@ from tests.reasons.made_up import (
 )
 from tftrt_board.analysis.flatten import flatten
 from tftrt_board.analysis.reasons import DROPPED, code_of_message, describe
+from tftrt_board.analysis.reasons.conversion import Conversion
 from tftrt_board.catalog import load_run
 from tftrt_board.model.run import Change, Recording
 from tftrt_board.readers.converter_log import read_logs
@@ -61,6 +62,21 @@ def test_without_the_log_the_corpus_gets_the_same_codes(case):
     assert {(r.evidence, r.converter_message, r.quote) for r in inferred.reasons.values()} <= {
         ("inferred", None, None)
     }
+
+
+@pytest.mark.parametrize("case", VERBOSE_CASES)
+def test_inferred_segments_are_the_logged_ones_in_ops_and_size(case):
+    def dropped_segments(analysis):
+        ops, segments = (
+            analysis.graph.ops,
+            Conversion.of(analysis.run, analysis.graph, analysis.specs).segments,
+        )
+        found = {
+            frozenset(n for n in s.ops if not ops[n].is_plumbing): s.size for s in segments if not s.engine
+        }
+        return {names: size for names, size in found.items() if names}
+
+    assert dropped_segments(bare(logged(case))) == dropped_segments(logged(case))
 
 
 @pytest.mark.parametrize("mode", ["implicit", "dynamic"])

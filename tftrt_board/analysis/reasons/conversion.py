@@ -14,7 +14,7 @@ from tftrt_board.analysis.reasons.suspects import Suspects
 from tftrt_board.analysis.reasons.use import Rules
 from tftrt_board.analysis.reasons.validator import Operands
 from tftrt_board.analysis.segmenter import Segment, find_segments
-from tftrt_board.analysis.segmenter.network import Network
+from tftrt_board.analysis.segmenter.network import Network, part_around
 from tftrt_board.analysis.shapes import Shapes, shapes_behind
 from tftrt_board.model.graph import ENGINE_OP, Graph, Op, Specs
 from tftrt_board.model.run import Reason, Run
@@ -71,14 +71,19 @@ class Conversion:
         return Network(self.graph)
 
     def segment(
-        self, is_accepted: Callable[[Op], bool], rules: Rules, together: Sequence[Segment]
+        self,
+        is_accepted: Callable[[Op], bool],
+        rules: Rules,
+        together: Sequence[Segment] = (),
+        part: Optional[Sequence[Op]] = None,
     ) -> List[Segment]:
-        ops = self.network.ops
-        accepted = list(map(is_accepted, ops))
-        batches: Sequence[Optional[Hashable]] = [None] * len(ops)
+        """Run the segmenter on the graph, or on a part. Ops that were seen `together` share a batch size."""
+        network = self.network if part is None else Network(self.graph, part)
+        accepted = list(map(is_accepted, network.ops))
+        batches: Sequence[Optional[Hashable]] = [None] * len(accepted)
         if rules.compares_batches:
-            batches = batch_labels(ops, accepted, self.shapes, together)
-        return find_segments(self.network, accepted, batches, rules.counts_identities)
+            batches = batch_labels(network.ops, accepted, self.shapes, together)
+        return find_segments(network, accepted, batches, rules.counts_identities)
 
     def reasons(self) -> Dict[str, Reason]:
         found: Dict[str, Reason] = {}
@@ -125,7 +130,8 @@ class Conversion:
             if not self._refuse_intruders(native, engines):
                 break
             native -= refused.keys()
-        return engines + self.segment(lambda op: op.id in native or op.type == "Const", self.rules, ())
+        part = part_around(graph, native)
+        return engines + self.segment(lambda op: op.id in native or op.type == "Const", self.rules, part=part)
 
     def _refuse_intruders(self, native: AbstractSet[str], engines: Sequence[Segment]) -> bool:
         """An op that would have joined an engine was refused, for a reason that the tables lack."""

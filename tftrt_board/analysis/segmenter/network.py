@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property
 from operator import attrgetter
-from typing import Dict, Iterator, List, NamedTuple, Tuple
+from typing import AbstractSet, Dict, Iterable, Iterator, List, NamedTuple, Optional, Tuple
 
 from tftrt_board.model.graph import Graph, Op
 
@@ -14,16 +14,39 @@ class Walk(NamedTuple):
     cycles: Dict[int, List[int]]  # by that node
 
 
+def _sources(op: Op) -> List[str]:
+    return [*(tensor.op for tensor in op.inputs), *op.control_inputs]
+
+
+def part_around(graph: Graph, names: AbstractSet[str]) -> Optional[List[Op]]:
+    """All that decides how these ops merge: what leads to them, and what shares their Consts.
+
+    None if that is much of the graph.
+    """
+    ops, part, pending = graph.ops, set(names), list(names)
+    for name in pending:
+        if len(part) > len(ops) // 2:
+            return None
+        fresh = set(_sources(ops[name])) - part
+        part |= fresh
+        pending += fresh
+    read = {ops[tensor.op].name for name in names for tensor in ops[name].inputs}
+    for op in ops.values():
+        if op.type == "Const" and op.name in read:
+            part.update((op.id, *graph.consumers[op.id]))
+    return [op for op in ops.values() if op.id in part]
+
+
 class Network:
     """Nodes are numbered in order of their names, which is what breaks the segmenter's ties."""
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, part: Optional[Iterable[Op]] = None) -> None:
         self.graph = graph
         self.ops: List[Op] = []
         self.node_of: Dict[str, int] = {}  # by `Op.id`
         ops, node_of = self.ops, self.node_of
         last = None
-        for op in sorted(graph.ops.values(), key=attrgetter("name")):
+        for op in sorted(graph.ops.values() if part is None else part, key=attrgetter("name")):
             if last is None or not (op.name == last.name and op.type == last.type == "Const"):
                 ops.append(op)
                 last = op
@@ -34,16 +57,17 @@ class Network:
         awaited: Dict[int, List[int]] = {}
         for node, op in enumerate(ops):
             for source, _ in op.inputs:
-                self.readers[node_of[source]].append(node)
+                if source in node_of:
+                    self.readers[node_of[source]].append(node)
             for source in op.control_inputs:
-                awaited.setdefault(node_of[source], []).append(node)
+                if source in node_of:
+                    awaited.setdefault(node_of[source], []).append(node)
         self.followers = list(self.readers)  # along control edges too
         for node, waiting in awaited.items():
             self.followers[node] = sorted(self.readers[node] + waiting)
 
     def sources(self, node: int) -> List[int]:
-        op = self.ops[node]
-        return [self.node_of[name] for name in (*(tensor.op for tensor in op.inputs), *op.control_inputs)]
+        return [self.node_of[name] for name in _sources(self.ops[node]) if name in self.node_of]
 
     @cached_property
     def flow_position(self) -> Dict[str, int]:
