@@ -34,7 +34,7 @@ def test_a_pairing_is_shown_and_can_be_changed(open_tab):
     tab = open_tab("resnet/trt_graph.pb")
     reduction, original = tab.root.locator(".reduction"), tab.root.get_by_label("Original", exact=True)
     expect(reduction).to_contain_text(re.compile("878 before.*5 after"))
-    expect(original.locator("option:checked")).to_have_text("resnet/frozen_graph.pb")
+    expect(original.locator("option:checked")).to_have_text("frozen_graph.pb")
     original.select_option(label="none")
     expect(reduction).to_contain_text("before segmenting")
     original.select_option(label="Pair automatically")

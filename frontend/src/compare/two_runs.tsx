@@ -38,6 +38,7 @@ interface Comparison {
   only_in_a: string[];
   only_in_b: string[];
   shared_ops: number;
+  caveat: string | null;
   moves: Move[];
   by_layer: LayerMoves[];
   engines: Regrouping[];
@@ -130,11 +131,12 @@ function Moves({ comparison }: { comparison: Comparison }) {
 
 function Placement({ comparison }: { comparison: Comparison }) {
   const { to_tensorrt, to_native, only_in_a, only_in_b, shared_ops, moves, engines } = comparison;
-  if (!shared_ops)
+  if (!shared_ops && !comparison.caveat)
     return <Callout>These runs share no op name, so they seem to be different models.</Callout>;
   const unmatched = only_in_a.length + only_in_b.length;
   return (
     <>
+      {comparison.caveat && <Callout>{comparison.caveat}</Callout>}
       <p class="toolbar">
         <b>
           {plural(to_tensorrt.length, "op")} moved into TensorRT, and {integer(to_native.length)} out of it.

@@ -43,7 +43,7 @@ export function categoryColors({
   return categories.map((category) => ({ ...category, color: category.color ?? paletteColor(unnamed++) }));
 }
 
-export function formatAmount({ unit }: Overlay, amount: number): string {
+function formatAmount({ unit }: Overlay, amount: number): string {
   return unit === "flops" ? flops(amount) : duration(amount);
 }
 

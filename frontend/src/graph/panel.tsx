@@ -2,7 +2,7 @@ import { useEffect, useMemo } from "preact/hooks";
 import { Callout, Loaded } from "../components/status";
 import { useAnswer, useRoute } from "../data/api";
 import { routeUrl } from "../data/request";
-import { runQuery, runRevision } from "../data/runs";
+import { currentRun, runQuery, runRevision } from "../data/runs";
 import type { Box, Contents, Findings, Overlay, Summary } from "../data/types";
 import { DetailsPane } from "../details/pane";
 import { Canvas } from "./canvas";
@@ -66,12 +66,24 @@ function Dressed({ picture, overlay }: { picture: Picture; overlay: Overlay | un
   return <Canvas picture={picture} dressing={useDressing(picture, overlay)} />;
 }
 
+async function loadPicture(): Promise<Picture> {
+  return (await levelsOf(view.peek())).picture(askedOpen.peek());
+}
+
+/** Sends for a run's picture as soon as the run is known, ahead of drawing the page around it. */
+export function prefetchPictures(): void {
+  runQuery.subscribe(() => {
+    // The panel asks for the same, and shows the error.
+    if (currentRun.peek()?.counts) loadPicture().catch(() => {});
+  });
+}
+
 /** It starts drawing before `summary` has arrived. */
 export function GraphPanel({ summary, hidden }: { summary: Summary | undefined; hidden: boolean }) {
   const picture = useAnswer(
     routeUrl(view.value, runQuery.value),
     `${runRevision.value} ${openText.value}`,
-    async () => (await levelsOf(view.peek())).picture(askedOpen.peek()),
+    loadPicture,
   );
   const overlay = useOverlay(summary);
   useEffect(() => {

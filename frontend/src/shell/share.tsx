@@ -1,5 +1,5 @@
 // Copying a link, and saving the run as a file.
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { Button, CopyButton } from "../components/buttons";
 import { Callout, Spinner } from "../components/status";
 import { go, link } from "../data/address";
@@ -38,6 +38,8 @@ function items(summary: Summary): Item[] {
 
 function SaveMenu({ summary }: { summary: Summary }) {
   const [state, setState] = useState<{ open?: boolean; busy?: boolean; error?: string }>({});
+  const menu = useRef<HTMLDivElement>(null);
+  useEffect(() => menu.current?.querySelector<HTMLElement>("button:enabled")?.focus(), [state.open]);
   const run = (action: Item["action"]) => {
     setState({ open: true, busy: true });
     action().then(
@@ -59,7 +61,12 @@ function SaveMenu({ summary }: { summary: Summary }) {
             tabIndex={-1}
             onClick={() => setState({})}
           />
-          <div class="popup" role="menu" onKeyDown={(event) => event.key === "Escape" && setState({})}>
+          <div
+            ref={menu}
+            class="popup"
+            role="menu"
+            onKeyDown={(event) => event.key === "Escape" && setState({})}
+          >
             {items(summary).map(({ label, action, unavailable }) => (
               <button
                 key={label}

@@ -16,12 +16,14 @@ function Pairing({ role, label, summary }: { role: string; label: string; summar
   if (!paired.length && !sources.length && role !== "original" && role !== "log") return null;
   const chosen = runOptions.value[role];
   const found = paired.join(", ") || "none found";
+  const folder = summary.name.slice(0, summary.name.lastIndexOf("/") + 1);
+  const beside = paired.map((source) => (source.startsWith(folder) ? source.slice(folder.length) : source));
   return (
     <Select
       label={label}
       value={chosen ?? AUTOMATIC}
       options={[
-        [AUTOMATIC, chosen === undefined ? found : "Pair automatically"],
+        [AUTOMATIC, chosen === undefined ? beside.join(", ") || found : "Pair automatically"],
         ["", "none"],
         ...sources.map((source): [string, string] => [source, source]),
       ]}
