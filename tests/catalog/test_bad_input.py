@@ -122,6 +122,7 @@ def test_input_past_a_size_limit_is_refused_unread(logdir):
 def test_a_missing_path_and_a_flag_that_names_nothing_useful(logdir):
     missing = run("report", logdir / "nothing")
     assert (missing.status, "No such file" in missing.err) == (2, True)
+    assert run("report", logdir, "--log", logdir / "nothing", "--fail-on", "runtime_fallback").status == 2
     (logdir / "notes.txt").write_text("hello")
     assert "holds no log" in run("report", logdir / "good.pb", "--log", logdir / "notes.txt").err
 

@@ -117,3 +117,52 @@ def test_a_flag_that_names_a_file_in_the_logdir_attaches_it_once():
     folder = corpus("tf1.15-resnet50")
     run = report(folder, "--log", folder / "convert.log", "--original", folder / "frozen_graph.pb")
     assert len(run["pairings"]) == 2
+
+
+# Made up to TensorFlow's wording: running an engine needs a GPU.
+FALLBACK = "Failed to execute engine, retrying with native segment for {}\n"
+
+
+def fallbacks(root):
+    runs = run_json("report", root)["runs"]
+    return {
+        run["name"]: [f["engines"] for f in run["findings"] if f["code"] == "runtime_fallback"]
+        for run in runs
+    }
+
+
+def test_a_fallback_survives_a_repeat_of_its_conversion(tmp_path):
+    log = corpus("tf2.13-lstm/convert.log").read_text()
+    (tmp_path / "all.log").write_text(log + FALLBACK.format("TRTEngineOp_000_000") + log)
+    edits.copy(converted("tf2.13-lstm"), tmp_path / "model")
+    assert fallbacks(tmp_path) == {"model": [["TRTEngineOp_000_000"]]}
+
+
+def test_a_servers_log_reaches_each_model_that_it_names(tmp_path):
+    edits.copy(corpus(CLEAN), tmp_path / "models/a/1/trt.pb")
+    edits.copy(converted("tf2.13-lstm"), tmp_path / "models/b/1")
+    (tmp_path / "logs").mkdir()
+    (tmp_path / "logs/serve.log").write_text(
+        FALLBACK.format("TRTEngineOp_0") + FALLBACK.format("TRTEngineOp_000_000")
+    )
+    assert fallbacks(tmp_path) == {
+        "models/a/1/trt.pb": [["resnet_model/TRTEngineOp_0"]],
+        "models/b/1": [["TRTEngineOp_000_000"]],
+    }
+
+
+def test_a_training_jobs_warning_of_missing_tensorrt_is_no_run(tmp_path):
+    (tmp_path / "train.log").write_text(
+        "W py_utils.cc:38] TF-TRT Warning: Could not find TensorRT\nEpoch 1\n"
+    )
+    assert lay_out(tmp_path, {"trt.pb": CLEAN}) == ({"trt.pb": []}, [])
+    assert report(tmp_path / "train.log")["findings"][0]["code"] == "tensorrt_missing"
+
+
+def test_a_log_pairs_when_the_native_segments_were_removed(tmp_path):
+    meta = edits.meta_graph("tf2.13-mobilenet-denylist")
+    for engine in edits.engines(meta.graph_def):
+        del engine.attr["segment_func"]
+    edits.save_model(tmp_path / "model", meta)
+    assert lay_out(tmp_path, {"log": "tf2.13-mobilenet-denylist/convert.log"})[0] == {"model": ["log"]}
+    assert run_json("compare", converted("tf2.13-mobilenet"), tmp_path)["caveat"]

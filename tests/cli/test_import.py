@@ -86,6 +86,9 @@ def test_bad_input_is_refused_before_anything_is_written(tmp_path):
         tftrt_board.log_graph(tmp_path, graph_def([("y", "Relu", ["nowhere"])]))
     result = run("import", converted("tf2.13-lstm"), "--logdir", tmp_path, "--log", "missing.log")
     assert (result.status, "missing.log: No such file" in result.err) == (2, True)
+    folder = corpus("tf1.15-resnet50")
+    with pytest.raises(InputError, match="swapped"):
+        tftrt_board.log_graph(tmp_path, folder / "frozen_graph.pb", folder / "trt_graph.pb")
     assert list(tmp_path.iterdir()) == []
 
 

@@ -7,7 +7,7 @@ import pytest
 from tests import edits
 from tests.command import report
 from tests.corpus import ALL_CASES, converted, corpus
-from tests.views.made_up import write
+from tests.views.made_up import graph_def, write
 from tftrt_board.analysis.flatten.entry import served_top_level
 from tftrt_board.catalog import load_run
 from tftrt_board.model.run import FINDING_CODES
@@ -196,3 +196,32 @@ def test_growth_is_accounted_for():
     message = findings(corpus("tf2.5-retinanet"))["file_growth"]["message"]
     for part in ("860 in the engines' fallback copies", "the original's functions", "saver ops"):
         assert part in message
+
+
+def test_a_snippet_keeps_the_settings_that_it_does_not_change(tmp_path):
+    uncapped = findings(corpus("tf2.13-bert-dynamic-uncapped"))["not_prebuilt"]["remedy"]
+    for part in ("TF_TRT_MAX_ALLOWED_ENGINES'] = '1000'", "use_dynamic_shape=True", "precision_mode='FP16'"):
+        assert part in uncapped
+    attrs = {
+        "precision_mode": ("s", b"INT8"),
+        "use_calibration": ("b", True),
+        "calibration_data": ("s", b"TRT"),
+    }
+    assert "calibration_input_fn" in findings(edited(tmp_path, MOBILENET, **attrs))["not_prebuilt"]["remedy"]
+
+
+def test_a_remedy_for_fragmentation_does_not_give_the_model_away():
+    assert "minimum_segment_size" not in findings(corpus("tf1.15-resnet50-no-gpu"))["fragmented"]["remedy"]
+
+
+def test_a_build_in_each_process_is_no_rebuild(tmp_path):
+    line = "[1,{}]<stderr>:Building a new TensorRT engine for TRTEngineOp_000_000 with input shapes: [[{}]]"
+    lines = [line.format(rank, rank) for rank in range(4)]
+    assert "cache_too_small" not in with_log(tmp_path, converted(MOBILENET), *lines)
+
+
+def test_a_calibration_graph_of_tf_1_8(tmp_path):
+    graph = graph_def([("x", "Placeholder", []), ("my_trt_calib_op_0", "TRTCalibOp", ["x"])])
+    found = findings(write(tmp_path / "calib.pb", graph))
+    assert "calib_graph_to_infer_graph" in found["int8_uncalibrated"]["remedy"]
+    assert "no_engines" not in found

@@ -5,6 +5,8 @@ import json
 import pytest
 
 from tests.corpus import corpus, expected
+from tftrt_board.model import limits
+from tftrt_board.model.errors import InputError
 from tftrt_board.readers.converter_log import read_logs
 from tftrt_board.readers.text import decode
 
@@ -148,3 +150,14 @@ def test_a_runtime_line_goes_to_the_conversion_that_made_its_engine():
 
 def test_text_that_only_mentions_tensorrt_is_no_log():
     assert read_logs("# Notes\nWe use TensorRT and TF-TRT; see TRTEngineOp.\n", "notes.md") == []
+
+
+def test_only_the_block_that_a_line_counts_is_dropped():
+    (log,) = read_logs(real(), "log")
+    assert sum(not segment.too_small for segment in log.segments) == log.candidate_segments
+
+
+def test_a_log_of_too_many_lines_or_conversions_is_refused():
+    for text in ("\n" * (limits.MAX_LOG_LINES + 1), "Number of TensorRT candidate segments: 0\n" * 2000):
+        with pytest.raises(InputError, match="limit"):
+            read_logs(text, "log")

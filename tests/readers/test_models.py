@@ -140,3 +140,30 @@ def test_fields_may_come_in_any_order(tmp_path):
     )
     (tmp_path / "graph.pb").write_bytes(b"".join(part.SerializeToString() for part in parts))
     assert numbers(report(tmp_path)) == numbers(report(converted("tf1.15-resnet50")))
+
+
+def test_of_several_meta_graphs_the_converted_one_is_read(tmp_path):
+    metas = [edits.meta_graph(case) for case in ("tf2.13-float64-no-engines", MOBILENET)]
+    (tmp_path / "saved_model.pb").write_bytes(
+        b"".join(wire.encode_sized(2, m.SerializeToString()) for m in metas)
+    )
+    assert report(tmp_path)["engine_count"] == 5
+
+
+def test_assets_are_found_beside_a_named_graph_file_and_a_bad_one_is_only_a_notice(tmp_path):
+    meta, asset = edits.meta_graph("tf2.13-mobilenet"), "trt-serialized-engine.TRTEngineOp_000_000"
+    meta.asset_file_def.add(filename=asset)
+    graph_file = edits.save_model(tmp_path, meta) / "saved_model.pb"
+
+    def built_and_notices():
+        result = run_json("report", graph_file)
+        return result["runs"][0]["engines"][0]["built_for"], " ".join(
+            each["message"] for each in result["notices"]
+        )
+
+    assert built_and_notices() == (None, f"its engine asset {asset} is missing; copy the whole folder")
+    edits.write_asset(tmp_path, "TRTEngineOp_000_000", (8, 3))
+    assert built_and_notices() == ([[[8, 3]]], "")
+    (tmp_path / "assets" / asset).write_text("version https://git-lfs.github.com/spec/v1")
+    built, notice = built_and_notices()
+    assert (built, "Git LFS" in notice) == (None, True)

@@ -62,7 +62,10 @@ def reduction(graph: Graph, original: Optional[Graph]) -> List[Step]:
     # A Const that was copied into engines counts once, and as moved only if no copy stayed outside.
     outside = {op.name for op in graph.ops.values() if op.engine is None}
     moved = {op.name for op in graph.ops.values() if op.engine is not None and op.type != ENGINE_OP} - outside
-    ending = [Step("engines", "engines", counts.engine_count), Step("after", "after", counts.nodes_after)]
+    ending = [
+        Step("engines", "engine" if counts.engine_count == 1 else "engines", counts.engine_count),
+        Step("after", "after", counts.nodes_after),
+    ]
     if original is None:
         if counts.unknown_engines:
             return ending[1:]

@@ -93,7 +93,7 @@ def in_flow_order(graph: Graph) -> Graph:
         else:
             ordered[step] = ops[step]
     _refuse_cycles(ordered, before)
-    return Graph(ordered, engines, graph.inputs, graph.outputs, before)
+    return replace(graph, ops=ordered, engines=engines, predecessors=before)
 
 
 def model_order(graph: Graph) -> List[Op]:

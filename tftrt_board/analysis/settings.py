@@ -13,6 +13,8 @@ def known_settings(run: Run) -> Dict[str, Any]:
     engine = next(iter(run.graph.engines.values()), None) if run.graph and run.model else None
     if engine:
         settings.update(use_dynamic_shape=not engine.implicit_batch, maximum_cached_engines=engine.cache_size)
+        if engine.precision == "INT8":
+            settings["use_calibration"] = engine.attrs.get("use_calibration", True) is not False
         if engine.precision:
             settings["precision_mode"] = engine.precision
     log = run.log

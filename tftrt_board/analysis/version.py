@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Optional, Tuple
 
-from tftrt_board.model.graph import Engine, Graph
+from tftrt_board.model.graph import CALIBRATION_OP, Engine, Graph
 from tftrt_board.model.log import ConversionLog
 from tftrt_board.model.run import Version
 from tftrt_board.model.stored import StoredModel
@@ -53,6 +53,10 @@ def tensorflow_version(
         first, typical, last = _era(engine)
         # A frozen graph keeps the producer of the TensorFlow that trained it.
         release = release if release and first <= release <= last else typical
+    elif graph and any(op.type == CALIBRATION_OP for op in graph.ops.values()):
+        release = (1, 8)
+    elif log and ("from_contrib" in log.signs or any(each.kind == "batch_exceeded" for each in log.runtime)):
+        release = (1, 13)
     elif log and log.cap:
         release = max(release or (0, 0), (2, 13))
     return release and Version(*release, estimated=True)

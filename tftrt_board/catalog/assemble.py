@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import functools
+from dataclasses import replace
 from typing import Any, Callable, Dict, List, Mapping, NamedTuple, Optional
 
 from tftrt_board.analysis.engine_layers import layers_graph
-from tftrt_board.analysis.flatten import flatten
 from tftrt_board.analysis.version import tensorflow_version
-from tftrt_board.catalog.items import ExportItem, Item, LogItem, ModelItem, ProfileItem, describe
+from tftrt_board.catalog.items import ExportItem, Item, LogItem, ModelItem, ProfileItem, describe, portable
 from tftrt_board.catalog.pairing import Plan, best_fits, log_fit
 from tftrt_board.catalog.sources import LoadedModel
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import Dims, Graph
 from tftrt_board.model.log import ConversionLog
-from tftrt_board.model.run import Change, Pairing, Run
+from tftrt_board.model.run import Change, Pairing, Recording, Run
 from tftrt_board.readers.converter_log import read_logs
 
 RECORDED = "recorded with the run"
@@ -65,20 +65,16 @@ def assemble(
                     f"there is no signature {options.signature!r}, only {', '.join(flat.signatures)}"
                 )
         if plan.original:
-            original: LoadedModel = load(plan.original)
-            before = original.flattened(run.signature)
-            run.original_model, run.original = original.recording.converted, before and before.graph
+            _set_original(run, load(plan.original))
         elif model.recording.original and options.pairings.get("original") != "":
-            run.original_model = model.recording.original
-            run.original = flatten(run.original_model, run.signature).graph
+            _set_original(run, LoadedModel(Recording(model.recording.original)))
             run.pairings.append(Pairing("original", RECORDED))
         if model.recording.log_text and options.pairings.get("log", RECORDED) == RECORDED:
             run.pairings.append(Pairing("log", RECORDED))
             logs += _recorded_logs(model.recording.log_text, plan.main)
     elif isinstance(plan.main, ExportItem) and plan.exports:
         run.graph = layers_graph(plan.exports[0].export)
-    logs.sort(key=lambda log: not log.is_verbose)
-    run.log = functools.reduce(ConversionLog.merged, logs) if logs else None
+    run.log = _joined(logs, run.graph)
     run.profile = plan.profile.profile if plan.profile else None
     run.original_profile = plan.original_profile.profile if plan.original_profile else None
     run.engine_exports = [item.export for item in plan.exports]
@@ -87,6 +83,34 @@ def assemble(
     )
     run.input_shapes = _by_input(options.input_shapes, run.graph)
     return run
+
+
+def _set_original(run: Run, original: LoadedModel) -> None:
+    """At the signature with the most of the conversion's names: a logged function does not know its key."""
+    keys = sorted(original.flat.signatures if original.flat else (), key=lambda key: key != run.signature)
+    graphs = [flat.graph for flat in [*map(original.flattened, keys)] or [original.flat] if flat]
+    if len(graphs) > 1 and run.graph:
+        names = portable(run.graph.ops)
+        graphs.sort(key=lambda graph: -len(names & portable(graph.ops)))
+    run.original_model, run.original = original.recording.converted, next(iter(graphs), None)
+
+
+def _joined(logs: List[ConversionLog], graph: Optional[Graph]) -> Optional[ConversionLog]:
+    """One conversion's account, with what all the logs say of running these engines."""
+    if not logs:
+        return None
+    conversions = sorted(
+        (log for log in logs if "converter_ran" in log.signs), key=lambda log: not log.is_verbose
+    )
+    others = [log for log in logs if "converter_ran" not in log.signs]
+    joined = functools.reduce(ConversionLog.merged, [*conversions[:1], *others])
+    events = [event for log in logs for event in log.runtime]
+    if graph is not None:
+        engines = {engine.short_name for engine in graph.engines.values()}
+        # A log that was attached by force can know the engines by other numbers.
+        if not engines.isdisjoint(event.engine for event in events):
+            events = [event for event in events if event.engine is None or event.engine in engines]
+    return replace(joined, runtime=events if graph is None or graph.engines else [])
 
 
 def _recorded_logs(text: str, model: ModelItem) -> List[ConversionLog]:
@@ -98,7 +122,10 @@ def _recorded_logs(text: str, model: ModelItem) -> List[ConversionLog]:
     ]
     conversions = [item for item in items if item.is_conversion]
     chosen = (best_fits(conversions, lambda item: log_fit(item, model)) or conversions)[-1:]
-    return [logs[item.index] for item in (*chosen, *(item for item in items if not item.is_conversion))]
+    others = [
+        item for item in items if item not in chosen and (not item.is_conversion or log_fit(item, model))
+    ]
+    return [logs[item.index] for item in (*chosen, *others)]
 
 
 def _by_input(shapes: Mapping[str, Dims], graph: Optional[Graph]) -> Dict[str, Dims]:

@@ -15,7 +15,7 @@ from tftrt_board.catalog.index import Index, Lister
 from tftrt_board.catalog.items import ExportItem, Item, LogItem, ModelItem, ProfileItem
 from tftrt_board.catalog.snapshot import Snapshot, revision, take_snapshot
 from tftrt_board.model.errors import InputError, Notice
-from tftrt_board.readers import files
+from tftrt_board.readers import assets, files
 from tftrt_board.readers.files import File
 from tftrt_board.readers.models import PathLike
 
@@ -73,7 +73,7 @@ class Catalog:
     def _list_roots(self) -> Iterator[Union[File, Notice]]:
         is_unlisted = False
         for path, prefix in self._roots:
-            for entry in files.walk(path, prefix):
+            for entry in _walk(path, prefix):
                 is_unlisted |= isinstance(entry, Notice) and files.is_remote(path)
                 yield entry
         if is_unlisted and self._fallback:
@@ -184,10 +184,15 @@ def _weight(analysis: Analysis) -> int:
     return 1000 + 2 * sum(len(graph.ops) for graph in graphs)  # its views weigh as much again
 
 
+def _walk(path: str, prefix: str) -> Iterator[Union[File, Notice]]:
+    yield from files.walk(path, prefix)
+    yield from assets.companions_of(path, prefix)
+
+
 def _lister(paths: Sequence[str]) -> Lister:
     def list_files() -> Iterator[Union[File, Notice]]:
         for path in paths:
-            yield from files.walk(path, path.rstrip("/") if files.is_folder(path) else os.path.dirname(path))
+            yield from _walk(path, path.rstrip("/") if files.is_folder(path) else os.path.dirname(path))
 
     return list_files
 

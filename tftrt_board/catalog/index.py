@@ -15,7 +15,7 @@ from tftrt_board.catalog.items import Item, ModelItem, describe
 from tftrt_board.catalog.sources import LoadedModel, Source, event_sources, file_source
 from tftrt_board.model.errors import InputError, Notice
 from tftrt_board.model.log import ConversionLog
-from tftrt_board.readers import events, files, models, sniff
+from tftrt_board.readers import assets, events, files, sniff
 from tftrt_board.readers.files import File
 
 Lister = Callable[[], Iterable[Union[File, Notice]]]
@@ -124,13 +124,8 @@ class Index:
         notices: List[Notice] = []
         with _noting_failure(source.file, notices):
             items = [describe(source, index, evidence) for index, evidence in enumerate(self.load(source))]
-        for item in items:
-            if isinstance(item, ModelItem) and item.missing_segments:
-                message = (
-                    f"the function with an engine's contents is missing, for {item.missing_segments} of "
-                    "its engines"
-                )
-                notices.append(Notice(source.file.name, message))
+        graphs = (item for item in items if isinstance(item, ModelItem))
+        notices += [Notice(source.file.name, problem) for model in graphs for problem in model.problems]
         self._examined.setdefault(source.key, (items, notices))
         self.version += 1
 
@@ -166,16 +161,12 @@ def _weight(loaded: Sequence[Any]) -> int:
 
 def _with_companions(listed: Sequence[File]) -> List[Tuple[File, Tuple[File, ...]]]:
     """A SavedModel's assets and variables are parts of it, not files to identify."""
-    saved_models = {
-        posixpath.dirname(file.name)
-        for file in listed
-        if posixpath.basename(file.name).lower() in models.SAVED_MODEL_NAMES
-    }
+    saved_models = {posixpath.dirname(file.name) for file in listed if assets.is_saved_model(file.name)}
     companions: Dict[str, List[File]] = defaultdict(list)
     others = []
     for file in listed:
         owner, folder = posixpath.split(posixpath.dirname(file.name))
-        if folder in ("assets", "variables") and owner in saved_models:
+        if folder in assets.FOLDERS and owner in saved_models:
             companions[owner].append(file)
         else:
             others.append(file)

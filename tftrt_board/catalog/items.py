@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from dataclasses import dataclass, field
-from typing import Any, Dict, FrozenSet, Hashable, Iterable, Optional, Tuple
+from typing import Any, Dict, FrozenSet, Hashable, Iterable, List, Optional, Tuple
 
 from tftrt_board.analysis.counts import Counts, count
 from tftrt_board.analysis.version import tensorflow_version
@@ -41,18 +41,20 @@ class ModelItem(Item):
     is_converted: bool = False  # it has engines, or the converter's traces
     release: Optional[Tuple[int, int]] = None  # of TensorFlow, where the file states it
     has_original: bool = False
-    has_log: bool = False
+    is_recorded_conversion: bool = False
     likeness: Hashable = None  # equal for a graph that a writer logged again
-    missing_segments: int = 0
+    problems: List[str] = field(default_factory=list)  # that leave it readable
 
 
 @dataclass(eq=False)
 class LogItem(Item):
-    names: FrozenSet[str] = frozenset()
+    refused: FrozenSet[str] = frozenset()
+    names: FrozenSet[str] = frozenset()  # those, and the segments' nodes
     engines: Dict[str, Optional[int]] = field(default_factory=dict)  # those that it made
     engine_count: Optional[int] = None
     engines_run: FrozenSet[str] = frozenset()
     is_conversion: bool = False
+    has_runtime: bool = False
     lacks_tensorrt: bool = False
 
 
@@ -80,8 +82,9 @@ def describe(source: Source, index: int, evidence: Any) -> Item:
 
 def _describe_model(item: ModelItem, model: LoadedModel) -> ModelItem:
     recording, flat = model.recording, model.flat
-    item.has_original, item.has_log = recording.original is not None, recording.log_text is not None
-    item.is_converted = flat is None or item.has_original or bool(recording.settings)
+    item.has_original = recording.original is not None
+    item.is_recorded_conversion = flat is None or item.has_original or bool(recording.settings)
+    item.is_converted = item.is_recorded_conversion
     if flat is None:
         return item
     graph = flat.graph
@@ -99,11 +102,16 @@ def _describe_model(item: ModelItem, model: LoadedModel) -> ModelItem:
     item.op_names = _op_names(graph)
     settings = tuple((engine.precision, engine.implicit_batch) for engine in graph.engines.values())
     item.likeness = None if model.is_recorded else (item.names, item.counts, settings)
-    item.missing_segments = sum(
-        not engine.contents_known
-        and bool(engine.attrs.get("segment_func") or engine.attrs.get("segment_funcdef_name"))
-        for engine in graph.engines.values()
+    item.problems = list(recording.converted.problems) if recording.converted else []
+    named = (
+        each
+        for each in graph.engines.values()
+        if each.attrs.get("segment_func") or each.attrs.get("segment_funcdef_name")
     )
+    if missing := sum(not engine.contents_known for engine in named):
+        item.problems.append(
+            f"the function with an engine's contents is missing, for {missing} of its engines"
+        )
     return item
 
 
@@ -114,14 +122,15 @@ def _op_names(graph: Graph) -> FrozenSet[str]:
 
 
 def _describe_log(item: LogItem, log: ConversionLog) -> LogItem:
-    named = [*log.rejected, *(name for segment in log.segments for name in segment.nodes)]
     # The saved model keeps neither _SOURCE and _SINK nor most of the stand-ins.
-    item.names = portable(name for name in named if not name.startswith(("_S", LOOP_STAND_IN)))
+    item.refused = portable(name for name in log.rejected if not name.startswith(("_S", LOOP_STAND_IN)))
+    item.names = item.refused | portable(name for segment in log.segments for name in segment.nodes)
     made = [each for each in log.replacements if not each.failure]
     item.engines = {each.engine.rpartition("/")[2]: each.nodes for each in made if each.engine}
     if log.candidate_segments is not None and len(log.replacements) >= log.candidate_segments:
         item.engine_count = len(made)
     item.engines_run = frozenset(event.engine for event in log.runtime if event.engine)
     item.is_conversion = "converter_ran" in log.signs
+    item.has_runtime = bool(log.runtime)
     item.lacks_tensorrt = "tensorrt_missing" in log.signs
     return item

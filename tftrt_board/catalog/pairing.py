@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 from dataclasses import dataclass, field
 from functools import partial
-from typing import AbstractSet, Callable, Dict, List, Optional, Sequence, Tuple, TypeVar
+from typing import AbstractSet, Callable, Dict, Iterator, List, Optional, Sequence, Tuple, TypeVar
 
 from tftrt_board.analysis.wording import shared_length
 from tftrt_board.catalog.items import ExportItem, Item, LogItem, ModelItem, ProfileItem, portable
@@ -85,10 +85,11 @@ def original_fit(conversion: ModelItem, original: ModelItem) -> float:
 
 
 def log_fit(log: LogItem, model: ModelItem) -> float:
-    if log.engine_count not in (None, len(model.engines)) or not log.engines_run <= model.engines.keys():
+    if log.engine_count not in (None, len(model.engines)):
         return 0.0
-    names = _share(log.names, model.names)
-    if log.names and names <= _MOST:
+    logged = log.refused if model.counts and model.counts.unknown_engines else log.names
+    names = _share(logged, model.names)
+    if logged and names <= _MOST:
         return 0.0
     if log.engines:
         same_engines = log.engines.keys() <= model.engines.keys()
@@ -96,9 +97,11 @@ def log_fit(log: LogItem, model: ModelItem) -> float:
         # Engine numbers depend on what the process converted before, so node names may vouch instead.
         is_fit = sizes > 0.75 or (not same_engines and names > 0.9 and log.engine_count is not None)
         return 1 + names + sizes if is_fit else 0.0
-    if log.names:
+    if logged:
         return 1 + names
-    is_plausible = not (log.lacks_tensorrt and model.engines and not log.engines_run)
+    if log.engines_run:
+        return _share(log.engines_run, frozenset(model.engines))
+    is_plausible = bool(model.engines) if log.has_runtime else not (log.lacks_tensorrt and model.engines)
     return float(is_plausible and is_near(log, model))
 
 
@@ -154,9 +157,12 @@ class Pairer:
 
     def pair_originals(self) -> None:
         plain = [model for model in self._models if not model.is_converted]
+        # Pruning by hand leaves the converter's traces too, but keeps nodes that Grappler would take.
+        traced = [model for model in self._models if not (model.engines or model.is_recorded_conversion)]
         for model in self._models:
             if model.is_converted and not model.has_original:
-                self._give_original(model, plain)
+                larger = [other for other in traced if model.engines and len(other.names) > len(model.names)]
+                self._give_original(model, plain, larger)
         taken = {plan.original for plan in self._plans.values()}
         for model in plain:
             if model not in taken:
@@ -165,26 +171,45 @@ class Pairer:
             if original:
                 del self._plans[original]
 
-    def _give_original(self, model: ModelItem, candidates: Sequence[ModelItem]) -> None:
-        fits = nearest(model, candidates, lambda original: original_fit(model, original))
-        self._plans[model].original = self._only(model, fits, "original")
+    def _give_original(self, model: ModelItem, *choices: Sequence[ModelItem]) -> None:
+        found = (nearest(model, candidates, partial(original_fit, model)) for candidates in choices)
+        self._plans[model].original = self._only(model, next(filter(None, found), []), "original")
 
     def pair_logs(self, logs: Sequence[LogItem]) -> None:
         models = [model for model in self._plans if model.counts]
         claims: Dict[ModelItem, List[LogItem]] = {}
         for log in logs:
-            model = self._only(log, nearest(log, models, partial(log_fit, log)), "model")
-            if model:
+            subjects = list(self._subjects(log, models))
+            for model in subjects:
                 claims.setdefault(model, []).append(log)
-            else:
+            # Any job on a machine without TensorRT warns of that, which says nothing of the models here.
+            is_idle_warning = log.lacks_tensorrt and not (log.is_conversion or log.has_runtime)
+            if not subjects and not (is_idle_warning and models):
                 self._alone.append(Plan(log, logs=[log]))
         for model, claimants in claims.items():
             conversions = [log for log in claimants if log.is_conversion]
             chosen = nearest(model, conversions, partial(log_fit, model=model))[-1:]
-            self._plans[model].logs = chosen + [log for log in claimants if not log.is_conversion]
+            others = [log for log in claimants if log not in chosen]
+            self._plans[model].logs = chosen + [
+                log for log in others if log.has_runtime or not log.is_conversion
+            ]
             # A repeat within one file, as each MPI rank prints, is not worth a run.
-            others = [log for log in conversions if log.source is not chosen[0].source]
-            self._alone += [Plan(log, logs=[log]) for log in others]
+            rest = [log for log in others if log not in self._plans[model].logs]
+            self._alone += [Plan(log, logs=[log]) for log in rest if log.source is not chosen[0].source]
+
+    def _subjects(self, log: LogItem, models: Sequence[ModelItem]) -> Iterator[ModelItem]:
+        """The model that a log is about. A server's log can be about several."""
+        fit = partial(log_fit, log)
+        if log.is_conversion or not log.engines_run:
+            yield from filter(None, [self._only(log, nearest(log, models, fit), "model")])
+            return
+        left = {name for model in models for name in log.engines_run.intersection(model.engines)}
+        while left:
+            owners = [model for model in models if left.issubset(model.engines)]
+            first = min(left)
+            fits = nearest(log, owners or [model for model in models if first in model.engines], fit)
+            yield from filter(None, [self._only(log, fits, "model")])
+            left.difference_update([first], *(model.engines for model in fits))
 
     def pair_profiles(self, profiles: Sequence[ProfileItem]) -> None:
         for item in reversed(profiles):  # the profiler's folders sort by time, and the newest wins

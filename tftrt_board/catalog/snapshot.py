@@ -126,8 +126,9 @@ def _attach_given(plans: List[Plan], flagged: Mapping[str, Sequence[Item]]) -> L
     logs = _of(LogItem, flagged.get("log", ()))
     for plan, log in _assign(plans, [log for log in logs if log.is_conversion], log_fit):
         plan.logs = [log, *(other for other in plan.logs if not other.is_conversion or other is plan.main)]
-    for plan in plans:
-        plan.logs = plan.logs + [log for log in logs if not log.is_conversion]
+    for extra in (log for log in logs if log.has_runtime or not log.is_conversion):
+        for plan, _ in _assign(plans, [extra], log_fit, by_force=not extra.is_conversion):
+            plan.logs = list(dict.fromkeys([*plan.logs, extra]))
     profiled = flagged.get("profile", ())
     for plan, profile in _assign(plans, _profiles(profiled), profile_fit):
         plan.profile = profile
@@ -137,7 +138,10 @@ def _attach_given(plans: List[Plan], flagged: Mapping[str, Sequence[Item]]) -> L
 
 
 def _assign(
-    plans: Sequence[Plan], candidates: Sequence[_I], fit: Callable[[_I, ModelItem], float]
+    plans: Sequence[Plan],
+    candidates: Sequence[_I],
+    fit: Callable[[_I, ModelItem], float],
+    by_force: bool = True,
 ) -> List[tuple[Plan, _I]]:
     """Each run gets the candidate that fits it best. If none fits any run, all get the last."""
 
@@ -147,4 +151,4 @@ def _assign(
         return fits[-1] if fits else None
 
     fitting = [(plan, item) for plan in plans if (item := best(plan))]
-    return fitting or [(plan, item) for plan in plans for item in candidates[-1:]]
+    return fitting or [(plan, item) for plan in plans for item in candidates[-1:] if by_force]

@@ -11,7 +11,7 @@ from tftrt_board.model import limits
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.log import ConversionLog
 from tftrt_board.model.run import Recording
-from tftrt_board.readers import converter_log, engine_layers, events, models, records, wire
+from tftrt_board.readers import assets, converter_log, engine_layers, events, models, records, wire
 from tftrt_board.readers.events import Payload
 from tftrt_board.readers.files import File
 from tftrt_board.readers.profiles import profile_from_run_metadata, read_profile
@@ -62,11 +62,10 @@ def file_source(file: File, kind: str, companions: Sequence[File]) -> Source:
         return Source(file, key, file.name, partial(_load_profile, file))
     if kind == "recording":
         return Source(file, key, _folder_name(file), partial(_load_recording, file), is_model=True)
-    is_saved_model = posixpath.basename(file.name).lower() in models.SAVED_MODEL_NAMES
     return Source(
         file,
         (key, tuple(companions)),
-        _folder_name(file) if is_saved_model else file.name,
+        _folder_name(file) if assets.is_saved_model(file.name) else file.name,
         lambda: [LoadedModel(Recording(models.read_model_file(file, companions)))],
         is_model=True,
     )

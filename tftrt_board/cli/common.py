@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import argparse
+import os
 import re
 import sys
 from typing import TYPE_CHECKING, Iterable, List, Sequence, Tuple
 
-from tftrt_board.model.errors import Notice
+from tftrt_board.model.errors import InputError, Notice
 
 if TYPE_CHECKING:
     from tftrt_board.catalog import Catalog
@@ -29,6 +30,9 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
 def open_catalog(args: argparse.Namespace) -> Catalog:
     from tftrt_board.catalog import Catalog
 
+    for path in (*args.original, *args.log, *args.profile):
+        if "://" not in path and not os.path.exists(os.path.expanduser(path)):
+            raise InputError(f"{path}: No such file or directory")
     return Catalog({"": args.path}, {"original": args.original, "log": args.log, "profile": args.profile})
 
 

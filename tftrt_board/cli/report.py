@@ -123,13 +123,13 @@ def print_report(
     notices = list(listing.notices)
     shown: List[Any] = []
     for entry in listing.runs:
+        title = args.path if entry.name == "." else entry.name
         try:
             analysis = catalog.open(entry.name, options)
-            title = args.path if entry.name == "." else entry.name
             shown.append(run_json(analysis) if args.json else run_document(analysis, title))
             inspect(analysis)
         except InputError as error:
-            notices.append(Notice(entry.name, str(error)))
+            notices.append(Notice(title, str(error)))
     if args.json:
         print(json.dumps(report_json(shown, notices)))
     elif shown:

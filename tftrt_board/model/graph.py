@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Dict, Iterable, List, Mapping, NamedTuple, Optional, Sequence, Tuple
+from typing import Any, Dict, FrozenSet, Iterable, List, Mapping, NamedTuple, Optional, Sequence, Tuple
 
 ENGINE_OP = "TRTEngineOp"
+CALIBRATION_OP = "TRTCalibOp"  # stands where an INT8 engine will, in TensorFlow 1.7 to 1.9
 # Freezing a loop adds hundreds of Placeholders with this name, which nothing feeds.
 LOOP_STAND_IN = "unused_control_flow_input"
 
@@ -147,6 +148,8 @@ class Graph:
     engines: Dict[str, Engine]  # in flow order
     inputs: List[str] = field(default_factory=list)  # the Placeholders that a caller feeds
     outputs: List[str] = field(default_factory=list)
+    # The ops of a function that calls the converted one, which the converter never saw.
+    added_later: FrozenSet[str] = frozenset()
     # What `analysis.flow.predecessors` gives, kept from the ordering because it is costly.
     predecessors: Optional[Dict[str, List[str]]] = field(default=None, compare=False, repr=False)
 

@@ -60,6 +60,7 @@ class RuntimeEvent(NamedTuple):
     detail: str
     quote: Quote
     batch: Optional[int] = None  # of the input, where the message has it
+    speaker: str = ""  # tells apart the processes that share a file
 
 
 @dataclass
@@ -78,7 +79,7 @@ class ConversionLog:
     loaded_tensorrt: Optional[str] = None
     # The first line that shows each of: "converter_made", "converter_ran", "report_file", "summary",
     # "tensorrt_missing", "linked_tensorrt", "loaded_tensorrt", "version_mismatch", "no_gpu",
-    # "layout_skipped" and "int8_downgraded".
+    # "layout_skipped", "int8_downgraded" and "from_contrib" (TensorFlow 1.13 or older).
     signs: Dict[str, Quote] = field(default_factory=dict)
     # "native_tf", "tftrt_total" and "trt_only" from NVIDIA's scripts; "converted" and "total" from summary().
     counts: Dict[str, int] = field(default_factory=dict)

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any, Dict, NamedTuple, Optional, Tuple
+from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Tuple
 
-from tftrt_board.model.graph import BuiltEngine
+from tftrt_board.model.graph import ENGINE_OP, BuiltEngine
 
 # Integer attributes that readers and recorders leave in place of what they drop.
 ELIDED_PREFIX = "_tftrt_board_"
@@ -32,6 +32,14 @@ class StoredModel:
     variable_bytes: int = 0  # of a SavedModel's checkpoint
     # By `Engine.short_name`. None unless the model came from a SavedModel's folder.
     engine_assets: Optional[Dict[str, Tuple[BuiltEngine, ...]]] = None
+    asset_names: List[str] = field(default_factory=list)  # that the graph expects beside it
+    problems: List[str] = field(default_factory=list)  # with parts that it can do without
+
+
+def engine_nodes(graph_def: Any) -> Iterator[Any]:
+    """Every TRTEngineOp in a GraphDef, whether or not serving reaches it."""
+    bodies = (graph_def.node, *(function.node_def for function in graph_def.library.function))
+    return (node for nodes in bodies for node in nodes if node.op == ENGINE_OP)
 
 
 def plan_attr(engine: Any) -> Optional[str]:

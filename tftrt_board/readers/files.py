@@ -66,6 +66,11 @@ def describe(error: Exception) -> str:
     return (error.strerror if isinstance(error, OSError) else None) or str(error) or type(error).__name__
 
 
+def refuse_lfs_pointer(head: bytes) -> None:
+    if head.startswith(b"version https://git-lfs"):
+        raise InputError("is a Git LFS pointer, not the file itself; run `git lfs pull`")
+
+
 def is_folder(path: str) -> bool:
     return bool(gfile().isdir(path)) if is_remote(path) else os.path.isdir(path)
 
@@ -94,6 +99,8 @@ def walk(root: str, prefix: str = "") -> Iterator[Union[File, Notice]]:
             yield from _walk_remote(root, prefix)
         else:
             yield from _walk_local(root, prefix)
+    except FileNotFoundError as error:
+        yield Notice(root, describe(error))
     except Exception as error:  # each remote file system raises its own kinds
         yield Notice(root, f"cannot be listed: {describe(error)}")
 

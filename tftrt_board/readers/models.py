@@ -8,13 +8,11 @@ import os
 import re
 from typing import Any, BinaryIO, Dict, Iterator, List, Optional, Sequence, Tuple, Union
 
-from tensorboard.compat.proto import meta_graph_pb2, tensor_shape_pb2
+from tensorboard.compat.proto import meta_graph_pb2
 
-from tftrt_board.model.attrs import dims
 from tftrt_board.model.errors import InputError
-from tftrt_board.model.graph import ENGINE_OP, BuiltEngine
-from tftrt_board.model.stored import PLAN_BYTES, PLAN_OFFSET, Signature, StoredModel, plan_attr
-from tftrt_board.readers import files, records, text_models, wire
+from tftrt_board.model.stored import PLAN_BYTES, PLAN_OFFSET, Signature, StoredModel, engine_nodes, plan_attr
+from tftrt_board.readers import assets, files, text_models, wire
 from tftrt_board.readers.files import File
 from tftrt_board.readers.text import decode
 from tftrt_board.readers.weightless import parse, read_graph_def
@@ -23,13 +21,12 @@ from tftrt_board.readers.wire import Field, Span
 PathLike = Union[str, "os.PathLike[str]"]
 
 HEAD_BYTES = 1 << 16
-ENGINE_ASSET_PREFIX = "trt-serialized-engine."
-SAVED_MODEL_NAMES = ("saved_model.pb", "saved_model.pbtxt")
+_MOST_META_GRAPHS = 8
 
 _SAVED_META_GRAPH = 2
-_META_INFO, _META_GRAPH, _META_SIGNATURE = 1, 2, 5
+_META_INFO, _META_GRAPH, _META_SIGNATURE, _META_ASSET = 1, 2, 5, 6
 _INFO_TAG, _INFO_VERSION = 4, 5
-_ASSET_SHAPE, _ASSET_PLAN = 1, 2
+_ASSET_NAME = 2
 _OP_TYPE = re.compile(rb"[A-Za-z_][\w>./-]*")
 
 
@@ -73,7 +70,7 @@ def binary_model_kind(stream: BinaryIO) -> Optional[str]:
 
 def read_meta_graph(stream: BinaryIO, span: Span) -> StoredModel:
     graph = version = None
-    signatures = b""
+    signatures, asset_names = b"", []
     for number, start, value, _ in wire.fields(stream, span):
         if number == _META_INFO:
             version = wire.find(stream, value, _INFO_VERSION)
@@ -81,12 +78,15 @@ def read_meta_graph(stream: BinaryIO, span: Span) -> StoredModel:
             graph = value
         elif number == _META_SIGNATURE:
             signatures += wire.read(stream, Span(start, value.end))
+        elif number == _META_ASSET and (name := wire.find(stream, value, _ASSET_NAME)):
+            asset_names.append(wire.read(stream, name).decode(errors="replace"))
     if graph is None:
         raise InputError("the MetaGraphDef holds no graph")
     return StoredModel(
         read_graph_def(stream, graph),
         _signatures(parse(meta_graph_pb2.MetaGraphDef, signatures)),
         wire.read(stream, version).decode(errors="replace") if version else None,
+        asset_names=asset_names,
     )
 
 
@@ -106,10 +106,11 @@ def _read_saved_model(stream: BinaryIO, span: Span) -> StoredModel:
         info = wire.find(stream, meta_graph, _META_INFO) or Span(0, 0)
         return any(wire.read(stream, tag) == b"serve" for tag in wire.all_sized(stream, info, _INFO_TAG))
 
-    meta_graphs = list(wire.all_sized(stream, span, _SAVED_META_GRAPH))
+    meta_graphs = sorted(wire.all_sized(stream, span, _SAVED_META_GRAPH), key=serves, reverse=True)
     if not meta_graphs:
         raise InputError("the SavedModel holds no graph")
-    return read_meta_graph(stream, max(meta_graphs, key=serves))
+    models = [read_meta_graph(stream, each) for each in meta_graphs[:_MOST_META_GRAPHS]]
+    return max(models, key=lambda model: any(engine_nodes(model.graph_def))) if models[1:] else models[0]
 
 
 def read_bare_graph(stream: BinaryIO, span: Span) -> StoredModel:
@@ -138,54 +139,18 @@ def read_model_file(file: File, companions: Sequence[File] = ()) -> StoredModel:
         model = reader[kind](stream, wire.whole(stream))
     model.file_bytes = file.size or None
     if kind == "saved_model":
-        model.variable_bytes = sum(
-            each.size for each in companions if each.name.split("/")[-2] == "variables"
-        )
-        model.engine_assets = {
-            name: tuple(built for built, _ in _read_asset(asset))
-            for name, asset in _engine_assets(companions)
-        }
+        assets.add_companions(model, companions)
     return model
-
-
-def _engine_assets(companions: Sequence[File]) -> Iterator[Tuple[str, File]]:
-    for file in companions:
-        _, found, engine = file.name.rpartition("/" + ENGINE_ASSET_PREFIX)
-        if found:
-            yield engine, file
-
-
-def _read_asset(asset: File) -> List[Tuple[BuiltEngine, Span]]:
-    built = []
-    try:
-        with asset.open() as stream:
-            for record in records.payloads(stream):
-                shapes = tuple(
-                    dims(parse(tensor_shape_pb2.TensorShapeProto, wire.read(stream, shape)))
-                    for shape in wire.all_sized(stream, record, _ASSET_SHAPE)
-                )
-                plan = wire.find(stream, record, _ASSET_PLAN)
-                if plan and plan.size:
-                    built.append((BuiltEngine(shapes, plan.size), plan))
-    except InputError as error:
-        raise InputError(f"its engine asset {asset.name} cannot be read: {error}") from error
-    return built
 
 
 def _locate(path: PathLike) -> Tuple[File, List[File]]:
     path = os.path.expanduser(os.fspath(path))
     if os.path.isdir(path):
-        choices = [os.path.join(path, name) for name in SAVED_MODEL_NAMES]
+        choices = [os.path.join(path, name) for name in assets.SAVED_MODEL_NAMES]
         if not any(map(os.path.exists, choices)):
             raise InputError("the folder has no saved_model.pb")
         path = next(filter(os.path.exists, choices))
-    companions = [
-        file
-        for folder in ("assets", "variables")
-        for file in files.walk(os.path.join(os.path.dirname(path), folder), folder)
-        if isinstance(file, File)
-    ]
-    return files.stat_file(path, os.path.basename(path)), companions
+    return files.stat_file(path, os.path.basename(path)), assets.companions_of(path)
 
 
 def read_model(path: PathLike) -> StoredModel:
@@ -200,11 +165,8 @@ def engine_plans(path: PathLike) -> Iterator[Tuple[str, bytes]]:
     """(engine name, TensorRT plan) for each plan in a model. An engine can have several."""
     model = read_model(path)
     file, companions = _locate(path)
-    for name, asset in _engine_assets(companions):
-        with asset.open() as stream:
-            yield from ((name, wire.read(stream, plan)) for _, plan in _read_asset(asset))
-    bodies = [model.graph_def.node, *(function.node_def for function in model.graph_def.library.function)]
-    for engine in (node for nodes in bodies for node in nodes if node.op == ENGINE_OP):
+    yield from assets.asset_plans(companions)
+    for engine in engine_nodes(model.graph_def):
         key = plan_attr(engine)
         if PLAN_OFFSET in engine.attr:
             start = engine.attr[PLAN_OFFSET].i

@@ -7,7 +7,7 @@ import re
 from typing import BinaryIO, Optional
 
 from tftrt_board.model.errors import InputError
-from tftrt_board.readers import events, models, recorded, text_models, wire
+from tftrt_board.readers import events, files, models, recorded, text_models, wire
 from tftrt_board.readers.engine_layers import is_engine_plan
 from tftrt_board.readers.files import File
 from tftrt_board.readers.profiles import looks_like_profile
@@ -37,7 +37,7 @@ def identify(file: File) -> Optional[str]:
             return "plan"
         if _NAMED_AS_OURS.search(file.name):
             _refuse_damaged(stream, head, file)
-    return "text" if head and _is_text(head) else None
+    return "text" if head and is_text(head) else None
 
 
 def _known_kind(stream: BinaryIO, head: bytes) -> Optional[str]:
@@ -50,14 +50,13 @@ def _known_kind(stream: BinaryIO, head: bytes) -> Optional[str]:
     return "profile" if looks_like_profile(head) else None
 
 
-def _is_text(head: bytes) -> bool:
+def is_text(head: bytes) -> bool:
     text = decode(head).lstrip("\0")  # a log that was rotated while open starts with a hole
     return len(_NOT_TEXT.findall(text)) < 0.2 * len(text)  # logs do pick up stray bytes
 
 
 def _refuse_foreign(stream: BinaryIO, head: bytes, name: str) -> None:
-    if head.startswith(b"version https://git-lfs"):
-        raise InputError("is a Git LFS pointer, not the file itself; run `git lfs pull`")
+    files.refuse_lfs_pointer(head)
     if head[4:8] == b"TFL3":
         raise InputError("is a TFLite model; TF-TRT converts SavedModels and frozen graphs")
     is_h5 = head.startswith(b"\x89HDF") and (name.endswith((".h5", ".hdf5")) or b"keras" in head)

@@ -19,7 +19,7 @@ _OPENINGS = {
     # MediaPipe's graphs open with `node {` too, but have no `op`.
     "graph_def": re.compile(r"(node|versions|library)\s*:?\s*[{<].{0,4000}?\bop\s*:\s*[\"']", re.DOTALL),
 }
-_COMMENTS = re.compile(r"^\s*#.*$", re.MULTILINE)
+_COMMENTS = re.compile(r"^[ \t]*#.*$", re.MULTILINE)
 _WEIGHT_CONTENT = re.compile(r'\s*tensor_content: ".*"\s*$')
 _WEIGHT_VALUE = re.compile(r"\s*(float|double|half)_val: \S+\s*$")
 _LONG_LINE = 4096

@@ -8,11 +8,11 @@ import tempfile
 from pathlib import Path
 from typing import Dict, Optional
 
-from tftrt_board.analysis.flatten.entry import has_engines
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.run import Recording
-from tftrt_board.model.stored import StoredModel
-from tftrt_board.readers.models import SAVED_MODEL_NAMES, read_model
+from tftrt_board.model.stored import StoredModel, engine_nodes
+from tftrt_board.readers.assets import SAVED_MODEL_NAMES
+from tftrt_board.readers.models import read_model
 from tftrt_board.recording.diagnosis import blocker, dotted
 from tftrt_board.recording.environment import Environment, read_answers
 from tftrt_board.recording.settings import Settings
@@ -28,7 +28,7 @@ class Converter:
     def __init__(self, model: str, signature: Optional[str], python: str) -> None:
         self.folder = _saved_model_folder(model)
         original = read_model(self.folder)
-        if _is_converted(original):
+        if any(engine_nodes(original.graph_def)):
             raise InputError(f"{model} is already converted; `tftrt-board import` records such a model")
         self._signature = _choose_signature(original, signature)
         self._original = only_signature(original, self._signature)
@@ -96,11 +96,6 @@ def _saved_model_folder(model: str) -> str:
             "tf.saved_model.save(), or convert in your own script, inside tftrt_board.record()"
         )
     return os.fspath(folder)
-
-
-def _is_converted(model: StoredModel) -> bool:
-    graph = model.graph_def
-    return has_engines(graph.node) or any(has_engines(each.node_def) for each in graph.library.function)
 
 
 def _choose_signature(model: StoredModel, asked: Optional[str]) -> str:

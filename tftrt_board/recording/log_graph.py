@@ -11,7 +11,8 @@ from tftrt_board.model import limits
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.run import Recording
 from tftrt_board.readers import files
-from tftrt_board.readers.models import PathLike
+from tftrt_board.readers.models import HEAD_BYTES, PathLike
+from tftrt_board.readers.sniff import is_text
 from tftrt_board.readers.text import decode
 from tftrt_board.recording.sources import is_converter, original_of, settings_of, stored_model
 from tftrt_board.recording.writer import write_recording
@@ -26,11 +27,13 @@ def log_graph(logdir: PathLike, converted: Any, original: Any = None, log: Optio
     recording = Recording(
         converted=stored_model(converted),
         original=original_of(converted) if original is None else stored_model(original),
-        log_text=None if log is None else _log_text(log),
+        log_text=_log_text(log) if log else None,
         settings=settings_of(converted) if is_converter(converted) else {},
     )
-    for model in filter(None, (recording.converted, recording.original)):
-        flatten(model)  # a broken graph is refused here, and not on a teammate's screen
+    # A broken graph is refused here, and not on a teammate's screen.
+    after, *before = (flatten(model).graph for model in (recording.converted, recording.original) if model)
+    if before and before[0].engines and not after.engines:
+        raise InputError("the original has engines and the converted model has none; are they swapped?")
     return write_recording(logdir, recording)
 
 
@@ -43,6 +46,9 @@ def _log_text(log: PathLike) -> str:
             raise InputError(
                 f"{path}: the log is over the limit of {limits.describe_limit(limits.MAX_LOG_BYTES)}"
             )
-        return decode(path.read_bytes())
+        content = path.read_bytes()
     except OSError as error:
         raise InputError(f"{os.fspath(log)}: {files.describe(error)}") from error
+    if content and not is_text(content[:HEAD_BYTES]):
+        raise InputError(f"{path}: is not a text file, so it cannot be the converter's log")
+    return decode(content)

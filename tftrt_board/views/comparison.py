@@ -18,6 +18,9 @@ from tftrt_board.views.json_types import Json
 from tftrt_board.views.names import computing_ops, names_of
 from tftrt_board.views.timing import timing_brief
 
+_UNKNOWN_CONTENTS = (
+    "A file does not hold its engines' contents, so ops that only one run has may be in those engines."
+)
 FATES = {
     "engine": "In an engine",
     "native": "Native",
@@ -78,6 +81,7 @@ def comparison_view(a: Analysis, b: Analysis) -> Json:
         "only_in_a": [op.name for op in result.only_in_a],
         "only_in_b": [op.name for op in result.only_in_b],
         "shared_ops": result.shared,
+        "caveat": _UNKNOWN_CONTENTS if a.counts.unknown_engines or b.counts.unknown_engines else None,
         "moves": moves,
         "by_layer": [
             {"layer": layer, **{way: layer_moves[layer, way] for way in ("to_tensorrt", "to_native")}}

@@ -54,7 +54,9 @@ def _time(run: Json) -> str:
 
 
 def _moves(result: Json) -> Iterator[Block]:
-    if not result["shared_ops"]:
+    if result["caveat"]:
+        yield Heading(1, result["caveat"])
+    elif not result["shared_ops"]:
         yield Heading(1, "The two share no op name, so they seem to be different models")
         return
     for direction, (way, why) in _DIRECTIONS.items():

@@ -77,7 +77,7 @@ def _overview(analysis: Analysis) -> Iterator[str]:
     terms = [
         f"{step.nodes:{'+' * (index > 0)},} {step.label}" for index, step in enumerate(steps) if step.nodes
     ]
-    yield f"Nodes: {', '.join(terms)}{' = ' * bool(terms)}{after.nodes:,} after"
+    yield f"Nodes: {', '.join(terms)} = {after.nodes:,} after" if terms[1:] else f"Nodes: {after.nodes:,}"
     if work.unknown:
         inputs = "".join(f" --input-shape {analysis.graph.ops[name].name}=…" for name in work.open_inputs)
         yield f"FLOPs: unknown for {plural(len(work.unknown), 'op')}{'; give' * bool(inputs)}{inputs}"

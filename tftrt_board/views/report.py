@@ -39,6 +39,10 @@ def run_json(analysis: Analysis) -> Json:
         "settings": known_settings(run),
         "pairings": [pairing._asdict() for pairing in run.pairings],
         **(_from_model(analysis) if analysis.has_model else _without_model(run)),
+        "op_report": [
+            {"op": row.op_type, "count": row.count_of_ops, "converter_message": row.message}
+            for row in (run.log.op_report if run.log else ())
+        ],
         "findings": [_finding(finding) for finding in analysis.findings],
         "engine_layers": layer_totals(run),
         "timing": timing_totals(run),

@@ -18,6 +18,7 @@ from tftrt_board.model.run import Change, Finding
 
 _FRAGMENTED_FROM = 4  # engines on one path
 _LARGER_MINIMUM = 10
+_BEARABLE_LOSS = 0.12  # of coverage, for fewer engines
 _SOURCES = ("Const", "Placeholder")  # no op of TensorFlow's runs before an engine reads these
 _WIDTHS = {"float32": 4, "int32": 4, "float16": 2, "int8": 1, "uint8": 1, "bool": 1}
 
@@ -103,7 +104,9 @@ def _defragmenting(case: Case, splitters: List[Op]) -> Tuple[str, Optional[str],
         engine.contents_known and len(engine.members) < _LARGER_MINIMUM for engine in case.engines
     )
     fewer = case.predict(Change(_LARGER_MINIMUM)) if has_small else None
-    if not has_small or (fewer and not 0 < fewer.engines < case.counts.engine_count):
+    if not has_small or (
+        fewer and (fewer.engines >= case.counts.engine_count or fewer.gain < -_BEARABLE_LOSS)
+    ):
         return remedy, None, change
     return (
         f"{remedy} A larger minimum_segment_size drops the smallest engines{f': {fewer}' if fewer else ''}.",

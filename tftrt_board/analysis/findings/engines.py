@@ -7,7 +7,7 @@ from typing import Optional, Sequence
 from tftrt_board.analysis.findings import snippets
 from tftrt_board.analysis.findings.case import MOST_QUOTES, Case, names
 from tftrt_board.analysis.wording import listing, plural
-from tftrt_board.model.graph import Engine, TensorSpec
+from tftrt_board.model.graph import CALIBRATION_OP, Engine, TensorSpec
 from tftrt_board.model.run import Finding
 
 
@@ -15,7 +15,7 @@ def _some(case: Case, engines: Sequence[Engine]) -> str:
     """As the subject of a sentence whose verb has no plural form, such as "will"."""
     if len(engines) < len(case.engines):
         return f"{len(engines)} of {len(case.engines)} engines"
-    return "The engine" if len(engines) == 1 else f"All {len(engines)} engines"
+    return "The engine" if len(engines) == 1 else f"The {len(engines)} engines"
 
 
 def never_runs(case: Case) -> Optional[Finding]:
@@ -37,7 +37,7 @@ def never_runs(case: Case) -> Optional[Finding]:
         "graph",
         snippets.conversion(case, is_dynamic_op=True)
         if snippets.is_tf1(case)
-        else snippets.conversion(case, [snippets.BUILD]),
+        else snippets.conversion(case, builds=True),
         engines=names(stuck),
         cost=case.share_in(stuck),
     )
@@ -47,27 +47,14 @@ def int8_uncalibrated(case: Case) -> Optional[Finding]:
     waiting = [engine for engine in case.engines if engine.uncalibrated]
     failures = [event.quote for event in case.log.runtime if event.kind == "calibration_failed"]
     quotes = [*failures[:MOST_QUOTES], *case.quotes("int8_downgraded")]
-    if not waiting and not quotes:
+    is_calibration_graph = not case.engines and any(op.type == CALIBRATION_OP for op in case.native)
+    if not (waiting or is_calibration_graph or quotes):
         return None
-    if not case.is_at_least(1, 14):
-        snippet = (
-            "# Run calibration inputs through trt_graph in a session, then:\ntrt_graph = "
-            "trt.calib_graph_to_infer_graph(trt_graph)"
-        )
-    elif snippets.is_tf1(case):
-        calibrate = (
-            "trt_graph = converter.calibrate(fetch_names=output_names, num_runs=10, "
-            "feed_dict_fn=next_feed_dict)"
-        )
-        snippet = snippets.conversion(case, [calibrate], precision_mode="INT8", use_calibration=True)
-    else:
-        inputs = "calibration_input_fn=lambda: ((batch,) for batch in calibration_batches)"
-        snippet = snippets.conversion(case, convert_with=inputs, precision_mode="INT8", use_calibration=True)
-    if waiting:
+    if waiting or is_calibration_graph:
         title = "INT8 was never calibrated, so TensorFlow runs the ops"
         message = (
-            f"{_some(case, waiting)} asked for INT8 and got no calibration table. Such an engine only "
-            "collects ranges, while its ops run natively."
+            "The model has no calibration table. Until it has, it only collects ranges, while its ops "
+            "run natively."
         )
     elif failures:
         title, message = (
@@ -82,15 +69,17 @@ def int8_uncalibrated(case: Case) -> Optional[Finding]:
         )
     return Finding(
         "int8_uncalibrated",
-        "error" if waiting or failures else "warning",
+        "error" if waiting or is_calibration_graph or failures else "warning",
         title,
         message,
         "Calibrate on a few hundred real inputs before saving, or use FP16.",
-        "graph" if waiting else "log",
-        snippet,
+        "log" if quotes and not waiting else "graph",
+        snippets.conversion(case, precision_mode="INT8", use_calibration=True)
+        if case.is_at_least(1, 13)
+        else snippets.conversion(case, precision_mode="INT8"),
         engines=names(waiting),
         quotes=quotes,
-        cost=case.share_in(waiting),
+        cost=case.share_in(waiting) + 1.1 * is_calibration_graph,
     )
 
 
@@ -138,7 +127,7 @@ def not_prebuilt(case: Case) -> Optional[Finding]:
         "graph" if any(engine.built == () for engine in lacking) else "log",
         snippets.conversion(case, is_dynamic_op=False)
         if snippets.is_tf1(case)
-        else snippets.conversion(case, [snippets.BUILD]),
+        else snippets.conversion(case, builds=True),
         engines=names(lacking),
         quotes=[event.quote for event in events[:MOST_QUOTES]],
         cost=0.1 * case.share_in(lacking),

@@ -9,7 +9,8 @@ from typing import Optional, Tuple
 from tftrt_board.analysis.findings import snippets
 from tftrt_board.analysis.findings.case import MOST_QUOTES, Case, ids
 from tftrt_board.analysis.reasons import describe
-from tftrt_board.analysis.wording import plural, shortened, tally
+from tftrt_board.analysis.wording import listing, plural, shortened, tally
+from tftrt_board.model.graph import CALIBRATION_OP, PLUMBING
 from tftrt_board.model.run import Change, Finding
 
 _DOCTOR = "tftrt-board doctor"
@@ -137,6 +138,12 @@ def no_engines(case: Case) -> Optional[Finding]:
             evidence="log" if "tensorrt_missing" in log.signs else "inferred",
             snippet=_DOCTOR,
         )
+    if all_failed and (failure := conversion_failed(case)):
+        return failure._replace(
+            code="no_engines", severity="error", title="Nothing was converted: every segment failed", cost=1.0
+        )
+    if any(op.type == CALIBRATION_OP for op in case.native):
+        return None  # its engines come with calibration, which has its own finding
     if run.is_converted or "converter_ran" in log.signs or says_none:
         return _no_segment_qualified(case, finding)
     return finding._replace(
@@ -162,11 +169,11 @@ def _no_segment_qualified(case: Case, finding: Finding) -> Finding:
         else "The graph looks converted, yet has 0 engines."
     )
     if not case.native:
-        refused = [
-            row.op_type for row in case.log.op_report for _ in range(min(row.count_of_ops or 1, 10_000))
-        ]
+        refused = list(
+            dict.fromkeys(row.op_type for row in case.log.op_report if row.op_type not in PLUMBING)
+        )
         return finding._replace(
-            message=f"{message} It refused {tally(refused)}." if refused else message,
+            message=f"{message} It refused {listing(refused, most=5)}." if refused else message,
             remedy="Put the converted model beside this log, to see each op's reason.",
         )
     code = Counter(case.code_of(op.id) for op in case.native).most_common(1)[0][0]
@@ -176,9 +183,8 @@ def _no_segment_qualified(case: Case, finding: Finding) -> Finding:
     change = {"needs_dynamic_shape": Change(dynamic_shape=True), "segment_too_small": Change(1)}.get(code)
     outcome = change and case.predict(change)
     return finding._replace(
-        message=f"{message} The main reason, for {tally(op.type for op in ops)}: "
-        f"{title[:1].lower()}{title[1:]}. "
-        f"Take {shortened(ops[0].name)}: {example}",
+        message=f"{message} {title}: {tally(op.type for op in ops)}. Take {shortened(ops[0].name)}: "
+        f"{example}",
         remedy=f"{advice} That gives {outcome}." if outcome and outcome.engines else advice,
         snippet=_DOCTOR if code == "unknown" else None,
         quotes=[*finding.quotes, *case.support(ops)[1]],

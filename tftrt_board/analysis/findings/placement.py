@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import List, Optional
+from typing import Any, Dict, List, Optional
 
 from tftrt_board.analysis.counts import percent
 from tftrt_board.analysis.findings import snippets
@@ -39,11 +39,10 @@ def implicit_batch(case: Case) -> Optional[Finding]:
         remedy += f" With dynamic shapes: {capped}."
     if lifts_cap:
         remedy += f" With dynamic shapes and no cap: {lifted}."
+    cap: Dict[str, Any] = {"max_engines": 0} if lifts_cap else {}
     snippet = snippets.conversion(
-        case, [snippets.BUILD], use_dynamic_shape=True, dynamic_shape_profile_strategy="Optimal"
+        case, use_dynamic_shape=True, dynamic_shape_profile_strategy="Optimal", **cap
     )
-    if lifts_cap:
-        snippet = f"{snippets.environment(TF_TRT_MAX_ALLOWED_ENGINES=0)}\n{snippet}"
     evidence, quotes = case.support(ops)
     return Finding(
         "implicit_batch",
@@ -193,7 +192,8 @@ def blocking_ops(case: Case) -> Optional[Finding]:
     gains = best_fixes(case, {op.type for op in ops})
     return Finding(
         "blocking_ops",
-        "warning",
+        # In a small model, one light op at the end is a large share of the ops and costs nothing.
+        "warning" if flops >= _WORTH_A_WARNING or len(ops) > 2 else "info",
         f"TensorRT refuses {plural(len(ops), 'op')}: {listing(list(dict.fromkeys(op.type for op in ops)))}",
         f"No setting converts {tally(op.type for op in ops)}."
         + (f" They hold {percent(flops)} of the estimated FLOPs." if flops else "")
@@ -212,7 +212,9 @@ def best_fixes(case: Case, op_types: set[str]) -> List[Outcome]:
     return [
         case.outcome(each.change, each.engine_count, each.gained_ops)
         for each in case.blockers
-        if each.op_type in op_types and (each.gained_ops > 0 or each.engine_count < case.counts.engine_count)
+        if each.op_type in op_types
+        # More ops in more engines is no cure for a model that is cut into pieces.
+        and (each.engine_count, -each.gained_ops) < (case.counts.engine_count, 0)
     ][:2]
 
 

@@ -34,21 +34,23 @@ def runtime_fallback(case: Case) -> Optional[Finding]:
     events = _events(case, "fallback")
     if not events:
         return None
-    first: Dict[str, str] = {}
+    first: Dict[Optional[str], str] = {}
     for event in events:
-        first.setdefault(event.engine or "An engine", event.detail.strip().rstrip("."))
+        first.setdefault(event.engine, event.detail.strip().rstrip("."))
     engines = _engines_of(case, events)
-    count = len(first.keys() - {"An engine"}) or 1
-    causes = " ".join(f"{engine}: {detail}." for engine, detail in list(first.items())[:MOST_QUOTES])
+    count = len(first.keys() - {None}) or 1
+    causes = " ".join(
+        f"For {engine or 'an unnamed engine'}, {why}." for engine, why in list(first.items())[:MOST_QUOTES]
+    )
     return Finding(
         "runtime_fallback",
         "error",
         f"{plural(count, 'engine')} fell back to TensorFlow at run time",
-        f"Converted is not the same as run in TensorRT. {causes} TensorFlow prints only the first few "
-        "such warnings, so there may be more.",
+        f"Converted is not the same as run in TensorRT. {causes} The log may not show them all.",
         "Build the engines for every input shape that you serve. If building fails on one op type, keep "
-        "it out with "
-        "TF_TRT_OP_DENYLIST. While testing, make a fallback an error (TensorFlow 2.3+).",
+        "it out with TF_TRT_OP_DENYLIST. While testing, make a fallback an error."
+        if case.is_at_least(2, 3)
+        else "Let TensorFlow build an engine for each input shape at run time, and keep several.",
         "log",
         snippets.environment(TF_TRT_ALLOW_ENGINE_NATIVE_SEGMENT_EXECUTION=0)
         if case.is_at_least(2, 3)
@@ -70,13 +72,12 @@ def batch_exceeded(case: Case) -> Optional[Finding]:
         "error",
         f"A batch of {largest.batch} is above what the engine was built for",
         f"At run time {largest.detail}. TensorFlow ran the segment itself. The batch is the first "
-        "dimension of the "
-        "engine's input, which in a detector can be the number of boxes.",
+        "dimension of the engine's input, which in a detector can be the number of boxes.",
         f"Convert with a maximum batch size of at least {largest.batch}.",
         "log",
         snippets.conversion(case, max_batch_size=largest.batch)
         if snippets.is_tf1(case)
-        else snippets.conversion(case, [snippets.BUILD]),
+        else snippets.conversion(case, builds=True),
         engines=names(engines),
         quotes=_first_of_each(events),
         cost=1.0,  # ahead of the fallback that it causes
@@ -96,12 +97,18 @@ def _varies(case: Case, tensor: Tensor) -> bool:
     return shape is not None and any(dim < 0 for dim in shape[1:])
 
 
+def _rebuilds(case: Case) -> List[RuntimeEvent]:
+    """Within one process. A second build for the same shape can be a restart that shares the file."""
+    builds: Dict[object, List[RuntimeEvent]] = {}
+    for event in _events(case, "build"):
+        builds.setdefault((event.quote.path, event.speaker, event.engine), []).append(event)
+    again = (events for events in builds.values() if len(events) > 2 or events[0].detail != events[-1].detail)
+    return [event for events in again for event in events]
+
+
 def cache_too_small(case: Case) -> Optional[Finding]:
-    builds = _events(case, "build")
-    rebuilt = {
-        engine: count for engine, count in Counter(event.engine for event in builds).items() if count > 1
-    }
-    rebuilds = [event for event in builds if event.engine in rebuilt]
+    rebuilds = _rebuilds(case)
+    rebuilt = Counter(event.engine for event in rebuilds)
     engines = _engines_of(case, rebuilds)
     if rebuilds:
         title = f"{plural(len(rebuilt), 'engine')} had to be built again at run time"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Dict, Sequence
+from typing import Any, Dict, List
 
 from tftrt_board.analysis.findings.case import Case
 from tftrt_board.analysis.settings import known_settings
@@ -13,56 +13,91 @@ _DEFAULTS = {
     "use_dynamic_shape": False,
     "minimum_segment_size": 3,
     "maximum_cached_engines": 1,
+    "use_calibration": True,
+    "max_engines": 20,
+    "op_denylist": "",
 }
+_VARIABLES = {"max_engines": "TF_TRT_MAX_ALLOWED_ENGINES", "op_denylist": "TF_TRT_OP_DENYLIST"}
+_SAVED_MODEL, _SAVE = "input_saved_model_dir=saved_model_dir", "converter.save(output_dir)"
+_BUILD = "converter.build(input_fn=lambda: [(example_input,)])  # one tuple for each input shape"
+_CALIBRATION_INPUTS = "calibration_input_fn=lambda: ((batch,) for batch in calibration_batches)"
 
 
 def is_tf1(case: Case) -> bool:
     return not case.is_at_least(2, 0)
 
 
-def conversion(case: Case, steps: Sequence[str] = (), convert_with: str = "", **changed: Any) -> str:
-    """The conversion with its present settings, as far as they are known, and some changed.
-
-    `steps` come between converting and saving.
-    """
+def conversion(case: Case, builds: bool = False, **changed: Any) -> str:
+    """The conversion with its present settings, as far as they are known, and some changed."""
     settings = {**_present_settings(case), **changed}
+    variables = {variable: settings.pop(key) for key, variable in _VARIABLES.items() if key in settings}
+    is_calibrated = settings.get("precision_mode") == "INT8" and settings.get("use_calibration", True)
     if not case.is_at_least(1, 14):
-        call = _call("trt.create_inference_graph", "frozen_graph", "output_names", **settings)
-        return f"import tensorflow.contrib.tensorrt as trt\ntrt_graph = {call}"
-    if is_tf1(case):
-        call = _call(
-            "trt.TrtGraphConverter",
-            "input_graph_def=frozen_graph",
-            "nodes_blacklist=output_names",
-            **settings,
-        )
-        return "\n".join((_IMPORT, f"converter = {call}", "trt_graph = converter.convert()", *steps))
-    arguments = ["input_saved_model_dir=saved_model_dir"]
+        lines = _contrib(settings, is_calibrated)
+    elif is_tf1(case):
+        lines = _tf1(case, settings, is_calibrated)
+    else:
+        lines = _tf2(case, settings, is_calibrated, builds)
+    return "\n".join([environment(**variables), *lines] if variables else lines)
+
+
+def _contrib(settings: Dict[str, Any], is_calibrated: bool) -> List[str]:
+    call = _call("trt.create_inference_graph", "frozen_graph", "output_names", **settings)
+    calibration = [
+        "# Run real inputs through trt_graph in a session, then:",
+        "trt_graph = trt.calib_graph_to_infer_graph(trt_graph)",
+    ]
+    return ["import tensorflow.contrib.tensorrt as trt", f"trt_graph = {call}", *calibration * is_calibrated]
+
+
+def _tf1(case: Case, settings: Dict[str, Any], is_calibrated: bool) -> List[str]:
+    is_saved = bool(case.run.model and case.run.model.signatures)
+    source = [_SAVED_MODEL] if is_saved else ["input_graph_def=frozen_graph", "nodes_blacklist=output_names"]
+    calibration = "trt_graph = converter.calibrate(output_names, num_runs=10, feed_dict_fn=next_feed_dict)"
+    converter = f"converter = {_call('trt.TrtGraphConverter', *source, **settings)}"
+    return [
+        _IMPORT,
+        converter,
+        "trt_graph = converter.convert()",
+        *[calibration] * is_calibrated,
+        *[_SAVE] * is_saved,
+    ]
+
+
+def _tf2(case: Case, settings: Dict[str, Any], is_calibrated: bool, builds: bool) -> List[str]:
+    arguments = [_SAVED_MODEL]
+    if case.run.signature not in (None, "serving_default"):
+        arguments.append(_keywords({"input_saved_model_signature_key": case.run.signature}))
+    is_dynamic = bool(settings.get("use_dynamic_shape"))
     if not case.is_at_least(2, 8):
         shape_settings = {key: settings.pop(key) for key in list(settings) if "dynamic_shape" in key}
         arguments.append(
             f"conversion_params=trt.DEFAULT_TRT_CONVERSION_PARAMS._replace({_keywords(settings)})"
         )
         settings = shape_settings
-    call = _call("trt.TrtGraphConverterV2", *arguments, **settings)
-    return "\n".join(
-        (
-            _IMPORT,
-            f"converter = {call}",
-            f"converter.convert({convert_with})",
-            *steps,
-            "converter.save(output_dir)",
-        )
-    )
+    return [
+        _IMPORT,
+        f"converter = {_call('trt.TrtGraphConverterV2', *arguments, **settings)}",
+        f"converter.convert({_CALIBRATION_INPUTS * is_calibrated})",
+        *[_BUILD] * (builds or is_dynamic),
+        _SAVE,
+    ]
 
 
 def _present_settings(case: Case) -> Dict[str, Any]:
     known = known_settings(case.run)
+    known["op_denylist"] = ",".join(map(str, known.get("op_denylist") or ()))
+    if not case.is_at_least(2, 9):
+        known.pop("max_engines", None)
+    if known.get("precision_mode") != "INT8":
+        known.pop("use_calibration", None)
     settings = {key: known[key] for key, default in _DEFAULTS.items() if known.get(key, default) != default}
-    if is_tf1(case) and case.engines:
-        settings["is_dynamic_op"] = not case.engines[0].static
-        if case.engines[0].max_batch_size:
-            settings["max_batch_size"] = case.engines[0].max_batch_size
+    if is_tf1(case):
+        batches = [each.max_batch_size for each in case.engines] + [each.batch for each in case.log.runtime]
+        settings.update({"max_batch_size": max(filter(None, batches))} if any(batches) else {})
+        settings.update(
+            {"is_dynamic_op": not case.engines[0].static} if case.engines and case.is_at_least(1, 10) else {}
+        )
     return settings
 
 
@@ -73,9 +108,6 @@ def _keywords(settings: Dict[str, Any]) -> str:
 def _call(function: str, *arguments: str, **settings: Any) -> str:
     lines = [*arguments, *(_keywords({key: value}) for key, value in settings.items())]
     return "\n".join((f"{function}(", *(f"    {line}," for line in lines), ")"))
-
-
-BUILD = "converter.build(input_fn=lambda: [(example_input,)])  # one tuple for each input shape"
 
 
 def environment(**variables: Any) -> str:

@@ -9,7 +9,7 @@ from tftrt_board.analysis.flatten.entry import Entry, Library, default_signature
 from tftrt_board.analysis.flatten.inline import Inliner
 from tftrt_board.analysis.flow import in_flow_order
 from tftrt_board.model.errors import InputError
-from tftrt_board.model.graph import LOOP_STAND_IN, Graph
+from tftrt_board.model.graph import CALIBRATION_OP, LOOP_STAND_IN, Graph
 from tftrt_board.model.stored import StoredModel
 
 _GRAPPLER_TRACE = re.compile(r"-LayoutOptimizer$|ConstantFolding(?:Ctrl)?/")
@@ -53,4 +53,5 @@ def _is_converted(graph: Graph, entry: Entry) -> bool:
         and is_pruned(entry.function)
         and not any(op.type in ("VarHandleOp", "VariableV2") for op in ops)
     )
-    return bool(graph.engines) or was_frozen or any(_GRAPPLER_TRACE.search(op.name) for op in ops)
+    has_trace = (op.type == CALIBRATION_OP or _GRAPPLER_TRACE.search(op.name) for op in ops)
+    return bool(graph.engines) or was_frozen or any(has_trace)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Sequence, Set
 
 from tftrt_board.analysis.flatten.bodies import Bodies, Body
@@ -57,6 +58,7 @@ class Inliner:
         self._engines: Dict[str, Engine] = {}
         self._results: Dict[str, List[Tensor]] = {}  # of the calls and engines that were opened
         self._returned: List[Tensor] = []
+        self._converted: Set[str] = set()  # the ops of converted functions that a larger graph calls
 
     def graph(self, entry: Entry) -> Graph:
         """In no particular order."""
@@ -68,7 +70,8 @@ class Inliner:
         results = self._inline(body, _Site(inputs=[Tensor(name, 0) for name in body.arguments]))
         self._bypass_opened()
         outputs = dict.fromkeys(self._resolve(tensor).op for tensor in results + self._returned)
-        return Graph(self._ops, self._engines, outputs=list(outputs))
+        added_later = frozenset(self._ops.keys() - self._converted if self._converted else ())
+        return Graph(self._ops, self._engines, outputs=list(outputs), added_later=added_later)
 
     def _inline(self, body: Body, site: _Site) -> List[Tensor]:
         if len(site.inputs) < len(body.arguments):
@@ -132,7 +135,10 @@ class Inliner:
         else:
             converted = self._converted_function(node, bodies[""])
             prefix = "" if converted else op.name + "/"
+            earlier = len(self._ops)
             self._results[op.id] = self._inline(converted or bodies[""], site._replace(prefix=prefix))
+            if converted or ENGINE_OP in bodies[""].types:
+                self._converted.update(itertools.islice(self._ops, earlier, None))
 
     def _converted_function(self, call: Any, called: Body) -> Optional[Body]:
         """Called from a larger graph too, the first converted function keeps the names that its log uses."""

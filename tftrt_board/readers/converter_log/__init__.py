@@ -34,6 +34,6 @@ def read_logs(text: str, path: str) -> List[ConversionLog]:
     processes: Dict[str, Process] = {}
     for line in log_lines(text):
         if line.speaker not in processes:
-            processes[line.speaker] = Process(path)
+            processes[line.speaker] = Process(path, line.speaker)
         processes[line.speaker].feed(line)
     return [log for process in processes.values() for log in process.finish()]

@@ -15,6 +15,7 @@ from tftrt_board.model.log import (
 )
 from tftrt_board.readers.converter_log.process import ENGINE_NAME, Process, rule
 
+_NOT_EFFECTIVE = ("Identity", "Snapshot", "StopGradient")
 _STATUS_CODE = re.compile(r"^(?:Unimplemented|Invalid argument|Internal|Out of range|Not found|[A-Z_]{6,}): ")
 
 
@@ -39,22 +40,20 @@ def _denylisted(process: Process, match: Match[str], quote: Quote) -> None:
     process.log.denylisted[match[2]] = Rejection(match[1], match[0].partition(",")[0], quote)
 
 
-@rule("Segment original size", r"Segment original size")
-def _segment_opens(process: Process, match: Match[str], quote: Quote) -> None:
-    process.segment = None  # an emptied segment prints no block
-
-
 @rule("Nodes in segment", r"Nodes in segment \d+ with parent=(\S+):")
 def _segment(process: Process, match: Match[str], quote: Quote) -> None:
     process.segment = LoggedSegment(match[1], quote)
     process.log.segments.append(process.segment)
 
 
-@rule("nodes, dropping", r"Segment \d+ has only \d+ (?:effective )?nodes, dropping")
+@rule("nodes, dropping", r"Segment \d+ has only (\d{1,9}) (effective )?nodes, dropping")
 def _segment_dropped(process: Process, match: Match[str], quote: Quote) -> None:
-    if process.segment:
-        process.segment.too_small = quote
-    process.segment = None
+    segment, process.segment = process.segment, None
+    # An emptied segment prints no block, so the block before this line can be another's.
+    if segment and int(match[1]) == sum(
+        not (match[2] and op in _NOT_EFFECTIVE) for op in segment.nodes.values()
+    ):
+        segment.too_small = quote
 
 
 @rule("different types", r"There are \d+ ops of \d+ different types in the graph that .*?TensorRT: ([\w, ]*)")
@@ -107,7 +106,7 @@ def _cap_cut(process: Process, match: Match[str], quote: Quote) -> None:
 
 @rule(
     "has no effect",
-    r"The env.*?ALLOWED_ENGINES=(\d{1,10}) has no effect .*? only (\d{1,9}) .*?size=(\d{1,9})",
+    r"TF_TRT_MAX_ALLOWED_ENGINES=(\d{1,10}) has no effect since there are only (\d{1,9}) \D*(\d{1,9})",
 )
 def _cap_spare(process: Process, match: Match[str], quote: Quote) -> None:
     process.log.cap = EngineCap(int(match[1]), int(match[2]), int(match[3]), quote)
@@ -133,12 +132,15 @@ def _replacement(process: Process, match: Match[str], quote: Quote) -> None:
         None if found.get("failure") is None else _STATUS_CODE.sub("", found["failure"]) or "no reason given"
     )
     segment, log = int(found["segment"]), process.log
-    if log.candidate_segments is None and any(each.segment == segment for each in log.replacements):
+    if log.candidate_segments is None and log.replacements and segment <= log.replacements[-1].segment:
         process.open_conversion()  # before 1.13 nothing else shows where a conversion starts
     process.sign("converter_ran", quote)
     process.is_segmented = True
     nodes = int(found["nodes"]) if found.get("nodes") else None
-    process.log.replacements.append(Replacement(found.get("engine"), segment, nodes, failure, quote))
+    engine = found.get("engine")
+    process.log.replacements.append(Replacement(engine, segment, nodes, failure, quote))
+    if engine and not failure:
+        process.makers[engine.rpartition("/")[2]] = process.log
 
 
 _SEGMENT, _NODES = r"(?P<segment>\d{1,9})", r"(?P<nodes>\d{1,9})"

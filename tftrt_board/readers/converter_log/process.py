@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
-from typing import Callable, List, Match, Optional, Pattern, Tuple
+from typing import Callable, Dict, List, Match, Optional, Pattern, Set, Tuple
 
+from tftrt_board.model.errors import InputError
+from tftrt_board.model.limits import MAX_CONVERSIONS
 from tftrt_board.model.log import (
     ConversionLog,
     LoggedSegment,
@@ -18,7 +20,8 @@ ENGINE_NAME = r"(?P<engine>[\w./-]*\w)"
 
 _Handler = Callable[["Process", Match[str], Quote], None]
 _RULES: List[Tuple[str, Pattern[str], _Handler]] = []
-_WEAK_SIGNS = {"no_gpu", "layout_skipped"}  # other logs have these too
+_WEAK_SIGNS = {"no_gpu", "layout_skipped", "from_contrib"}  # other logs have these too
+_MOST_REPEATS = 4  # of a keyword in a real line; with more, a pattern could take quadratic time
 
 
 def rule(keyword: str, pattern: str) -> Callable[[_Handler], _Handler]:
@@ -34,7 +37,8 @@ def rule(keyword: str, pattern: str) -> Callable[[_Handler], _Handler]:
 class Process:
     """The output of one process, which may convert several times."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, speaker: str) -> None:
+        self.speaker = speaker
         self.log = ConversionLog(path)
         self.logs = [self.log]
         self.is_segmented = False  # so the next opening line starts another conversion
@@ -42,15 +46,19 @@ class Process:
         self.reported_op: Optional[OpReport] = None
         self.report_kind: Optional[str] = None
         self.segment: Optional[LoggedSegment] = None
-        self._function_logs: List[ConversionLog] = []
+        self.makers: Dict[Optional[str], ConversionLog] = {}  # the latest, by an engine's short name
+        self._function_logs: Set[int] = set()  # by their place in `logs`
 
     def feed(self, line: Line) -> None:
         text = line.text
         if self.report_kind == "file" and self._read_report_row(line):
             return
         for keyword, pattern, handler in _RULES:
-            if keyword in text and (match := pattern.search(text)):
-                handler(self, match, Quote(self.log.path, line.number, text[match.start() :].strip()))
+            if keyword in text and text.count(keyword) <= _MOST_REPEATS and (match := pattern.search(text)):
+                quote = Quote(self.log.path, line.number, text[match.start() :].strip())
+                handler(self, match, quote)
+                if "contrib/tensorrt/" in text:
+                    self.sign("from_contrib", quote)
                 return
 
     def _read_report_row(self, line: Line) -> bool:
@@ -64,25 +72,26 @@ class Process:
 
     def open_conversion(self, is_segmenter: bool = False) -> None:
         if self.is_segmented:
+            if len(self.logs) >= MAX_CONVERSIONS:
+                raise InputError(f"the log has more than the limit of {MAX_CONVERSIONS:,} conversions")
             self.log = ConversionLog(self.log.path, tensorflow_version=self.log.tensorflow_version)
             self.logs.append(self.log)
             if is_segmenter and self.is_in_grappler:
-                self._function_logs.append(self.log)
+                self._function_logs.add(len(self.logs) - 1)
             self.is_segmented, self.segment, self.report_kind = False, None, None
 
     def sign(self, name: str, quote: Quote) -> None:
         self.log.signs.setdefault(name, quote)
 
     def add_runtime(self, event: RuntimeEvent) -> None:
-        makers = (log for log in reversed(self.logs) if event.engine in log.engine_names)
-        next(makers, self.log).runtime.append(event)
+        self.makers.get(event.engine, self.log).runtime.append(event)
 
     def finish(self) -> List[ConversionLog]:
         logs: List[ConversionLog] = []
-        for log in self.logs:
+        for place, log in enumerate(self.logs):
             log.rejected = {**log.denylisted, **log.rejected}
             # Older versions run the segmenter on each function too, within the same Grappler run.
-            is_function = any(log is other for other in self._function_logs) and not log.candidate_segments
+            is_function = place in self._function_logs and not log.candidate_segments
             if is_function:
                 log.rejected, log.segments, log.op_report = {}, [], []
             if logs and (

@@ -16,7 +16,7 @@ def _runtime_rule(keyword: str, kind: str, pattern: str, detail: str) -> None:
         found = {key: value or "" for key, value in match.groupdict().items()}
         engine = found.get("engine", "").rpartition("/")[2] or None
         batch = int(found["batch"][:12]) if found.get("batch") else None
-        process.add_runtime(RuntimeEvent(kind, engine, detail.format(**found), quote, batch))
+        process.add_runtime(RuntimeEvent(kind, engine, detail.format(**found), quote, batch, process.speaker))
 
     rule(keyword, pattern)(handle)
 
@@ -26,8 +26,8 @@ for _arguments in (
     (
         "buffer is full",
         "batch_exceeded",
-        r"Engine buffer is full\. buffer limit=\d+, current entries=(?P<held>[\d,]*?),? ?requested "
-        r"batch=(?P<batch>\d+)",
+        r"Engine buffer is full\. buffer limit= ?\d+, current entries= ?(?P<held>\d+(?:,\d+)*)?[, ]*"
+        r"[Rr]equested batch= ?(?P<batch>\d+)",
         "a batch of {batch} arrived, and the engine was built for {held}",
     ),
     (

@@ -1,0 +1,86 @@
+"""What lies beside a SavedModel's graph: the engines that were built, and the checkpoint."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+from typing import Iterator, List, Sequence, Tuple
+
+from tensorboard.compat.proto import tensor_shape_pb2
+
+from tftrt_board.model.attrs import dims
+from tftrt_board.model.errors import InputError
+from tftrt_board.model.graph import BuiltEngine
+from tftrt_board.model.stored import StoredModel
+from tftrt_board.readers import files, records, wire
+from tftrt_board.readers.files import File
+from tftrt_board.readers.weightless import parse
+from tftrt_board.readers.wire import Span
+
+SAVED_MODEL_NAMES = ("saved_model.pb", "saved_model.pbtxt")
+FOLDERS = ("assets", "variables")
+_ENGINE_PREFIX = "trt-serialized-engine."
+_SHAPE, _PLAN = 1, 2
+
+
+def is_saved_model(path: str) -> bool:
+    return posixpath.basename(path).lower() in SAVED_MODEL_NAMES
+
+
+def companions_of(path: str, prefix: str = "") -> List[File]:
+    """Of a SavedModel that was named by its graph's file."""
+    folders = FOLDERS if is_saved_model(path) else ()
+    found = (
+        files.walk(os.path.join(os.path.dirname(path), each), files.join(prefix, each)) for each in folders
+    )
+    return [file for entries in found for file in entries if isinstance(file, File)]
+
+
+def add_companions(model: StoredModel, companions: Sequence[File]) -> None:
+    """An asset that is missing or damaged leaves it unknown which engines were built."""
+    model.variable_bytes = sum(each.size for each in companions if each.name.split("/")[-2] == "variables")
+    present = {posixpath.basename(file.name) for file in companions}
+    missing = [name for name in model.asset_names if name.startswith(_ENGINE_PREFIX) and name not in present]
+    if missing:
+        model.problems.append(f"its engine asset {missing[0]} is missing; copy the whole folder")
+        return
+    try:
+        model.engine_assets = {
+            name: tuple(built for built, _, _ in _read(asset)) for name, asset in _engine_assets(companions)
+        }
+    except InputError as error:
+        model.problems.append(str(error))
+
+
+def asset_plans(companions: Sequence[File]) -> Iterator[Tuple[str, bytes]]:
+    for name, asset in _engine_assets(companions):
+        with asset.open() as stream:
+            for _, plan, record in _read(asset):
+                records.verify(stream, record)
+                yield name, wire.read(stream, plan)
+
+
+def _engine_assets(companions: Sequence[File]) -> Iterator[Tuple[str, File]]:
+    for file in companions:
+        _, found, engine = file.name.rpartition("/" + _ENGINE_PREFIX)
+        if found:
+            yield engine, file
+
+
+def _read(asset: File) -> List[Tuple[BuiltEngine, Span, Span]]:
+    """Each engine, with where its plan and its whole record lie."""
+    built = []
+    try:
+        with asset.open() as stream:
+            files.refuse_lfs_pointer(stream.read(64))
+            for record in records.payloads(stream):
+                shapes = tuple(
+                    dims(parse(tensor_shape_pb2.TensorShapeProto, wire.read(stream, shape)))
+                    for shape in wire.all_sized(stream, record, _SHAPE)
+                )
+                plan = wire.find(stream, record, _PLAN)
+                if plan and plan.size:
+                    built.append((BuiltEngine(shapes, plan.size), plan, record))
+    except (InputError, OSError) as error:
+        raise InputError(f"its engine asset {asset.name}: {files.describe(error)}") from error
+    return built
