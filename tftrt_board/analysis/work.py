@@ -78,7 +78,7 @@ def _add(work: Work, op: Op, shapes: Shapes) -> None:
     except NO_ANSWER:
         work.unknown.append(op.id)
         return
-    sizes = [size for size in map(size_per_example, factors) if size is not None]
+    sizes = [size for size in map(size_per_example, factors) if size is not None and size >= 0]
     if len(sizes) < len(factors):
         work.unknown.append(op.id)
         return

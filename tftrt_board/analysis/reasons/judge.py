@@ -29,7 +29,8 @@ _STORES = Refusal("control_flow", "It handles the list of tensors that a loop re
 _OUTPUT = Refusal("graph_output", "It is an output of the model, and the converter keeps those in place.")
 _INPUT = Refusal("graph_output", "It is an input of the model, and the converter keeps those in place.")
 _ON_CPU = misuse("It is placed on the CPU, and engines run on the GPU.")
-_NEEDS_BATCH = "It does not fit implicit batch mode, where an engine keeps the first axis for the batch."
+_FOREIGN_DTYPE = wrong_dtype("The converter does not support its data type.")
+_NEEDS_BATCH = misuse("It does not fit implicit batch mode, which keeps the first axis for the batch.")
 
 # The first match says what a message is about. Those of kind "batch" hold in implicit batch mode only.
 _MESSAGES = [
@@ -100,7 +101,7 @@ class Judge:
         refusal = self._validator.refusal(op)
         if refusal is None or refusal.code != "unsupported_use" or not self.rules.implicit_batch:
             return refusal
-        return self._without_batch.refusal(op) or self._by_batch_mode(refusal.explanation)
+        return self._without_batch.refusal(op) or self._by_batch_mode(refusal)
 
     def from_message(self, op: Op, message: str) -> Refusal:
         """The converter reports its first objection, which is often not the one that matters."""
@@ -114,23 +115,17 @@ class Judge:
         if kind in ("no_converter", "unsupported_dtype"):
             if own is not None and own.code == kind:
                 return own
-            return (
-                no_converter(op.type)
-                if kind == "no_converter"
-                else wrong_dtype("TensorRT lacks its data type.")
-            )
+            return no_converter(op.type) if kind == "no_converter" else _FOREIGN_DTYPE
         if own is not None and own.code != "unsupported_use":
             return own
         if kind == "other" or not self.rules.implicit_batch:
             return own or misuse(f"The converter does not support this use of {op.type}.")
-        return self._without_batch.refusal(op) or self._by_batch_mode(
-            own.explanation if own else _NEEDS_BATCH
-        )
+        return self._without_batch.refusal(op) or self._by_batch_mode(own or _NEEDS_BATCH)
 
-    def _by_batch_mode(self, explanation: str) -> Refusal:
+    def _by_batch_mode(self, refusal: Refusal) -> Refusal:
         if self.rules.tensorflow >= DYNAMIC_SHAPES_SINCE:
-            return Refusal("needs_dynamic_shape", explanation)
-        return misuse(f"{explanation} This TensorFlow has only implicit batch mode.")
+            return Refusal("needs_dynamic_shape", refusal.explanation)
+        return misuse(f"{refusal.explanation} This TensorFlow has only implicit batch mode.")
 
 
 def by_structure(op: Op) -> Optional[Refusal]:

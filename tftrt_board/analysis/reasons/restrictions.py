@@ -219,12 +219,12 @@ def _reshape(use: Use) -> Optional[Refusal]:
     if not use.rules.implicit_batch:
         return None
     before, after = use.data.dims, use.inputs[1].fact.integers
-    if after and before[0] >= 0 and after[0] >= 0:
+    if not after:
+        keeps_batch = False
+    elif before[0] >= 0 and after[0] >= 0:
         keeps_batch = before[0] == after[0]
     else:
-        keeps_batch = (
-            bool(after) and -1 not in before[1:] + after[1:] and math.prod(before[1:]) == math.prod(after[1:])
-        )
+        keeps_batch = -1 not in before[1:] + after[1:] and math.prod(before[1:]) == math.prod(after[1:])
     return _refuse_if(not keeps_batch, "The converter cannot tell that it leaves the batch size as it is.")
 
 

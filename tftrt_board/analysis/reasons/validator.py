@@ -117,18 +117,12 @@ class Validator:
                 dtype = shapes.dtype(tensor)
                 if dtype not in self._dtypes:
                     return _foreign_dtype(dtype)
-                if refusal is None:
-                    shape = shapes.fact(tensor).shape
-                    refusal = (
-                        self._unfit_shape(shape)
-                        if shape is not None
-                        else None
-                        if converter.rank
-                        else _NO_RANK
-                    )
+                refusal = refusal or self._unfit_shape(shapes.fact(tensor).shape, converter)
         return refusal
 
-    def _unfit_shape(self, shape: Shape) -> Optional[Refusal]:
+    def _unfit_shape(self, shape: Optional[Shape], converter: Converter) -> Optional[Refusal]:
+        if shape is None:
+            return None if converter.rank else _NO_RANK
         implicit = self.rules.implicit_batch
         if implicit and not shape:
             return _SCALAR
@@ -146,19 +140,16 @@ class Validator:
             output = self._operands[Tensor(op.id, 0)]
             if UNKNOWN_DIM in output.dims[1:] or not output.has_rank:
                 return misuse("Static engines need every dimension but the batch to be known.")
-        constants = converter.constant.items()
-        for name, index in (
-            (*constants, *converter.constant_in_implicit.items()) if rules.implicit_batch else constants
-        ):
+        constants = {**converter.constant, **(converter.constant_in_implicit if rules.implicit_batch else {})}
+        for name, index in constants.items():
             if not inputs[index].is_constant:
                 return misuse(f"Its input '{name}' is computed at run time, and must be a constant.")
         for index in converter.tensor:
             if inputs[index].is_constant:
                 return misuse("It has a constant where the converter needs a computed tensor.")
         if converter.dtypes is not None and data.dtype is not None and data.dtype not in converter.dtypes:
-            return wrong_dtype(
-                f"It works on {data.dtype}; {op.type} converts on {_either(converter.dtypes)}."
-            )
+            allowed = " or ".join(sorted(converter.dtypes))
+            return wrong_dtype(f"It works on {data.dtype}, and {op.type} converts only on {allowed}.")
         for check in converter.checks:
             refusal = CHECKS[check](use)
             if refusal is not None:
@@ -171,7 +162,3 @@ def _has_batch(use: Use) -> bool:
     rank = max(map(len, shapes))
     batches = [dims[0] for dims in shapes if len(dims) == rank > 1]
     return bool(batches) and (UNKNOWN_DIM not in batches or max(batches) <= 1)
-
-
-def _either(dtypes: AbstractSet[str]) -> str:
-    return " or ".join(sorted(dtypes))

@@ -61,7 +61,7 @@ class Shapes(Mapping[str, Sequence[TensorSpec]]):
 def _plain(fact: Fact) -> Optional[Dims]:
     if fact.shape is None:
         return None
-    return tuple(UNKNOWN_DIM if size is None else size for size in map(certain_size, fact.shape))
+    return tuple(UNKNOWN_DIM if size is None or size < 0 else size for size in map(certain_size, fact.shape))
 
 
 def infer_specs(graph: Graph, input_shapes: Optional[Mapping[str, Dims]] = None) -> Shapes:

@@ -55,7 +55,7 @@ class _Placement:
         self.ops: Dict[str, Op] = {}
         self._before = before = graph.ops
         self._copies: Dict[Tuple[str, Optional[str]], str] = {}
-        self._placed: Dict[str, str] = {}  # the first copy of each Const
+        self._taken = {op.id for op in before.values() if op.type != "Const"}
         self._originals = {op.name: op for op in before.values() if op.type == "Const" and op.engine is None}
         outputs = set(graph.outputs)
         for op in self._originals.values():
@@ -83,10 +83,9 @@ class _Placement:
     def _constant(self, op: Op, engine: Optional[str]) -> str:
         op_id = self._copies.get((op.name, engine))
         if op_id is None:
-            op_id = self._copies[op.name, engine] = (
-                f"{op.name}@{engine}" if op.name in self._placed else op.name
-            )
-            self._placed.setdefault(op.name, op_id)
+            op_id = f"{op.name}@{engine or 'native'}" if op.name in self._taken else op.name
+            self._copies[op.name, engine] = op_id
+            self._taken.add(op_id)
             awaited = self._originals.get(op.name, op).control_inputs if engine is None else ()
             self.ops[op_id] = Op(op_id, op.name, op.type, (), awaited, op.attrs, op.device, engine, op.owner)
         return op_id
