@@ -118,7 +118,8 @@ def score_what_ifs(cases, misses):
                 points = 100 * abs(predicted.coverage - real.coverage)
                 errors[kind, log].append((engines, points))
                 if engines or points:
-                    misses[f"{before.model}, {kind}, log {log}: {engines} engines, {points:.1f} points"] += 1
+                    source = f"{before.model} at size {before.settings.minimum}"
+                    misses[f"{source}, {kind}, log {log}: {engines} engines, {points:.1f} points"] += 1
     for (kind, log), found in sorted(errors.items()):
         exact = sum(error == (0, 0) for error in found)
         close = sum(engines <= 2 and points <= 5 for engines, points in found)
@@ -145,7 +146,8 @@ def score_zoo(folder):
 
 
 def share(part, whole):
-    return f"{100 * part / whole:.1f}% of {whole:,}" if whole else "-"
+    """Rounded down, so that 100% means all."""
+    return f"{1000 * part // whole / 10:g}% of {whole:,}" if whole else "-"
 
 
 def print_table(header, rows):
