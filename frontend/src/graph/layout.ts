@@ -2,8 +2,8 @@
 // border, where the level around it takes them up.
 import { type Box, type Edge, type Level, UNUSED } from "../data/types";
 import { arrange } from "./arrange";
-import { arrangeGrid, suitsGrid } from "./grid";
 import { closedSize, HEADER_HEIGHT } from "./measure";
+import { arrangeRegular } from "./regular";
 import type { LayoutJob, LayoutResult, Point } from "./worker";
 
 export interface Rect extends Point {
@@ -196,7 +196,7 @@ export async function layOut(id: string, level: Level, inners: (Layout | undefin
     boxes.map(({ width, height }) => [width, height]),
   );
   const { job, ends } = planned;
-  const result = suitsGrid(boxes.length, ends) ? arrangeGrid(job, boxes.length, ends) : await arrange(job);
+  const result = arrangeRegular(job, boxes.length, ends) ?? (await arrange(job));
   const router = new Router(boxes, planned, result);
   const placePorts = (ports: Map<string, number>) =>
     new Map([...ports].map(([key, node]) => [key, router.x(node)]));

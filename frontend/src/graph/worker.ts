@@ -37,13 +37,3 @@ self.onmessage = ({ data: { ticket, job } }) => {
     postMessage({ ticket, error: `This level could not be laid out: ${error}` });
   }
 };
-
-// Compiles dagre while the page is still waiting for its first level.
-arrange({
-  sizes: Array(3).fill([1, 1]),
-  edges: [
-    [0, 1, 1],
-    [1, 2, 1],
-    [0, 2, 1],
-  ],
-});
