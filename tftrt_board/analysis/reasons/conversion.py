@@ -29,6 +29,9 @@ _NO_ENGINES = Reason(
 _UNEXPLAINED = Reason(
     "unknown", "inferred", "It looks acceptable, and the files do not show why it is native."
 )
+_ADDED_LATER = Reason(
+    "unknown", "graph", "It is outside the converted function, so the converter never saw it."
+)
 _MAX_ROUNDS = 3
 
 
@@ -45,6 +48,9 @@ class Conversion:
         ids = evidence.ids_by_logged_name(graph, log) if log else {}
         self._refusals = Refusals(graph, self.judge, log, ids)
         self.refused = self._refusals.reasons  # by `Op.id`, plumbing included
+        self.refused.update(
+            (op_id, _ADDED_LATER) for op_id in graph.added_later if graph.ops[op_id].engine is None
+        )
         self._apply_denylist(run.recording.settings.get("op_denylist"))
         logged = logged_segments(graph, log, ids, self.rules.counts_identities) if log else None
         self.segments = logged or self._inferred_segments()

@@ -27,9 +27,7 @@ def logged_segments(
             return None
         size = segment_size(logged.nodes.values(), counts_identities)
         segment = Segment([op.id for op in ops], size, next(iter(engines), None))
-        # An emptied segment prints a dropping line but no block, so the line may not be this block's.
-        segment.is_too_small = logged.too_small is not None and f" only {size} " in logged.too_small.text
-        segment.quote = logged.too_small if segment.is_too_small else logged.quote
+        segment.is_too_small, segment.quote = logged.too_small is not None, logged.too_small or logged.quote
         segments.append(segment)
     # The segments whose ops are nowhere to be seen are in the engines that cannot be opened.
     opaque = sorted(

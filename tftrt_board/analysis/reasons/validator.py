@@ -120,6 +120,15 @@ class Validator:
                 refusal = refusal or self._unfit_shape(shapes.fact(tensor).shape, converter)
         return refusal
 
+    def _is_switched_constant(self, tensor: Tensor) -> bool:
+        """tf.cond passes even its weights through a Switch."""
+        ops, is_switched = self._operands.shapes.graph.ops, False
+        op = ops[tensor.op]
+        while op.id not in self._operands.constants and op.type in ("Identity", "Switch") and op.inputs:
+            is_switched |= op.type == "Switch"
+            op = ops[op.inputs[0].op]
+        return is_switched and op.id in self._operands.constants
+
     def _unfit_shape(self, shape: Optional[Shape], converter: Converter) -> Optional[Refusal]:
         if shape is None:
             return None if converter.rank else _NO_RANK
@@ -142,6 +151,10 @@ class Validator:
                 return misuse("Static engines need every dimension but the batch to be known.")
         constants = {**converter.constant, **(converter.constant_in_implicit if rules.implicit_batch else {})}
         for name, index in constants.items():
+            if self._is_switched_constant(op.inputs[index]):
+                return Refusal(
+                    "control_flow", f"Its input '{name}' must be a constant, and a branch hides that."
+                )
             if not inputs[index].is_constant:
                 return misuse(f"Its input '{name}' is computed at run time, and must be a constant.")
         for index in converter.tensor:

@@ -147,7 +147,7 @@ class Prediction:
     def _rejudge(self, op: Op, judge: Judge) -> Optional[Reason]:
         """Trust the rules under the new settings only as far as they explain what really happened."""
         before = self._conversion.refused.get(op.id)
-        if op.type == "Const":
+        if op.type == "Const" or op.id in self._conversion.graph.added_later:
             return before
         refusal, old_judge = judge.inferred(op), self._conversion.judge
         if before is None and (refusal is None or old_judge.inferred(op)):
@@ -161,11 +161,16 @@ class Prediction:
 
     def _assumed(self, refused: Mapping[str, Reason]) -> Set[str]:
         """The refused ops of the types that are assumed supported."""
-        ops = self._conversion.graph.ops
+        ops, unseen = self._conversion.graph.ops, self._conversion.graph.added_later
         names: Dict[str, List[str]] = {op_type.lower(): [] for op_type in self._change.assume_supported}
         for name, reason in refused.items():
             op = ops[name]
-            if op.type.lower() in names and reason.code != "graph_output" and op.inputs:
+            if (
+                op.type.lower() in names
+                and reason.code != "graph_output"
+                and op.inputs
+                and name not in unseen
+            ):
                 names[op.type.lower()].append(name)
         lifted: Set[str] = set()
         for op_type in sorted(self._change.assume_supported):
