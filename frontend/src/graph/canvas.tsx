@@ -103,8 +103,6 @@ export function Canvas({ picture, dressing }: { picture: Picture; dressing: Dres
     toggledByClick.current = onOpener(event);
     if (drawn && toggledByClick.current) toggle(picture, drawn);
     else go({ selected: drawn?.box.id });
-    // A failure shows when the box is really opened.
-    if (drawn?.box.children) picture.levels.prepare(drawn.box.id).catch(() => {});
   };
   const onDblClick = (event: MouseEvent) => {
     const drawn = boxAt(event);

@@ -7,6 +7,7 @@ import { type Box, type Contents, type Level, ROOT, type ViewName } from "../dat
 import { type Layout, layOut, type PlacedBox } from "./layout";
 import { HEADER_HEIGHT } from "./measure";
 
+const MOST_PREPARED = 10;
 const BOXES_PER_REQUEST = 40;
 
 /** A box that is drawn, in the whole picture's coordinates. */
@@ -90,10 +91,13 @@ export class Levels {
     return layout;
   }
 
-  /** Gets a closed box ready while the user is still deciding to open it. */
-  async prepare(id: string): Promise<void> {
-    await this.load([id]);
-    if (!this.layouts.has(id)) await this.layout(id, new Set());
+  /** Gets closed boxes ready, one at a time, while the user is still deciding which to open. */
+  async prepare(boxes: Box[], stop: AbortSignal): Promise<void> {
+    for (const { id } of boxes.filter((box) => box.children).slice(0, MOST_PREPARED)) {
+      if (stop.aborted) return;
+      await this.load([id]);
+      if (!this.layouts.has(id)) await this.layout(id, new Set());
+    }
   }
 
   async picture(asked: string[] | undefined): Promise<Picture> {

@@ -1,3 +1,4 @@
+import { useSignalEffect } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
 import { Callout, Loaded } from "../components/status";
 import { useAnswer, useRoute } from "../data/api";
@@ -12,7 +13,7 @@ import { levelsOf, type Picture } from "./levels";
 import { engineId, highlight, nodeOf } from "./navigate";
 import { useOverlay } from "./overlays";
 import { findWithin, paintOverlay, paintPlacement } from "./paint";
-import { askedOpen, openText, selected, settled, settledQuery, view } from "./state";
+import { askedOpen, inView, openText, selected, settled, settledQuery, view } from "./state";
 import { GraphToolbar, HighlightBar } from "./toolbar";
 import "./graph.css";
 
@@ -63,6 +64,13 @@ function Dressed({ picture, overlay }: { picture: Picture; overlay: Overlay | un
     // The picture is whole without its edges' labels.
     picture.levels.loadTensors(picture).catch(() => {});
   }, [picture]);
+  useSignalEffect(() => {
+    if (!settled.value) return;
+    const moved = new AbortController();
+    // A failure shows when the box is really opened.
+    picture.levels.prepare(inView.value, moved.signal).catch(() => {});
+    return () => moved.abort();
+  });
   return <Canvas picture={picture} dressing={useDressing(picture, overlay)} />;
 }
 
