@@ -9,12 +9,13 @@ from tftrt_board.views.graph.box import ROOT, UNUSED, Box
 
 LEVEL_LIMIT = 100
 _SECTION_SIZE = 48
+_SECTION_LIMIT = 60  # it opens inside other open boxes, which are laid out again with it
 _MOST_SECTIONS = 24
 
 
 def group(box_id: str, kind: str, children: Sequence[Box], name: str = "") -> Box:
     """A box around `children`, with sections between if they are too many for one level."""
-    if len(children) > LEVEL_LIMIT:
+    if len(children) > (_SECTION_LIMIT if kind == "section" else LEVEL_LIMIT):
         cuts = _cuts(children)
         children = [
             group(f"section:{number}:{box_id}", "section", children[start:end])
