@@ -1,5 +1,7 @@
 """Real conversions, edited as importing or calling them would."""
 
+from tensorboard.compat.proto.tensor_shape_pb2 import TensorShapeProto
+
 from tests import edits
 from tests.command import report, run_json
 from tests.corpus import corpus
@@ -18,6 +20,7 @@ def test_a_log_explains_a_graph_that_was_imported_under_a_scope(tmp_path):
 def test_ops_around_the_converted_function_are_not_blamed_on_the_converter(tmp_path):
     library = edits.meta_graph("tf2.13-mobilenet").graph_def.library
     graph = graph_def([("x", "Placeholder", []), ("call", "PartitionedCall", ["x"]), ("y", "Relu", ["call"])])
+    graph.node[0].attr["shape"].shape.MergeFrom(TensorShapeProto(dim=[{"size": n} for n in (-1, 96, 96, 3)]))
     graph.library.function.extend(each for each in library.function if "traced" not in each.signature.name)
     graph.node[1].attr["f"].func.name = next(
         f.signature.name for f in library.function if "wrapper" in f.signature.name
@@ -37,12 +40,8 @@ def test_weights_behind_a_switch_are_a_matter_of_control_flow(tmp_path):
         ("y", "Identity", ["conv"]),
     ]
     graph = graph_def(nodes)
-    graph.node[0].attr["shape"].shape.dim.extend(
-        type(graph.node[0].attr["shape"].shape).Dim(size=4) for _ in range(4)
-    )
-    graph.node[2].attr["value"].tensor.MergeFrom(
-        type(graph.node[2].attr["value"].tensor)(dtype=1, tensor_shape=graph.node[0].attr["shape"].shape)
-    )
+    for shape in (graph.node[0].attr["shape"].shape, graph.node[2].attr["value"].tensor.tensor_shape):
+        shape.MergeFrom(TensorShapeProto(dim=[{"size": 4}] * 4))
     assert {op["reason"]["code"] for op in report(write(tmp_path / "graph.pb", graph))["native"]} == {
         "control_flow"
     }
