@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
+from tests import made_up_graphs as made_up
 from tests.browser.driver import CHROMIUM_FLAGS, Tab, chromium_path, tensorboard
 from tests.corpus import CASES, ROOT
-from tests.views import made_up
 from tftrt_board.model.run import Measurement, Recording
 from tftrt_board.readers.models import read_model
 from tftrt_board.recording.writer import write_recording

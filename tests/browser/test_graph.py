@@ -3,9 +3,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests import made_up_graphs as made_up
 from tests.browser.driver import Tab, tensorboard
 from tests.corpus import converted
-from tests.views import made_up
 
 pytestmark = pytest.mark.browser
 

@@ -12,9 +12,9 @@ import pytest
 from playwright.sync_api import expect
 from tensorboard.compat.proto import types_pb2
 
+from tests import made_up_graphs as made_up
 from tests.browser.driver import Tab
 from tests.corpus import ROOT
-from tests.views import made_up
 from tftrt_board.cli.main import main
 
 pytestmark = pytest.mark.browser

@@ -5,7 +5,7 @@ import pytest
 from tests import edits
 from tests.command import report, run_json
 from tests.corpus import converted, corpus
-from tests.views.made_up import write
+from tests.made_up_graphs import write
 from tftrt_board.catalog import Catalog, Options
 from tftrt_board.model.errors import InputError
 

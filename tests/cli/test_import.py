@@ -12,7 +12,7 @@ import tftrt_board
 from tests import edits
 from tests.command import numbers, report, run, run_json
 from tests.corpus import CASES, converted, corpus
-from tests.views.made_up import graph_def
+from tests.made_up_graphs import graph_def
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.run import Recording
 from tftrt_board.recording import writer

@@ -1,8 +1,8 @@
 import pytest
 
+from tests import made_up_graphs as made_up
 from tests.command import report, run, run_json
 from tests.corpus import converted, corpus
-from tests.views import made_up
 
 BERT = corpus("tf2.13-bert")
 

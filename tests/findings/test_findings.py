@@ -7,7 +7,7 @@ import pytest
 from tests import edits
 from tests.command import report
 from tests.corpus import ALL_CASES, converted, corpus
-from tests.views.made_up import graph_def, write
+from tests.made_up_graphs import graph_def, write
 from tftrt_board.analysis.flatten.entry import served_top_level
 from tftrt_board.catalog import load_run
 from tftrt_board.model.run import FINDING_CODES

@@ -7,7 +7,7 @@ import pytest
 from tests import edits
 from tests.command import report
 from tests.corpus import converted, corpus
-from tests.views.made_up import chain, graph_def
+from tests.made_up_graphs import chain, graph_def
 from tftrt_board.analysis.counts import count, percent
 from tftrt_board.analysis.flatten import flatten
 from tftrt_board.analysis.flow import predecessors, trace_flow

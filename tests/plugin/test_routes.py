@@ -10,8 +10,8 @@ import pytest
 from werkzeug.test import Client
 from werkzeug.wrappers import Response
 
+from tests import made_up_graphs as made_up
 from tests.corpus import corpus, expected
-from tests.views import made_up
 from tftrt_board.catalog import Catalog
 from tftrt_board.plugin.loader import Loader
 from tftrt_board.plugin.plugin import logdir_roots

@@ -9,7 +9,7 @@ from tensorboard.compat.proto import graph_pb2
 from tests import edits
 from tests.command import numbers, report, run_json
 from tests.corpus import converted
-from tests.views.made_up import graph_def, opaque_engine, write
+from tests.made_up_graphs import graph_def, opaque_engine, write
 from tftrt_board.catalog import load_run
 from tftrt_board.readers import models, wire
 

@@ -5,7 +5,7 @@ from tensorboard.compat.proto.tensor_shape_pb2 import TensorShapeProto
 from tests import edits
 from tests.command import report, run_json
 from tests.corpus import corpus
-from tests.views.made_up import graph_def, write
+from tests.made_up_graphs import graph_def, write
 
 
 def test_a_log_explains_a_graph_that_was_imported_under_a_scope(tmp_path):

@@ -5,8 +5,8 @@ from collections import Counter
 
 import pytest
 
+from tests import made_up_graphs as made_up
 from tests.corpus import ALL_CASES, converted, expected
-from tests.views import made_up
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.flow import in_flow_order
 from tftrt_board.catalog import load_run

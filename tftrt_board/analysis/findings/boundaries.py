@@ -127,10 +127,8 @@ def engines_in_loop(case: Case) -> Optional[Finding]:
         "warning",
         f"{plural(len(looped), 'engine')} {'is' if len(looped) == 1 else 'are'} inside a loop",
         f"{plural(len(looped), 'engine')} of up to {plural(sizes[-1], 'node')} will be launched on every "
-        "iteration "
-        "of a loop. A small engine can cost more than the ops that it replaces, and is built again if "
-        "its input "
-        "shape changes between iterations.",
+        "iteration of a loop. A small engine can cost more than the ops that it replaces, and is built "
+        "again if its input shape changes between iterations.",
         "Raise minimum_segment_size above their size, and measure."
         + (f" With {minimum}: {outcome}." if outcome else ""),
         "graph",
@@ -163,8 +161,8 @@ def host_copies(case: Case) -> Optional[Finding]:
         "likely copied to or from the host",
         f"{why.strip()} The native ops at those edges: {tally(op.type for op in neighbours)}. Other edges "
         "copy nothing.",
-        "A profile shows whether the copies matter. Fixed input shapes let Grappler fold most int32 "
-        "shape arithmetic away.",
+        "A profile shows whether the copies matter. Fixed input shapes let Grappler fold most int32 shape "
+        "arithmetic away.",
         "inferred",
         ops=ids(neighbours),
         engines=list(dict.fromkeys(engine.name for _, _, engine in crossings)),

@@ -53,8 +53,8 @@ def int8_uncalibrated(case: Case) -> Optional[Finding]:
     if waiting or is_calibration_graph:
         title = "INT8 was never calibrated, so TensorFlow runs the ops"
         message = (
-            "The model has no calibration table. Until it has, it only collects ranges, while its ops "
-            "run natively."
+            "The model has no calibration table. Until it has, it only collects ranges, while its ops run "
+            "natively."
         )
     elif failures:
         title, message = (
@@ -64,8 +64,8 @@ def int8_uncalibrated(case: Case) -> Optional[Finding]:
     else:
         title = "INT8 fell back to FP16"
         message = (
-            "INT8 needs calibration or quantization nodes in the graph. It had neither, so the engines "
-            "use FP16."
+            "INT8 needs calibration or quantization nodes in the graph. It had neither, so the engines use "
+            "FP16."
         )
     return Finding(
         "int8_uncalibrated",
@@ -108,8 +108,8 @@ def not_prebuilt(case: Case) -> Optional[Finding]:
     emptied = sum(engine.build_was_tried for engine in lacking)
     subject = _some(case, lacking) if lacking else plural(len(logged), "engine")
     message = (
-        f"{subject} will be built on the first request, which can take minutes and spoils any "
-        "timing that includes it."
+        f"{subject} will be built on the first request, which can take minutes and spoils any timing that "
+        "includes it."
     )
     if emptied:
         message += (

@@ -33,8 +33,8 @@ def tensorrt_missing(case: Case) -> Optional[Finding]:
             "tensorrt_missing",
             "error",
             f"TensorFlow {case.run.tensorflow} is built without TensorRT",
-            f"This comes from TensorFlow {case.run.tensorflow}. Official builds from 2.18 on cannot "
-            "convert with TF-TRT.",
+            f"This comes from TensorFlow {case.run.tensorflow}. Official builds from 2.18 on cannot convert "
+            "with TF-TRT.",
             "Convert and serve with TensorFlow 2.17 or older, or with an NVIDIA container that has TF-TRT.",
             "log"
             if quotes
@@ -53,8 +53,8 @@ def tensorrt_missing(case: Case) -> Optional[Finding]:
         "error",
         "TensorFlow could not load TensorRT",
         f"The log shows that TensorRT is missing, so {effect}.",
-        "Install the TensorRT version that this TensorFlow links, and put its lib folder on LD_LIBRARY_PATH. "
-        "This command tells which version that is.",
+        "Install the TensorRT version that this TensorFlow links, and put its lib folder on "
+        "LD_LIBRARY_PATH. This command tells which version that is.",
         "log",
         _DOCTOR,
         quotes=quotes,
@@ -80,8 +80,8 @@ def version_mismatch(case: Case) -> Optional[Finding]:
     else:
         title = "An engine was built by another TensorRT version"
         message = (
-            "TensorRT refused a saved engine or library of another version. A plan loads only where it "
-            "was built."
+            "TensorRT refused a saved engine or library of another version. A plan loads only where it was "
+            "built."
         )
         remedy = "Convert and build again on the machine, or in the container, that serves the model."
     quotes = case.quotes("version_mismatch") or case.quotes("linked_tensorrt", "loaded_tensorrt")

@@ -49,8 +49,8 @@ def implicit_batch(case: Case) -> Optional[Finding]:
         "warning" if cost >= _WORTH_A_WARNING and is_available else "info",
         f"Implicit batch mode keeps {'most ops' if cost > 0.5 else plural(len(ops), 'op')} native",
         "In implicit batch mode, the default, TensorRT cannot work on shapes or across the batch. That "
-        "refuses "
-        f"{plural(len(ops), 'op')}: {tally(op.type for op in ops)}. Each also cuts the segments around it.",
+        f"refuses {plural(len(ops), 'op')}: {tally(op.type for op in ops)}. Each also cuts the segments "
+        "around it.",
         remedy,
         evidence,
         snippet if is_available else None,
@@ -114,11 +114,9 @@ def no_layout_pass(case: Case) -> Optional[Finding]:
         "no_layout_pass",
         "warning",
         "Converted without a visible GPU, it seems, so batch norms stayed native",
-        "This TensorFlow converts batch norms only in NCHW. Grappler's layout pass rewrites them to "
-        "that, but "
-        f"only when it sees a GPU, and it left no trace here. {plural(len(ops or logged), 'batch norm')} "
-        "stayed in "
-        "NHWC, each cutting the graph.",
+        "This TensorFlow converts batch norms only in NCHW. Grappler's layout pass rewrites them to that, "
+        "but only when it sees a GPU, and it left no trace here. "
+        f"{plural(len(ops or logged), 'batch norm')} stayed in NHWC, each cutting the graph.",
         "Convert again where TensorFlow sees the GPU: check CUDA_VISIBLE_DEVICES, and `--gpus all` "
         "for Docker." + (f" That gives {outcome}." if outcome else ""),
         "log" if "layout_skipped" in case.log.signs else "inferred",
@@ -151,8 +149,8 @@ def control_flow(case: Case) -> Optional[Finding]:
         parts.append(f"Non-max suppression stays native: {tally(op.type for op in nms)}.")
     if nms:
         remedy = (
-            "Convert only the network and run the post-processing apart, or use one batched NMS in "
-            "place of a loop."
+            "Convert only the network and run the post-processing apart, or use one batched NMS in place "
+            "of a loop."
         )
         snippet = (
             "tf.image.combined_non_max_suppression(boxes, scores, max_output_size_per_class=100, "
@@ -194,8 +192,8 @@ def blocking_ops(case: Case) -> Optional[Finding]:
         "blocking_ops",
         # In a small model, one light op at the end is a large share of the ops and costs nothing.
         "warning" if flops >= _WORTH_A_WARNING or len(ops) > 2 else "info",
-        f"TensorRT refuses {plural(len(ops), 'op')}: {listing(list(dict.fromkeys(op.type for op in ops)))}",
-        f"No setting converts {tally(op.type for op in ops)}."
+        f"The converter refuses {plural(len(ops), 'op')}: {listing(list(dict.fromkeys(op.type for op in ops)))}",
+        f"Neither batch mode converts {tally(op.type for op in ops)}."
         + (f" They hold {percent(flops)} of the estimated FLOPs." if flops else "")
         + f" For one: {case.reasons[heaviest.id].explanation}",
         " ".join((describe(case.code_of(heaviest.id), case.run)[1], *map(describe_fix, gains))),

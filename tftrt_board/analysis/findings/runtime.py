@@ -47,8 +47,8 @@ def runtime_fallback(case: Case) -> Optional[Finding]:
         "error",
         f"{plural(count, 'engine')} fell back to TensorFlow at run time",
         f"Converted is not the same as run in TensorRT. {causes} The log may not show them all.",
-        "Build the engines for every input shape that you serve. If building fails on one op type, keep "
-        "it out with TF_TRT_OP_DENYLIST. While testing, make a fallback an error."
+        "Build the engines for every input shape that you serve. If building fails on one op type, keep it "
+        "out with TF_TRT_OP_DENYLIST. While testing, make a fallback an error."
         if case.is_at_least(2, 3)
         else "Let TensorFlow build an engine for each input shape at run time, and keep several.",
         "log",
@@ -71,8 +71,8 @@ def batch_exceeded(case: Case) -> Optional[Finding]:
         "batch_exceeded",
         "error",
         f"A batch of {largest.batch} is above what the engine was built for",
-        f"At run time {largest.detail}. TensorFlow ran the segment itself. The batch is the first "
-        "dimension of the engine's input, which in a detector can be the number of boxes.",
+        f"At run time {largest.detail}. TensorFlow ran the segment itself. The batch is the first dimension "
+        "of the engine's input, which in a detector can be the number of boxes.",
         f"Convert with a maximum batch size of at least {largest.batch}.",
         "log",
         snippets.conversion(case, max_batch_size=largest.batch)
@@ -114,8 +114,8 @@ def cache_too_small(case: Case) -> Optional[Finding]:
         title = f"{plural(len(rebuilt), 'engine')} had to be built again at run time"
         counts = listing([f"{engine} {count} times" for engine, count in rebuilt.items()])
         message = (
-            f"The log shows builds of {counts}. Each new input shape stalls a request for a build, and "
-            "a full cache forgets an older one."
+            f"The log shows builds of {counts}. Each new input shape stalls a request for a build, and a "
+            "full cache forgets an older one."
         )
     else:
         # An engine's own shapes are often unknown only because the converter lost track of them.
