@@ -187,12 +187,13 @@ def blocking_ops(case: Case) -> Optional[Finding]:
     heaviest = max(ops, key=lambda op: case.work().flops.get(op.id, 0))
     flops = sum(case.work().flops.get(op.id, 0) for op in ops) / (case.work().total or 1)
     evidence, quotes = case.support(ops)
-    gains = best_fixes(case, {op.type for op in ops})
+    types = list(dict.fromkeys(op.type for op in ops))
+    gains = best_fixes(case, set(types))
     return Finding(
         "blocking_ops",
         # In a small model, one light op at the end is a large share of the ops and costs nothing.
         "warning" if flops >= _WORTH_A_WARNING or len(ops) > 2 else "info",
-        f"The converter refuses {plural(len(ops), 'op')}: {listing(list(dict.fromkeys(op.type for op in ops)))}",
+        f"The converter refuses {plural(len(ops), 'op')}: {listing(types)}",
         f"Neither batch mode converts {tally(op.type for op in ops)}."
         + (f" They hold {percent(flops)} of the estimated FLOPs." if flops else "")
         + f" For one: {case.reasons[heaviest.id].explanation}",
