@@ -9,6 +9,7 @@ environment .venv "${PYTHON:-python3}" -e '.[test]'
 ensure_chromium .venv
 # TensorFlow has an environment of its own, so that all the rest is shown to work without it.
 environment .venv-tensorflow "${PYTHON:-python3}" -e '.[test,tensorflow]'
+.venv-tensorflow/bin/python -c 'import tensorflow'  # or a broken install would only skip its tests
 
 # Status 5 says that the arguments selected nothing in that environment.
 .venv/bin/pytest -m 'not tensorflow and not converter' "$@" || { [ $? = 5 ] && [ $# != 0 ]; }
