@@ -67,7 +67,7 @@ class Catalog:
         self._given = {role: Index(_lister(paths), self._cache) for role, paths in self._given_paths.items()}
         self._snapshot_lock = threading.Lock()
         self._progress = threading.Condition()
-        self._is_scanning = False
+        self._is_scanning = self._scan_is_for_listing = self._scans_again = False
         self._snapshot: Tuple[Optional[Sequence[int]], Snapshot] = (None, Snapshot())
 
     def _list_roots(self) -> Iterator[Union[File, Notice]]:
@@ -79,21 +79,27 @@ class Catalog:
         if is_unlisted and self._fallback:
             yield from self._fallback()
 
-    def _start_scan(self) -> None:
+    def _start_scan(self, is_for_listing: bool) -> None:
+        """Listings share a scan, or polling would never end. Any other may predate a reload's changes."""
         with self._progress:
             if not self._is_scanning:
-                self._is_scanning = True
-                threading.Thread(target=self._run_scan, name="tftrt-scan", daemon=True).start()
+                self._is_scanning, self._scan_is_for_listing = True, is_for_listing
+                threading.Thread(target=self._run_scans, name="tftrt-scan", daemon=True).start()
+            elif is_for_listing and not self._scan_is_for_listing:
+                self._scan_is_for_listing = self._scans_again = True
 
-    def _run_scan(self) -> None:
-        try:
-            for index in (self._index, *self._given.values()):
-                index.refresh(on_found=self._announce)
-        except Exception:
-            _LOGGER.exception("Scanning the logdir failed")
-        finally:
-            self._is_scanning = False
-            self._announce()
+    def _run_scans(self) -> None:
+        is_due = True
+        while is_due:
+            try:
+                for index in (self._index, *self._given.values()):
+                    index.refresh(on_found=self._announce)
+            except Exception:
+                _LOGGER.exception("Scanning the logdir failed")
+            with self._progress:
+                is_due = self._is_scanning = self._scans_again
+                self._scans_again = False
+                self._progress.notify_all()
 
     def _announce(self) -> None:
         with self._progress:
@@ -105,13 +111,13 @@ class Catalog:
 
     def has_runs(self, timeout: float) -> bool:
         """Whether there is anything to show, as far as can be told within `timeout` seconds."""
-        self._start_scan()
+        self._start_scan(is_for_listing=False)
         self._wait(lambda: self._index.has_evidence, timeout)
         return self._index.has_evidence
 
     def listing(self, wait: Optional[float] = None) -> Listing:
         """Looks for changes, and waits up to `wait` seconds for them to be read."""
-        self._start_scan()
+        self._start_scan(is_for_listing=True)
         self._wait(lambda: False, wait)
         pending = self._is_scanning
         snapshot = self._current()
