@@ -75,6 +75,13 @@ def test_twenty_clients_share_one_parse(monkeypatch):
     assert (len(parsed), len(set(map(id, analyses)))) == (1, 1)
 
 
+def test_twenty_clients_share_one_view():
+    analysis, built = Catalog({"": converted("tf2.13-bert")}).open("."), []
+    with ThreadPoolExecutor(20) as pool:
+        pool.map(lambda _: analysis.memo("view", lambda: built.append(analysis.findings)), range(20))
+    assert len(built) == 1
+
+
 def test_the_cache_drops_what_was_used_longest_ago():
     cache, built = Cache(capacity=100), []
     for key in [*range(10), 0, *range(10, 15), 0, 1]:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-from typing import Any, Callable, Dict, Hashable, List, Optional, TypeVar, cast
+import threading
+from typing import Any, Callable, Dict, Generic, Hashable, List, Optional, TypeVar, cast
 
 from tftrt_board.analysis.counts import Counts, Step, count, reduction
 from tftrt_board.analysis.engine_layers import layer_specs
@@ -21,6 +21,18 @@ from tftrt_board.model.run import Change, Finding, Reason, Run
 _T = TypeVar("_T")
 
 
+class _once(Generic[_T]):
+    """A `cached_property` that several threads wait for, and do not each work out."""
+
+    def __init__(self, build: Callable[[Analysis], _T]) -> None:
+        self._build = build
+
+    def __get__(self, analysis: Analysis, _: object) -> _T:
+        value = analysis.memo(self, lambda: self._build(analysis))
+        vars(analysis)[self._build.__name__] = value  # later reads are plain attribute reads
+        return value
+
+
 class Analysis:
     def __init__(self, run: Run, prediction: Optional[Prediction] = None) -> None:
         self.run = run
@@ -29,46 +41,49 @@ class Analysis:
         self.notes = prediction.notes if prediction else []  # what to know before relying on it
         self._prediction = prediction
         self._memos: Dict[Hashable, Any] = {}
+        self._locks: Dict[Hashable, threading.Lock] = {}
 
     def memo(self, key: Hashable, build: Callable[[], _T]) -> _T:
         """Keeps a view for as long as the analysis is kept."""
         if key not in self._memos:
-            self._memos.setdefault(key, build())
+            with self._locks.setdefault(key, threading.Lock()):
+                if key not in self._memos:
+                    self._memos[key] = build()
         return cast(_T, self._memos[key])
 
-    @cached_property
+    @_once
     def counts(self) -> Counts:
         return count(self.graph)
 
-    @cached_property
+    @_once
     def reduction(self) -> List[Step]:
         return reduction(self.graph, self.run.original) if self.has_model else []
 
-    @cached_property
+    @_once
     def flow(self) -> Flow:
         return trace_flow(self.graph)
 
-    @cached_property
+    @_once
     def specs(self) -> Specs:
         if not self.has_model and self.run.graph and self.run.engine_exports:
             return layer_specs(self.run.engine_exports[0])
         return infer_specs(self.graph, self.run.input_shapes)
 
-    @cached_property
+    @_once
     def reasons(self) -> Dict[str, Reason]:
         if self._prediction:
             return self._prediction.reasons
         return explain(self.run, self.specs) if self.has_model else {}
 
-    @cached_property
+    @_once
     def work(self) -> Work:
         return estimate_work(self.graph, self.specs) if self.has_model else Work()
 
-    @cached_property
+    @_once
     def timing(self) -> Optional[Timing]:
         return measure(self.run)
 
-    @cached_property
+    @_once
     def findings(self) -> List[Finding]:
         case = Case(self.run, self.graph, self.counts, self.flow, self.specs, self.reasons, lambda: self.work)
         return find(case, self.timing)
