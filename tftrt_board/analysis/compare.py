@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass
-from typing import Dict, Iterable, List, NamedTuple, Optional, Set, Tuple
+from typing import Dict, Iterable, List, NamedTuple, Optional, Tuple
 
+from tftrt_board.analysis.linking import linked_groups
 from tftrt_board.model.graph import ENGINE_OP, Graph, Op, portable_name
 
 
@@ -52,21 +53,10 @@ def compare(a: Graph, b: Graph) -> Comparison:
 
 
 def _regroupings(pairs: Iterable[Tuple[Op, Op]]) -> List[Regrouping]:
-    links: Dict[Tuple[int, str], Set[Tuple[int, str]]] = defaultdict(set)
-    for pair in pairs:
-        engines = [(side, op.engine) for side, op in enumerate(pair) if op.engine is not None]
-        for engine in engines:
-            links[engine].update(engines)
+    engines = [[(side, op.engine) for side, op in enumerate(pair) if op.engine is not None] for pair in pairs]
     regroupings = []
-    seen: Set[Tuple[int, str]] = set()
-    for start in links:
-        group, pending = [], [start]
-        while pending:
-            engine = pending.pop()
-            if engine not in seen:
-                seen.add(engine)
-                group.append(engine)
-                pending += links[engine]
+    for indices in linked_groups(engines):
+        group = {engine for index in indices for engine in engines[index]}
         before, after = (sorted(name for side, name in group if side == wanted) for wanted in (0, 1))
         kind = _REGROUPINGS.get((min(len(before), 2), min(len(after), 2)))
         if kind:

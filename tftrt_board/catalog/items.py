@@ -12,7 +12,6 @@ from tftrt_board.catalog.sources import LoadedModel, Source
 from tftrt_board.model.engine_layers import EngineExport
 from tftrt_board.model.graph import (
     ENGINE_OP,
-    LOOP_STAND_IN,
     PLUMBING,
     Graph,
     is_converter_made,
@@ -122,8 +121,7 @@ def _op_names(graph: Graph) -> FrozenSet[str]:
 
 
 def _describe_log(item: LogItem, log: ConversionLog) -> LogItem:
-    # The saved model keeps neither _SOURCE and _SINK nor most of the stand-ins.
-    item.refused = portable(name for name in log.rejected if not name.startswith(("_S", LOOP_STAND_IN)))
+    item.refused = portable(log.refused_names)
     item.names = item.refused | portable(name for segment in log.segments for name in segment.nodes)
     made = [each for each in log.replacements if not each.failure]
     item.engines = {each.engine.rpartition("/")[2]: each.nodes for each in made if each.engine}

@@ -29,6 +29,9 @@ PLUMBING = frozenset(
     }
 )
 
+# From TensorFlow 1.15, these do not count towards minimum_segment_size.
+UNCOUNTED_IN_SEGMENTS = ("Identity", "Snapshot", "StopGradient")
+
 UNKNOWN_DIM = -1
 Dims = Tuple[int, ...]
 

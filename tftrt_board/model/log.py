@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field, fields
 from typing import Any, Dict, List, NamedTuple, Optional, Set
 
+from tftrt_board.model.graph import LOOP_STAND_IN
+
 
 class Quote(NamedTuple):
     path: str
@@ -88,6 +90,11 @@ class ConversionLog:
     def is_verbose(self) -> bool:
         """Whether it names each refused node, so that a node it does not name was acceptable."""
         return "_SOURCE" in self.rejected or bool(self.segments)
+
+    @property
+    def refused_names(self) -> List[str]:
+        """Less _SOURCE, _SINK and a loop's stand-ins, which the saved model mostly does not keep."""
+        return [name for name in self.rejected if not name.startswith(("_S", LOOP_STAND_IN))]
 
     @property
     def engine_names(self) -> Set[str]:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Dict, Iterator, List, NamedTuple, Set
+from typing import List, NamedTuple
 
 from tftrt_board.analysis.engine_layers.attach import bare_source
 from tftrt_board.analysis.engine_layers.described import DescribedLayer
 from tftrt_board.analysis.engine_layers.traits import NO_OP, REFORMAT, source_names
+from tftrt_board.analysis.linking import linked_groups
 from tftrt_board.model.graph import portable_name
 
 
@@ -23,7 +24,7 @@ def align_layers(a: List[DescribedLayer], b: List[DescribedLayer]) -> List[Align
     layers = [*a, *b]
     sources = [_sources(row) for row in layers]
     aligned = []
-    for group in _groups(sources):
+    for group in linked_groups(sources):
         aligned.append(
             Aligned(
                 list(dict.fromkeys(name for index in group for name in sources[index])),
@@ -41,22 +42,3 @@ def _sources(row: DescribedLayer) -> List[str]:
         return [portable_name(name) for name in names]
     # These come from no op, and differ from one build to the next, so they are compared as a whole.
     return [f"(all {row.kind} layers with no source op)" if row.kind in (REFORMAT, NO_OP) else row.layer.name]
-
-
-def _groups(sources: List[List[str]]) -> Iterator[List[int]]:
-    """The indices of layers that a chain of shared sources connects."""
-    users: Dict[str, List[int]] = {}
-    for index, names in enumerate(sources):
-        for name in names:
-            users.setdefault(name, []).append(index)
-    seen: Set[int] = set()
-    for first in range(len(sources)):
-        group, waiting = [], [first]
-        while waiting:
-            index = waiting.pop()
-            if index not in seen:
-                seen.add(index)
-                group.append(index)
-                waiting.extend(other for name in sources[index] for other in users.pop(name, ()))
-        if group:
-            yield sorted(group)

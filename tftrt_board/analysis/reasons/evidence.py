@@ -7,7 +7,7 @@ from typing import Dict, Iterator, Optional, Set, Tuple
 from tftrt_board.analysis.reasons.converters import LAST_TENSORFLOW, Release, parse_release, usual_tensorrt
 from tftrt_board.analysis.reasons.judge import message_kind
 from tftrt_board.analysis.reasons.use import Rules
-from tftrt_board.model.graph import LOOP_STAND_IN, Graph, portable_name
+from tftrt_board.model.graph import Graph, portable_name
 from tftrt_board.model.log import ConversionLog
 from tftrt_board.model.run import Run
 
@@ -67,8 +67,7 @@ def ids_by_logged_name(graph: Graph, log: ConversionLog) -> Dict[str, str]:
     names = [*log.rejected, *(name for segment in log.segments for name in segment.nodes)]
     ids = {name: name for name in names if name in graph.ops}
     # Importing renames the top level, where the refused nodes are, and not the engines' functions.
-    refused = [name for name in log.rejected if not name.startswith(("_S", LOOP_STAND_IN))]
-    if all(2 * sum(name in ids for name in each) >= len(each) for each in (refused, names)):
+    if all(2 * sum(name in ids for name in each) >= len(each) for each in (log.refused_names, names)):
         return ids
     portable = {portable_name(op_id): op_id for op_id in graph.ops}
     return {**{name: portable[key] for name in names if (key := portable_name(name)) in portable}, **ids}

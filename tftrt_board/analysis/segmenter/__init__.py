@@ -8,11 +8,11 @@ from typing import Hashable, Iterable, List, Optional, Sequence
 
 from tftrt_board.analysis.segmenter.merge import Merger
 from tftrt_board.analysis.segmenter.network import Network
+from tftrt_board.model.graph import UNCOUNTED_IN_SEGMENTS
 from tftrt_board.model.log import Quote
 from tftrt_board.model.run import Reason
 
 UNKNOWN_SIZE = sys.maxsize  # of an engine that cannot be opened, so that no limit drops it
-_UNCOUNTED = ("Identity", "Snapshot", "StopGradient")
 
 
 @dataclass(eq=False)
@@ -26,7 +26,7 @@ class Segment:
 
 
 def segment_size(op_types: Iterable[str], counts_identities: bool) -> int:
-    return sum(counts_identities or op_type not in _UNCOUNTED for op_type in op_types)
+    return sum(counts_identities or op_type not in UNCOUNTED_IN_SEGMENTS for op_type in op_types)
 
 
 def find_segments(

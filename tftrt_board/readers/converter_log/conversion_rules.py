@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import Match
 
+from tftrt_board.model.graph import UNCOUNTED_IN_SEGMENTS
 from tftrt_board.model.log import (
     EngineCap,
     LoggedSegment,
@@ -15,7 +16,6 @@ from tftrt_board.model.log import (
 )
 from tftrt_board.readers.converter_log.process import ENGINE_NAME, Process, rule
 
-_NOT_EFFECTIVE = ("Identity", "Snapshot", "StopGradient")
 _STATUS_CODE = re.compile(r"^(?:Unimplemented|Invalid argument|Internal|Out of range|Not found|[A-Z_]{6,}): ")
 
 
@@ -51,7 +51,7 @@ def _segment_dropped(process: Process, match: Match[str], quote: Quote) -> None:
     segment, process.segment = process.segment, None
     # An emptied segment prints no block, so the block before this line can be another's.
     if segment and int(match[1]) == sum(
-        not (match[2] and op in _NOT_EFFECTIVE) for op in segment.nodes.values()
+        not (match[2] and op in UNCOUNTED_IN_SEGMENTS) for op in segment.nodes.values()
     ):
         segment.too_small = quote
 
