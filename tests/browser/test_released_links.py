@@ -1,0 +1,61 @@
+"""Links and box attributes of release ab36b6d. Each key of a link must keep its effect."""
+
+import pytest
+from playwright.sync_api import expect
+
+pytestmark = pytest.mark.browser
+
+BERT = "bert/converted"
+ENGINE = "engine:TRTEngineOp_000_003"
+PANELS = {
+    "engines": "Engines",
+    "native": "Native ops",
+    "coverage": "Coverage",
+    "time": "Time",
+    "layers": "Engine layers",
+    "findings": "Findings",
+    "compare": "Compare",
+    "what-if": "What-if",
+}
+
+
+@pytest.mark.parametrize(
+    "run, keys, selector, text",
+    [
+        (BERT, {}, ".verdict", "11% of ops"),
+        (BERT, {"view": "layers"}, "[data-kind=scope][data-placement=mixed]", "in TensorRT"),
+        (BERT, {"open": f'["{ENGINE}"]'}, f'[data-box="{ENGINE}"][data-open=true]', "000_003"),
+        (BERT, {"selected": ENGINE}, "[data-selected][data-kind=engine][data-placement=tensorrt]", "000_003"),
+        (BERT, {"color": "reason"}, ".legend", "Needs dynamic-shape mode"),
+        (BERT, {"minimum_segment_size": "100"}, ".verdict", "0 engines"),
+        (BERT, {"max_engines": "5"}, ".verdict", "5 engines"),
+        (BERT, {"dynamic_shape": "true"}, ".verdict", "84% of ops"),
+        ("dynamic/converted", {"assume_supported": "Prod,GatherV2,Erf"}, ".verdict", "Predicted"),
+        (
+            BERT,
+            {"panel": "compare", "compare": "two", "base": "dynamic/converted"},
+            "main",
+            "out of TensorRT",
+        ),
+        ("float64/converted", {"panel": "compare", "compare": "original"}, "main", "Native"),
+        ("float64/converted", {"panel": "compare", "compare": "original", "original": ""}, "main", "Put the"),
+        (BERT, {"shapes": '{"no_such_input": [1]}'}, "body", "must name one of this model's inputs"),
+        ("signatures.meta", {"signature": "no_such_key"}, "body", "no signature 'no_such_key'"),
+        (BERT, {"log": "nothing"}, "body", "no log named 'nothing'"),
+        (BERT, {"profile": "nothing"}, "body", "no profile named 'nothing'"),
+        (BERT, {"engine_layers": "nothing"}, "body", "no engine layers named 'nothing'"),
+    ],
+)
+def test_a_key_keeps_its_effect(open_tab, run, keys, selector, text):
+    expect(open_tab(run, **keys).root.locator(selector).first).to_contain_text(text)
+
+
+@pytest.mark.parametrize("panel, label", PANELS.items())
+def test_a_panel_keeps_its_key(open_tab, panel, label):
+    tab = open_tab("illustration", panel=panel)
+    expect(tab.root.get_by_role("tab", name=label, exact=True)).to_have_attribute("aria-selected", "true")
+
+
+def test_the_chosen_layer_export_keeps_its_key(open_tab):
+    tab = open_tab("illustration", panel="layers", export="2")
+    expect(tab.root.locator("main").get_by_role("combobox", name="Engine")).to_have_value("2")
