@@ -1,7 +1,7 @@
-"""Packaging. Building from a clone also bundles the frontend, which needs Node.js."""
+"""Packaging. Building from a clone also bundles the frontend."""
 
-import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 from setuptools import find_packages, setup
@@ -10,21 +10,19 @@ from setuptools.command.sdist import sdist
 
 ROOT = Path(__file__).resolve().parent
 FRONTEND = ROOT / "frontend"
+IS_CLONE = FRONTEND.exists()  # an sdist has the bundle in place of its sources
 
-NODE_MISSING = (
-    "Building tftrt_board from a clone needs Node.js 20 or newer, with npm, to bundle the frontend. "
-    "Install it (https://nodejs.org), or install a tftrt_board wheel or sdist, which carry the bundle."
+# Only where Deno has a wheel. Elsewhere, the frontend's tools run on Node.js.
+DENO = (
+    "deno~=2.9.8; python_version >= '3.10' and ("
+    "platform_machine == 'x86_64' or platform_machine == 'AMD64' or "
+    "platform_machine == 'aarch64' or platform_machine == 'arm64')"
 )
 
 
 def bundle_frontend() -> None:
-    if not FRONTEND.exists():  # an sdist has the bundle in place of its sources
-        return
-    npm = shutil.which("npm")
-    if npm is None:
-        raise SystemExit(NODE_MISSING)
-    subprocess.run([npm, "ci"], cwd=FRONTEND, check=True)
-    subprocess.run([npm, "run", "build"], cwd=FRONTEND, check=True)
+    if IS_CLONE and subprocess.call([sys.executable, FRONTEND / "run.py", "build"]) != 0:
+        raise SystemExit("The frontend could not be bundled, for the reason given above.")
 
 
 class BuildWithFrontend(build_py):
@@ -48,6 +46,8 @@ setup(
     python_requires=">=3.8",
     packages=find_packages(include=["tftrt_board", "tftrt_board.*"]),
     package_data={"tftrt_board": ["static/*"], "": ["*.json", "data/*.json"]},
+    # Here, since pyproject.toml would make the installs of an sdist download Deno too.
+    setup_requires=[DENO] if IS_CLONE else [],
     install_requires=[
         "tensorboard>=2.12",
         "werkzeug>=1.0.1",
@@ -78,8 +78,9 @@ setup(
             "flask",
             "flask-cors",
             "ipykernel",
+            DENO,
         ],
-        "lint": ["ruff", "mypy", "types-protobuf"],
+        "lint": ["ruff", "mypy", "types-protobuf", DENO],
     },
     entry_points={
         "tensorboard_plugins": ["tftrt = tftrt_board.plugin.loader:Loader"],

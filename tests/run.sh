@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Sets up all that the tests need, and runs them: the browser's and TensorFlow's too.
-# Needs Python 3.8+ and Node.js 20+. PYTHON picks the interpreter; arguments go to pytest.
+# Needs git and Python 3.10+, or Python 3.8+ with Node.js 20+.
+# PYTHON picks the interpreter; arguments go to pytest.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source tools/environments.sh

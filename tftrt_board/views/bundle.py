@@ -13,4 +13,4 @@ def read_script(name: str) -> str:
     try:
         return (_FOLDER / name).read_text(encoding="utf-8")
     except FileNotFoundError:
-        raise InputError("The frontend is not built: run `npm ci && npm run build` in frontend/.") from None
+        raise InputError("The frontend is not built: run `python frontend/run.py build`.") from None
