@@ -1,17 +1,18 @@
 """Where the tests find real conversions.
 
-A few small ones are in tests/cases. The rest, and other people's files, are in a `shared` folder
-beside the checkout; tests that need those are skipped without it.
+Ours are in tests/cases, most of them in one archive. Other people's files are in `shared/public` beside the
+checkout; tests of those are skipped without it.
 """
 
+import functools
 import json
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parent.parent
+from tests.corpus_archive import ROOT, unpacked
+
 CASES = ROOT / "tests" / "cases"
-SHARED = ROOT.parent / "shared"
+PUBLIC = ROOT.parent / "shared" / "public"
 
 ALL_CASES = [
     "tf1.15-resnet50",
@@ -36,19 +37,20 @@ ALL_CASES = [
 ]
 
 
+_unpacked = functools.lru_cache(maxsize=None)(unpacked)
+
+
 def corpus(path):
-    """A file or folder of the corpus, such as "tf2.13-bert/convert.log"."""
-    return CASES / path if (CASES / path).exists() else shared(f"corpus/{path}")
+    """A file or folder of the corpus, such as "tf2.13-bert/convert.log" or "faults/empty-batch"."""
+    if (CASES / path).exists():
+        return CASES / path
+    return (_unpacked() / path).resolve(strict=True)
 
 
 def public(path):
-    return shared(f"public/{path}")
-
-
-def shared(path):
-    if not (SHARED / path).exists():
-        pytest.skip(f"needs ../shared/{path}")
-    return SHARED / path
+    if not PUBLIC.exists():
+        pytest.skip("needs other people's files, in ../shared/public")
+    return PUBLIC / path
 
 
 def converted(case):

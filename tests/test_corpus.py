@@ -24,10 +24,7 @@ def test_counts_and_engines(case):
 @pytest.mark.parametrize("case", ALL_CASES)
 def test_a_folder_pairs_its_log_and_original(case):
     answer = expected(case)
-    if answer["original"]:
-        corpus(f"{case}/{answer['original']}")
-    folder = corpus(f"{case}/{answer['original'] or 'convert.log'}").parent
-    run = report(folder)
+    run = report(corpus(case))
     roles = {pairing["role"] for pairing in run["pairings"]} - {"profile"}
     assert roles == ({"log", "original"} if answer["original"] else {"log"})
     *steps, after = (step["nodes"] for step in run["reduction"])

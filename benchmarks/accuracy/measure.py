@@ -1,7 +1,7 @@
 """Print how far inferred reasons and what-ifs agree with the real converter, as Markdown tables.
 
-Usage: measure.py [--misses] [--zoo DIRECTORY] SET ..., where a SET is a folder that convert.py filled,
-or a corpus: a folder of cases, each with a model, a convert.log and an expected.json.
+Usage, from the project's root: python -m benchmarks.accuracy.measure [--misses] [--zoo DIRECTORY] [SET ...]
+The tests' corpus is always measured. A SET is a folder that convert.py filled.
 """
 
 import argparse
@@ -13,6 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from tests.corpus_archive import unpacked
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.reasons import DROPPED
 from tftrt_board.analysis.reasons.converters import parse_release
@@ -56,9 +57,16 @@ def corpus_case(folder):
     return make_case(re.sub(r"-(dynamic|min\d|denylist).*", "", folder.name), analysis, given)
 
 
+def load_sets(directories):
+    """Each set's name and cases, one set at a time."""
+    yield "corpus", [corpus_case(path.parent) for path in sorted(unpacked().glob("*/expected.json"))]
+    for directory in directories:
+        yield directory.name, load_cases(directory)
+
+
 def load_cases(directory):
-    cases = [corpus_case(path.parent) for path in sorted(directory.glob("*/expected.json"))]
-    for path in [] if cases else sorted(directory.glob("*/*/")):
+    cases = []
+    for path in sorted(directory.glob("*/*/")):
         analysis = load_run(str(path))
         cases.append(make_case(path.parent.name, analysis, analysis.run.recording.settings))
     return cases
@@ -163,15 +171,14 @@ def main():
     parser.add_argument("--misses", action="store_true", help="list each disagreement")
     args = parser.parse_args()
     misses, reasons, what_ifs = Counter(), [], []
-    for directory in args.sets:
-        cases = load_cases(directory)
+    for set_name, cases in load_sets(args.sets):
         # Without a log a lowered cap looks like a raised minimum size, so those runs are counted apart.
         capped = [case for case in cases if 0 < case.settings.cap < 20]
         usual = [case for case in cases if not 0 < case.settings.cap < 20]
-        for name, group in ((directory.name, usual), (f"{directory.name}, cap lowered", capped)):
+        for name, group in ((set_name, usual), (f"{set_name}, cap lowered", capped)):
             if group:
                 reasons.append([name, sum(map(is_verbose, group)), *score_reasons(group, misses)])
-        what_ifs += [[directory.name, *row] for row in score_what_ifs(cases, misses)]
+        what_ifs += [[set_name, *row] for row in score_what_ifs(cases, misses)]
     print_table(["models", "runs", "same code", "right side", "dropped found", "dynamic holds"], reasons)
     print_table(["models", "change", "log", "pairs", "exact", "close", "largest errors"], what_ifs)
     if args.zoo:

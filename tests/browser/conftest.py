@@ -6,7 +6,7 @@ import pytest
 
 from tests import made_up_graphs as made_up
 from tests.browser.driver import CHROMIUM_FLAGS, Tab, chromium_path, tensorboard
-from tests.corpus import CASES, ROOT
+from tests.corpus import ROOT, converted, corpus
 from tftrt_board.model.run import Measurement, Recording
 from tftrt_board.readers.models import read_model
 from tftrt_board.recording.writer import write_recording
@@ -51,21 +51,23 @@ def logdir(tmp_path_factory):
         "retinanet": "tf2.13-retinanet",
         "float64": "tf2.13-float64-no-engines",
     }.items():
-        shutil.copytree(CASES / case, root / name)
+        shutil.copytree(corpus(case), root / name)
+    for name in ("bert", "retinanet"):  # these show a conversion that has no original
+        shutil.rmtree(root / name / "original")
     with open(root / "bert" / "convert.log", "a") as log:
         log.write(FALLBACK)
     (root / "broken").mkdir()
     (root / "broken" / "saved_model.pb").write_bytes(
         (root / "bert/converted/saved_model.pb").read_bytes()[:9999]
     )
-    shutil.copy(CASES / "tf2.13-lstm" / "convert.log", root / "alone.log")
+    shutil.copy(corpus("tf2.13-lstm/convert.log"), root / "alone.log")
     shutil.copytree(ROOT / "demo_logs" / "illustration", root / "illustration")
     made_up.write(root / "hostile.pb", made_up.hostile())
     made_up.write(root / "opaque.pb", made_up.opaque_engine())
     made_up.write(root / "signatures.meta", made_up.two_signatures())
     write_recording(root / "failed", Recording(log_text="Killed", error="The converter ran out of memory."))
     measured = [Measurement("native", 900.0, 8.0, 50), Measurement("converted", 4000.0, 2.0, 50)]
-    mobilenet = read_model(CASES / "tf2.13-mobilenet" / "converted")
+    mobilenet = read_model(converted("tf2.13-mobilenet"))
     write_recording(
         root / "measured", Recording(mobilenet, measurements=measured, preview=True, note="Made-up times")
     )

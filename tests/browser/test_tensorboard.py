@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driver import Tab, tensorboard
-from tests.corpus import CASES
+from tests.corpus import corpus
 
 pytestmark = pytest.mark.browser
 
@@ -35,7 +35,7 @@ def test_a_link_pasted_over_an_open_tab(page, server):
 
 
 def test_the_view_survives_a_visit_to_another_tab(page):
-    with tensorboard("--logdir", CASES / "events" / "tf2-trace-export") as url:
+    with tensorboard("--logdir", corpus("events/tf2-trace-export")) as url:
         tab = Tab.inside(page, url)
         tab.engines.dblclick()
         expect(tab.engines).to_have_attribute("data-open", "true")
@@ -86,12 +86,12 @@ def test_no_request_leaves_the_server(page, server):
 @pytest.mark.parametrize("load_fast", ["true", "false"])
 def test_new_and_changed_files_show_on_reload(page, tmp_path, load_fast):
     model = tmp_path / "model.pb"
-    shutil.copy(CASES / "tf1.15-resnet50" / "trt_graph.pb", model)
+    shutil.copy(corpus("tf1.15-resnet50/trt_graph.pb"), model)
     with tensorboard("--logdir", tmp_path, f"--load_fast={load_fast}", "--path_prefix", "/a/b") as url:
         tab = Tab.inside(page, url)
         expect(tab.engines).to_have_count(1)
-        shutil.copy(CASES / "tf1.15-resnet50-no-gpu" / "trt_graph.pb", model)
-        shutil.copytree(CASES / "events" / "tf2-trace-export", tmp_path / "traced")
+        shutil.copy(corpus("tf1.15-resnet50-no-gpu/trt_graph.pb"), model)
+        shutil.copytree(corpus("events/tf2-trace-export"), tmp_path / "traced")
         page.locator(".reload-button").click()
         expect(tab.verdict).to_contain_text("50 engines")
         expect(tab.engines.nth(5)).to_be_attached()
@@ -100,7 +100,7 @@ def test_new_and_changed_files_show_on_reload(page, tmp_path, load_fast):
 
 
 def test_logdir_spec(page):
-    with tensorboard("--logdir_spec", f"a:{CASES / 'tf2.13-lstm'},b:{CASES / 'tf2.13-mobilenet'}") as url:
+    with tensorboard("--logdir_spec", f"a:{corpus('tf2.13-lstm')},b:{corpus('tf2.13-mobilenet')}") as url:
         tab = Tab.inside(page, url)
         tab.root.get_by_title("b/converted", exact=True).click()
         expect(tab.verdict).to_contain_text("100% of ops")
@@ -114,7 +114,7 @@ def test_an_empty_logdir_says_what_to_put_where(page, tmp_path):
 
 
 def test_a_server_that_has_stopped(page):
-    with tensorboard("--logdir", CASES / "tf2.13-lstm") as url:
+    with tensorboard("--logdir", corpus("tf2.13-lstm")) as url:
         tab = Tab.alone(page, url)
         expect(tab.engines).to_have_count(1)
     tab.panel("Engines")

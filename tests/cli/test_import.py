@@ -11,7 +11,7 @@ from tensorboard.backend.event_processing.event_file_loader import EventFileLoad
 import tftrt_board
 from tests import edits
 from tests.command import numbers, report, run, run_json
-from tests.corpus import CASES, converted, corpus
+from tests.corpus import converted, corpus
 from tests.made_up_graphs import graph_def
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.run import Recording
@@ -105,7 +105,7 @@ def test_a_later_format_asks_for_an_upgrade(tmp_path, monkeypatch):
 
 def test_the_run_that_was_recorded_in_format_1_opens_whole():
     """Never record this file again. Its models and log are real; its asset, note and times are made up."""
-    folder = CASES / "format-1"
+    folder = corpus("format-1")
     assert json.loads(archive_in(next(folder.iterdir())).read("tftrt_board.json"))["format"] == 1
     recorded = report(folder)
     assert (recorded["nodes_before"], recorded["nodes_after"], recorded["ops_in_engines"]) == (725, 12, 153)

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from tests.corpus import ROOT, converted, corpus, shared
+from tests.corpus import ROOT, converted, corpus
 from tests.timing.made_up import CASE, CONV, ENGINE, ENGINE_OP, PAD, profile, read, run_metadata
 from tftrt_board.analysis.flatten import flatten
 from tftrt_board.analysis.tensor_cores import uses_tensor_cores
@@ -103,7 +103,7 @@ def test_the_originals_profile_bounds_the_gain(graph, role):
 
 
 def test_mobilenets_real_profile_is_covered_and_is_called_cpu_time():
-    analysis = load_run(shared("corpus/tf2.13-mobilenet"))
+    analysis = load_run(corpus("tf2.13-mobilenet"))
     assert timing_totals(analysis.run) == {"kernel_us": 0, "copy_us": 0, "cpu_us": 16660.531}
     assert (analysis.timing.calls, analysis.timing.coverage.share) == (3, 1)
     assert any("100% of the original model's CPU time" in line for line in timing_lines(analysis.timing))

@@ -11,6 +11,7 @@ import shutil
 from pathlib import Path
 from typing import Any, Dict, Iterator, List
 
+from tests.corpus_archive import unpacked
 from tftrt_board.analysis.flatten import flatten
 from tftrt_board.analysis.shapes import infer_specs
 from tftrt_board.analysis.work import estimate_work
@@ -21,7 +22,7 @@ from tftrt_board.recording.writer import write_recording
 from tools.made_up_profile import COMPUTE, GPU, HOST, Event, copy, kernel, xplane
 
 ROOT = Path(__file__).resolve().parents[2]
-MODEL = ROOT / "tests" / "cases" / "tf2.13-mobilenet-denylist" / "converted"
+MODEL = "tf2.13-mobilenet-denylist/converted"
 RUN = ROOT / "demo_logs" / "illustration"
 NOTE = (
     "Made-up illustration: the conversion is real, but its layers and times are invented. "
@@ -157,7 +158,7 @@ def profile(inventor: Inventor, layers: Dict[str, List[Dict[str, Any]]]) -> byte
 
 
 def main() -> None:
-    model = read_model(MODEL)
+    model = read_model(unpacked() / MODEL)
     inventor = Inventor(flatten(model).graph)
     shutil.rmtree(RUN, ignore_errors=True)
     write_recording(RUN, Recording(converted=model, note=NOTE))
