@@ -5,7 +5,7 @@ import stat
 
 from tensorboard.compat.proto import event_pb2, graph_pb2, meta_graph_pb2, tensor_shape_pb2, types_pb2
 
-from tests.corpus import converted, corpus
+from tests.corpus import corpus
 from tftrt_board.readers import records, wire
 
 WEIGHT = b"\x5a\xa5\x3c\xc3"
@@ -27,8 +27,8 @@ def frozen(path="tf1.15-resnet50/trt_graph.pb"):
     return graph_pb2.GraphDef.FromString(corpus(path).read_bytes())
 
 
-def meta_graph(case):
-    with open(converted(case) / "saved_model.pb", "rb") as stream:
+def meta_graph(case, folder="converted"):
+    with open(corpus(f"{case}/{folder}/saved_model.pb"), "rb") as stream:
         return meta_graph_pb2.MetaGraphDef.FromString(
             wire.read(stream, wire.find(stream, wire.whole(stream), 2))
         )

@@ -27,7 +27,8 @@ def test_the_json_has_the_public_keys_with_or_without_a_model():
     }
     assert model["native"][0]["reason"].keys() >= {"code", "evidence", "converter_message"}
     assert model["findings"][0].keys() >= {"code", "severity", "message", "remedy"}
-    assert (model["nodes_before"], model["engine_layers"], model["timing"]) == (None, [], None)
+    assert (model["nodes_before"], model["engine_layers"], model["timing"]) == (2034, [], None)
+    assert report(converted("tf2.13-bert"))["nodes_before"] is None
 
 
 @pytest.mark.parametrize(
