@@ -12,6 +12,8 @@ ensure_chromium .venv
 environment .venv-tensorflow "${PYTHON:-python3}" -e '.[test,tensorflow]'
 .venv-tensorflow/bin/python -c 'import tensorflow'  # or a broken install would only skip its tests
 
+.venv/bin/python frontend/run.py test
+
 # Status 5 says that the arguments selected nothing in that environment.
 .venv/bin/pytest -m 'not tensorflow and not converter' "$@" || { [ $? = 5 ] && [ $# != 0 ]; }
 .venv-tensorflow/bin/pytest -m 'tensorflow and not converter' "$@" || { [ $? = 5 ] && [ $# != 0 ]; }

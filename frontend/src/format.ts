@@ -11,17 +11,27 @@ export function plural(count: number, noun: string): string {
   return `${integer(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-/** A share, which is never rounded up to 100% or down to 0%. */
+/** As Python rounds. */
+function roundHalfToEven(value: number): number {
+  const isTie = value % 1 === 0.5;
+  return isTie ? 2 * Math.round(value / 2) : Math.round(value);
+}
+
+/** A share as the command writes it, never rounded up to 100% or down to 0%. */
 export function percent(part: number, whole: number): string {
   if (part <= 0 || whole <= 0) return "0%";
   if (part >= whole) return "100%";
-  const rounded = Math.round((100 * part) / whole);
-  return rounded === 0 ? "<1%" : rounded === 100 ? ">99%" : `${rounded}%`;
+  const share = part / whole;
+  if (share < 0.01) return "<1%";
+  if (share > 0.99) return ">99%";
+  return `${roundHalfToEven(100 * share)}%`;
 }
 
-function scaled(value: number, units: string[]): string {
-  const step = Math.min(units.length - 1, Math.max(0, Math.floor(Math.log10(Math.abs(value) || 1) / 3)));
-  return `${Number((value / 1000 ** step).toPrecision(3))} ${units[step]}`;
+/** Three digits, in the largest unit that fits. Each unit is a thousand of the one before. */
+function scaled(value: number, [unit, ...larger]: string[]): string {
+  const rounded = Number(value.toPrecision(3));
+  if (Math.abs(rounded) >= 1000 && larger.length) return scaled(value / 1000, larger);
+  return `${rounded} ${unit}`;
 }
 
 export function duration(microseconds: number): string {

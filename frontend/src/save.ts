@@ -8,18 +8,6 @@ export function save(name: string, content: Blob): void {
   setTimeout(() => URL.revokeObjectURL(anchor.href), 60_000);
 }
 
-function csvCell(value: string | number | null): string {
-  if (typeof value !== "string") return String(value ?? "");
-  // A spreadsheet runs a cell that starts like a formula, quoted or not.
-  const inert = /^\s*[=+\-@]|^[\t\r]/.test(value) ? `'${value}` : value;
-  return `"${inert.replaceAll('"', '""')}"`;
-}
-
-export function saveCsv(name: string, rows: (string | number | null)[][]): void {
-  const text = rows.map((row) => `${row.map(csvCell).join(",")}\r\n`).join("");
-  save(`${name}.csv`, new Blob([text], { type: "text/csv" }));
-}
-
 export async function copy(text: string): Promise<void> {
   try {
     await navigator.clipboard.writeText(text);

@@ -1,18 +1,15 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { currentRun } from "../data/runs";
-import { groupBy, integer } from "../format";
-import { saveCsv } from "../save";
+import { integer } from "../format";
+import { save } from "../save";
 import { Button } from "./buttons";
 import { Icon } from "./icon";
+import { csv, type Field, filtered, grouped, type Order, sorted } from "./rows";
 import "./table.css";
 
-type Value = string | number | null;
-
-export interface Column<Row> {
-  title: string;
-  /** What is sorted, filtered and saved as CSV; also what is shown, unless there is a `cell`. */
-  value: (row: Row) => Value;
+export interface Column<Row> extends Field<Row> {
+  /** What is shown, in place of the value. */
   cell?: (row: Row) => ComponentChildren;
   numeric?: boolean;
   /** Takes up the spare width, and cuts long text short. */
@@ -33,35 +30,8 @@ interface TableProps<Row> {
   children?: ComponentChildren;
 }
 
-type Order = { title: string; descending: boolean } | null;
-
 const PAGE = 200;
 const GROUP_PAGE = 8;
-
-function sorted<Row>(rows: Row[], columns: Column<Row>[], order: Order): Row[] {
-  const column = columns.find(({ title }) => title === order?.title);
-  if (!column) return rows;
-  const collator = new Intl.Collator("en", { numeric: true });
-  const sign = order?.descending ? -1 : 1;
-  return rows.toSorted((first, second) => {
-    const [a, b] = [column.value(first), column.value(second)];
-    if (a === null || b === null) return Number(a === null) - Number(b === null);
-    return sign * (typeof a === "number" ? a - Number(b) : collator.compare(a, String(b)));
-  });
-}
-
-function filtered<Row>(rows: Row[], columns: Column<Row>[], filter: string): Row[] {
-  const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
-  if (!words.length) return rows;
-  return rows.filter((row) => {
-    const text = columns.map((column) => String(column.value(row) ?? "").toLowerCase()).join("\n");
-    return words.every((word) => text.includes(word));
-  });
-}
-
-function grouped<Row>(rows: Row[], key: (row: Row) => string): [string, Row[]][] {
-  return [...groupBy(rows, key)].sort((a, b) => b[1].length - a[1].length);
-}
 
 function cellClass<Row>(column: Column<Row>): string | undefined {
   return column.numeric ? "numeric" : column.wide ? "wide" : undefined;
@@ -152,10 +122,7 @@ export function Table<Row>(props: TableProps<Row>) {
   const [order, setOrder] = useState<Order>(null);
   const rows = sorted(filtered(props.rows, columns, filter), columns, order);
   const download = () =>
-    saveCsv(`${currentRun.value?.name}-${name}`, [
-      columns.map((column) => column.title),
-      ...rows.map((row) => columns.map((column) => column.value(row))),
-    ]);
+    save(`${currentRun.value?.name}-${name}.csv`, new Blob([csv(rows, columns)], { type: "text/csv" }));
   return (
     <div class="table">
       <div class="toolbar">

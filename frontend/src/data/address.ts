@@ -1,34 +1,19 @@
-// All that a link must restore, kept in the URL's hash as `p.tftrt.<key>=<value>`.
+// All that a link must restore, kept in the URL's hash.
 import { computed, signal } from "@preact/signals";
+import { readHash, writeHash } from "./hash";
 import { host } from "./host";
 
 export type Params = Record<string, string | undefined>;
-
-const PLUGIN = "tftrt";
-const PREFIX = `p.${PLUGIN}.`;
 
 /** The keys of a what-if. While any is set, every panel shows the predicted run. */
 export const CHANGE_KEYS = ["minimum_segment_size", "max_engines", "dynamic_shape", "assume_supported"];
 const OPTION_KEYS = ["signature", "original", "log", "profile", "engine_layers", "shapes", ...CHANGE_KEYS];
 
-function hashParts(): string[] {
-  return host.location.hash.slice(1).split("&").filter(Boolean);
-}
-
-function readHash(): Params {
-  const ours = hashParts().filter((part) => part.startsWith(PREFIX));
-  return Object.fromEntries(new URLSearchParams(ours.map((part) => part.slice(PREFIX.length)).join("&")));
-}
-
-export const address = signal(readHash());
+export const address = signal<Params>(readHash(host.location.hash));
 
 export function link(): string {
-  const foreign = hashParts().filter((part) => !part.startsWith(PREFIX));
-  const ours = Object.entries(address.peek()).map(
-    ([key, value]) => `${PREFIX}${key}=${encodeURIComponent(value ?? "")}`,
-  );
-  const parts = [...(foreign.length ? foreign : [PLUGIN]), ...ours];
-  return `${host.location.href.split("#")[0]}#${parts.join("&")}`;
+  const [page] = host.location.href.split("#");
+  return page + writeHash(host.location.hash, address.peek());
 }
 
 /** Changes some keys of the address. `undefined` removes one. */
@@ -68,7 +53,7 @@ export const runOptions = computed<Params>(() => JSON.parse(optionsText.value));
 
 export function followLinks(): void {
   host.addEventListener("hashchange", () => {
-    const pasted = readHash();
+    const pasted = readHash(host.location.hash);
     if (Object.keys(pasted).length) address.value = pasted;
   });
 }
