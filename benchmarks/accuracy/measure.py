@@ -16,45 +16,46 @@ from typing import NamedTuple
 from tests.corpus_archive import unpacked
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.reasons import DROPPED
-from tftrt_board.analysis.reasons.converters import parse_release
 from tftrt_board.catalog import load_run
-from tftrt_board.model.run import Change, Recording, Version
+from tftrt_board.model.release import parse_release
+from tftrt_board.model.run import Recording, Version
+from tftrt_board.model.settings import DEFAULT_CAP, DEFAULT_MINIMUM_SIZE, Change, Settings
 
 
-class Settings(NamedTuple):
+class Varied(NamedTuple):
     dynamic: bool
     minimum: int
     cap: int
     denied: frozenset
 
 
-class Case(NamedTuple):
+class Sample(NamedTuple):
     model: str
-    settings: Settings
+    settings: Varied
     logged: Analysis
     bare: Analysis  # with the log, the settings and the original withheld
 
 
-def make_case(model, analysis, given):
-    settings = Settings(
+def make_sample(model, analysis, given):
+    settings = Varied(
         bool(given.get("use_dynamic_shape")),
-        int(given.get("minimum_segment_size", 3)),
-        int(given.get("max_engines", 20)),
+        int(given.get("minimum_segment_size", DEFAULT_MINIMUM_SIZE)),
+        int(given.get("max_engines", DEFAULT_CAP)),
         frozenset(given.get("op_denylist", ())),
     )
     bare = Analysis(replace(analysis.run, log=None, original=None, recording=Recording()))
-    return Case(model, settings, analysis, bare)
+    return Sample(model, settings, analysis, bare)
 
 
 def corpus_case(folder):
     given = dict(
         pair.split("=", 1) for pair in json.loads((folder / "expected.json").read_text())["settings"]
     )
-    given["max_engines"] = given.get("TF_TRT_MAX_ALLOWED_ENGINES", 20)
+    given["max_engines"] = given.get("TF_TRT_MAX_ALLOWED_ENGINES", DEFAULT_CAP)
     given["op_denylist"] = re.findall(r"\w+", given.get("TF_TRT_OP_DENYLIST", ""))
     (model,) = [path for path in (folder / "converted", folder / "trt_graph.pb") if path.exists()]
     analysis = load_run(str(model), log=str(folder / "convert.log"))
-    return make_case(re.sub(r"-(dynamic|min\d|denylist).*", "", folder.name), analysis, given)
+    return make_sample(re.sub(r"-(dynamic|min\d|denylist).*", "", folder.name), analysis, given)
 
 
 def load_sets(directories):
@@ -68,7 +69,7 @@ def load_cases(directory):
     cases = []
     for path in sorted(directory.glob("*/*/")):
         analysis = load_run(str(path))
-        cases.append(make_case(path.parent.name, analysis, analysis.run.recording.settings))
+        cases.append(make_sample(path.parent.name, analysis, analysis.run.recording.settings.to_json()))
     return cases
 
 
@@ -108,9 +109,9 @@ def changes(cases):
             continue
         if old._replace(dynamic=new.dynamic) == new:
             kind = "to dynamic shapes" if new.dynamic else "to implicit batch"
-            yield before, after, kind, Change(dynamic_shape=new.dynamic)
+            yield before, after, kind, Change(use_dynamic_shape=new.dynamic)
         elif old._replace(minimum=new.minimum, cap=new.cap) == new:
-            yield before, after, "size or cap", Change(new.minimum, new.cap)
+            yield before, after, "size or cap", Change(minimum_segment_size=new.minimum, max_engines=new.cap)
         elif old._replace(denied=frozenset()) == new:
             yield before, after, "op types supported", Change(assume_supported=old.denied)
 
@@ -140,7 +141,7 @@ def score_what_ifs(cases, misses):
 def score_zoo(folder):
     """How often the tables accept or refuse an op as this version of the converter did."""
     run = load_run(str(folder / "graph.pb"), log=str(folder / "convert.log")).run
-    settings = {"use_dynamic_shape": folder.name.endswith("dynamic")}
+    settings = Settings(use_dynamic_shape=folder.name.endswith("dynamic"))
     version = Version(*parse_release(folder.name), estimated=False)
     bare = replace(
         run, log=None, tensorflow=version, is_converted=True, recording=Recording(settings=settings)
@@ -173,8 +174,8 @@ def main():
     misses, reasons, what_ifs = Counter(), [], []
     for set_name, cases in load_sets(args.sets):
         # Without a log a lowered cap looks like a raised minimum size, so those runs are counted apart.
-        capped = [case for case in cases if 0 < case.settings.cap < 20]
-        usual = [case for case in cases if not 0 < case.settings.cap < 20]
+        capped = [case for case in cases if 0 < case.settings.cap < DEFAULT_CAP]
+        usual = [case for case in cases if not 0 < case.settings.cap < DEFAULT_CAP]
         for name, group in ((set_name, usual), (f"{set_name}, cap lowered", capped)):
             if group:
                 reasons.append([name, sum(map(is_verbose, group)), *score_reasons(group, misses)])

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -9,7 +10,7 @@ import pytest
 from tests import edits
 from tests.command import run_json
 from tests.corpus import converted, corpus
-from tftrt_board.catalog import Catalog, sources
+from tftrt_board.catalog import Catalog, loaders
 from tftrt_board.catalog.cache import Cache
 from tftrt_board.readers.files import File
 
@@ -59,7 +60,7 @@ def test_a_reload_reads_only_what_changed(tmp_path, opened, monkeypatch):
     before = catalog.listing()
     opened.clear()
     assert (catalog.listing(), opened) == (before, [])
-    monkeypatch.setattr(sources, "flatten", None)  # more scalars do not change the graph
+    monkeypatch.setattr(loaders, "flatten", None)  # more scalars do not change the graph
     with open(events, "ab") as stream:
         stream.write(edits.scalars(50))
     assert catalog.listing() == before
@@ -67,19 +68,35 @@ def test_a_reload_reads_only_what_changed(tmp_path, opened, monkeypatch):
 
 
 def test_twenty_clients_share_one_parse(monkeypatch):
-    parsed, real = [], sources.flatten
-    monkeypatch.setattr(sources, "flatten", lambda model: parsed.append(model) or real(model))
+    parsed, real = [], loaders.flatten
+    monkeypatch.setattr(loaders, "flatten", lambda model: parsed.append(model) or real(model))
     catalog = Catalog({"": converted("tf2.13-bert")})
     with ThreadPoolExecutor(20) as pool:
         analyses = list(pool.map(catalog.open, ["."] * 20))
     assert (len(parsed), len(set(map(id, analyses)))) == (1, 1)
 
 
-def test_twenty_clients_share_one_view():
-    analysis, built = Catalog({"": converted("tf2.13-bert")}).open("."), []
-    with ThreadPoolExecutor(20) as pool:
-        pool.map(lambda _: analysis.memo("view", lambda: built.append(analysis.findings)), range(20))
-    assert len(built) == 1
+def test_a_run_opens_ahead_of_a_scan_that_is_stuck_without_a_write_to_the_index(tmp_path, monkeypatch):
+    for name, content in (("a.pb", SPLIT), ("b.pb", CLEAN)):
+        (tmp_path / name).write_bytes(content)
+    is_stuck, may_go_on, real = threading.Event(), threading.Event(), loaders.load_model
+
+    def load_model(file, companions):
+        if file.name == "a.pb":
+            is_stuck.set()
+            may_go_on.wait()
+        return real(file, companions)
+
+    monkeypatch.setattr(loaders, "load_model", load_model)
+    catalog = Catalog({"": tmp_path})
+    catalog.listing(0)
+    is_stuck.wait()
+    try:
+        assert catalog.open("b.pb").counts.engine_count == 1
+        assert [run.counts for run in catalog.listing(0).runs] == [None, None]
+    finally:
+        may_go_on.set()
+    assert [run.counts.engine_count for run in catalog.listing().runs] == [50, 1]
 
 
 def test_the_cache_drops_what_was_used_longest_ago():

@@ -8,6 +8,7 @@ from tests.corpus import converted, corpus
 from tests.made_up_graphs import write
 from tftrt_board.catalog import Catalog, Options
 from tftrt_board.model.errors import InputError
+from tftrt_board.model.run import Role
 
 ORIGINAL, CLEAN, SPLIT = (
     "tf1.15-resnet50/frozen_graph.pb",
@@ -44,9 +45,11 @@ def test_a_tie_is_left_unpaired_and_can_be_settled(tmp_path):
     assert notice["path"] == "trt.pb"
     assert "a/model.pb and b/model.pb" in notice["message"]
     catalog = Catalog({"": tmp_path})
-    assert len(catalog.open("trt.pb", Options(pairings={"original": "b/model.pb"})).run.original.ops) == 878
+    assert (
+        len(catalog.open("trt.pb", Options(pairings={Role.ORIGINAL: "b/model.pb"})).run.original.ops) == 878
+    )
     with pytest.raises(InputError, match="no original named"):
-        catalog.open("trt.pb", Options(pairings={"original": "../elsewhere.pb"}))
+        catalog.open("trt.pb", Options(pairings={Role.ORIGINAL: "../elsewhere.pb"}))
 
 
 def test_another_model_is_no_original(tmp_path):

@@ -175,7 +175,7 @@ def test_many_clients_get_one_answer(tmp_path):
     assert b"needs_dynamic_shape" in answers.pop()
 
 
-def test_a_fault_stays_inside_the_plugin(plugin, monkeypatch):
+def test_a_fault_stays_inside_the_plugin(plugin, monkeypatch, own_faults):
     def fail(*_):
         raise RuntimeError("made up")
 
@@ -183,8 +183,10 @@ def test_a_fault_stays_inside_the_plugin(plugin, monkeypatch):
     monkeypatch.setattr(Catalog, "has_runs", fail)
     response = get(plugin, "summary", run=BERT)
     assert response.status_code == 500
-    assert "made up" in response.json["error"]
+    assert "a fault in tftrt_board, not in your files (RuntimeError: made up)" in response.json["error"]
     assert plugin.is_active() is False
+    assert len(own_faults) == 2
+    own_faults.clear()
 
 
 def test_the_entry_point_imports_nothing_that_could_fail():

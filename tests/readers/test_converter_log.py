@@ -7,6 +7,7 @@ import pytest
 from tests.corpus import corpus, expected
 from tftrt_board.model import limits
 from tftrt_board.model.errors import InputError
+from tftrt_board.model.log import Sign
 from tftrt_board.readers.converter_log import read_logs
 from tftrt_board.readers.text import decode
 
@@ -77,7 +78,7 @@ def test_several_conversions_in_one_file_are_told_apart():
     ]
     logs = read_logs("Epoch 1/5\n".join(map(real, cases)), "log")
     assert [len(log.engine_names) for log in logs] == [50, 4, 0, 1, 1]
-    assert ["version_mismatch" in log.signs for log in logs] == [True, False, False, True, False]
+    assert [Sign.VERSION_MISMATCH in log.signs for log in logs] == [True, False, False, True, False]
 
 
 def test_interleaved_ranks_are_told_apart():

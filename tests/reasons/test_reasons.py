@@ -16,10 +16,10 @@ from tests.reasons.made_up import (
     recorded,
 )
 from tftrt_board.analysis.flatten import flatten
-from tftrt_board.analysis.reasons import DROPPED, code_of_message, describe
-from tftrt_board.analysis.reasons.conversion import Conversion
+from tftrt_board.analysis.reasons import DROPPED, code_of_message, reason_wording
 from tftrt_board.catalog import load_run
-from tftrt_board.model.run import Change, Recording
+from tftrt_board.model.run import Recording
+from tftrt_board.model.settings import Change, Settings
 from tftrt_board.readers.converter_log import read_logs
 from tftrt_board.readers.models import read_model
 
@@ -69,7 +69,7 @@ def test_inferred_segments_are_the_logged_ones_in_ops_and_size(case):
     def dropped_segments(analysis):
         ops, segments = (
             analysis.graph.ops,
-            Conversion.of(analysis.run, analysis.graph, analysis.specs).segments,
+            analysis.conversion.segments,
         )
         found = {
             frozenset(n for n in s.ops if not ops[n].is_plumbing): s.size for s in segments if not s.engine
@@ -169,9 +169,9 @@ def made_up_segments(*sizes_and_engines):
 def test_recorded_settings_settle_what_the_graph_cannot():
     made, (_, dropped) = made_up_segments((9, "engine"), (5, None))
     assert codes(made.analysis())[dropped] == "segment_too_small"
-    capped = Recording(settings={"minimum_segment_size": 3, "max_engines": 1})
+    capped = Recording(settings=Settings(minimum_segment_size=3, max_engines=1))
     assert codes(made.analysis(recording=capped))[dropped] == "engine_cap"
-    denied = Recording(settings={"op_denylist": ["Relu"]})
+    denied = Recording(settings=Settings(op_denylist=("Relu",)))
     assert codes(made.analysis(recording=denied))[dropped] == "denylisted"
 
 
@@ -253,13 +253,13 @@ def test_the_tables_and_the_advice_follow_the_version(tensorflow, code):
     made.add("Identity", shape)
     analysis = made.analysis(tensorflow)
     assert codes(analysis) == {shape: code}
-    assert ("use_dynamic_shape" in describe(code, analysis.run)[1]) == (tensorflow >= (2, 5))
+    assert ("use_dynamic_shape" in reason_wording(code, analysis.run).advice) == (tensorflow >= (2, 5))
 
 
 def test_advice_says_how_to_get_the_converters_word_only_where_it_is_missing():
     analysis = logged("tf2.13-bert")
-    assert "TF_CPP_VMODULE" not in describe("engine_cap", analysis.run)[1]
-    assert "TF_CPP_VMODULE=segment=1" in describe("engine_cap", bare(analysis).run)[1]
+    assert "TF_CPP_VMODULE" not in reason_wording("engine_cap", analysis.run).advice
+    assert "TF_CPP_VMODULE=segment=1" in reason_wording("engine_cap", bare(analysis).run).advice
 
 
 def test_the_users_input_shapes_do_not_change_what_the_converter_saw():
@@ -292,5 +292,5 @@ def test_the_order_of_nodes_in_the_file_does_not_matter(case):
     usual = bare(logged(case))
     shuffled = altered(usual, graph=flatten(model).graph)
     assert shuffled.reasons == usual.reasons
-    change = Change(dynamic_shape=True, max_engines=2)
+    change = Change(use_dynamic_shape=True, max_engines=2)
     assert shuffled.what_if(change).reasons == usual.what_if(change).reasons

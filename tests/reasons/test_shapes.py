@@ -6,9 +6,9 @@ from tests.corpus import ALL_CASES
 from tests.reasons.made_up import RECORDED_MODELS, Builder, logged, recorded
 from tftrt_board.analysis.reasons.converters import all_converters
 from tftrt_board.analysis.shapes import infer_specs
-from tftrt_board.analysis.shapes.facts import RULES
+from tftrt_board.analysis.shapes.tensor_info import RULES
 from tftrt_board.model.graph import Constant, Graph, Op, Tensor, TensorSpec
-from tftrt_board.model.run import Change
+from tftrt_board.model.settings import Change
 
 
 def undeclared(graph):
@@ -79,7 +79,7 @@ def test_computed_sizes_are_known_here_but_not_to_the_converter():
     flat = made.add("Reshape", x, made.add("Pack", made.ints(-1), made.add("Prod", sizes, made.ints([0]))))
     specs = infer_specs(made.graph())
     assert specs[flat][0].shape == (-1, 24)
-    assert not any(isinstance(dim, int) for dim in specs.fact(Tensor(flat, 0)).shape)
+    assert not any(isinstance(dim, int) for dim in specs.info(Tensor(flat, 0)).shape)
 
 
 def test_a_size_that_grows_in_a_loop_is_unknown():
@@ -143,6 +143,6 @@ def test_made_up_nonsense_never_raises(data):
     for name in names:
         assert all(dim >= -1 for spec in analysis.specs[name] for dim in spec.shape or ())
     assert all(flops >= 0 for flops in analysis.work.flops.values())
-    for each in (analysis, analysis.what_if(Change(1, dynamic_shape=True))):
+    for each in (analysis, analysis.what_if(Change(minimum_segment_size=1, use_dynamic_shape=True))):
         native = {op.id for op in each.graph.ops.values() if op.engine is None and not op.is_plumbing}
         assert each.reasons.keys() == native

@@ -4,8 +4,9 @@ import pytest
 
 from tests.corpus import ALL_CASES
 from tests.reasons.made_up import RECORDED_MODELS, Builder, altered, bare, codes, logged, recorded
-from tftrt_board.analysis.what_if import predict, rank_blockers
-from tftrt_board.model.run import Change, Recording
+from tftrt_board.analysis.what_if import rank_blockers
+from tftrt_board.model.run import Recording
+from tftrt_board.model.settings import Change
 
 PAIRS = [
     ("tf2.13-retinanet", Change(minimum_segment_size=10), "tf2.13-retinanet-min10"),
@@ -13,10 +14,10 @@ PAIRS = [
     ("tf2.13-bert-dynamic", Change(max_engines=0), "tf2.13-bert-dynamic-uncapped"),
     ("tf2.13-bert-dynamic-uncapped", Change(max_engines=20), "tf2.13-bert-dynamic"),
     ("tf2.13-mobilenet-denylist", Change(assume_supported=frozenset({"Pad"})), "tf2.13-mobilenet"),
-    ("tf2.13-bert", Change(dynamic_shape=True), "tf2.13-bert-dynamic"),
-    ("tf2.13-bert", Change(dynamic_shape=True, max_engines=0), "tf2.13-bert-dynamic-uncapped"),
-    ("tf2.13-bert-dynamic", Change(dynamic_shape=False), "tf2.13-bert"),
-    ("tf2.13-retinanet", Change(dynamic_shape=True), "tf2.13-retinanet-dynamic"),
+    ("tf2.13-bert", Change(use_dynamic_shape=True), "tf2.13-bert-dynamic"),
+    ("tf2.13-bert", Change(use_dynamic_shape=True, max_engines=0), "tf2.13-bert-dynamic-uncapped"),
+    ("tf2.13-bert-dynamic", Change(use_dynamic_shape=False), "tf2.13-bert"),
+    ("tf2.13-retinanet", Change(use_dynamic_shape=True), "tf2.13-retinanet-dynamic"),
 ]
 with_and_without_log = pytest.mark.parametrize("view", [lambda analysis: analysis, bare], ids=["log", "bare"])
 
@@ -39,7 +40,9 @@ def test_predictions_match_the_converter_op_for_op(source, change, target, view)
 @pytest.mark.parametrize("model", RECORDED_MODELS)
 def test_changes_of_mode_on_other_kinds_of_model(model, view):
     for source, target in (("implicit", "dynamic"), ("dynamic", "implicit")):
-        predicted = view(recorded(model, source)).what_if(Change(dynamic_shape=target == "dynamic")).counts
+        predicted = (
+            view(recorded(model, source)).what_if(Change(use_dynamic_shape=target == "dynamic")).counts
+        )
         real = recorded(model, target).counts
         assert (predicted.engine_count, predicted.coverage) == (real.engine_count, real.coverage)
 
@@ -58,22 +61,22 @@ def test_no_change_gives_the_run_back(case):
 )
 def test_so_do_the_settings_that_the_run_had(case, view):
     analysis = view(logged(case))
-    change = Change(minimum_segment_size=3, dynamic_shape=False, assume_supported=frozenset({"Unheard"}))
+    change = Change(minimum_segment_size=3, use_dynamic_shape=False, assume_supported=frozenset({"Unheard"}))
     assert analysis.what_if(change).graph is analysis.graph
 
 
 @pytest.mark.parametrize(
     ("case", "change"),
     [
-        ("tf2.13-bert", Change(dynamic_shape=True)),
-        ("tf2.13-lstm", Change(minimum_segment_size=1, dynamic_shape=True)),
+        ("tf2.13-bert", Change(use_dynamic_shape=True)),
+        ("tf2.13-lstm", Change(minimum_segment_size=1, use_dynamic_shape=True)),
         ("tf2.13-retinanet", Change(minimum_segment_size=500)),
         ("tf1.15-ssd", Change(max_engines=5, assume_supported=frozenset({"Where", "GatherV2"}))),
     ],
 )
 def test_a_predicted_graph_is_whole(case, change):
     analysis = logged(case)
-    prediction = predict(analysis.run, analysis.specs, analysis.reasons, change)
+    prediction = analysis.predict(change)
     graph, counts = prediction.graph, analysis.what_if(change).counts
     assert (prediction.engine_count, prediction.ops_in_engines) == (
         counts.engine_count,
@@ -97,7 +100,7 @@ def test_a_predicted_graph_is_whole(case, change):
     assert list(graph.engines) == list(dict.fromkeys(op.engine for op in graph.ops.values() if op.engine))
     for engine in graph.engines.values():
         assert len(engine.input_specs) == len(engine.inputs) > 0
-        assert engine.implicit_batch == (not change.dynamic_shape)
+        assert engine.use_dynamic_shape == bool(change.use_dynamic_shape)
         assert engine.precision == next(iter(analysis.graph.engines.values())).precision
 
 
@@ -113,14 +116,27 @@ def test_the_dropping_line_of_an_emptied_segment_is_not_held_against_its_neighbo
     assert analysis.run.recording.log_text.count("has only 0 effective nodes") > 0
     unset = altered(analysis, recording=Recording(), log=replace(analysis.run.log, cap=None))
     for size in (2, 5, 8):
-        assert unset.what_if(Change(size)).counts == analysis.what_if(Change(size)).counts
+        assert (
+            unset.what_if(Change(minimum_segment_size=size)).counts
+            == analysis.what_if(Change(minimum_segment_size=size)).counts
+        )
 
 
 def test_a_prediction_leaves_the_run_alone():
     analysis = bare(logged("tf2.13-bert"))
     before = {op.id: (op.engine, list(op.inputs)) for op in analysis.graph.ops.values()}
     first = analysis.what_if(Change(max_engines=5)).reasons
-    assert analysis.what_if(Change(1, 0, True, frozenset({"FusedBatchNormV3"}))).counts.engine_count == 1
+    assert (
+        analysis.what_if(
+            Change(
+                minimum_segment_size=1,
+                max_engines=0,
+                use_dynamic_shape=True,
+                assume_supported=frozenset({"FusedBatchNormV3"}),
+            )
+        ).counts.engine_count
+        == 1
+    )
     assert {op.id: (op.engine, list(op.inputs)) for op in analysis.graph.ops.values()} == before
     assert analysis.what_if(Change(max_engines=5)).reasons == first
 
@@ -130,7 +146,7 @@ def test_a_prediction_leaves_the_run_alone():
     [
         ("tf2.13-lstm", Change(assume_supported=frozenset({"Merge"})), "no engine holds"),
         ("tf2.13-lstm", Change(assume_supported=frozenset({"Marge"})), "Marge is not refused"),
-        ("tf1.15-resnet50-no-gpu", Change(dynamic_shape=True), "no dynamic-shape mode"),
+        ("tf1.15-resnet50-no-gpu", Change(use_dynamic_shape=True), "no dynamic-shape mode"),
         ("tf1.15-resnet50-no-gpu", Change(max_engines=3), "only from 2.9"),
     ],
 )
@@ -151,7 +167,7 @@ def test_blockers_are_ranked_by_gain_and_not_by_count():
     made.add("Identity", made.chain("Relu", made.add("Erfc", made.add("Log1p", made.input(-1, 4))), 2))
     made.add("Identity", made.chain("Relu", made.add("Erfc", x), 2))
     analysis = made.analysis()
-    blockers = rank_blockers(analysis.run, analysis.specs, analysis.reasons, 5)
+    blockers = rank_blockers(analysis.conversion, analysis.reasons, 5)
     assert [(each.op_type, each.refused_ops, each.gained_ops) for each in blockers] == [
         ("Erfc", 2, 8),
         ("Cumsum", 4, 6),
@@ -161,7 +177,7 @@ def test_blockers_are_ranked_by_gain_and_not_by_count():
 
 def test_the_best_blocker_of_a_real_model():
     analysis = logged("tf2.13-bert-dynamic")
-    (best,) = rank_blockers(analysis.run, analysis.specs, analysis.reasons, 1)
+    (best,) = rank_blockers(analysis.conversion, analysis.reasons, 1)
     assert (best.op_type, best.code, best.engine_count) == ("FusedBatchNormV3", "unsupported_use", 1)
     assert (
         analysis.what_if(best.change).counts.ops_in_engines

@@ -49,7 +49,7 @@ def test_a_run_has_its_graphs_settings_and_log(convert, tmp_path, monkeypatch):
         "max_engines": 0,
         "op_denylist": ["Pad", "Mul"],
     }
-    assert {name: recording.settings[name] for name in wanted} == wanted
+    assert {name: recording.settings.to_json()[name] for name in wanted} == wanted
 
 
 def test_failures_keep_their_logs_and_do_not_stop_a_sweep(convert, tmp_path):
@@ -61,7 +61,7 @@ def test_failures_keep_their_logs_and_do_not_stop_a_sweep(convert, tmp_path):
         load_run(tmp_path / f"runs/net/min{n}").run.recording for n in (RAISES, ABORTS, 3)
     )
     assert raised.error == "RuntimeError: made-up failure" and "Traceback" in raised.log_text
-    assert "Check failed: made up" in aborted.error and aborted.settings["max_engines"] == 20
+    assert "Check failed: made up" in aborted.error and aborted.settings.to_json()["max_engines"] == 20
     assert fine.error is None
     assert [path.name for path in (tmp_path / "kept").iterdir()] == ["min3"]
 

@@ -111,7 +111,7 @@ def test_a_live_converter_records_what_its_saved_model_holds(script):
     assert live.run.log.is_verbose
     recording = live.run.recording
     wanted = {"precision_mode": "FP16", "use_dynamic_shape": True, "max_engines": 7, "op_denylist": ["Relu"]}
-    assert {name: recording.settings[name] for name in wanted} == wanted
+    assert {name: recording.settings.to_json()[name] for name in wanted} == wanted
     assert [measurement.label for measurement in recording.measurements] == ["native"]
 
     tf1 = load_run("tf1")

@@ -1,12 +1,13 @@
 import pytest
 
 from tftrt_board.model.errors import InputError
-from tftrt_board.recording.settings import combinations, label
+from tftrt_board.model.settings import Settings
+from tftrt_board.recording.sweep import combinations, label
 from tftrt_board.recording.verbosity import vmodule_with_reasons
 
 
 def labels(fixed, *sweeps):
-    return [label(settings) for settings in combinations(fixed, sweeps)]
+    return [label(settings) for settings in combinations(Settings(**fixed), sweeps)]
 
 
 def test_no_sweep_is_one_run():
@@ -24,8 +25,8 @@ def test_sweeps_multiply_over_the_fixed_settings():
 
 def test_values_are_read_as_people_type_them():
     assert combinations(
-        {}, ["precision-mode=fp16, FP16", "use_dynamic_shape=True", "op_denylist=Pad+Mul"]
-    ) == [{"precision_mode": "FP16", "use_dynamic_shape": True, "op_denylist": ["Pad", "Mul"]}]
+        Settings(), ["precision-mode=fp16, FP16", "use_dynamic_shape=True", "op_denylist=Pad+Mul"]
+    ) == [Settings(precision_mode="FP16", use_dynamic_shape=True, op_denylist=("Pad", "Mul"))]
 
 
 def test_a_name_swept_twice_gets_both_lists():
@@ -62,7 +63,7 @@ def test_strategies_multiply_only_dynamic_runs():
 )
 def test_a_bad_sweep_names_its_cause(sweeps, cause):
     with pytest.raises(InputError, match=cause):
-        combinations({}, sweeps)
+        combinations(Settings(), sweeps)
 
 
 @pytest.mark.parametrize(

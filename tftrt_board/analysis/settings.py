@@ -2,26 +2,35 @@
 
 from __future__ import annotations
 
-from typing import Any, Dict
+from tftrt_board.model.log import ConversionLog, Sign
+from tftrt_board.model.run import Run, RunKind
+from tftrt_board.model.settings import NO_CAP, Settings
 
-from tftrt_board.model.run import Run
+
+def known_settings(run: Run) -> Settings:
+    """What was recorded beats the graph and the log."""
+    log = run.log or ConversionLog("")
+    settings = _from_engines(run).overridden_by(_from_cap_line(log))
+    if run.recording.settings or Sign.CONVERTER_RAN in log.signs:
+        denied = sorted({rejection.op_type for rejection in log.denylisted.values()})
+        settings = settings.overridden_by(Settings(op_denylist=tuple(denied)))
+    return settings.overridden_by(run.recording.settings)
 
 
-def known_settings(run: Run) -> Dict[str, Any]:
-    """By TrtGraphConverterV2's keyword names. What was recorded beats the graph and the log."""
-    settings: Dict[str, Any] = {}
-    engine = next(iter(run.graph.engines.values()), None) if run.graph and run.model else None
-    if engine:
-        settings.update(use_dynamic_shape=not engine.implicit_batch, maximum_cached_engines=engine.cache_size)
-        if engine.precision == "INT8":
-            settings["use_calibration"] = engine.attrs.get("use_calibration", True) is not False
-        if engine.precision:
-            settings["precision_mode"] = engine.precision
-    log = run.log
-    if log and log.cap:
-        settings["max_engines"] = log.cap.limit or 0
-        if log.cap.minimum_segment_size is not None:
-            settings["minimum_segment_size"] = log.cap.minimum_segment_size
-    if run.recording.settings or (log and "converter_ran" in log.signs):
-        settings["op_denylist"] = sorted({each.op_type for each in log.denylisted.values()}) if log else []
-    return {**settings, **run.recording.settings}
+def _from_engines(run: Run) -> Settings:
+    if run.kind is not RunKind.MODEL or not (run.graph and run.graph.engines):
+        return Settings()
+    engine = next(iter(run.graph.engines.values()))
+    is_calibrated = engine.attrs.get("use_calibration") is not False
+    return Settings(
+        precision_mode=engine.precision,
+        use_dynamic_shape=engine.use_dynamic_shape,
+        maximum_cached_engines=engine.cache_size,
+        use_calibration=is_calibrated if engine.precision == "INT8" else None,
+    )
+
+
+def _from_cap_line(log: ConversionLog) -> Settings:
+    if log.cap is None:
+        return Settings()
+    return Settings(max_engines=log.cap.limit or NO_CAP, minimum_segment_size=log.cap.minimum_segment_size)

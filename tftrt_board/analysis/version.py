@@ -6,11 +6,10 @@ import re
 from typing import Optional, Tuple
 
 from tftrt_board.model.graph import CALIBRATION_OP, Engine, Graph
-from tftrt_board.model.log import ConversionLog
+from tftrt_board.model.log import ConversionLog, Sign
+from tftrt_board.model.release import Release, parse_release
 from tftrt_board.model.run import Version
 from tftrt_board.model.stored import StoredModel
-
-_Release = Tuple[int, int]
 
 # The GraphDef version that each release writes. It is a day count, so releases between two rows exist.
 _PRODUCERS = (
@@ -42,10 +41,9 @@ _PRODUCERS = (
 def tensorflow_version(
     model: Optional[StoredModel], graph: Optional[Graph], log: Optional[ConversionLog]
 ) -> Optional[Version]:
-    for stated in (model and model.tensorflow_version, log and log.tensorflow_version):
-        match = re.match(r"(\d{1,3})\.(\d{1,3})", stated or "")
-        if match:
-            return Version(int(match[1]), int(match[2]), estimated=False)
+    for stated in (each.tensorflow_version for each in (model, log) if each):
+        if release := parse_release(stated):
+            return Version(*release, estimated=False)
     producer = model.graph_def.versions.producer if model else 0
     release = next((release for first, release in reversed(_PRODUCERS) if producer >= first), None)
     engine = next(iter(graph.engines.values()), None) if graph else None
@@ -55,14 +53,16 @@ def tensorflow_version(
         release = release if release and first <= release <= last else typical
     elif graph and any(op.type == CALIBRATION_OP for op in graph.ops.values()):
         release = (1, 8)
-    elif log and ("from_contrib" in log.signs or any(each.kind == "batch_exceeded" for each in log.runtime)):
+    elif log and (
+        Sign.FROM_CONTRIB in log.signs or any(each.kind == "batch_exceeded" for each in log.runtime)
+    ):
         release = (1, 13)
     elif log and log.cap:
         release = max(release or (0, 0), (2, 13))
     return release and Version(*release, estimated=True)
 
 
-def _era(engine: Engine) -> Tuple[_Release, _Release, _Release]:
+def _era(engine: Engine) -> Tuple[Release, Release, Release]:
     """The first, a typical and the last release that write such an engine."""
     attrs, name = engine.attrs, engine.short_name
     if "input_nodes" in attrs or "serialized_engine" in attrs:

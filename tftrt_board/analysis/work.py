@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field
-from typing import Callable, Dict, List, Sequence
+from typing import Callable, Dict, FrozenSet, List, Sequence
 
 from tftrt_board.analysis.shapes import Shapes, shapes_behind
 from tftrt_board.analysis.shapes.dims import Dim, batch_power, size_per_example
-from tftrt_board.analysis.shapes.facts import NO_ANSWER, Inputs
 from tftrt_board.analysis.shapes.networks import (
     CONVOLUTIONS,
     MATRIX_PRODUCTS,
@@ -16,7 +15,9 @@ from tftrt_board.analysis.shapes.networks import (
     einsum_axes,
     matrix_operands,
 )
+from tftrt_board.analysis.shapes.tensor_info import NO_ANSWER, Inputs
 from tftrt_board.model.graph import Graph, Op, Specs, Tensor
+from tftrt_board.model.memo import memoized_property
 
 
 @dataclass
@@ -28,6 +29,10 @@ class Work:
     unknown: List[str] = field(default_factory=list)  # ops with a dimension that is not known
     open_inputs: List[str] = field(default_factory=list)  # inputs whose shapes may settle those
     per_example: bool = False  # an unknown batch was taken as one
+
+    @memoized_property
+    def unknown_ids(self) -> FrozenSet[str]:
+        return frozenset(self.unknown)
 
     @property
     def total(self) -> int:
@@ -73,8 +78,8 @@ def estimate_work(graph: Graph, specs: Specs) -> Work:
 
 def _add(work: Work, op: Op, shapes: Shapes) -> None:
     try:
-        inputs = [shapes.fact(tensor).best for tensor in op.inputs]
-        factors = _FACTORS[op.type](op, inputs, shapes.fact(Tensor(op.id, 0)).best.dims)
+        inputs = [shapes.info(tensor).best for tensor in op.inputs]
+        factors = _FACTORS[op.type](op, inputs, shapes.info(Tensor(op.id, 0)).best.dims)
     except NO_ANSWER:
         work.unknown.append(op.id)
         return
@@ -89,7 +94,7 @@ def _add(work: Work, op: Op, shapes: Shapes) -> None:
 
 def _open_inputs(graph: Graph, shapes: Shapes, unknown: Sequence[str]) -> List[str]:
     """The inputs above these ops that have an unknown dimension besides the batch."""
-    dims = {name: shapes.fact(Tensor(name, 0)).shape for name in graph.inputs} if unknown else {}
+    dims = {name: shapes.info(Tensor(name, 0)).shape for name in graph.inputs} if unknown else {}
     candidates = [
         name for name, shape in dims.items() if shape is None or None in map(size_per_example, shape)
     ]

@@ -4,17 +4,24 @@ from __future__ import annotations
 
 import functools
 from dataclasses import replace
-from typing import Any, Callable, Dict, List, Mapping, NamedTuple, Optional
+from typing import Any, Callable, Dict, Hashable, List, Mapping, NamedTuple, Optional
 
 from tftrt_board.analysis.engine_layers import layers_graph
 from tftrt_board.analysis.version import tensorflow_version
-from tftrt_board.catalog.items import ExportItem, Item, LogItem, ModelItem, ProfileItem, describe, portable
-from tftrt_board.catalog.pairing import Plan, best_fits, log_fit
-from tftrt_board.catalog.sources import LoadedModel
+from tftrt_board.catalog.items import (
+    ExportItem,
+    Item,
+    ModelItem,
+    log_item,
+    portable,
+)
+from tftrt_board.catalog.loaders import LoadedModel
+from tftrt_board.catalog.pairing import RunParts, best_fits, log_fit
 from tftrt_board.model.errors import InputError
-from tftrt_board.model.graph import Dims, Graph
-from tftrt_board.model.log import ConversionLog
-from tftrt_board.model.run import Change, Pairing, Recording, Run
+from tftrt_board.model.graph import UNKNOWN_DIM, Dims, Graph
+from tftrt_board.model.log import ConversionLog, Sign
+from tftrt_board.model.run import Pairing, Recording, Role, Run
+from tftrt_board.model.settings import Change
 from tftrt_board.readers.converter_log import read_logs
 
 RECORDED = "recorded with the run"
@@ -24,37 +31,44 @@ class Options(NamedTuple):
     """What a viewer may choose about a run."""
 
     signature: Optional[str] = None
-    pairings: Mapping[str, str] = {}  # a source's name by role; "" for none
+    pairings: Mapping[Role, str] = {}  # a source's name; "" for none
     input_shapes: Mapping[str, Dims] = {}  # by input name; "" for the only input
     change: Optional[Change] = None
 
+    @property
+    def run_key(self) -> Hashable:
+        """Equal for options that give the same real run. A what-if is made from that."""
+        return self.signature, frozenset(self.pairings.items()), frozenset(self.input_shapes.items())
 
-def repaired(plan: Plan, chosen: Mapping[str, str], choices: Mapping[str, Mapping[str, Item]]) -> Plan:
-    plan = Plan(**vars(plan))
+
+def with_chosen_parts(
+    parts: RunParts, chosen: Mapping[Role, str], choices: Mapping[Role, Mapping[str, Item]]
+) -> RunParts:
+    """The viewer's own pairings, in place of those that were worked out."""
     for role, name in chosen.items():
         if name == RECORDED:
             continue
-        if role not in choices or (name and name not in choices[role]):
-            raise InputError(f"there is no {role.replace('_', ' ')} named {name!r} in the logdir")
+        if name and name not in choices[role]:
+            raise InputError(f"there is no {role.noun} named {name!r} in the logdir")
         item: Any = choices[role].get(name)
-        if role == "original":
-            plan.original, plan.original_profile = item, None
-        elif role == "log":
-            plan.logs = [item] if isinstance(item, LogItem) else []
-        elif role == "profile":
-            plan.profile, plan.original_profile = item if isinstance(item, ProfileItem) else None, None
+        if role is Role.ORIGINAL:
+            parts = replace(parts, original=item, original_profile=None)
+        elif role is Role.LOG:
+            parts = replace(parts, logs=[item] if item else [])
+        elif role is Role.PROFILE:
+            parts = replace(parts, profile=item, original_profile=None)
         else:
-            plan.exports = [item] if isinstance(item, ExportItem) else []
-    return plan
+            parts = replace(parts, exports=[item] if item else [])
+    return parts
 
 
 def assemble(
-    name: str, plan: Plan, names: Mapping[Item, str], options: Options, load: Callable[[Item], Any]
+    name: str, parts: RunParts, names: Mapping[Item, str], options: Options, load: Callable[[Item], Any]
 ) -> Run:
-    run = Run(name, pairings=[Pairing(role, names[item]) for role, item in plan.parts()])
-    logs: List[ConversionLog] = [load(item) for item in plan.logs]
-    if isinstance(plan.main, ModelItem):
-        model: LoadedModel = load(plan.main)
+    run = Run(name, pairings=[Pairing(role, names[item]) for role, item in parts.attached()])
+    logs: List[ConversionLog] = [load(item) for item in parts.logs]
+    if isinstance(parts.main, ModelItem):
+        model: LoadedModel = load(parts.main)
         flat = model.flattened(options.signature)
         run.recording, run.model = model.recording, model.recording.converted
         if flat:
@@ -64,20 +78,20 @@ def assemble(
                 raise InputError(
                     f"there is no signature {options.signature!r}, only {', '.join(flat.signatures)}"
                 )
-        if plan.original:
-            _set_original(run, load(plan.original))
-        elif model.recording.original and options.pairings.get("original") != "":
+        if parts.original:
+            _set_original(run, load(parts.original))
+        elif model.recording.original and options.pairings.get(Role.ORIGINAL) != "":
             _set_original(run, LoadedModel(Recording(model.recording.original)))
-            run.pairings.append(Pairing("original", RECORDED))
-        if model.recording.log_text and options.pairings.get("log", RECORDED) == RECORDED:
-            run.pairings.append(Pairing("log", RECORDED))
-            logs += _recorded_logs(model.recording.log_text, plan.main)
-    elif isinstance(plan.main, ExportItem) and plan.exports:
-        run.graph = layers_graph(plan.exports[0].export)
+            run.pairings.append(Pairing(Role.ORIGINAL, RECORDED))
+        if model.recording.log_text and options.pairings.get(Role.LOG, RECORDED) == RECORDED:
+            run.pairings.append(Pairing(Role.LOG, RECORDED))
+            logs += _recorded_logs(model.recording.log_text, parts.main)
+    elif isinstance(parts.main, ExportItem) and parts.exports:
+        run.graph = layers_graph(parts.exports[0].export)
     run.log = _joined(logs, run.graph)
-    run.profile = plan.profile.profile if plan.profile else None
-    run.original_profile = plan.original_profile.profile if plan.original_profile else None
-    run.engine_exports = [item.export for item in plan.exports]
+    run.profile = parts.profile.profile if parts.profile else None
+    run.original_profile = parts.original_profile.profile if parts.original_profile else None
+    run.engine_exports = [item.export for item in parts.exports]
     run.tensorflow = tensorflow_version(
         run.model or run.original_model, run.graph if run.model else None, run.log
     )
@@ -87,8 +101,10 @@ def assemble(
 
 def _set_original(run: Run, original: LoadedModel) -> None:
     """At the signature with the most of the conversion's names: a logged function does not know its key."""
-    keys = sorted(original.flat.signatures if original.flat else (), key=lambda key: key != run.signature)
-    graphs = [flat.graph for flat in [*map(original.flattened, keys)] or [original.flat] if flat]
+    keys = original.flat.signatures if original.flat else []
+    same_key_first = sorted(keys, key=lambda key: key != run.signature)
+    flattenings = [original.flattened(key) for key in same_key_first] or [original.flat]
+    graphs = [flat.graph for flat in flattenings if flat]
     if len(graphs) > 1 and run.graph:
         names = portable(run.graph.ops)
         graphs.sort(key=lambda graph: -len(names & portable(graph.ops)))
@@ -100,9 +116,9 @@ def _joined(logs: List[ConversionLog], graph: Optional[Graph]) -> Optional[Conve
     if not logs:
         return None
     conversions = sorted(
-        (log for log in logs if "converter_ran" in log.signs), key=lambda log: not log.is_verbose
+        (log for log in logs if Sign.CONVERTER_RAN in log.signs), key=lambda log: not log.is_verbose
     )
-    others = [log for log in logs if "converter_ran" not in log.signs]
+    others = [log for log in logs if Sign.CONVERTER_RAN not in log.signs]
     joined = functools.reduce(ConversionLog.merged, [*conversions[:1], *others])
     events = [event for log in logs for event in log.runtime]
     if graph is not None:
@@ -115,11 +131,7 @@ def _joined(logs: List[ConversionLog], graph: Optional[Graph]) -> Optional[Conve
 
 def _recorded_logs(text: str, model: ModelItem) -> List[ConversionLog]:
     logs = read_logs(text, "the recorded log")
-    items = [
-        item
-        for index, log in enumerate(logs)
-        if isinstance(item := describe(model.source, index, log), LogItem)
-    ]
+    items = [log_item(model.source, index, log) for index, log in enumerate(logs)]
     conversions = [item for item in items if item.is_conversion]
     chosen = (best_fits(conversions, lambda item: log_fit(item, model)) or conversions)[-1:]
     others = [
@@ -139,11 +151,15 @@ def _by_input(shapes: Mapping[str, Dims], graph: Optional[Graph]) -> Dict[str, D
                 f"the input shape must name one of this model's inputs: {', '.join(graph.inputs)}"
             )
         declared = getattr(graph.ops[op_id].attrs.get("shape"), "shape", None)
-        if declared and (
-            len(declared) != len(shape) or any(0 <= a != b >= 0 for a, b in zip(declared, shape))
-        ):
+        if declared and not _can_be(declared, shape):
             raise InputError(
                 f"the shape {list(shape)} does not fit the input {op_id}, which is {list(declared)}"
             )
         resolved[op_id] = shape
     return resolved
+
+
+def _can_be(declared: Dims, shape: Dims) -> bool:
+    if len(declared) != len(shape):
+        return False
+    return all(UNKNOWN_DIM in sizes or sizes[0] == sizes[1] for sizes in zip(declared, shape))

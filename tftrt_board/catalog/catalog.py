@@ -2,33 +2,33 @@
 
 from __future__ import annotations
 
-import logging
 import os
 import threading
 from typing import Any, Callable, Dict, Iterator, List, Mapping, NamedTuple, Optional, Sequence, Tuple, Union
 
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.counts import Counts
-from tftrt_board.catalog.assemble import Options, assemble, repaired
+from tftrt_board.catalog.assemble import Options, assemble, with_chosen_parts
 from tftrt_board.catalog.cache import Cache
-from tftrt_board.catalog.index import Index, Lister
+from tftrt_board.catalog.examine import examine, load
+from tftrt_board.catalog.index import Contents, Index, Lister
 from tftrt_board.catalog.items import ExportItem, Item, LogItem, ModelItem, ProfileItem
 from tftrt_board.catalog.snapshot import Snapshot, revision, take_snapshot
-from tftrt_board.model.errors import InputError, Notice
+from tftrt_board.model.errors import InputError, Notice, own_fault
+from tftrt_board.model.run import Role, RunKind
 from tftrt_board.readers import assets, files
 from tftrt_board.readers.files import File
 from tftrt_board.readers.models import PathLike
 
 CACHED_NODES = 400_000
-_LOGGER = logging.getLogger(__name__)
-_KINDS = {ModelItem: "model", LogItem: "log", ProfileItem: "profile", ExportItem: "engine"}
-_ROLES = {"original": (ModelItem,), "log": (LogItem,), "profile": (ProfileItem, ExportItem)}
+# What the file that a command's flag names must hold.
+_FLAG_ITEMS = {Role.ORIGINAL: (ModelItem,), Role.LOG: (LogItem,), Role.PROFILE: (ProfileItem, ExportItem)}
 _NOTHING_READ = "holds no TensorFlow graph, TF-TRT log, profile or TensorRT layer export"
 
 
 class RunEntry(NamedTuple):
     name: str
-    kind: str  # "model", "log", "profile" or "engine"
+    kind: RunKind  # a recorded conversion that failed is listed as a model
     counts: Optional[Counts]  # None without a graph, and until the graph has been read
     revision: str  # changes when any of the run's files does; empty until the graph has been read
 
@@ -37,7 +37,7 @@ class Listing(NamedTuple):
     runs: List[RunEntry]
     notices: List[Notice]
     pending: bool  # files are still being read, so ask again
-    sources: Dict[str, List[str]]  # what a run can be paired with, by role
+    sources: Dict[Role, List[str]]  # what a run can be paired with
 
     def required_runs(self) -> List[RunEntry]:
         if not self.runs:
@@ -49,12 +49,12 @@ class Catalog:
     def __init__(
         self,
         roots: Mapping[str, PathLike],
-        given: Optional[Mapping[str, Sequence[PathLike]]] = None,
+        given: Optional[Mapping[Role, Sequence[PathLike]]] = None,
         fallback: Optional[Lister] = None,
     ) -> None:
         """`roots` are logdirs or files, by the prefix of their runs' names.
 
-        `given` has files that attach to the runs, by role: "original", "log" or "profile".
+        `given` has files that attach to the runs.
         `fallback` lists what TensorBoard itself has loaded, for a remote root that cannot be listed.
         """
         self._cache = Cache(CACHED_NODES)
@@ -65,6 +65,7 @@ class Catalog:
             role: [os.fspath(path) for path in paths] for role, paths in (given or {}).items() if paths
         }
         self._given = {role: Index(_lister(paths), self._cache) for role, paths in self._given_paths.items()}
+        self._scan_notices: List[Notice] = []
         self._snapshot_lock = threading.Lock()
         self._progress = threading.Condition()
         self._is_scanning = self._scan_is_for_listing = self._scans_again = False
@@ -94,8 +95,12 @@ class Catalog:
             try:
                 for index in (self._index, *self._given.values()):
                     index.refresh(on_found=self._announce)
-            except Exception:
-                _LOGGER.exception("Scanning the logdir failed")
+            except Exception as error:
+                self._scan_notices = [
+                    Notice("The logdir", f"was not read in full, because of {own_fault(error)}")
+                ]
+            else:
+                self._scan_notices = []
             with self._progress:
                 is_due = self._is_scanning = self._scans_again
                 self._scans_again = False
@@ -122,13 +127,13 @@ class Catalog:
         pending = self._is_scanning
         snapshot = self._current()
         runs = [
-            RunEntry(name, _KINDS[type(plan.main)], getattr(plan.main, "counts", None), revision(plan))
-            for name, plan in snapshot.plans.items()
+            RunEntry(name, parts.main.run_kind, getattr(parts.main, "counts", None), revision(parts))
+            for name, parts in snapshot.runs.items()
         ]
-        runs += [RunEntry(name, "model", None, "") for name in snapshot.unread]
-        runs.sort(key=lambda run: (run.kind != "model", run.name.split("/")))
+        runs += [RunEntry(name, RunKind.MODEL, None, "") for name in snapshot.unread]
+        runs.sort(key=lambda run: (run.kind is not RunKind.MODEL, run.name.split("/")))
         sources = {role: list(items) for role, items in snapshot.choices.items()}
-        return Listing(runs, snapshot.notices, pending, sources)
+        return Listing(runs, [*self._scan_notices, *snapshot.notices], pending, sources)
 
     def complete_listing(self) -> Listing:
         """For a command, which was pointed at its paths: each one that gave nothing gets a notice."""
@@ -137,52 +142,61 @@ class Catalog:
         if not listing.runs and not notices:
             notices += [Notice(path, _NOTHING_READ) for path, _ in self._roots]
         for role, paths in self._given_paths.items():
-            index = self._given[role]
-            found = [item for source in index.sources() for item in index.items(source) or ()]
-            if not index.notices() and not any(isinstance(item, _ROLES[role]) for item in found):
-                notices.append(Notice(", ".join(paths), f"holds no {role} that can be read"))
+            contents = self._given[role].contents()
+            holds_one = any(isinstance(item, _FLAG_ITEMS[role]) for item in contents.items)
+            if not holds_one and not contents.notices:
+                notices.append(Notice(", ".join(paths), f"holds no {role.noun} that can be read"))
         return listing._replace(notices=notices)
 
     def _current(self) -> Snapshot:
         with self._snapshot_lock:
             versions = [index.version for index in (self._index, *self._given.values())]
             if self._snapshot[0] != versions:
-                self._snapshot = (versions, take_snapshot(self._index, self._given))
+                self._snapshot = (versions, self._snapshot_of(self._index.contents()))
             return self._snapshot[1]
 
+    def _snapshot_of(self, contents: Contents) -> Snapshot:
+        given = {role: index.contents() for role, index in self._given.items()}
+        return take_snapshot(contents, given, self._cache)
+
     def _find(self, name: str) -> Snapshot:
-        """A snapshot that has the run. Its model is read ahead of the queue."""
+        """A snapshot that has the run."""
         snapshot = self._current()
-        if name in snapshot.unread:
-            self._index.examine(snapshot.unread[name])
-            snapshot = self._current()
-        if name not in snapshot.plans:
+        if name in snapshot.unread:  # read it ahead of the scan, which takes over the result in its turn
+            source = snapshot.unread[name]
+            examined = examine(source, self._cache)
+            snapshot = self._snapshot_of(self._index.contents().including(source, examined))
+        if name not in snapshot.runs:
             self.listing()
             snapshot = self._current()
-        if name not in snapshot.plans:
+        if name not in snapshot.runs:
             raise InputError(f"there is no run named {name!r}")
         return snapshot
 
     def open(self, name: str, options: Optional[Options] = None) -> Analysis:
         options = options or Options()
         snapshot = self._find(name)
-        plan = repaired(snapshot.plans[name], options.pairings, snapshot.choices)
-        key = (name, revision(plan), options.signature, *(frozenset(each.items()) for each in options[1:3]))
-
-        def load(item: Item) -> Any:
-            try:
-                return self._index.load(item.source)[item.index]
-            except (OSError, IndexError) as error:
-                raise InputError(f"{item.source.file.name} has changed or gone; reload") from error
+        parts = with_chosen_parts(snapshot.runs[name], options.pairings, snapshot.choices)
+        run_key = (name, revision(parts), options.run_key)
 
         def build() -> Analysis:
-            return Analysis(assemble(name, plan, snapshot.names, options, load))
+            return Analysis(assemble(name, parts, snapshot.names, options, self._load))
 
-        analysis = self._cache.get(key, build, _weight)
-        if options.change is None:
-            return analysis
+        analysis = self._cache.get(run_key, build, _weight)
         change = options.change
-        return self._cache.get((key, change), lambda: analysis.what_if(change), _weight)
+        if change is None:
+            return analysis
+        return self._cache.get((run_key, change), lambda: analysis.what_if(change), _weight)
+
+    def _load(self, item: Item) -> Any:
+        changed = InputError(f"{item.source.file.name} has changed or gone; reload")
+        try:
+            loaded = load(item.source, self._cache)
+        except OSError as error:
+            raise changed from error
+        if item.index >= len(loaded):
+            raise changed
+        return loaded[item.index]
 
 
 def _weight(analysis: Analysis) -> int:
@@ -205,5 +219,6 @@ def _lister(paths: Sequence[str]) -> Lister:
 
 def load_run(path: PathLike, original: Optional[PathLike] = None, log: Optional[PathLike] = None) -> Analysis:
     """The first run in `path`."""
-    catalog = Catalog({"": path}, {"original": [original] if original else [], "log": [log] if log else []})
+    given = {Role.ORIGINAL: [original] if original else [], Role.LOG: [log] if log else []}
+    catalog = Catalog({"": path}, given)
     return catalog.open(catalog.complete_listing().required_runs()[0].name)

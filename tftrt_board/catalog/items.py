@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import sys
 from dataclasses import dataclass, field
-from typing import Any, Dict, FrozenSet, Hashable, Iterable, List, Optional, Tuple
+from typing import ClassVar, Dict, FrozenSet, Hashable, Iterable, List, Optional, Tuple
 
 from tftrt_board.analysis.counts import Counts, count
+from tftrt_board.analysis.flatten.entry import segment_function_name
 from tftrt_board.analysis.version import tensorflow_version
-from tftrt_board.catalog.sources import LoadedModel, Source
+from tftrt_board.catalog.loaders import Loaded, LoadedModel
+from tftrt_board.catalog.sources import Source
 from tftrt_board.model.engine_layers import EngineExport
 from tftrt_board.model.graph import (
     ENGINE_OP,
@@ -17,12 +19,14 @@ from tftrt_board.model.graph import (
     is_converter_made,
     portable_names,
 )
-from tftrt_board.model.log import ConversionLog
+from tftrt_board.model.log import ConversionLog, Sign
 from tftrt_board.model.profile import Profile
+from tftrt_board.model.run import RunKind
 
 
 @dataclass(eq=False)
 class Item:
+    run_kind: ClassVar[RunKind]  # of a run in which it is the main part
     source: Source
     index: int  # in what the source loads
 
@@ -33,6 +37,7 @@ class Item:
 
 @dataclass(eq=False)
 class ModelItem(Item):
+    run_kind = RunKind.MODEL
     counts: Optional[Counts] = None  # None for a conversion that failed
     names: FrozenSet[str] = frozenset()  # of all nodes, in portable form
     op_names: FrozenSet[str] = frozenset()  # those that its original should have too
@@ -47,6 +52,7 @@ class ModelItem(Item):
 
 @dataclass(eq=False)
 class LogItem(Item):
+    run_kind = RunKind.LOG
     refused: FrozenSet[str] = frozenset()
     names: FrozenSet[str] = frozenset()  # those, and the segments' nodes
     engines: Dict[str, Optional[int]] = field(default_factory=dict)  # those that it made
@@ -59,11 +65,13 @@ class LogItem(Item):
 
 @dataclass(eq=False)
 class ProfileItem(Item):
+    run_kind = RunKind.PROFILE
     profile: Profile
 
 
 @dataclass(eq=False)
 class ExportItem(Item):
+    run_kind = RunKind.ENGINE
     export: EngineExport
 
 
@@ -71,15 +79,17 @@ def portable(names: Iterable[str]) -> FrozenSet[str]:
     return frozenset(map(sys.intern, portable_names(names)))  # runs of one model share them
 
 
-def describe(source: Source, index: int, evidence: Any) -> Item:
-    if isinstance(evidence, LoadedModel):
-        return _describe_model(ModelItem(source, index), evidence)
-    if isinstance(evidence, ConversionLog):
-        return _describe_log(LogItem(source, index), evidence)
-    return (ProfileItem if isinstance(evidence, Profile) else ExportItem)(source, index, evidence)
+def item_for(source: Source, index: int, loaded: Loaded) -> Item:
+    if isinstance(loaded, LoadedModel):
+        return _model_item(ModelItem(source, index), loaded)
+    if isinstance(loaded, ConversionLog):
+        return log_item(source, index, loaded)
+    if isinstance(loaded, Profile):
+        return ProfileItem(source, index, loaded)
+    return ExportItem(source, index, loaded)
 
 
-def _describe_model(item: ModelItem, model: LoadedModel) -> ModelItem:
+def _model_item(item: ModelItem, model: LoadedModel) -> ModelItem:
     recording, flat = model.recording, model.flat
     item.has_original = recording.original is not None
     item.is_recorded_conversion = flat is None or item.has_original or bool(recording.settings)
@@ -92,21 +102,14 @@ def _describe_model(item: ModelItem, model: LoadedModel) -> ModelItem:
     item.counts = count(graph)
     item.engines = {engine.short_name: len(engine.members) for engine in graph.engines.values()}
     item.is_converted |= flat.is_converted
-    others = (
-        []
-        if item.is_converted
-        else [model.flattened(key) for key in flat.signatures if key != flat.signature]
-    )
-    item.names = portable(op.name for each in (flat, *others) if each for op in each.graph.ops.values())
+    # An original may be converted at any of its signatures.
+    flattenings = [flat] if item.is_converted else map(model.flattened, flat.signatures or [""])
+    item.names = portable(op.name for each in flattenings if each for op in each.graph.ops.values())
     item.op_names = _op_names(graph)
-    settings = tuple((engine.precision, engine.implicit_batch) for engine in graph.engines.values())
+    settings = tuple((engine.precision, engine.use_dynamic_shape) for engine in graph.engines.values())
     item.likeness = None if model.is_recorded else (item.names, item.counts, settings)
     item.problems = list(recording.converted.problems) if recording.converted else []
-    named = (
-        each
-        for each in graph.engines.values()
-        if each.attrs.get("segment_func") or each.attrs.get("segment_funcdef_name")
-    )
+    named = [engine for engine in graph.engines.values() if segment_function_name(engine.attrs)]
     if missing := sum(not engine.contents_known for engine in named):
         item.problems.append(
             f"the function with an engine's contents is missing, for {missing} of its engines"
@@ -120,7 +123,8 @@ def _op_names(graph: Graph) -> FrozenSet[str]:
     return portable(op.name for op in own or nodes)
 
 
-def _describe_log(item: LogItem, log: ConversionLog) -> LogItem:
+def log_item(source: Source, index: int, log: ConversionLog) -> LogItem:
+    item = LogItem(source, index)
     item.refused = portable(log.refused_names)
     item.names = item.refused | portable(name for segment in log.segments for name in segment.nodes)
     made = [each for each in log.replacements if not each.failure]
@@ -128,7 +132,7 @@ def _describe_log(item: LogItem, log: ConversionLog) -> LogItem:
     if log.candidate_segments is not None and len(log.replacements) >= log.candidate_segments:
         item.engine_count = len(made)
     item.engines_run = frozenset(event.engine for event in log.runtime if event.engine)
-    item.is_conversion = "converter_ran" in log.signs
+    item.is_conversion = Sign.CONVERTER_RAN in log.signs
     item.has_runtime = bool(log.runtime)
-    item.lacks_tensorrt = "tensorrt_missing" in log.signs
+    item.lacks_tensorrt = Sign.TENSORRT_MISSING in log.signs
     return item

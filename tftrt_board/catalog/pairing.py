@@ -10,14 +10,17 @@ from typing import AbstractSet, Callable, Dict, Iterator, List, Optional, Sequen
 from tftrt_board.analysis.wording import shared_length
 from tftrt_board.catalog.items import ExportItem, Item, LogItem, ModelItem, ProfileItem, portable
 from tftrt_board.model.errors import Notice
+from tftrt_board.model.run import Role
 
 _I = TypeVar("_I", bound=Item)
 _Distance = Tuple[int, int, bool]
 _MOST = 0.5
+_NEARLY_ALL = 0.9
+_SIMILAR_SIZES = 0.75
 
 
 @dataclass
-class Plan:
+class RunParts:
     """What makes up one run. `main` is a model, unless a log, a profile or a layer export stands alone."""
 
     main: Item
@@ -27,12 +30,12 @@ class Plan:
     original_profile: Optional[ProfileItem] = None
     exports: List[ExportItem] = field(default_factory=list)
 
-    def parts(self) -> List[Tuple[str, Item]]:
-        roles: Dict[str, Sequence[Optional[Item]]] = {
-            "original": [self.original],
-            "log": self.logs,
-            "profile": [self.profile, self.original_profile],
-            "engine_layers": self.exports,
+    def attached(self) -> List[Tuple[Role, Item]]:
+        roles: Dict[Role, Sequence[Optional[Item]]] = {
+            Role.ORIGINAL: [self.original],
+            Role.LOG: self.logs,
+            Role.PROFILE: [self.profile, self.original_profile],
+            Role.ENGINE_LAYERS: self.exports,
         }
         return [
             (role, item) for role, items in roles.items() for item in items if item and item is not self.main
@@ -76,33 +79,49 @@ def best_fits(candidates: Sequence[_I], fit: Callable[[_I], float]) -> List[_I]:
 
 
 def original_fit(conversion: ModelItem, original: ModelItem) -> float:
-    share = _share(conversion.op_names, original.names)
-    if share <= _MOST or (original.release and conversion.release and original.release > conversion.release):
+    shared_names = _share(conversion.op_names, original.names)
+    is_newer = original.release and conversion.release and original.release > conversion.release
+    if shared_names <= _MOST or is_newer:
         return 0.0
     # A deeper model of one family has the names too, but has many others.
-    likeness = round(share + _share(original.op_names, conversion.names), 1)
-    return likeness + 0.5 * (original.release is not None and original.release == conversion.release)
+    likeness = round(shared_names + _share(original.op_names, conversion.names), 1)
+    is_same_release = original.release is not None and original.release == conversion.release
+    return likeness + 0.5 if is_same_release else likeness
 
 
 def log_fit(log: LogItem, model: ModelItem) -> float:
-    if log.engine_count not in (None, len(model.engines)):
+    """0 if the log is not about this model. Above 1 where names bear it out, and the higher the better."""
+    if log.engine_count is not None and log.engine_count != len(model.engines):
         return 0.0
-    logged = log.refused if model.counts and model.counts.unknown_engines else log.names
-    names = _share(logged, model.names)
-    if logged and names <= _MOST:
+    hides_engine_contents = model.counts is not None and model.counts.unknown_engines > 0
+    logged_names = log.refused if hides_engine_contents else log.names
+    shared_names = _share(logged_names, model.names)
+    if logged_names and shared_names <= _MOST:
         return 0.0
     if log.engines:
-        same_engines = log.engines.keys() <= model.engines.keys()
-        sizes = _size_likeness(log, model) if same_engines else 0.0
-        # Engine numbers depend on what the process converted before, so node names may vouch instead.
-        is_fit = sizes > 0.75 or (not same_engines and names > 0.9 and log.engine_count is not None)
-        return 1 + names + sizes if is_fit else 0.0
-    if logged:
-        return 1 + names
+        return _fit_by_engines(log, model, shared_names)
+    if logged_names:
+        return 1 + shared_names
     if log.engines_run:
         return _share(log.engines_run, frozenset(model.engines))
-    is_plausible = bool(model.engines) if log.has_runtime else not (log.lacks_tensorrt and model.engines)
-    return float(is_plausible and is_near(log, model))
+    return 1.0 if _could_be_about(log, model) and is_near(log, model) else 0.0
+
+
+def _fit_by_engines(log: LogItem, model: ModelItem, shared_names: float) -> float:
+    has_the_logged_engines = log.engines.keys() <= model.engines.keys()
+    if has_the_logged_engines:
+        size_likeness = _size_likeness(log, model)
+        return 1 + shared_names + size_likeness if size_likeness > _SIMILAR_SIZES else 0.0
+    # Engine numbers depend on what the process converted before, so node names may vouch instead.
+    has_as_many_engines = log.engine_count is not None
+    return 1 + shared_names if has_as_many_engines and shared_names > _NEARLY_ALL else 0.0
+
+
+def _could_be_about(log: LogItem, model: ModelItem) -> bool:
+    """For a log that names nothing."""
+    if log.has_runtime:
+        return bool(model.engines)
+    return not (log.lacks_tensorrt and model.engines)
 
 
 def _size_likeness(log: LogItem, model: ModelItem) -> float:
@@ -113,7 +132,8 @@ def _size_likeness(log: LogItem, model: ModelItem) -> float:
         if nodes and model.engines[name] > 1
     ]
     slack = 4 * len(sizes) + 1
-    return 1 - sum(abs(logged - held) for logged, held in sizes) / (sum(map(max, sizes)) + slack)
+    difference = sum(abs(logged - held) for logged, held in sizes)
+    return 1 - difference / (sum(map(max, sizes)) + slack)
 
 
 def profile_fit(item: ProfileItem, model: ModelItem) -> float:
@@ -125,7 +145,8 @@ def profile_fit(item: ProfileItem, model: ModelItem) -> float:
     # A caller adds scopes of its own in front, and a training step runs much that serving does not.
     found = sum(any(tail in model.names for tail in _tails(name)) for name in names) + len(engines)
     if found > _MOST * min(len(names), len(model.op_names)):
-        return 1 + round(found / len(names), 1) + (bool(engines) == bool(model.engines))
+        agrees_on_engines = bool(engines) == bool(model.engines)
+        return round(found / len(names), 1) + (2 if agrees_on_engines else 1)
     is_unnamed = not names and is_near(item, model)
     return float(bool(engines) or is_unnamed)
 
@@ -139,11 +160,11 @@ class Pairer:
     def __init__(self, models: Sequence[ModelItem]) -> None:
         self.notices: List[Notice] = []
         self._models = models
-        self._plans = {model: Plan(model) for model in models}
-        self._alone: List[Plan] = []
+        self._runs = {model: RunParts(model) for model in models}
+        self._alone: List[RunParts] = []
 
-    def plans(self) -> List[Plan]:
-        return [*self._plans.values(), *self._alone]
+    def runs(self) -> List[RunParts]:
+        return [*self._runs.values(), *self._alone]
 
     def _only(self, item: Item, fits: Sequence[_I], what: str) -> Optional[_I]:
         if len(fits) > 1:
@@ -163,20 +184,20 @@ class Pairer:
             if model.is_converted and not model.has_original:
                 larger = [other for other in traced if model.engines and len(other.names) > len(model.names)]
                 self._give_original(model, plain, larger)
-        taken = {plan.original for plan in self._plans.values()}
+        taken = {parts.original for parts in self._runs.values()}
         for model in plain:
             if model not in taken:
                 self._give_original(model, [other for other in plain if _may_have_become(other, model)])
-        for original in {plan.original for plan in self._plans.values()}:
+        for original in {parts.original for parts in self._runs.values()}:
             if original:
-                del self._plans[original]
+                del self._runs[original]
 
     def _give_original(self, model: ModelItem, *choices: Sequence[ModelItem]) -> None:
         found = (nearest(model, candidates, partial(original_fit, model)) for candidates in choices)
-        self._plans[model].original = self._only(model, next(filter(None, found), []), "original")
+        self._runs[model].original = self._only(model, next(filter(None, found), []), "original")
 
     def pair_logs(self, logs: Sequence[LogItem]) -> None:
-        models = [model for model in self._plans if model.counts]
+        models = [model for model in self._runs if model.counts]
         claims: Dict[ModelItem, List[LogItem]] = {}
         for log in logs:
             subjects = list(self._subjects(log, models))
@@ -185,17 +206,17 @@ class Pairer:
             # Any job on a machine without TensorRT warns of that, which says nothing of the models here.
             is_idle_warning = log.lacks_tensorrt and not (log.is_conversion or log.has_runtime)
             if not subjects and not (is_idle_warning and models):
-                self._alone.append(Plan(log, logs=[log]))
+                self._alone.append(RunParts(log, logs=[log]))
         for model, claimants in claims.items():
             conversions = [log for log in claimants if log.is_conversion]
             chosen = nearest(model, conversions, partial(log_fit, model=model))[-1:]
             others = [log for log in claimants if log not in chosen]
-            self._plans[model].logs = chosen + [
+            self._runs[model].logs = chosen + [
                 log for log in others if log.has_runtime or not log.is_conversion
             ]
             # A repeat within one file, as each MPI rank prints, is not worth a run.
-            rest = [log for log in others if log not in self._plans[model].logs]
-            self._alone += [Plan(log, logs=[log]) for log in rest if log.source is not chosen[0].source]
+            rest = [log for log in others if log not in self._runs[model].logs]
+            self._alone += [RunParts(log, logs=[log]) for log in rest if log.source is not chosen[0].source]
 
     def _subjects(self, log: LogItem, models: Sequence[ModelItem]) -> Iterator[ModelItem]:
         """The model that a log is about. A server's log can be about several."""
@@ -215,25 +236,25 @@ class Pairer:
         for item in reversed(profiles):  # the profiler's folders sort by time, and the newest wins
             fits = nearest(item, self._models, partial(profile_fit, item))
             model = self._only(item, fits, "model")
-            users = [plan for plan in self._plans.values() if model and plan.original is model]
-            if model in self._plans and self._plans[model].profile is None:
-                self._plans[model].profile = item
+            users = [parts for parts in self._runs.values() if model and parts.original is model]
+            if model in self._runs and self._runs[model].profile is None:
+                self._runs[model].profile = item
             elif users and users[0].original_profile is None:
-                for plan in users:
-                    plan.original_profile = item
+                for parts in users:
+                    parts.original_profile = item
             else:
-                self._alone.append(Plan(item, profile=item))
+                self._alone.append(RunParts(item, profile=item))
 
     def pair_exports(
         self, exports: Sequence[ExportItem], fit: Callable[[ExportItem, ModelItem], bool]
     ) -> None:
         for item in exports:
-            models = [model for model in self._plans if model.engines and is_near(item, model)]
+            models = [model for model in self._runs if model.engines and is_near(item, model)]
             model = self._only(item, nearest(item, models, partial(fit, item)), "model")
             if model:
-                self._plans[model].exports.append(item)
+                self._runs[model].exports.append(item)
             else:
-                self._alone.append(Plan(item, exports=[item]))
+                self._alone.append(RunParts(item, exports=[item]))
 
 
 def _may_have_become(original: ModelItem, model: ModelItem) -> bool:
@@ -243,6 +264,6 @@ def _may_have_become(original: ModelItem, model: ModelItem) -> bool:
         and model.counts is not None
         and original.counts.nodes_after > model.counts.nodes_after
         and max(_distance(model, original)[:2]) <= 1
-        and _share(model.op_names, original.names) > 0.9
+        and _share(model.op_names, original.names) > _NEARLY_ALL
         and _share(original.op_names, model.names) > 0.7
     )

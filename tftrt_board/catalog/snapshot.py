@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import zlib
-from dataclasses import dataclass, field
-from typing import Callable, Dict, Iterable, List, Mapping, Optional, Sequence, Type, TypeVar
+from dataclasses import dataclass, field, replace
+from typing import Callable, Dict, Hashable, Iterable, List, Mapping, Optional, Sequence, Type, TypeVar
 
 from tftrt_board.analysis.engine_layers import match_engine, merge_exports
-from tftrt_board.catalog.index import Index
+from tftrt_board.catalog.cache import Cache
+from tftrt_board.catalog.examine import load
+from tftrt_board.catalog.index import Contents
 from tftrt_board.catalog.items import ExportItem, Item, LogItem, ModelItem, ProfileItem
-from tftrt_board.catalog.pairing import Pairer, Plan, best_fits, log_fit, original_fit, profile_fit
+from tftrt_board.catalog.loaders import LoadedModel
+from tftrt_board.catalog.pairing import Pairer, RunParts, best_fits, log_fit, original_fit, profile_fit
 from tftrt_board.catalog.sources import Source
 from tftrt_board.model.errors import Notice
+from tftrt_board.model.run import Role
 from tftrt_board.readers.profiles import without_repeats
 
 _I = TypeVar("_I", bound=Item)
@@ -19,23 +23,23 @@ _I = TypeVar("_I", bound=Item)
 
 @dataclass
 class Snapshot:
-    plans: Dict[str, Plan] = field(default_factory=dict)  # by run name
+    runs: Dict[str, RunParts] = field(default_factory=dict)  # by run name
     unread: Dict[str, Source] = field(default_factory=dict)  # models that wait to be examined
     names: Dict[Item, str] = field(default_factory=dict)
-    choices: Dict[str, Dict[str, Item]] = field(default_factory=dict)  # by role, then name
+    choices: Dict[Role, Dict[str, Item]] = field(default_factory=dict)  # by name
     notices: List[Notice] = field(default_factory=list)
 
 
-def revision(plan: Plan) -> str:
-    keys = [plan.main.key, *(item.key for _, item in plan.parts())]
+def revision(parts: RunParts) -> str:
+    keys = [parts.main.key, *(item.key for _, item in parts.attached())]
     return f"{zlib.crc32(repr(keys).encode(errors='replace')):08x}"
 
 
-def take_snapshot(index: Index, given: Mapping[str, Index]) -> Snapshot:
+def take_snapshot(contents: Contents, given: Mapping[Role, Contents], cache: Cache) -> Snapshot:
     """`given` holds what the command's flags name, by role. That always attaches."""
-    flagged = {role: _items(each) for role, each in given.items()}
+    flagged = {role: each.items for role, each in given.items()}
     flagged_paths = {item.source.file.real_path for items in flagged.values() for item in items}
-    items = _items(index)
+    items = contents.items
     if flagged_paths and _of(ModelItem, items):
         items = [
             item
@@ -46,33 +50,32 @@ def take_snapshot(index: Index, given: Mapping[str, Index]) -> Snapshot:
     logs, profiles, exports = _of(LogItem, items), _profiles(items), _exports(items)
 
     def export_fits(item: ExportItem, model: ModelItem) -> bool:
-        flat = index.load(model.source)[model.index].flat
-        return match_engine(item.export, flat.graph) is not None
+        loaded = load(model.source, cache)[model.index]
+        flat = loaded.flat if isinstance(loaded, LoadedModel) else None
+        return flat is not None and match_engine(item.export, flat.graph) is not None
 
     pairer = Pairer(models)
     pairer.pair_originals()
     pairer.pair_logs(logs)
     pairer.pair_profiles(profiles)
     pairer.pair_exports(exports, export_fits)
-    plans = _attach_given(pairer.plans(), flagged)
+    runs = _attach_given(pairer.runs(), flagged)
 
-    snapshot = Snapshot(notices=index.notices() + pairer.notices)
-    snapshot.notices += [notice for each in given.values() for notice in each.notices()]
+    snapshot = Snapshot(notices=contents.notices + pairer.notices)
+    snapshot.notices += [notice for each in given.values() for notice in each.notices]
     taken: Dict[str, int] = {}
-    every = [*models, *logs, *profiles, *exports, *(item for plan in plans for _, item in plan.parts())]
+    every = [*models, *logs, *profiles, *exports, *(item for parts in runs for _, item in parts.attached())]
     # Runs are named first, so that a run and its original in one folder leave the run the plain name.
-    for item in (*(plan.main for plan in plans), *every):
+    for item in (*(parts.main for parts in runs), *every):
         if item not in snapshot.names:
             snapshot.names[item] = _unique(item.source.name, taken)
-    snapshot.plans = {snapshot.names[plan.main]: plan for plan in plans}
-    for source in index.sources():
-        if source.is_model and index.items(source) is None:
-            snapshot.unread[_unique(source.name, taken)] = source
-    roles: Dict[str, Sequence[Item]] = {
-        "original": [model for model in models if model.counts and not model.engines],
-        "log": logs,
-        "profile": profiles,
-        "engine_layers": exports,
+    snapshot.runs = {snapshot.names[parts.main]: parts for parts in runs}
+    snapshot.unread = {_unique(source.name, taken): source for source in contents.unread_models}
+    roles: Dict[Role, Sequence[Item]] = {
+        Role.ORIGINAL: [model for model in models if model.counts and not model.engines],
+        Role.LOG: logs,
+        Role.PROFILE: profiles,
+        Role.ENGINE_LAYERS: exports,
     }
     snapshot.choices = {role: {snapshot.names[item]: item for item in each} for role, each in roles.items()}
     return snapshot
@@ -83,20 +86,18 @@ def _unique(name: str, taken: Dict[str, int]) -> str:
     return name if taken[name] == 1 else _unique(f"{name} ({taken[name]})", taken)
 
 
-def _items(index: Index) -> List[Item]:
-    return [item for source in index.sources() for item in index.items(source) or ()]
-
-
 def _of(kind: Type[_I], items: Iterable[Item]) -> List[_I]:
     return [item for item in items if isinstance(item, kind)]
 
 
 def _without_logged_again(models: Sequence[ModelItem]) -> List[ModelItem]:
     """A job logs its graph at each restart, and often as a MetaGraphDef too. The last one stands for all."""
-    latest = {
-        (model.source.folder, model.likeness) if model.source.in_events and model.likeness else model: model
-        for model in models
-    }
+
+    def identity(model: ModelItem) -> Hashable:
+        may_be_repeated = model.source.in_events and model.likeness
+        return (model.source.folder, model.likeness) if may_be_repeated else model
+
+    latest = {identity(model): model for model in models}
     return list(latest.values())
 
 
@@ -111,44 +112,44 @@ def _exports(items: Sequence[Item]) -> List[ExportItem]:
     by_path = {item.export.path: item for item in found}
     every_key = tuple(item.key for item in found)  # which times join which layers depends on them all
     return [
-        ExportItem(by_path[export.path].source._replace(key=every_key), position, export)
+        ExportItem(replace(by_path[export.path].source, key=every_key), position, export)
         for position, export in enumerate(merge_exports([item.export for item in found]))
     ]
 
 
-def _attach_given(plans: List[Plan], flagged: Mapping[str, Sequence[Item]]) -> List[Plan]:
-    originals = [item for item in _of(ModelItem, flagged.get("original", ())) if item.counts]
+def _attach_given(runs: List[RunParts], flagged: Mapping[Role, Sequence[Item]]) -> List[RunParts]:
+    originals = [item for item in _of(ModelItem, flagged.get(Role.ORIGINAL, ())) if item.counts]
     if originals:
         paths = {item.source.file.real_path for item in originals}
-        plans = [plan for plan in plans if plan.main.source.file.real_path not in paths] or plans
-    for plan, original in _assign(plans, originals, lambda item, model: original_fit(model, item)):
-        plan.original = original
-    logs = _of(LogItem, flagged.get("log", ()))
-    for plan, log in _assign(plans, [log for log in logs if log.is_conversion], log_fit):
-        plan.logs = [log, *(other for other in plan.logs if not other.is_conversion or other is plan.main)]
+        runs = [parts for parts in runs if parts.main.source.file.real_path not in paths] or runs
+    for parts, original in _assign(runs, originals, lambda item, model: original_fit(model, item)):
+        parts.original = original
+    logs = _of(LogItem, flagged.get(Role.LOG, ()))
+    for parts, log in _assign(runs, [log for log in logs if log.is_conversion], log_fit):
+        parts.logs = [log, *(other for other in parts.logs if not other.is_conversion or other is parts.main)]
     for extra in (log for log in logs if log.has_runtime or not log.is_conversion):
-        for plan, _ in _assign(plans, [extra], log_fit, by_force=not extra.is_conversion):
-            plan.logs = list(dict.fromkeys([*plan.logs, extra]))
-    profiled = flagged.get("profile", ())
-    for plan, profile in _assign(plans, _profiles(profiled), profile_fit):
-        plan.profile = profile
-    for plan in plans:
-        plan.exports = _exports([*plan.exports, *profiled]) if _of(ExportItem, profiled) else plan.exports
-    return plans
+        for parts, _ in _assign(runs, [extra], log_fit, by_force=not extra.is_conversion):
+            parts.logs = list(dict.fromkeys([*parts.logs, extra]))
+    profiled = flagged.get(Role.PROFILE, ())
+    for parts, profile in _assign(runs, _profiles(profiled), profile_fit):
+        parts.profile = profile
+    for parts in runs:
+        parts.exports = _exports([*parts.exports, *profiled]) if _of(ExportItem, profiled) else parts.exports
+    return runs
 
 
 def _assign(
-    plans: Sequence[Plan],
+    runs: Sequence[RunParts],
     candidates: Sequence[_I],
     fit: Callable[[_I, ModelItem], float],
     by_force: bool = True,
-) -> List[tuple[Plan, _I]]:
+) -> List[tuple[RunParts, _I]]:
     """Each run gets the candidate that fits it best. If none fits any run, all get the last."""
 
-    def best(plan: Plan) -> Optional[_I]:
-        model = plan.main
+    def best(parts: RunParts) -> Optional[_I]:
+        model = parts.main
         fits = best_fits(candidates, lambda item: fit(item, model)) if isinstance(model, ModelItem) else []
         return fits[-1] if fits else None
 
-    fitting = [(plan, item) for plan in plans if (item := best(plan))]
-    return fitting or [(plan, item) for plan in plans for item in candidates[-1:] if by_force]
+    fitting = [(parts, item) for parts in runs if (item := best(parts))]
+    return fitting or [(parts, item) for parts in runs for item in candidates[-1:] if by_force]

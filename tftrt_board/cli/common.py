@@ -9,11 +9,12 @@ import sys
 from typing import TYPE_CHECKING, Iterable, List, Sequence, Tuple
 
 from tftrt_board.model.errors import InputError, Notice
+from tftrt_board.model.run import Role
 
 if TYPE_CHECKING:
     from tftrt_board.catalog import Catalog
 
-MISSED_THRESHOLD, UNREADABLE = 1, 2
+MISSED_THRESHOLD, UNREADABLE, OWN_FAULT = 1, 2, 70
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -33,7 +34,8 @@ def open_catalog(args: argparse.Namespace) -> Catalog:
     for path in (*args.original, *args.log, *args.profile):
         if "://" not in path and not os.path.exists(os.path.expanduser(path)):
             raise InputError(f"{path}: No such file or directory")
-    return Catalog({"": args.path}, {"original": args.original, "log": args.log, "profile": args.profile})
+    given = {Role.ORIGINAL: args.original, Role.LOG: args.log, Role.PROFILE: args.profile}
+    return Catalog({"": args.path}, given)
 
 
 def print_notices(notices: Iterable[Notice]) -> None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, List
 
 from tftrt_board.cli import common
 from tftrt_board.model.errors import InputError
+from tftrt_board.model.run import RunKind
 
 if TYPE_CHECKING:
     from tftrt_board.analysis.analysis import Analysis
@@ -30,7 +31,9 @@ def _open(path: str) -> List[Analysis]:
     listing = catalog.complete_listing()
     runs = listing.required_runs()
     common.print_notices(listing.notices)
-    comparable = [run for run in runs if run.kind == "model"] or [run for run in runs if run.kind == "engine"]
+    comparable = [run for run in runs if run.kind is RunKind.MODEL] or [
+        run for run in runs if run.kind is RunKind.ENGINE
+    ]
     return [catalog.open(run.name) for run in comparable or runs]
 
 
@@ -54,7 +57,7 @@ def _run(args: argparse.Namespace) -> int:
     for brief, path in zip(result["runs"], (args.a, args.b) if args.b else ()):
         brief["name"] = path
     first, last = runs[0], runs[-1]
-    if args.b and first.has_model and last.has_model and not first.run.is_converted:
+    if args.b and first.kind is RunKind.MODEL and last.kind is RunKind.MODEL and not first.run.is_converted:
         result["original"] = fates_view(last, first.graph)["ops"]
     elif len(runs) == 1:
         result["original"] = fates_view(last)["ops"]

@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Any, List, NamedTuple, Optional
 from tftrt_board.cli.common import printable, text_table
 from tftrt_board.cli.doctor import add_python_argument
 from tftrt_board.model.errors import InputError
-from tftrt_board.recording.settings import SETTINGS, Settings, boolean, combinations, label, parse_value
+from tftrt_board.model.settings import Settings
+from tftrt_board.recording.sweep import SWEEPABLE, combinations, label, parse_value
 
 if TYPE_CHECKING:
     from tftrt_board.recording.convert import Converter
@@ -40,19 +41,20 @@ def add_parser(subparsers: Any) -> None:
         action="append",
         default=[],
         metavar="NAME=VALUE,VALUE",
-        help=f"make a run for each value; repeat it for combinations. Names: {', '.join(SETTINGS)}",
+        help=f"make a run for each value; repeat it for combinations. Names: {', '.join(SWEEPABLE)}",
     )
     parser.add_argument(
         "--save", metavar="DIR", type=Path, help="keep the converted model; with --sweep, each in a subfolder"
     )
     add_python_argument(parser)
     group = parser.add_argument_group("the converter's settings")
-    for name, setting in SETTINGS.items():
-        if setting.parse is boolean:
-            value = str(not setting.flag.startswith("--no-"))
+    for name, setting in SWEEPABLE.items():
+        if setting.values.stored_as is bool:
+            value = str(not setting.default)
             group.add_argument(setting.flag, dest=name, action="store_const", const=value, help=setting.help)
         else:
-            group.add_argument(setting.flag, dest=name, metavar="VALUE", help=setting.help)
+            default = f" (default: {setting.default})" if setting.default else ""
+            group.add_argument(setting.flag, dest=name, metavar="VALUE", help=setting.help + default)
     parser.set_defaults(run=run)
 
 
@@ -60,16 +62,15 @@ def run(args: argparse.Namespace) -> int:
     from tftrt_board.recording import folders
     from tftrt_board.recording.convert import Converter
 
-    given = {name: getattr(args, name) for name in SETTINGS}
-    plans = combinations(
-        {n: parse_value(n, text) for n, text in given.items() if text is not None}, args.sweep
-    )
+    given = {name: getattr(args, name) for name in SWEEPABLE}
+    fixed = {name: parse_value(name, text) for name, text in given.items() if text is not None}
+    variants = combinations(Settings(**fixed), args.sweep)
     if args.name is not None and (os.path.isabs(args.name) or not _stays_inside(args.name)):
         raise InputError("--name must name a folder inside the logdir, such as bert/fp16")
     if args.save and not args.sweep:
         folders.require_unused(args.save)
     converter = Converter(os.path.expanduser(args.model), args.signature, args.python)
-    refusals = [converter.refusal(settings) for settings in plans]
+    refusals = [converter.refusal(settings) for settings in variants]
     if all(refusals):
         raise InputError(refusals[0])
     for folder in filter(None, [args.logdir, args.save]):
@@ -78,9 +79,9 @@ def run(args: argparse.Namespace) -> int:
         _progress(_PREVIEW)
 
     outcomes = []
-    for number, (settings, refusal) in enumerate(zip(plans, refusals), 1):
+    for number, (settings, refusal) in enumerate(zip(variants, refusals), 1):
         name = _run_name(args, converter, settings)
-        _progress(f"[{number}/{len(plans)}] {name}")
+        _progress(f"[{number}/{len(variants)}] {name}")
         if refusal:
             _progress(f"  refused: {refusal}")
         outcomes.append(

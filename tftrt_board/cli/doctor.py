@@ -7,6 +7,8 @@ import sys
 import textwrap
 from typing import Any
 
+from tftrt_board.model.release import dotted
+
 
 def add_parser(subparsers: Any) -> None:
     summary = "check that TensorFlow and TensorRT can convert here, and say how to fix what cannot"
@@ -34,8 +36,8 @@ def run(args: argparse.Namespace) -> int:
     if found.tensorflow:
         if found.cuda:
             facts["Built for"] = f"CUDA {found.cuda}, cuDNN {found.cudnn}"
-        facts["TensorRT linked"] = diagnosis.dotted(found.linked_tensorrt or ()) or "none"
-        facts["TensorRT loaded"] = diagnosis.dotted(found.loaded_tensorrt or ()) or "none"
+        facts["TensorRT linked"] = dotted(found.linked_tensorrt or ()) or "none"
+        facts["TensorRT loaded"] = dotted(found.loaded_tensorrt or ()) or "none"
         facts["Missing libraries"] = ", ".join(diagnosis.missing_libraries(found)) or "none"
         facts["GPUs"] = ", ".join(found.gpus) or "none"
     for name, value in facts.items():

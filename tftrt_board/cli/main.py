@@ -8,8 +8,8 @@ import sys
 from typing import Optional, Sequence
 
 from tftrt_board.cli import compare, convert, doctor, export, extract, import_, report, what_if
-from tftrt_board.cli.common import UNREADABLE, printable
-from tftrt_board.model.errors import InputError
+from tftrt_board.cli.common import OWN_FAULT, UNREADABLE, printable
+from tftrt_board.model.errors import InputError, own_fault
 
 _COMMANDS = (report, compare, what_if, export, import_, convert, doctor, extract)
 _INTERRUPTED = 130
@@ -23,9 +23,8 @@ def main(argv: Optional[Sequence[str]] = None) -> int:
     for command in _COMMANDS:
         command.add_parser(subparsers)
     args = parser.parse_args(argv)
-    gc.set_threshold(
-        1_000_000
-    )  # graphs make no garbage, and tracing them over and over is a third of the time
+    # Graphs make no garbage, and tracing them over and over is a third of the time.
+    gc.set_threshold(1_000_000)
     if hasattr(sys.stdout, "reconfigure"):  # not every terminal has an arrow
         sys.stdout.reconfigure(errors="replace")
     try:
@@ -38,6 +37,12 @@ def main(argv: Optional[Sequence[str]] = None) -> int:
     except BrokenPipeError:  # as with `| head`
         sys.stdout = None
         return 0
+    except OSError as error:  # such as a full disk
+        print(printable(f"tftrt-board: {error}"), file=sys.stderr)
+        return UNREADABLE
+    except Exception as error:
+        print(printable(f"tftrt-board: stopped by {own_fault(error)}."), file=sys.stderr)
+        return OWN_FAULT
 
 
 if __name__ == "__main__":

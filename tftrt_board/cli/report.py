@@ -5,11 +5,12 @@ from __future__ import annotations
 import argparse
 import json
 import sys
-from typing import TYPE_CHECKING, Any, Callable, Iterator, List, Optional
+from typing import TYPE_CHECKING, Any, Callable, Iterator, List, Optional, Set
 
 from tftrt_board.cli import common
 from tftrt_board.model.errors import InputError, Notice
-from tftrt_board.model.run import FINDING_CODES, Change
+from tftrt_board.model.run import FINDING_CODES, RunKind
+from tftrt_board.model.settings import Change
 
 if TYPE_CHECKING:
     from tftrt_board.analysis.analysis import Analysis
@@ -79,14 +80,14 @@ def _codes(text: str) -> List[str]:
 
 def _run(args: argparse.Namespace) -> int:
     misses: List[str] = []
-    has_model: List[bool] = []
+    kinds: Set[RunKind] = set()
 
     def inspect(analysis: Analysis) -> None:
         misses.extend(_misses(args, analysis))
-        has_model.append(analysis.has_model)
+        kinds.add(analysis.kind)
 
     status = print_report(args, None, inspect)
-    if args.min_coverage is not None and not any(has_model):
+    if args.min_coverage is not None and RunKind.MODEL not in kinds:
         misses.append(f"{args.path}: coverage is unknown, since there is no model")
     for miss in misses:
         print(common.printable(miss), file=sys.stderr)
@@ -95,12 +96,12 @@ def _run(args: argparse.Namespace) -> int:
 
 def _misses(args: argparse.Namespace, analysis: Analysis) -> Iterator[str]:
     name, counts, log = analysis.run.name, analysis.counts, analysis.run.log
-    if args.min_coverage is not None and (analysis.has_model or analysis.run.recording.error):
+    if args.min_coverage is not None and (analysis.kind is RunKind.MODEL or analysis.run.recording.error):
         if counts.coverage is None:
             yield f"{name}: coverage is unknown, since the file does not hold the engines' contents"
         elif counts.coverage < args.min_coverage:
             yield f"{name}: coverage is {counts.coverage:.1%}, below {args.min_coverage:.1%}"
-    engines = counts.engine_count if analysis.has_model or log is None else len(log.engine_names)
+    engines = counts.engine_count if analysis.kind is RunKind.MODEL or log is None else len(log.engine_names)
     if args.max_engines is not None and engines > args.max_engines:
         yield f"{name}: {engines} engines are more than {args.max_engines}"
     yield from (
@@ -134,7 +135,10 @@ def print_report(
         print(json.dumps(report_json(shown, notices)))
     elif shown:
         blocks = [block for document in shown for block in document]
-        print(common.printable(to_markdown(blocks)), end="") if args.markdown else print_document(blocks)
+        if args.markdown:
+            print(common.printable(to_markdown(blocks)), end="")
+        else:
+            print_document(blocks)
     common.print_notices(notices)
     is_recognised = shown or not any(notice.is_problem for notice in notices)  # as a raw engine is
     return 0 if is_recognised else common.UNREADABLE

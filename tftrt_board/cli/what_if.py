@@ -7,7 +7,7 @@ from typing import Any
 
 from tftrt_board.cli import common
 from tftrt_board.cli.report import add_report_arguments, print_report
-from tftrt_board.model.run import Change
+from tftrt_board.model.settings import WHAT_IF_SETTINGS, Change
 
 
 def add_parser(subparsers: Any) -> None:
@@ -16,19 +16,16 @@ def add_parser(subparsers: Any) -> None:
     )
     add_report_arguments(parser)
     change = parser.add_argument_group("changes")
-    change.add_argument("--minimum-segment-size", type=common.count, metavar="N")
-    change.add_argument(
-        "--max-engines", type=common.count, metavar="N", help="the cap on engines; 0 for none"
-    )
-    mode = change.add_mutually_exclusive_group()
-    mode.add_argument("--dynamic-shape", action="store_const", const=True, help="dynamic-shape mode")
-    mode.add_argument(
-        "--implicit-batch",
-        action="store_const",
-        const=False,
-        dest="dynamic_shape",
-        help="implicit batch mode",
-    )
+    for name, setting in WHAT_IF_SETTINGS.items():
+        if setting.opposite_flag:
+            either = change.add_mutually_exclusive_group()
+            either.add_argument(setting.flag, dest=name, action="store_const", const=True, help=setting.help)
+            opposite = f"the opposite of {setting.flag}"
+            either.add_argument(
+                setting.opposite_flag, dest=name, action="store_const", const=False, help=opposite
+            )
+        else:
+            change.add_argument(setting.flag, dest=name, type=common.count, metavar="N", help=setting.help)
     change.add_argument(
         "--assume-supported",
         type=lambda text: text.replace(",", " ").split(),
@@ -41,7 +38,5 @@ def add_parser(subparsers: Any) -> None:
 
 
 def _run(args: argparse.Namespace) -> int:
-    change = Change(
-        args.minimum_segment_size, args.max_engines, args.dynamic_shape, frozenset(args.assume_supported)
-    )
-    return print_report(args, change)
+    settings = {name: getattr(args, name) for name in WHAT_IF_SETTINGS}
+    return print_report(args, Change(**settings, assume_supported=frozenset(args.assume_supported)))

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, Dict, FrozenSet, Iterable, List, Mapping, NamedTuple, Optional, Sequence, Tuple
+
+from tftrt_board.model.memo import memoized_property
 
 ENGINE_OP = "TRTEngineOp"
 CALIBRATION_OP = "TRTCalibOp"  # stands where an INT8 engine will, in TensorFlow 1.7 to 1.9
@@ -121,7 +122,7 @@ class Engine:
     input_specs: List[TensorSpec] = field(default_factory=list)  # as far as the node declares them
     output_specs: List[TensorSpec] = field(default_factory=list)
     precision: Optional[str] = None  # what was asked for, not what each layer uses
-    implicit_batch: bool = True
+    use_dynamic_shape: bool = False
     static: bool = False
     uncalibrated: bool = False
     builds_at_runtime: bool = True
@@ -156,7 +157,7 @@ class Graph:
     # What `analysis.flow.predecessors` gives, kept from the ordering because it is costly.
     predecessors: Optional[Dict[str, List[str]]] = field(default=None, compare=False, repr=False)
 
-    @cached_property
+    @memoized_property
     def consumers(self) -> Dict[str, List[str]]:
         """For each op, the ops that read its tensors, once for each edge."""
         consumers: Dict[str, List[str]] = {op_id: [] for op_id in self.ops}
@@ -190,6 +191,10 @@ def portable_names(names: Iterable[str]) -> List[str]:
 _LOWERED = frozenset({"Enter", "Exit", "LoopCond", "Merge", "NextIteration", "Switch"})
 
 
+def is_from_layout_pass(op: Op) -> bool:
+    return op.name.endswith("-LayoutOptimizer")
+
+
 def is_converter_made(op: Op) -> bool:
     """Whether it is of a kind that the layout pass or the lowering of a loop adds."""
-    return op.type in _LOWERED or op.name.endswith("-LayoutOptimizer")
+    return op.type in _LOWERED or is_from_layout_pass(op)

@@ -3,9 +3,27 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, fields
+from enum import Enum, auto
 from typing import Any, Dict, List, NamedTuple, Optional, Set
 
 from tftrt_board.model.graph import LOOP_STAND_IN
+
+
+class Sign(Enum):
+    """Something that a single line is enough to show."""
+
+    CONVERTER_MADE = auto()
+    CONVERTER_RAN = auto()
+    REPORT_FILE = auto()  # the text is TF_TRT_SHOW_DETAILED_REPORT's file
+    SUMMARY = auto()  # of converter.summary()
+    TENSORRT_MISSING = auto()
+    LINKED_TENSORRT = auto()
+    LOADED_TENSORRT = auto()
+    VERSION_MISMATCH = auto()
+    NO_GPU = auto()
+    LAYOUT_SKIPPED = auto()
+    INT8_DOWNGRADED = auto()
+    FROM_CONTRIB = auto()  # TensorFlow 1.13 or older
 
 
 class Quote(NamedTuple):
@@ -79,10 +97,7 @@ class ConversionLog:
     tensorflow_version: Optional[str] = None
     linked_tensorrt: Optional[str] = None
     loaded_tensorrt: Optional[str] = None
-    # The first line that shows each of: "converter_made", "converter_ran", "report_file", "summary",
-    # "tensorrt_missing", "linked_tensorrt", "loaded_tensorrt", "version_mismatch", "no_gpu",
-    # "layout_skipped", "int8_downgraded" and "from_contrib" (TensorFlow 1.13 or older).
-    signs: Dict[str, Quote] = field(default_factory=dict)
+    signs: Dict[Sign, Quote] = field(default_factory=dict)  # the first line that shows each
     # "native_tf", "tftrt_total" and "trt_only" from NVIDIA's scripts; "converted" and "total" from summary().
     counts: Dict[str, int] = field(default_factory=dict)
 

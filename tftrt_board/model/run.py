@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any, Dict, List, Literal, NamedTuple, Optional, Sequence
+from enum import Enum
+from typing import Dict, List, Literal, NamedTuple, Optional, Sequence
 
 from tftrt_board.model.engine_layers import EngineExport
 from tftrt_board.model.graph import Dims, Graph
 from tftrt_board.model.log import ConversionLog, Quote
 from tftrt_board.model.profile import Profile
+from tftrt_board.model.settings import Change, Settings
 from tftrt_board.model.stored import StoredModel
 
 Evidence = Literal["log", "graph", "inferred", "profile", "layers"]
@@ -29,8 +31,7 @@ class Recording:
     converted: Optional[StoredModel] = None
     original: Optional[StoredModel] = None
     log_text: Optional[str] = None
-    # TrtGraphConverterV2's keyword names, plus "max_engines" (0: no cap) and "op_denylist".
-    settings: Dict[str, Any] = field(default_factory=dict)
+    settings: Settings = field(default_factory=Settings)
     measurements: List[Measurement] = field(default_factory=list)
     preview: bool = False  # converted without a GPU
     error: Optional[str] = None
@@ -46,9 +47,32 @@ class Version(NamedTuple):
         return f"{self.major}.{self.minor}"
 
 
+class Role(str, Enum):
+    """What a file is to the run that it is paired with. The values are public, as query keys too."""
+
+    ORIGINAL = "original"
+    LOG = "log"
+    PROFILE = "profile"
+    ENGINE_LAYERS = "engine_layers"
+
+    @property
+    def noun(self) -> str:
+        return self.value.replace("_", " ")
+
+
 class Pairing(NamedTuple):
-    role: str  # "original", "log", "profile" or "engine_layers"
+    role: Role
     source: str
+
+
+class RunKind(str, Enum):
+    """What a run is about. The values are public."""
+
+    MODEL = "model"  # a TensorFlow model. Only this kind has counts, reasons and what-ifs
+    ENGINE = "engine"  # a TensorRT engine by itself, with its layers as the graph
+    FAILED = "failed"  # a conversion that gave no model
+    LOG = "log"
+    PROFILE = "profile"
 
 
 @dataclass
@@ -71,6 +95,14 @@ class Run:
     recording: Recording = field(default_factory=Recording)  # empty unless the run was recorded
     predicted: bool = False  # `graph` is a what-if's result
 
+    @property
+    def kind(self) -> RunKind:
+        if self.graph is not None:
+            return RunKind.ENGINE if self.model is None else RunKind.MODEL
+        if self.recording.error:
+            return RunKind.FAILED
+        return RunKind.PROFILE if self.log is None and self.profile is not None else RunKind.LOG
+
 
 class Reason(NamedTuple):
     """Why an op stayed native."""
@@ -80,15 +112,6 @@ class Reason(NamedTuple):
     explanation: str  # a plain sentence about this op
     converter_message: Optional[str] = None
     quote: Optional[Quote] = None
-
-
-class Change(NamedTuple):
-    """A what-if. The defaults change nothing."""
-
-    minimum_segment_size: Optional[int] = None
-    max_engines: Optional[int] = None  # 0: no cap
-    dynamic_shape: Optional[bool] = None
-    assume_supported: frozenset[str] = frozenset()
 
 
 FINDING_CODES = """

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gc
-import logging
 import os
 import re
 import threading
@@ -13,14 +12,13 @@ from tensorboard.plugins import base_plugin
 from werkzeug.datastructures import MultiDict
 
 from tftrt_board.catalog import Catalog
+from tftrt_board.model.errors import InputError, own_fault
 from tftrt_board.plugin.provider import provided_files
 from tftrt_board.plugin.routes import build_routes
 from tftrt_board.views.api import ROUTES, Request, listing_view
 
 _ACTIVE_WAIT = 0.12  # seconds; TensorBoard holds back its list of tabs for as long
 _NAMED_PATH = re.compile(r"([^:/]+):(?!//)(.*)")
-
-logger = logging.getLogger(__name__)
 
 
 def logdir_roots(logdir: str, spec: str) -> Dict[str, str]:
@@ -50,8 +48,10 @@ class Plugin(base_plugin.TBPlugin):
             if (first := listing_view(self._catalog.listing(None))["first"]) is not None:
                 for route in ("level", "summary"):
                     ROUTES[route](Request(self._catalog, MultiDict({"run": first})))
-        except Exception:  # the tab asks for the same, and shows the error
-            logger.debug("Could not prepare the first run", exc_info=True)
+        except InputError:
+            pass  # the tab asks for the same, and shows the error
+        except Exception as error:
+            own_fault(error)
 
     def get_plugin_apps(self) -> Dict[str, Any]:
         return build_routes(self._catalog, list(self._roots.values()))
@@ -59,8 +59,8 @@ class Plugin(base_plugin.TBPlugin):
     def is_active(self) -> bool:
         try:
             return self._catalog.has_runs(_ACTIVE_WAIT)
-        except Exception:  # it would take the list of all tabs down with it
-            logger.exception("Could not look for TF-TRT models")
+        except Exception as error:  # it would take the list of all tabs down with it
+            own_fault(error)
             return False
 
     def frontend_metadata(self) -> base_plugin.FrontendMetadata:

@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 import json
-import logging
 from typing import Any, Callable, Dict, Sequence
 
 from tensorboard.backend import http_util
 from werkzeug import wrappers
 
 from tftrt_board.catalog import Catalog
-from tftrt_board.model.errors import InputError
+from tftrt_board.model.errors import InputError, own_fault
 from tftrt_board.views.api import ROUTES, Request, runs_view
 from tftrt_board.views.bundle import SCRIPTS, read_script
 from tftrt_board.views.export import export_around
 
 _JSON = "application/json"
-
-logger = logging.getLogger(__name__)
 
 
 def build_routes(catalog: Catalog, logdirs: Sequence[str]) -> Dict[str, Any]:
@@ -43,8 +40,7 @@ def _route(catalog: Catalog, content_type: str, body: Callable[[Request], str]) 
         except InputError as error:
             return http_util.Respond(request, {"error": str(error)}, _JSON, code=400)
         except Exception as error:
-            logger.exception("The TF-TRT tab could not answer %s", request.path)
-            message = f"The plugin failed ({error!r}). TensorBoard's log has the details."
+            message = f"This failed because of {own_fault(error)}."
             return http_util.Respond(request, {"error": message}, _JSON, code=500)
 
     return serve

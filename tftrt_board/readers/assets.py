@@ -9,7 +9,7 @@ from typing import Iterator, List, Sequence, Tuple
 from tensorboard.compat.proto import tensor_shape_pb2
 
 from tftrt_board.model.attrs import dims
-from tftrt_board.model.errors import InputError
+from tftrt_board.model.errors import InputError, error_text
 from tftrt_board.model.graph import BuiltEngine
 from tftrt_board.model.stored import StoredModel
 from tftrt_board.readers import files, records, wire
@@ -72,7 +72,8 @@ def _read(asset: File) -> List[Tuple[BuiltEngine, Span, Span]]:
     built = []
     try:
         with asset.open() as stream:
-            files.refuse_lfs_pointer(stream.read(64))
+            if files.is_lfs_pointer(stream.read(64)):
+                raise InputError(files.LFS_POINTER)
             for record in records.payloads(stream):
                 shapes = tuple(
                     dims(parse(tensor_shape_pb2.TensorShapeProto, wire.read(stream, shape)))
@@ -82,5 +83,5 @@ def _read(asset: File) -> List[Tuple[BuiltEngine, Span, Span]]:
                 if plan and plan.size:
                     built.append((BuiltEngine(shapes, plan.size), plan, record))
     except (InputError, OSError) as error:
-        raise InputError(f"its engine asset {asset.name}: {files.describe(error)}") from error
+        raise InputError(f"its engine asset {asset.name}: {error_text(error)}") from error
     return built

@@ -9,12 +9,13 @@ import tempfile
 from dataclasses import dataclass, field
 from typing import Any, BinaryIO, Callable, Hashable, Iterator, List, Optional, Set, Tuple, Union, cast
 
-from tftrt_board.model.errors import InputError, Notice
+from tftrt_board.model.errors import InputError, Notice, error_text
 
 _REMOTE_CHUNK = 16 << 20
 # Tool folders that can hold a great many files, and none of ours.
 _SKIPPED_FOLDERS = frozenset({".git", ".ipynb_checkpoints", "__MACOSX", "__pycache__", "node_modules"})
 PARTIAL_SUFFIX = ".tftrt-partial"
+LFS_POINTER = "is a Git LFS pointer, not the file itself; run `git lfs pull`"
 
 
 @dataclass(frozen=True)
@@ -62,13 +63,8 @@ def gfile() -> Any:
     return tf.io.gfile
 
 
-def describe(error: Exception) -> str:
-    return (error.strerror if isinstance(error, OSError) else None) or str(error) or type(error).__name__
-
-
-def refuse_lfs_pointer(head: bytes) -> None:
-    if head.startswith(b"version https://git-lfs"):
-        raise InputError("is a Git LFS pointer, not the file itself; run `git lfs pull`")
+def is_lfs_pointer(head: bytes) -> bool:
+    return head.startswith(b"version https://git-lfs")
 
 
 def is_folder(path: str) -> bool:
@@ -100,9 +96,9 @@ def walk(root: str, prefix: str = "") -> Iterator[Union[File, Notice]]:
         else:
             yield from _walk_local(root, prefix)
     except FileNotFoundError as error:
-        yield Notice(root, describe(error))
+        yield Notice(root, error_text(error))
     except Exception as error:  # each remote file system raises its own kinds
-        yield Notice(root, f"cannot be listed: {describe(error)}")
+        yield Notice(root, f"cannot be listed: {error_text(error)}")
 
 
 def _is_passed_over(name: str) -> bool:
@@ -135,7 +131,7 @@ def _walk_local(root: str, prefix: str) -> Iterator[Union[File, Notice]]:
         try:
             entries = sorted(os.scandir(path), key=lambda entry: entry.name)
         except OSError as error:
-            yield Notice(name or root, f"cannot be listed: {describe(error)}")
+            yield Notice(name or root, f"cannot be listed: {error_text(error)}")
             continue
         if any(entry.name == "pyvenv.cfg" for entry in entries):  # TensorFlow's own test models are not runs
             continue
@@ -151,7 +147,7 @@ def _walk_local(root: str, prefix: str) -> Iterator[Union[File, Notice]]:
             except InputError:
                 continue  # a pipe or a socket
             except OSError as error:
-                yield Notice(child[1], f"cannot be opened: {describe(error)}")
+                yield Notice(child[1], f"cannot be opened: {error_text(error)}")
 
 
 def _printable(name: str) -> str:

@@ -10,7 +10,7 @@ from typing import Any, BinaryIO, Dict, Iterator, List, Optional, Sequence, Tupl
 
 from tensorboard.compat.proto import meta_graph_pb2
 
-from tftrt_board.model.errors import InputError
+from tftrt_board.model.errors import InputError, error_text
 from tftrt_board.model.stored import PLAN_BYTES, PLAN_OFFSET, Signature, StoredModel, engine_nodes, plan_attr
 from tftrt_board.readers import assets, files, text_models, wire
 from tftrt_board.readers.files import File
@@ -158,7 +158,7 @@ def read_model(path: PathLike) -> StoredModel:
     try:
         return read_model_file(*_locate(path))
     except (InputError, OSError) as error:
-        raise InputError(f"{os.fspath(path)}: {files.describe(error)}") from error
+        raise InputError(f"{os.fspath(path)}: {error_text(error)}") from error
 
 
 def engine_plans(path: PathLike) -> Iterator[Tuple[str, bytes]]:

@@ -12,6 +12,7 @@ from tftrt_board.model import limits
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import BuiltEngine
 from tftrt_board.model.run import Measurement, Recording
+from tftrt_board.model.settings import Settings
 from tftrt_board.model.stored import Signature, StoredModel
 from tftrt_board.readers.models import model_from_graph_bytes
 
@@ -43,7 +44,7 @@ def _recording(archive: zipfile.ZipFile, manifest: Dict[str, Any]) -> Recording:
         converted=_model(archive, "converted", manifest["converted"]),
         original=_model(archive, "original", manifest["original"]),
         log_text=archive.read(LOG).decode() if LOG in archive.namelist() else None,
-        settings=dict(manifest["settings"]),
+        settings=Settings.from_json(manifest["settings"]),
         measurements=[Measurement(**entry) for entry in manifest["measurements"]],
         preview=bool(manifest["preview"]),
         error=manifest["error"],

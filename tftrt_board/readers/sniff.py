@@ -1,21 +1,19 @@
-"""Tells what a file is from its content. A name only decides whether silence would mislead."""
+"""Questions about the start of a file, for the formats that have no reader to answer them."""
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import re
-from typing import BinaryIO, Optional
+from typing import BinaryIO, Iterator, NamedTuple
 
 from tftrt_board.model.errors import InputError
-from tftrt_board.readers import events, files, models, recorded, text_models, wire
-from tftrt_board.readers.engine_layers import is_engine_plan
+from tftrt_board.readers import models, text_models, wire
 from tftrt_board.readers.files import File
-from tftrt_board.readers.profiles import looks_like_profile
 from tftrt_board.readers.text import decode
 
 _NAMED_AS_OURS = re.compile(r"(?i)(\.pb|\.pbtxt|\.meta|\.trace\.json\.gz)$|tfevents[^/]*$")
 _SURELY_OURS = re.compile(r"(?i)(saved_model\.pb(txt)?|\.xplane\.pb|\.trace\.json\.gz)$|tfevents\.[^/]*$")
-# What TensorFlow writes beside its files, often empty.
 _BY_PRODUCT = re.compile(
     r"\.profile-empty$|plugins/profile/.*(?<!\.xplane)\.pb$|(fingerprint|keras_metadata)\.pb$"
 )
@@ -23,52 +21,49 @@ _NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f\ufffd]")
 _ONNX_GRAPH = 7
 
 
-def identify(file: File) -> Optional[str]:
-    """One of "events", "model", "recording", "profile", "plan" or "text"; None if it is not ours."""
-    if _BY_PRODUCT.search(file.path):
-        return None
+class Head(NamedTuple):
+    file: File
+    stream: BinaryIO  # of a remote file, only `data`
+    data: bytes
+
+    def is_named(self, *suffixes: str) -> bool:
+        return self.file.name.lower().endswith(suffixes)
+
+
+@contextlib.contextmanager
+def open_head(file: File) -> Iterator[Head]:
     with file.open_head(models.HEAD_BYTES) as stream:
-        head = stream.read(models.HEAD_BYTES)
-        kind = _known_kind(stream, head)
-        if kind:
-            return kind
-        _refuse_foreign(stream, head, file.name.lower())
-        if is_engine_plan(head, file.name):
-            return "plan"
-        if _NAMED_AS_OURS.search(file.name):
-            _refuse_damaged(stream, head, file)
-    return "text" if head and is_text(head) else None
+        yield Head(file, stream, stream.read(models.HEAD_BYTES))
 
 
-def _known_kind(stream: BinaryIO, head: bytes) -> Optional[str]:
-    if events.is_event_file(head):
-        return "events"
-    if recorded.is_recording(head):
-        return "recording"
-    if models.binary_model_kind(stream) or text_models.text_model_kind(decode(head)):
-        return "model"
-    return "profile" if looks_like_profile(head) else None
+def is_by_product(file: File) -> bool:
+    """What TensorFlow writes beside its files, often empty."""
+    return bool(_BY_PRODUCT.search(file.path))
 
 
-def is_text(head: bytes) -> bool:
-    text = decode(head).lstrip("\0")  # a log that was rotated while open starts with a hole
+def is_model(head: Head) -> bool:
+    return bool(models.binary_model_kind(head.stream) or text_models.text_model_kind(decode(head.data)))
+
+
+def is_text(data: bytes) -> bool:
+    text = decode(data).lstrip("\0")  # a log that was rotated while open starts with a hole
     return len(_NOT_TEXT.findall(text)) < 0.2 * len(text)  # logs do pick up stray bytes
 
 
-def _refuse_foreign(stream: BinaryIO, head: bytes, name: str) -> None:
-    files.refuse_lfs_pointer(head)
-    if head[4:8] == b"TFL3":
-        raise InputError("is a TFLite model; TF-TRT converts SavedModels and frozen graphs")
-    is_h5 = head.startswith(b"\x89HDF") and (name.endswith((".h5", ".hdf5")) or b"keras" in head)
-    is_archive = head.startswith(b"PK") and (name.endswith(".keras") or b"keras_version" in head)
-    if is_h5 or is_archive:
-        kind = "an HDF5 file, as Keras saves" if is_h5 else "a Keras model"
-        raise InputError(f"is {kind}; export the model as a SavedModel, and convert that with TF-TRT")
-    if head.startswith(b"\x08") and (name.endswith(".onnx") or _has_onnx_fields(stream)):
-        raise InputError(
-            "is an ONNX model, not a TensorFlow one; to see its TensorRT engine, add the output of "
-            "`trtexec --onnx=MODEL --profilingVerbosity=detailed --exportLayerInfo=layers.json`"
-        )
+def is_tflite(head: Head) -> bool:
+    return head.data[4:8] == b"TFL3"
+
+
+def is_keras_hdf5(head: Head) -> bool:
+    return head.data.startswith(b"\x89HDF") and (head.is_named(".h5", ".hdf5") or b"keras" in head.data)
+
+
+def is_keras_archive(head: Head) -> bool:
+    return head.data.startswith(b"PK") and (head.is_named(".keras") or b"keras_version" in head.data)
+
+
+def is_onnx(head: Head) -> bool:
+    return head.data.startswith(b"\x08") and (head.is_named(".onnx") or _has_onnx_fields(head.stream))
 
 
 def _has_onnx_fields(stream: BinaryIO) -> bool:
@@ -81,10 +76,14 @@ def _has_onnx_fields(stream: BinaryIO) -> bool:
     return False
 
 
-def _refuse_damaged(stream: BinaryIO, head: bytes, file: File) -> None:
-    if not head:
+def refuse_if_damaged(head: Head) -> None:
+    """For a file that no reader recognised, though its name may say that one should have."""
+    file, stream, data = head
+    if not _NAMED_AS_OURS.search(file.name):
+        return
+    if not data:
         raise InputError("the file is empty; if it is still being written, it will show once complete")
-    if file.name.lower().endswith(".pb") and wire.whole(stream).size == file.size:
+    if head.is_named(".pb") and wire.whole(stream).size == file.size:
         for _ in itertools.islice(wire.fields(stream, wire.whole(stream)), 1000):
             pass  # another kind of protobuf is unrelated, but one that does not parse is damaged
     if _SURELY_OURS.search(file.name):

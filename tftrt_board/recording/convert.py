@@ -6,20 +6,19 @@ import json
 import os
 import tempfile
 from pathlib import Path
-from typing import Dict, Optional
+from typing import Optional
 
 from tftrt_board.model.errors import InputError
+from tftrt_board.model.release import LAST_TENSORFLOW, dotted, parse_release
 from tftrt_board.model.run import Recording
+from tftrt_board.model.settings import DEFAULT_SIGNATURE, SETTINGS, Settings
 from tftrt_board.model.stored import StoredModel, engine_nodes
 from tftrt_board.readers.assets import SAVED_MODEL_NAMES
 from tftrt_board.readers.models import read_model
-from tftrt_board.recording.diagnosis import blocker, dotted
+from tftrt_board.recording.diagnosis import blocker
 from tftrt_board.recording.environment import Environment, read_answers
-from tftrt_board.recording.settings import Settings
 from tftrt_board.recording.sources import only_signature
-from tftrt_board.recording.standalone.conversion import FIRST_RELEASE, VARIABLES, release
-
-_DEFAULT_SIGNATURE = "serving_default"
+from tftrt_board.recording.used_settings import used_settings
 
 
 class Converter:
@@ -37,20 +36,22 @@ class Converter:
         problem = blocker(self._environment, self.installation)
         if problem:
             raise InputError(f"{problem.what}\n{problem.fix}")
+        self._release = parse_release(self.installation.tensorflow) or LAST_TENSORFLOW
         self.preview = not self.installation.gpus
 
     def refusal(self, settings: Settings) -> Optional[str]:
         """Why these settings are not worth trying."""
-        if settings.get("precision_mode") == "INT8" and settings.get("use_calibration", True):
+        if settings.precision_mode == "INT8" and settings.use_calibration is not False:
             lacking = "a GPU, and none is visible" if self.preview else "your input data"
             return (
                 f"INT8 calibration runs the model, so it needs {lacking}. Calibrate in your own script on "
                 "a GPU, inside tftrt_board.record(). For a model with quantization ops, add --no-calibration."
             )
         version = self.installation.tensorflow
-        for name, first in FIRST_RELEASE.items():
-            if settings.get(name) and version and release(version) < first:
-                return f"{name} needs TensorFlow {dotted(first)} or newer, and this is {version}."
+        for name, value in settings.given().items():
+            setting = SETTINGS[name]
+            if self._release < setting.since and value != setting.before:
+                return f"{name} needs TensorFlow {dotted(setting.since)} or newer, and this is {version}."
         return None
 
     def convert(self, settings: Settings, keep_in: Optional[Path]) -> Recording:
@@ -58,22 +59,24 @@ class Converter:
         with tempfile.TemporaryDirectory(prefix="tftrt-board-") as scratch:
             saved = str(keep_in or Path(scratch, "converted"))
             outcome_file = Path(scratch, "outcome.json")
-            keywords = {name: value for name, value in settings.items() if name not in VARIABLES}
             job = {
                 "model": self.folder,
-                "keywords": {**keywords, "input_saved_model_signature_key": self._signature},
+                "keywords": {**settings.keywords(), "input_saved_model_signature_key": self._signature},
                 "preview": self.preview,
                 "save": saved,
                 "outcome": str(outcome_file),
             }
             # The converter leaves temporary folders behind, so it makes them inside ours.
-            variables = {**_variables(settings), "TMPDIR": scratch}
+            variables = {**settings.environment_in(self._release), "TMPDIR": scratch}
             finished = self._environment.run("conversion.py", [json.dumps(job)], variables)
             outcome = read_answers(outcome_file)
+            if "keywords" in outcome:
+                environ = {**os.environ, **variables}
+                settings = used_settings(outcome["keywords"], self._release, environ)
             recording = Recording(
                 original=self._original,
                 log_text=finished.log,
-                settings=outcome.get("settings", settings),
+                settings=settings,
                 preview=self.preview,
                 error=outcome.get("error", finished.failure),
             )
@@ -102,15 +105,7 @@ def _choose_signature(model: StoredModel, asked: Optional[str]) -> str:
     known = sorted(model.signatures)
     if not known:
         raise InputError("the model has no signature; save it with tf.saved_model.save(..., signatures=...)")
-    key = asked or (known[0] if len(known) == 1 else _DEFAULT_SIGNATURE)
+    key = asked or (known[0] if len(known) == 1 else DEFAULT_SIGNATURE)
     if key not in known:
         raise InputError(f"the model has no signature {key!r}; give --signature one of {', '.join(known)}")
     return key
-
-
-def _variables(settings: Settings) -> Dict[str, str]:
-    return {
-        VARIABLES[name]: ",".join(value) if isinstance(value, list) else str(value)
-        for name, value in settings.items()
-        if name in VARIABLES
-    }

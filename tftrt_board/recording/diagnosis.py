@@ -7,10 +7,8 @@ import shlex
 from pathlib import Path
 from typing import Iterator, List, NamedTuple, Optional, Sequence
 
+from tftrt_board.model.release import LAST_TENSORFLOW, dotted, parse_release
 from tftrt_board.recording.environment import Environment, Installation
-from tftrt_board.recording.standalone.conversion import release
-
-FIRST_WITHOUT_TF_TRT = (2, 18)
 
 # The `converter` extra, spelled out for environments that do not have this package.
 CONVERTER_PACKAGES = ("tensorflow==2.13.1", "tensorrt==8.5.3.1", "nvidia-cudnn-cu11==8.6.0.163")
@@ -30,10 +28,6 @@ class Problem(NamedTuple):
     fix: str
 
 
-def dotted(version: Sequence[int]) -> str:
-    return ".".join(map(str, version))
-
-
 def blocker(environment: Environment, found: Installation) -> Optional[Problem]:
     """Why the converter cannot run at all."""
     if not found.has_tensorflow:
@@ -43,7 +37,7 @@ def blocker(environment: Environment, found: Installation) -> Optional[Problem]:
     name = f"TensorFlow {found.tensorflow}"
     linked, loaded = found.linked_tensorrt, found.loaded_tensorrt
     if linked is None:
-        if release(found.tensorflow) >= FIRST_WITHOUT_TF_TRT:
+        if (parse_release(found.tensorflow) or LAST_TENSORFLOW) > LAST_TENSORFLOW:
             return Problem(f"{name} has no TF-TRT: 2.17 is the last release with it.", _NEW_ENVIRONMENT)
         if found.failure:
             return Problem(f"{name} fails when asked about its devices: {found.failure}", _NEW_ENVIRONMENT)
@@ -98,7 +92,8 @@ def _why_no_gpu(environment: Environment, found: Installation) -> Iterator[Probl
 
 
 def _install_tensorrt(environment: Environment, found: Installation, linked: List[int]) -> str:
-    pip_has_it = found.system == "Linux x86_64" and release(found.python) <= (3, 10)
+    python = parse_release(found.python)
+    pip_has_it = found.system == "Linux x86_64" and python is not None and python <= (3, 10)
     if pip_has_it and linked[0] == _PIP_TENSORRT[0] and tuple(linked) <= _PIP_TENSORRT:
         return _pip_install(environment, CONVERTER_PACKAGES[1:])
     own_files = [file for file in found.missing_tensorrt if file.startswith("libnvinfer")]

@@ -7,7 +7,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from tftrt_board.model.errors import InputError
+from tftrt_board.model.errors import InputError, error_text
 from tftrt_board.readers import files
 
 
@@ -19,7 +19,7 @@ def make_writable(folder: str) -> None:
         os.makedirs(folder, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
-        raise InputError(f"cannot write to {folder}: {files.describe(error)}") from error
+        raise InputError(f"cannot write to {folder}: {error_text(error)}") from error
 
 
 def claim(parent: str, name: str) -> str:
@@ -37,7 +37,7 @@ def _take(path: str) -> bool:
     except FileExistsError:
         return False
     except OSError as error:
-        raise InputError(f"cannot make {path}: {files.describe(error)}") from error
+        raise InputError(f"cannot make {path}: {error_text(error)}") from error
     return True
 
 

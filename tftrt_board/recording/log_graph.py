@@ -8,9 +8,9 @@ from typing import Any, Optional
 
 from tftrt_board.analysis.flatten import flatten
 from tftrt_board.model import limits
-from tftrt_board.model.errors import InputError
+from tftrt_board.model.errors import InputError, error_text
 from tftrt_board.model.run import Recording
-from tftrt_board.readers import files
+from tftrt_board.model.settings import Settings
 from tftrt_board.readers.models import HEAD_BYTES, PathLike
 from tftrt_board.readers.sniff import is_text
 from tftrt_board.readers.text import decode
@@ -28,7 +28,7 @@ def log_graph(logdir: PathLike, converted: Any, original: Any = None, log: Optio
         converted=stored_model(converted),
         original=original_of(converted) if original is None else stored_model(original),
         log_text=_log_text(log) if log else None,
-        settings=settings_of(converted) if is_converter(converted) else {},
+        settings=settings_of(converted) if is_converter(converted) else Settings(),
     )
     # A broken graph is refused here, and not on a teammate's screen.
     after, *before = (flatten(model).graph for model in (recording.converted, recording.original) if model)
@@ -48,7 +48,7 @@ def _log_text(log: PathLike) -> str:
             )
         content = path.read_bytes()
     except OSError as error:
-        raise InputError(f"{os.fspath(log)}: {files.describe(error)}") from error
+        raise InputError(f"{os.fspath(log)}: {error_text(error)}") from error
     if content and not is_text(content[:HEAD_BYTES]):
         raise InputError(f"{path}: is not a text file, so it cannot be the converter's log")
     return decode(content)

@@ -11,15 +11,21 @@ import sys
 from typing import Any, Optional
 
 from tftrt_board.model.errors import InputError
+from tftrt_board.model.release import LAST_TENSORFLOW, parse_release
+from tftrt_board.model.settings import DEFAULT_SIGNATURE, Settings
 from tftrt_board.model.stored import Signature, StoredModel
 from tftrt_board.readers.models import model_from_graph_bytes, read_model
-from tftrt_board.recording.standalone.conversion import settings_of
-
-__all__ = ["is_converter", "only_signature", "original_of", "settings_of", "stored_model"]
+from tftrt_board.recording.standalone.conversion import keywords_of
+from tftrt_board.recording.used_settings import used_settings
 
 
 def is_converter(source: Any) -> bool:
     return hasattr(source, "_conversion_params") and hasattr(source, "_converted")
+
+
+def settings_of(converter: Any) -> Settings:
+    tensorflow = parse_release(sys.modules["tensorflow"].__version__) or LAST_TENSORFLOW
+    return used_settings(keywords_of(converter), tensorflow, os.environ)
 
 
 def stored_model(source: Any) -> StoredModel:
@@ -30,7 +36,7 @@ def stored_model(source: Any) -> StoredModel:
     if type(source).__name__ == "GraphDef":
         return model_from_graph_bytes(source.SerializeToString())
     if hasattr(source, "structured_outputs") and hasattr(source, "graph"):
-        return _from_function(source, "serving_default")
+        return _from_function(source, DEFAULT_SIGNATURE)
     raise InputError(
         f"cannot take a model from a {type(source).__name__}: pass a converter, "
         f"a concrete function, a GraphDef or a path{_hint(source)}"

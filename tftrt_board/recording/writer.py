@@ -13,7 +13,7 @@ from typing import Any, Dict, Optional
 
 from tensorboard.compat.proto import event_pb2, summary_pb2, types_pb2
 
-from tftrt_board.model.errors import InputError
+from tftrt_board.model.errors import InputError, error_text
 from tftrt_board.model.run import Recording
 from tftrt_board.model.stored import StoredModel
 from tftrt_board.readers import files, records
@@ -40,7 +40,7 @@ def write_recording(logdir: PathLike, recording: Recording) -> str:
     try:
         return _write_whole(os.fspath(logdir), name, content)
     except OSError as error:
-        raise InputError(f"{os.fspath(logdir)}: cannot be written to: {files.describe(error)}") from error
+        raise InputError(f"{os.fspath(logdir)}: cannot be written to: {error_text(error)}") from error
 
 
 def _write_whole(logdir: str, name: str, content: bytes) -> str:
@@ -64,7 +64,7 @@ def _archive(recording: Recording) -> bytes:
     manifest = {
         "format": FORMAT,
         **{role: _describe(model) for role, model in models.items()},
-        "settings": recording.settings,
+        "settings": recording.settings.to_json(),
         "measurements": [measurement._asdict() for measurement in recording.measurements],
         "preview": recording.preview,
         "error": recording.error,

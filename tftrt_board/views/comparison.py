@@ -9,10 +9,11 @@ from typing import Any, List, Optional, Tuple
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.compare import compare, fates
 from tftrt_board.analysis.flow import model_order
-from tftrt_board.analysis.reasons import describe
+from tftrt_board.analysis.reasons import reason_wording
 from tftrt_board.analysis.settings import known_settings
 from tftrt_board.model.errors import InputError
-from tftrt_board.model.graph import Graph, Op
+from tftrt_board.model.graph import Graph, Op, is_from_layout_pass
+from tftrt_board.model.run import RunKind
 from tftrt_board.views.engine_layers import layers_comparison
 from tftrt_board.views.json_types import Json
 from tftrt_board.views.names import computing_ops, names_of
@@ -33,8 +34,8 @@ FATES = {
 
 def brief_view(analysis: Analysis) -> Json:
     """A run's row in the table of all runs."""
-    run, has_model = analysis.run, analysis.has_model
-    settings = {key: _setting_text(key, value) for key, value in known_settings(run).items()}
+    run, has_model = analysis.run, analysis.kind is RunKind.MODEL
+    settings = {key: _setting_text(key, value) for key, value in known_settings(run).to_json().items()}
     if run.tensorflow:
         settings["tensorflow"] = str(run.tensorflow)
     work = analysis.work
@@ -61,15 +62,15 @@ def _setting_text(key: str, value: Any) -> str:
 
 def _aligned_strip(graph: Graph) -> List[Tuple[int, Optional[str]]]:
     """An op has the same place in the strip of every conversion of a model."""
-    ops = [op for op in computing_ops(model_order(graph)) if not op.name.endswith("-LayoutOptimizer")]
+    ops = [op for op in computing_ops(model_order(graph)) if not is_from_layout_pass(op)]
     return [(len(list(run)), engine) for engine, run in itertools.groupby(op.engine for op in ops)]
 
 
 def comparison_view(a: Analysis, b: Analysis) -> Json:
     layers = layers_comparison(a.run, b.run)
-    if not (a.has_model and b.has_model) and layers is None:
+    if not (a.kind is RunKind.MODEL and b.kind is RunKind.MODEL) and layers is None:
         raise InputError("comparing needs two models, or two TensorRT layer exports")
-    result = compare(*(each.graph if each.has_model else Graph({}, {}) for each in (a, b)))
+    result = compare(*(each.graph if each.kind is RunKind.MODEL else Graph({}, {}) for each in (a, b)))
     moves = [_move("to_tensorrt", new, b, old, a) for old, new in result.to_tensorrt]
     moves += [_move("to_native", new, b, new, b) for _, new in result.to_native]
     layer_moves = Counter((move["layer"], move["direction"]) for move in moves)
@@ -103,7 +104,7 @@ def _move(direction: str, op: Op, shown: Analysis, native: Op, native_in: Analys
         "layer": names.layer(op).partition("/")[0],
         "direction": direction,
         "code": reason.code,
-        "reason": describe(reason.code, native_in.run)[0],
+        "reason": reason_wording(reason.code, native_in.run).title,
         "evidence": reason.evidence,
     }
 
@@ -136,7 +137,7 @@ def change_overlay(a: Analysis, b: Analysis) -> Json:
 
 def fates_view(analysis: Analysis, original: Optional[Graph] = None) -> Json:
     original = original or analysis.run.original
-    if original is None or not analysis.has_model:
+    if original is None or analysis.kind is not RunKind.MODEL:
         raise InputError("this run has no original beside it")
     names, rows = names_of(analysis), []
     for fate in fates(original, analysis.graph):

@@ -11,6 +11,7 @@ from tftrt_board.analysis.wording import duration, listing
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import BuiltEngine, Engine, Op, Tensor, TensorSpec
 from tftrt_board.model.limits import describe_bytes
+from tftrt_board.model.run import RunKind
 from tftrt_board.views.attributes import readable_attributes
 from tftrt_board.views.findings import reason_text, reason_view
 from tftrt_board.views.graph.box import ROOT, Box, op_box_id
@@ -39,7 +40,7 @@ def details_view(analysis: Analysis, view: str, box_id: str) -> Json:
         raise InputError(f"This run has no {box_id!r}.")
     box = hierarchy.boxes[box_id]
     details = _group(analysis, hierarchy, box)
-    if kind == "engine" and analysis.has_model:
+    if kind == "engine" and analysis.kind is RunKind.MODEL:
         details.update(_engine(analysis, hierarchy.graph.engines[name], details["facts"]))
     return details
 
@@ -76,7 +77,7 @@ def _op(analysis: Analysis, op: Op) -> Json:
         "title": op.type,
         "name": op.name,
         "placement": "native" if op.engine is None else "tensorrt",
-        "engine": op.engine if analysis.has_model else None,
+        "engine": op.engine if analysis.kind is RunKind.MODEL else None,
         "reason": reason_view(analysis, op.id),
         "facts": _known(facts),
         "inputs": [
@@ -92,7 +93,7 @@ def _layer_facts(analysis: Analysis, op: Op) -> _Facts:
     layer = next((layer for layer in built_layers(analysis) if op.id in layer.ops), None)
     if layer is None:
         return []
-    in_model = analysis.has_model
+    in_model = analysis.kind is RunKind.MODEL
     return [
         ("TensorRT layer", layer.layer.name if in_model else None),
         ("Layer's precision", layer.precision if in_model else None),
@@ -102,7 +103,7 @@ def _layer_facts(analysis: Analysis, op: Op) -> _Facts:
 
 
 def _measures(analysis: Analysis, nodes: Sequence[Op]) -> _Facts:
-    if not analysis.has_model:
+    if analysis.kind is not RunKind.MODEL:
         return []
     work, time_us = work_of(analysis, nodes), time_of(analysis, nodes)
     facts: _Facts = [("Time", duration(time_us) if time_us else None)]
@@ -117,7 +118,7 @@ def _measures(analysis: Analysis, nodes: Sequence[Op]) -> _Facts:
 
 def _group(analysis: Analysis, hierarchy: Hierarchy, box: Box) -> Json:
     nodes, graph, names = hierarchy.nodes_of(box), hierarchy.graph, names_of(analysis)
-    ops, is_model = computing_ops(nodes), analysis.has_model
+    ops, is_model = computing_ops(nodes), analysis.kind is RunKind.MODEL
     inputs = [wire.tensor for wire in hierarchy.wires_in(box) if wire.tensor]
     outputs = [wire.tensor for wire in hierarchy.wires_out(box) if wire.tensor]
     if box.id == ROOT:

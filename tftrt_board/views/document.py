@@ -7,10 +7,10 @@ from typing import Dict, Iterator, List, NamedTuple, Sequence, Union
 
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.counts import percent
-from tftrt_board.analysis.reasons import describe
+from tftrt_board.analysis.reasons import reason_wording
 from tftrt_board.analysis.wording import duration, plural, tally
 from tftrt_board.model.graph import Op
-from tftrt_board.model.run import Finding
+from tftrt_board.model.run import Finding, RunKind
 from tftrt_board.views.engine_layers import layer_lines
 from tftrt_board.views.json_types import Json
 from tftrt_board.views.log import log_view
@@ -43,7 +43,9 @@ def run_document(analysis: Analysis, title: str) -> List[Block]:
     blocks: List[Block] = [Heading(1, title), *_overview(analysis)]
     sections = {
         "Findings": [block for finding in analysis.findings for block in _finding(finding)],
-        "Native ops": _native(analysis) if analysis.has_model else _logged(log_view(analysis.run)),
+        "Native ops": _native(analysis)
+        if analysis.kind is RunKind.MODEL
+        else _logged(log_view(analysis.run)),
         "Engines": _engines(analysis),
         "Measured time": _verbatim(timing_lines(analysis.timing)),
         "Engine layers": _verbatim(layer_lines(analysis.run)),
@@ -68,7 +70,7 @@ def _overview(analysis: Analysis) -> Iterator[str]:
     marks = ["predicted"] * run.predicted + ["a preview, converted without a GPU"] * run.recording.preview
     yield " · ".join((*verdict(analysis), *marks))
     yield from filter(None, (run.recording.note, *analysis.notes))
-    if not analysis.has_model:
+    if analysis.kind is not RunKind.MODEL:
         return
     counts, work = analysis.counts, analysis.work
     if counts.coverage is not None:
@@ -84,7 +86,7 @@ def _overview(analysis: Analysis) -> Iterator[str]:
     elif work.total and counts.coverage is not None:
         yield f"FLOPs: {percent(work.in_engines / work.total)} in TensorRT (estimated)"
     for pairing in run.pairings:
-        yield f"{pairing.role.replace('_', ' ').capitalize()}: {pairing.source}"
+        yield f"{pairing.role.noun.capitalize()}: {pairing.source}"
 
 
 def _finding(finding: Finding) -> Iterator[Block]:
@@ -103,7 +105,7 @@ def _native(analysis: Analysis) -> List[Block]:
             groups[analysis.reasons[op.id].code].append(op)
     blocks: List[Block] = []
     for code, ops in sorted(groups.items(), key=lambda group: -len(group[1])):
-        title, advice = describe(code, analysis.run)
+        title, advice = reason_wording(code, analysis.run)
         evidence = Counter(analysis.reasons[op.id].evidence for op in ops).most_common(1)[0][0]
         example = f"{names_of(analysis).short(ops[0].name)}: {analysis.reasons[ops[0].id].explanation}"
         heading = Heading(3, f"{title}: {plural(len(ops), 'op')} [{code}; evidence: {evidence}]")
@@ -121,7 +123,7 @@ def _logged(log: Json) -> List[Block]:
 
 
 def _engines(analysis: Analysis) -> List[Block]:
-    if not analysis.has_model:
+    if analysis.kind is not RunKind.MODEL:
         return []
     graph, rows = analysis.graph, []
     for engine in sorted(graph.engines.values(), key=lambda engine: -len(engine.members)):

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from typing import DefaultDict, Dict, List, Optional
 
 from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.reasons import describe
+from tftrt_board.analysis.reasons import reason_wording
 from tftrt_board.model.graph import Op
 from tftrt_board.model.run import Finding
 from tftrt_board.views.json_types import Json
@@ -73,5 +73,5 @@ def reason_view(analysis: Analysis, op_id: str) -> Optional[Json]:
 
 
 def reason_text(analysis: Analysis, code: str) -> Dict[str, str]:
-    title, advice = describe(code, analysis.run)
+    title, advice = reason_wording(code, analysis.run)
     return {"title": title, "advice": advice}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import List, Optional
 
-from tftrt_board.analysis.reasons import code_of_message, describe
+from tftrt_board.analysis.reasons import code_of_message, reason_wording
 from tftrt_board.model.graph import PLUMBING
 from tftrt_board.model.log import Quote
 from tftrt_board.model.run import Run
@@ -38,7 +38,7 @@ def refused_rows(run: Run) -> List[Json]:
             "op": op_type,
             "count": count,
             "code": code,
-            "reason": describe(code, run)[0],
+            "reason": reason_wording(code, run).title,
             "message": message,
             "quote": quote._asdict(),
         }

@@ -7,6 +7,7 @@ from typing import List, NamedTuple, Optional, Sequence
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.engine_layers.described import DescribedLayer, describe_exports
 from tftrt_board.model.graph import Op
+from tftrt_board.model.memo import memoized
 
 
 class WorkShare(NamedTuple):
@@ -17,7 +18,7 @@ class WorkShare(NamedTuple):
 
 def work_of(analysis: Analysis, nodes: Sequence[Op]) -> WorkShare:
     flops = analysis.work.flops
-    unknown = analysis.memo("unknown work", lambda: set(analysis.work.unknown))
+    unknown = analysis.work.unknown_ids
     return WorkShare(
         sum(flops.get(op.id, 0) for op in nodes),
         sum(flops.get(op.id, 0) for op in nodes if op.engine is not None),
@@ -38,7 +39,7 @@ def time_of(analysis: Analysis, nodes: Sequence[Op]) -> Optional[float]:
     return of_engines + sum(timing.op_us.get(op.id, 0.0) for op in nodes if op.engine not in whole) or None
 
 
+@memoized
 def built_layers(analysis: Analysis) -> List[DescribedLayer]:
     """The layers that TensorRT made of the run's engines, where an export shows them."""
-    exports = analysis.memo("described exports", lambda: describe_exports(analysis.run))
-    return [layer for export in exports for layer in export.layers]
+    return [layer for export in describe_exports(analysis.run) for layer in export.layers]

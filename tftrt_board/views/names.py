@@ -9,6 +9,7 @@ from typing import Iterable, Sequence
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.wording import shared_length
 from tftrt_board.model.graph import ENGINE_OP, Op, portable_name
+from tftrt_board.model.memo import memoized
 
 _SAMPLE = 400
 _NEARLY_ALL = 0.95
@@ -48,8 +49,9 @@ class Names:
         return f"{'/'.join(first[max(depth - 1, 0) : depth + 1])} … {last[depth]}"
 
 
+@memoized
 def names_of(analysis: Analysis) -> Names:
-    return analysis.memo("names", lambda: Names(computing_ops(analysis.graph.ops.values())))
+    return Names(computing_ops(analysis.graph.ops.values()))
 
 
 def computing_ops(nodes: Iterable[Op]) -> list[Op]:

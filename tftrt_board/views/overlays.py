@@ -9,6 +9,7 @@ from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.engine_layers.traits import REFORMAT
 from tftrt_board.analysis.timing.split import BASIS_WORDS
 from tftrt_board.analysis.wording import plural
+from tftrt_board.model.run import RunKind
 from tftrt_board.views.findings import native_ops, reason_text
 from tftrt_board.views.json_types import Json
 from tftrt_board.views.measures import built_layers
@@ -61,7 +62,7 @@ def precision_overlay(analysis: Analysis) -> Json:
     graph = analysis.graph
     ops = {op.id: "TensorFlow" for op in native_ops(analysis)}
     engines: Dict[str, str] = {}
-    if analysis.has_model:
+    if analysis.kind is RunKind.MODEL:
         engines = {name: engine.precision or "Unknown" for name, engine in graph.engines.items()}
     for layer in built_layers(analysis):
         if not engines:

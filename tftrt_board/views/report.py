@@ -11,7 +11,7 @@ from tftrt_board.analysis.settings import known_settings
 from tftrt_board.model.errors import Notice
 from tftrt_board.model.graph import Engine, Graph
 from tftrt_board.model.log import ConversionLog
-from tftrt_board.model.run import Finding, Run
+from tftrt_board.model.run import Finding, Run, RunKind
 from tftrt_board.views.engine_layers import layer_totals
 from tftrt_board.views.json_types import Json
 from tftrt_board.views.log import refused_rows
@@ -36,9 +36,9 @@ def run_json(analysis: Analysis) -> Json:
         "preview": run.recording.preview,
         "tensorflow": run.tensorflow
         and {"version": str(run.tensorflow), "estimated": run.tensorflow.estimated},
-        "settings": known_settings(run),
+        "settings": known_settings(run).to_json(),
         "pairings": [pairing._asdict() for pairing in run.pairings],
-        **(_from_model(analysis) if analysis.has_model else _without_model(run)),
+        **(_from_model(analysis) if analysis.kind is RunKind.MODEL else _without_model(run)),
         "op_report": [
             {"op": row.op_type, "count": row.count_of_ops, "converter_message": row.message}
             for row in (run.log.op_report if run.log else ())

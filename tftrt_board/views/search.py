@@ -11,6 +11,8 @@ import re2
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import ENGINE_OP
+from tftrt_board.model.memo import memoized
+from tftrt_board.model.run import RunKind
 from tftrt_board.views.graph.box import engine_box_id, op_box_id
 from tftrt_board.views.json_types import Json
 from tftrt_board.views.names import computing_ops, names_of
@@ -31,7 +33,7 @@ class _Entry(NamedTuple):
 
 def search_view(analysis: Analysis, text: str, limit: Optional[int] = MOST_HITS) -> Json:
     """Engines come first and plumbing last, each in flow order."""
-    entries, matches = analysis.memo("search", lambda: _entries(analysis)), _matcher(text)
+    entries, matches = _entries(analysis), _matcher(text)
     types = {name for name in {entry.type for entry in entries} if matches(name)}
     hits = [entry for entry in entries if entry.type in types or matches(entry.name)]
     names = names_of(analysis)
@@ -41,9 +43,10 @@ def search_view(analysis: Analysis, text: str, limit: Optional[int] = MOST_HITS)
     }
 
 
+@memoized
 def _entries(analysis: Analysis) -> List[_Entry]:
     graph = analysis.graph
-    engines = graph.engines if analysis.has_model else ()
+    engines = graph.engines if analysis.kind is RunKind.MODEL else ()
     plumbing = [op for op in graph.ops.values() if op.is_plumbing and op.id == op.name]
     return [
         *(_Entry(engine_box_id(name), name, ENGINE_OP, "tensorrt") for name in engines),

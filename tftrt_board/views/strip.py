@@ -6,12 +6,13 @@ import itertools
 from typing import List, Optional, Tuple
 
 from tftrt_board.analysis.analysis import Analysis
+from tftrt_board.model.run import RunKind
 from tftrt_board.views.graph.hierarchy import hierarchy_of
 
 
 def strip(analysis: Analysis) -> List[Tuple[int, Optional[str]]]:
     """Runs of ops with one engine or none, in the Segments view's order. Empty if some ops are unknown."""
-    if not analysis.has_model:
+    if analysis.kind is not RunKind.MODEL:
         return []
     hierarchy = hierarchy_of(analysis, "segments")
     if hierarchy.root.unknown_engines:

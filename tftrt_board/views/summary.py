@@ -7,15 +7,15 @@ from typing import List
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.counts import Counts, percent
 from tftrt_board.analysis.wording import duration, plural
-from tftrt_board.model.run import Run
+from tftrt_board.model.run import Run, RunKind
 from tftrt_board.views.json_types import Json
 from tftrt_board.views.strip import strip
 
 
 def summary_view(analysis: Analysis) -> Json:
     run, recording = analysis.run, analysis.run.recording
-    kind = _kind(run)
-    counts = analysis.counts if kind == "model" else None
+    kind = run.kind
+    counts = analysis.counts if kind is RunKind.MODEL else None
     headline, *facts = verdict(analysis)
     return {
         "name": run.name,
@@ -29,7 +29,7 @@ def summary_view(analysis: Analysis) -> Json:
         "signature": run.signature,
         "signatures": run.signatures,
         "pairings": [pairing._asdict() for pairing in run.pairings],
-        "settings": {key: str(value) for key, value in sorted(recording.settings.items())},
+        "settings": {key: str(value) for key, value in sorted(recording.settings.to_json().items())},
         "measurements": [] if run.predicted else [each._asdict() for each in recording.measurements],
         "has_timing": run.profile is not None or run.original_profile is not None,
         "has_engine_layers": bool(run.engine_exports),
@@ -42,26 +42,18 @@ def summary_view(analysis: Analysis) -> Json:
     }
 
 
-def _kind(run: Run) -> str:
-    if run.graph is not None:
-        return "engine" if run.model is None else "model"
-    if run.recording.error:
-        return "failed"
-    return "profile" if run.log is None and run.profile is not None else "log"
-
-
 def verdict(analysis: Analysis) -> List[str]:
     """The headline, then the short facts beside it."""
-    run, kind = analysis.run, _kind(analysis.run)
-    counts = analysis.counts if kind == "model" else None
-    if kind == "engine":
+    run, kind = analysis.run, analysis.kind
+    counts = analysis.counts if kind is RunKind.MODEL else None
+    if kind is RunKind.ENGINE:
         return _engine_verdict(run)
     if counts is not None:
         parts = [*_placement(counts), *_precisions(run)]
-    elif kind == "failed":
+    elif kind is RunKind.FAILED:
         parts = ["The conversion failed"]
     else:
-        parts = [f"A {kind} with no model beside it", *_logged(run)]
+        parts = [f"A {kind.value} with no model beside it", *_logged(run)]
     if counts is not None and not run.is_converted:
         parts.append("no sign of a conversion")
     if run.tensorflow:

@@ -19,7 +19,7 @@ _DEEPEST_SCOPE = 3
 
 
 def batch_mode(engine: Engine) -> str:
-    return "implicit batch" if engine.implicit_batch else "dynamic shape"
+    return "dynamic shape" if engine.use_dynamic_shape else "implicit batch"
 
 
 def engines_view(analysis: Analysis) -> Json:

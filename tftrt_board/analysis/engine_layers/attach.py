@@ -8,13 +8,13 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from functools import cached_property
 from pathlib import PurePath
 from typing import Dict, Iterable, List, Optional
 
 from tftrt_board.analysis.engine_layers.traits import source_names
 from tftrt_board.model.engine_layers import EngineExport, Layer
 from tftrt_board.model.graph import Graph, Op, portable_name
+from tftrt_board.model.memo import memoized_property
 
 _ENGINE_SCOPE = re.compile(r"(?<![^/])(TRTEngineOp\w*)/")
 _ENGINE_IN_FILE_NAME = re.compile(r"(?:TRTEngineOp|my_trt_op)(?:_\d+)+")
@@ -29,7 +29,7 @@ class _Members:
     def __init__(self, graph: Graph, ids: Iterable[str]) -> None:
         self._ops, self._ids = graph.ops, ids
 
-    @cached_property
+    @memoized_property
     def _by_portable_name(self) -> Dict[str, Op]:
         return {portable_name(op_id): self._ops[op_id] for op_id in self._ids}
 

@@ -9,7 +9,7 @@ from tftrt_board.analysis.engine_layers.graph import layer_ids, lowest_precision
 from tftrt_board.analysis.engine_layers.traits import NO_OP, REFORMAT, layer_kind, layer_precision
 from tftrt_board.analysis.tensor_cores import uses_tensor_cores
 from tftrt_board.model.engine_layers import EngineExport, Layer
-from tftrt_board.model.run import Run
+from tftrt_board.model.run import Run, RunKind
 
 _MOVES_DATA = (REFORMAT, NO_OP, "Shuffle", "Constant", "Slice", "Padding")
 
@@ -59,7 +59,7 @@ def describe_exports(run: Run) -> List[DescribedExport]:
 
 def _describe(export: EngineExport, run: Run) -> DescribedExport:
     engine, precision = None, lowest_precision(export)
-    if run.model is None:
+    if run.kind is not RunKind.MODEL:
         ops = [[op_id] for op_id in layer_ids(export)]
     elif run.graph and (engine := match_engine(export, run.graph)):
         ops = ops_of_layers(export, run.graph, engine)

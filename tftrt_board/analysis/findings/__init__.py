@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from typing import List, Optional
+from typing import TYPE_CHECKING, Callable, List, Optional, Sequence
 
 from tftrt_board.analysis.engine_layers import layer_findings
 from tftrt_board.analysis.findings import boundaries, engines, growth, installation, placement, runtime
-from tftrt_board.analysis.findings.case import Case
+from tftrt_board.analysis.findings.context import CheckContext
 from tftrt_board.analysis.timing import Timing, timing_findings
-from tftrt_board.model.run import Finding
+from tftrt_board.model.run import Finding, Run, RunKind
 
-__all__ = ["Case", "find"]
+if TYPE_CHECKING:
+    from tftrt_board.analysis.analysis import Analysis
 
 _PLACEMENT_CHECKS = (
     installation.no_engines,
@@ -40,13 +41,9 @@ _REAL_CHECKS = (
 _SEVERITIES = ("error", "warning", "info")
 
 
-def find(case: Case, timing: Optional[Timing]) -> List[Finding]:
-    run = case.run
-    is_bare_engine = run.graph is not None and run.model is None
-    checks = (
-        () if is_bare_engine else _PLACEMENT_CHECKS if run.predicted else _REAL_CHECKS + _PLACEMENT_CHECKS
-    )
-    findings = [finding for check in checks if (finding := check(case))]
+def find(analysis: Analysis) -> List[Finding]:
+    context, run, timing = CheckContext(analysis), analysis.run, analysis.timing
+    findings = [finding for check in _checks_for(run) if (finding := check(context))]
     if timing and timing.total_us:
         findings = [_with_measured_cost(finding, timing) for finding in findings]
     if not run.predicted:
@@ -54,6 +51,12 @@ def find(case: Case, timing: Optional[Timing]) -> List[Finding]:
         measured = [*(timing_findings(run, timing) if timing else ()), *layer_findings(run)]
         findings += [finding for finding in measured if finding.code not in codes]
     return sorted(findings, key=lambda finding: (_SEVERITIES.index(finding.severity), -finding.cost))
+
+
+def _checks_for(run: Run) -> Sequence[Callable[[CheckContext], Optional[Finding]]]:
+    if run.kind is RunKind.ENGINE:
+        return ()
+    return _PLACEMENT_CHECKS if run.predicted else _REAL_CHECKS + _PLACEMENT_CHECKS
 
 
 def _with_measured_cost(finding: Finding, timing: Timing) -> Finding:

@@ -6,7 +6,7 @@ import math
 from typing import Dict, Iterator, List, Optional, Set, Tuple
 
 from tftrt_board.analysis.findings import snippets
-from tftrt_board.analysis.findings.case import Case, ids, names
+from tftrt_board.analysis.findings.context import CheckContext, ids, names
 from tftrt_board.analysis.findings.placement import best_fixes, describe_fix
 from tftrt_board.analysis.reasons import DROPPED
 from tftrt_board.analysis.shapes import shapes_behind
@@ -14,7 +14,8 @@ from tftrt_board.analysis.shapes.dims import batch_power, size_per_example
 from tftrt_board.analysis.wording import plural, tally
 from tftrt_board.model.graph import Engine, Op, Tensor
 from tftrt_board.model.limits import describe_bytes
-from tftrt_board.model.run import Change, Finding
+from tftrt_board.model.run import Finding
+from tftrt_board.model.settings import Change
 
 _FRAGMENTED_FROM = 4  # engines on one path
 _LARGER_MINIMUM = 10
@@ -23,26 +24,26 @@ _SOURCES = ("Const", "Placeholder")  # no op of TensorFlow's runs before an engi
 _WIDTHS = {"float32": 4, "int32": 4, "float16": 2, "int8": 1, "uint8": 1, "bool": 1}
 
 
-def _crossings(case: Case) -> Iterator[Tuple[Tensor, Op, Engine]]:
+def _crossings(context: CheckContext) -> Iterator[Tuple[Tensor, Op, Engine]]:
     """Each tensor that passes between an engine and a native node, with both."""
-    ops = case.graph.ops
-    for engine in case.engines:
+    ops = context.graph.ops
+    for engine in context.engines:
         for tensor in engine.inputs:
             if ops[tensor.op].engine is None:
                 yield tensor, ops[tensor.op], engine
-    for op in case.native:
+    for op in context.native:
         for tensor in op.inputs:
             source = ops[tensor.op].engine
             if source is not None:
-                yield tensor, op, case.graph.engines[source]
+                yield tensor, op, context.graph.engines[source]
 
 
-def _crossing_bytes(case: Case) -> str:
-    shapes = shapes_behind(case.specs, case.graph)
-    tensors = {tensor for tensor, neighbour, _ in _crossings(case) if neighbour.type not in _SOURCES}
+def _crossing_bytes(context: CheckContext) -> str:
+    shapes = shapes_behind(context.specs, context.graph)
+    tensors = {tensor for tensor, neighbour, _ in _crossings(context) if neighbour.type not in _SOURCES}
     sizes, is_per_example = [], False
     for tensor in tensors:
-        dims = shapes.fact(tensor).best.shape
+        dims = shapes.info(tensor).best.shape
         factors = [_WIDTHS.get(shapes.dtype(tensor) or ""), *map(size_per_example, dims or ())]
         if dims is not None and None not in factors:
             sizes.append(math.prod(factor or 0 for factor in factors))
@@ -56,72 +57,73 @@ def _crossing_bytes(case: Case) -> str:
     return f"{crossing}: {size}."
 
 
-def _splitters(case: Case) -> List[Op]:
+def _splitters(context: CheckContext) -> List[Op]:
     """One refused op of each type in each gap between two engines of the longest path."""
     by_gap: Dict[Tuple[int, str], Op] = {}
-    for op in (case.graph.ops[op_id] for op_id in case.flow.longest_path):
-        stage = case.flow.stages[op.id]
-        is_refused = op.engine is None and not op.is_plumbing and case.code_of(op.id) not in DROPPED
-        if is_refused and 0 < stage < case.flow.path_engines:
+    for op in (context.graph.ops[op_id] for op_id in context.flow.longest_path):
+        stage = context.flow.stages[op.id]
+        is_refused = op.engine is None and not op.is_plumbing and context.code_of(op.id) not in DROPPED
+        if is_refused and 0 < stage < context.flow.path_engines:
             by_gap.setdefault((stage, op.type), op)
     return list(by_gap.values())
 
 
-def fragmented(case: Case) -> Optional[Finding]:
-    engines, switches = case.flow.path_engines, case.flow.switches
+def fragmented(context: CheckContext) -> Optional[Finding]:
+    engines, switches = context.flow.path_engines, context.flow.switches
     if engines < _FRAGMENTED_FROM:
         return None
-    splitters = _splitters(case)
+    splitters = _splitters(context)
     types, counted = {op.type for op in splitters}, tally(op.type for op in splitters)
     causes = f" The op types that cause the most splits: {counted}." if splitters else ""
-    remedy, snippet, change = _defragmenting(case, splitters)
+    remedy, snippet, change = _defragmenting(context, splitters)
     return Finding(
         "fragmented",
         "warning",
         f"One path runs through {engines} engines" + (f", split by {counted}" if len(types) == 1 else ""),
         f"The longest path runs through {engines} engines, and switches between TensorRT and TensorFlow "
-        f"{switches} times. Each switch costs a launch and prevents fusion.{causes} {_crossing_bytes(case)}",
+        f"{switches} times. Each switch costs a launch and prevents fusion.{causes} "
+        + _crossing_bytes(context),
         remedy,
         "graph",
         snippet,
-        ops=ids(op for op in case.native if op.type in types and case.code_of(op.id) not in DROPPED),
-        quotes=case.support(splitters)[1],
+        ops=ids(op for op in context.native if op.type in types and context.code_of(op.id) not in DROPPED),
+        quotes=context.support(splitters)[1],
         # A rough weight: it should lead only where no single cause is known to cost more.
         cost=min(0.002 * switches, 0.3),
         change=change,
     )
 
 
-def _defragmenting(case: Case, splitters: List[Op]) -> Tuple[str, Optional[str], Optional[Change]]:
+def _defragmenting(context: CheckContext, splitters: List[Op]) -> Tuple[str, Optional[str], Optional[Change]]:
     """The remedy, its snippet, and the what-if that it quotes first."""
-    fixes = best_fixes(case, {op.type for op in splitters})
+    fixes = best_fixes(context, {op.type for op in splitters})
     gains = "".join(f" {describe_fix(fix)}" for fix in fixes)
     change = fixes[0].change if fixes else None
-    if splitters and all(case.code_of(op.id) == "denylisted" for op in splitters):
+    if splitters and all(context.code_of(op.id) == "denylisted" for op in splitters):
         return f"Take these ops off the denylist, if you can.{gains}", "unset TF_TRT_OP_DENYLIST", change
     remedy = f"Replace or remove the ops that split it, so that its engines merge.{gains}"
     has_small = any(
-        engine.contents_known and len(engine.members) < _LARGER_MINIMUM for engine in case.engines
+        engine.contents_known and len(engine.members) < _LARGER_MINIMUM for engine in context.engines
     )
-    fewer = case.predict(Change(_LARGER_MINIMUM)) if has_small else None
+    fewer = context.predict(Change(minimum_segment_size=_LARGER_MINIMUM)) if has_small else None
     if not has_small or (
-        fewer and (fewer.engines >= case.counts.engine_count or fewer.gain < -_BEARABLE_LOSS)
+        fewer and (fewer.engines >= context.counts.engine_count or fewer.gain < -_BEARABLE_LOSS)
     ):
         return remedy, None, change
     return (
         f"{remedy} A larger minimum_segment_size drops the smallest engines{f': {fewer}' if fewer else ''}.",
-        snippets.conversion(case, minimum_segment_size=_LARGER_MINIMUM),
+        snippets.conversion(context, minimum_segment_size=_LARGER_MINIMUM),
         change or (fewer.change if fewer else None),
     )
 
 
-def engines_in_loop(case: Case) -> Optional[Finding]:
-    looped = [engine for engine in case.engines if not case.flow.in_loop.isdisjoint(engine.members)]
+def engines_in_loop(context: CheckContext) -> Optional[Finding]:
+    looped = [engine for engine in context.engines if not context.flow.in_loop.isdisjoint(engine.members)]
     if not looped:
         return None
     sizes = sorted(len(engine.members) for engine in looped)
     minimum = max(_LARGER_MINIMUM, sizes[len(sizes) // 2] + 1)
-    outcome = case.predict(Change(minimum))
+    outcome = context.predict(Change(minimum_segment_size=minimum))
     return Finding(
         "engines_in_loop",
         "warning",
@@ -132,19 +134,19 @@ def engines_in_loop(case: Case) -> Optional[Finding]:
         "Raise minimum_segment_size above their size, and measure."
         + (f" With {minimum}: {outcome}." if outcome else ""),
         "graph",
-        snippets.conversion(case, minimum_segment_size=minimum),
+        snippets.conversion(context, minimum_segment_size=minimum),
         engines=names(looped),
         cost=min(0.004 * len(looped), 0.3),
         change=outcome and outcome.change,
     )
 
 
-def host_copies(case: Case) -> Optional[Finding]:
+def host_copies(context: CheckContext) -> Optional[Finding]:
     crossings = [
         (tensor, neighbour, engine)
-        for tensor, neighbour, engine in _crossings(case)
+        for tensor, neighbour, engine in _crossings(context)
         if not neighbour.is_plumbing
-        and ("cpu" in neighbour.device.lower() or case.spec(tensor).dtype == "int32")
+        and ("cpu" in neighbour.device.lower() or context.spec(tensor).dtype == "int32")
     ]
     if not crossings:
         return None

@@ -5,23 +5,24 @@ from __future__ import annotations
 from typing import Optional, Sequence
 
 from tftrt_board.analysis.findings import snippets
-from tftrt_board.analysis.findings.case import MOST_QUOTES, Case, names
+from tftrt_board.analysis.findings.context import MOST_QUOTES, CheckContext, names
 from tftrt_board.analysis.wording import listing, plural
 from tftrt_board.model.graph import CALIBRATION_OP, Engine, TensorSpec
+from tftrt_board.model.log import Sign
 from tftrt_board.model.run import Finding
 
 
-def _some(case: Case, engines: Sequence[Engine]) -> str:
+def _some(context: CheckContext, engines: Sequence[Engine]) -> str:
     """As the subject of a sentence whose verb has no plural form, such as "will"."""
-    if len(engines) < len(case.engines):
-        return f"{len(engines)} of {len(case.engines)} engines"
+    if len(engines) < len(context.engines):
+        return f"{len(engines)} of {len(context.engines)} engines"
     return "The engine" if len(engines) == 1 else f"The {len(engines)} engines"
 
 
-def never_runs(case: Case) -> Optional[Finding]:
+def never_runs(context: CheckContext) -> Optional[Finding]:
     stuck = [
         engine
-        for engine in case.engines
+        for engine in context.engines
         if engine.built == () and (engine.static or not engine.builds_at_runtime)
     ]
     if not stuck:
@@ -30,24 +31,24 @@ def never_runs(case: Case) -> Optional[Finding]:
     return Finding(
         "never_runs",
         "error",
-        f"{_some(case, stuck)} can never run in TensorRT",
+        f"{_some(context, stuck)} can never run in TensorRT",
         f"The model holds no built plan for them, and they {why}, so none will be built. TensorFlow runs "
         "their ops itself.",
         "Build the engines before saving, with inputs of the shapes that you serve.",
         "graph",
-        snippets.conversion(case, is_dynamic_op=True)
-        if snippets.is_tf1(case)
-        else snippets.conversion(case, builds=True),
+        snippets.conversion(context, is_dynamic_op=True)
+        if snippets.is_tf1(context)
+        else snippets.conversion(context, builds=True),
         engines=names(stuck),
-        cost=case.share_in(stuck),
+        cost=context.share_in(stuck),
     )
 
 
-def int8_uncalibrated(case: Case) -> Optional[Finding]:
-    waiting = [engine for engine in case.engines if engine.uncalibrated]
-    failures = [event.quote for event in case.log.runtime if event.kind == "calibration_failed"]
-    quotes = [*failures[:MOST_QUOTES], *case.quotes("int8_downgraded")]
-    is_calibration_graph = not case.engines and any(op.type == CALIBRATION_OP for op in case.native)
+def int8_uncalibrated(context: CheckContext) -> Optional[Finding]:
+    waiting = [engine for engine in context.engines if engine.uncalibrated]
+    failures = [event.quote for event in context.log.runtime if event.kind == "calibration_failed"]
+    quotes = [*failures[:MOST_QUOTES], *context.quotes(Sign.INT8_DOWNGRADED)]
+    is_calibration_graph = not context.engines and any(op.type == CALIBRATION_OP for op in context.native)
     if not (waiting or is_calibration_graph or quotes):
         return None
     if waiting or is_calibration_graph:
@@ -74,12 +75,12 @@ def int8_uncalibrated(case: Case) -> Optional[Finding]:
         message,
         "Calibrate on a few hundred real inputs before saving, or use FP16.",
         "log" if quotes and not waiting else "graph",
-        snippets.conversion(case, precision_mode="INT8", use_calibration=True)
-        if case.is_at_least(1, 13)
-        else snippets.conversion(case, precision_mode="INT8"),
+        snippets.conversion(context, precision_mode="INT8", use_calibration=True)
+        if context.is_at_least(1, 13)
+        else snippets.conversion(context, precision_mode="INT8"),
         engines=names(waiting),
         quotes=quotes,
-        cost=case.share_in(waiting) + 1.1 * is_calibration_graph,
+        cost=context.share_in(waiting) + 1.1 * is_calibration_graph,
     )
 
 
@@ -91,22 +92,22 @@ def _describe_built(engine: Engine) -> str:
     return f"{engine.short_name} for {' and '.join(shapes)}"
 
 
-def not_prebuilt(case: Case) -> Optional[Finding]:
-    events = [event for event in case.log.runtime if event.kind == "not_built"]
+def not_prebuilt(context: CheckContext) -> Optional[Finding]:
+    events = [event for event in context.log.runtime if event.kind == "not_built"]
     logged = {event.engine for event in events}
     lacking = [
         engine
-        for engine in case.engines
+        for engine in context.engines
         if not (engine.static or engine.uncalibrated or engine.built)
         and engine.builds_at_runtime
         and (engine.built == () or engine.short_name in logged)
     ]
     # A preview cannot build anything, so that says nothing about the user's own conversion.
-    if case.run.recording.preview or not (lacking or (events and not case.engines)):
+    if context.run.recording.preview or not (lacking or (events and not context.engines)):
         return None
-    built = [_describe_built(engine) for engine in case.engines if engine.built]
+    built = [_describe_built(engine) for engine in context.engines if engine.built]
     emptied = sum(engine.build_was_tried for engine in lacking)
-    subject = _some(case, lacking) if lacking else plural(len(logged), "engine")
+    subject = _some(context, lacking) if lacking else plural(len(logged), "engine")
     message = (
         f"{subject} will be built on the first request, which can take minutes and spoils any timing that "
         "includes it."
@@ -125,17 +126,17 @@ def not_prebuilt(case: Case) -> Optional[Finding]:
         "Build before saving, on the kind of GPU that will serve the model. When timing, leave out the "
         "first call.",
         "graph" if any(engine.built == () for engine in lacking) else "log",
-        snippets.conversion(case, is_dynamic_op=False)
-        if snippets.is_tf1(case)
-        else snippets.conversion(case, builds=True),
+        snippets.conversion(context, is_dynamic_op=False)
+        if snippets.is_tf1(context)
+        else snippets.conversion(context, builds=True),
         engines=names(lacking),
         quotes=[event.quote for event in events[:MOST_QUOTES]],
-        cost=0.1 * case.share_in(lacking),
+        cost=0.1 * context.share_in(lacking),
     )
 
 
-def fp32_only(case: Case) -> Optional[Finding]:
-    if {engine.precision for engine in case.engines} != {"FP32"}:
+def fp32_only(context: CheckContext) -> Optional[Finding]:
+    if {engine.precision for engine in context.engines} != {"FP32"}:
         return None
     return Finding(
         "fp32_only",
@@ -144,7 +145,7 @@ def fp32_only(case: Case) -> Optional[Finding]:
         "FP32 is the default. Most of TensorRT's gain on a GPU with Tensor Cores comes from FP16 or INT8.",
         "Convert with FP16, and check the model's accuracy.",
         "graph",
-        snippets.conversion(case, precision_mode="FP16"),
-        engines=names(case.engines),
-        cost=0.3 * case.share_in(case.engines),
+        snippets.conversion(context, precision_mode="FP16"),
+        engines=names(context.engines),
+        cost=0.3 * context.share_in(context.engines),
     )

@@ -6,8 +6,9 @@ from collections import Counter
 from typing import NamedTuple, Optional
 
 from tftrt_board.analysis.findings import snippets
-from tftrt_board.analysis.findings.case import Case
+from tftrt_board.analysis.findings.context import CheckContext
 from tftrt_board.analysis.flatten.entry import Library, segment_function_name, served_top_level
+from tftrt_board.model.attrs import Attrs
 from tftrt_board.model.graph import ENGINE_OP
 from tftrt_board.model.limits import describe_bytes
 from tftrt_board.model.run import Finding
@@ -33,7 +34,9 @@ def _inventory(model: StoredModel) -> _Inventory:
     library, top_level = Library(model.graph_def), served_top_level(model)
     reached = library.reachable(top_level)
     bodies = [top_level, *(library.functions[name].node_def for name in reached)]
-    fallbacks = {segment_function_name(node) for nodes in bodies for node in nodes if node.op == ENGINE_OP}
+    fallbacks = {
+        segment_function_name(Attrs(node)) for nodes in bodies for node in nodes if node.op == ENGINE_OP
+    }
     nodes = Counter({_SERVED: len(top_level), _SAVER: len(model.graph_def.node) - len(top_level)})
     sizes: Counter[str] = Counter()
     for name, function in library.functions.items():
@@ -49,9 +52,9 @@ def _disk_bytes(model: StoredModel) -> int:
     return model.file_bytes + model.variable_bytes + plans if model.file_bytes else 0
 
 
-def file_growth(case: Case) -> Optional[Finding]:
-    model, original = case.run.model, case.run.original_model
-    if model is None or not case.run.is_converted:
+def file_growth(context: CheckContext) -> Optional[Finding]:
+    model, original = context.run.model, context.run.original_model
+    if model is None or not context.run.is_converted:
         return None
     size, nodes = _disk_bytes(model), _raw_nodes(model)
     size_before, nodes_before = (_disk_bytes(original), _raw_nodes(original)) if original else (0, 0)
@@ -60,14 +63,14 @@ def file_growth(case: Case) -> Optional[Finding]:
     elif 0 < nodes_before < nodes:
         title = f"The raw node count rose from {nodes_before:,} to {nodes:,}"
     elif (
-        nodes > 3 * len(case.graph.ops) + 100
-        and len(model.graph_def.library.function) > len(case.engines) + 10
+        nodes > 3 * len(context.graph.ops) + 100
+        and len(model.graph_def.library.function) > len(context.engines) + 10
     ):
-        title = f"The file holds {nodes:,} nodes, and serving reaches {len(case.graph.ops):,}"
+        title = f"The file holds {nodes:,} nodes, and serving reaches {len(context.graph.ops):,}"
     else:
         return None
     inventory = _inventory(model)
-    plans = sum(plan.plan_bytes for engine in case.engines for plan in engine.built or ())
+    plans = sum(plan.plan_bytes for engine in context.engines for plan in engine.built or ())
     sizes = {part: inventory.bytes[part] for part in (_FALLBACK, _UNSERVED, _SAVER)}
     sizes.update({"built TensorRT plans": plans, "the checkpoint": model.variable_bytes})
     sizes[_SERVED] = size - sum(sizes.values())
@@ -75,7 +78,7 @@ def file_growth(case: Case) -> Optional[Finding]:
     size_parts = [
         f"{describe_bytes(count)} in {part}" for part, count in sizes.items() if count > 0.02 * size
     ]
-    can_remove = case.is_at_least(2, 13) and plans > 0
+    can_remove = context.is_at_least(2, 13) and plans > 0
     return Finding(
         "file_growth",
         "info",
@@ -86,7 +89,7 @@ def file_growth(case: Case) -> Optional[Finding]:
         "This costs disk space and loading time, not speed."
         + (
             " TensorFlow 2.11+ no longer saves the original's functions."
-            if inventory.nodes[_UNSERVED] and not case.is_at_least(2, 11)
+            if inventory.nodes[_UNSERVED] and not context.is_at_least(2, 11)
             else ""
         )
         + (" Once every engine is built, the fallbacks can be left out." if can_remove else ""),

@@ -4,40 +4,38 @@ from __future__ import annotations
 
 from typing import Any, Dict, List
 
-from tftrt_board.analysis.findings.case import Case
+from tftrt_board.analysis.findings.context import CheckContext
 from tftrt_board.analysis.settings import known_settings
+from tftrt_board.model.release import LAST_TENSORFLOW
+from tftrt_board.model.settings import SETTINGS
 
 _IMPORT = "from tensorflow.python.compiler.tensorrt import trt_convert as trt"
-_DEFAULTS = {
-    "precision_mode": "FP32",
-    "use_dynamic_shape": False,
-    "minimum_segment_size": 3,
-    "maximum_cached_engines": 1,
-    "use_calibration": True,
-    "max_engines": 20,
-    "op_denylist": "",
+_KEPT = ("precision_mode", "use_dynamic_shape", "minimum_segment_size", "maximum_cached_engines")
+_DEFAULTS = {name: SETTINGS[name].default for name in (*_KEPT, "use_calibration", "max_engines")}
+_DEFAULTS["op_denylist"] = ""
+_VARIABLES = {
+    name: SETTINGS[name].variable_in(LAST_TENSORFLOW) or "" for name in ("max_engines", "op_denylist")
 }
-_VARIABLES = {"max_engines": "TF_TRT_MAX_ALLOWED_ENGINES", "op_denylist": "TF_TRT_OP_DENYLIST"}
 _SAVED_MODEL, _SAVE = "input_saved_model_dir=saved_model_dir", "converter.save(output_dir)"
 _BUILD = "converter.build(input_fn=lambda: [(example_input,)])  # one tuple for each input shape"
 _CALIBRATION_INPUTS = "calibration_input_fn=lambda: ((batch,) for batch in calibration_batches)"
 
 
-def is_tf1(case: Case) -> bool:
-    return not case.is_at_least(2, 0)
+def is_tf1(context: CheckContext) -> bool:
+    return not context.is_at_least(2, 0)
 
 
-def conversion(case: Case, builds: bool = False, **changed: Any) -> str:
+def conversion(context: CheckContext, builds: bool = False, **changed: Any) -> str:
     """The conversion with its present settings, as far as they are known, and some changed."""
-    settings = {**_present_settings(case), **changed}
+    settings = {**_present_settings(context), **changed}
     variables = {variable: settings.pop(key) for key, variable in _VARIABLES.items() if key in settings}
     is_calibrated = settings.get("precision_mode") == "INT8" and settings.get("use_calibration", True)
-    if not case.is_at_least(1, 14):
+    if not context.is_at_least(1, 14):
         lines = _contrib(settings, is_calibrated)
-    elif is_tf1(case):
-        lines = _tf1(case, settings, is_calibrated)
+    elif is_tf1(context):
+        lines = _tf1(context, settings, is_calibrated)
     else:
-        lines = _tf2(case, settings, is_calibrated, builds)
+        lines = _tf2(context, settings, is_calibrated, builds)
     return "\n".join([environment(**variables), *lines] if variables else lines)
 
 
@@ -50,8 +48,8 @@ def _contrib(settings: Dict[str, Any], is_calibrated: bool) -> List[str]:
     return ["import tensorflow.contrib.tensorrt as trt", f"trt_graph = {call}", *calibration * is_calibrated]
 
 
-def _tf1(case: Case, settings: Dict[str, Any], is_calibrated: bool) -> List[str]:
-    is_saved = bool(case.run.model and case.run.model.signatures)
+def _tf1(context: CheckContext, settings: Dict[str, Any], is_calibrated: bool) -> List[str]:
+    is_saved = bool(context.run.model and context.run.model.signatures)
     source = [_SAVED_MODEL] if is_saved else ["input_graph_def=frozen_graph", "nodes_blacklist=output_names"]
     calibration = "trt_graph = converter.calibrate(output_names, num_runs=10, feed_dict_fn=next_feed_dict)"
     converter = f"converter = {_call('trt.TrtGraphConverter', *source, **settings)}"
@@ -64,12 +62,12 @@ def _tf1(case: Case, settings: Dict[str, Any], is_calibrated: bool) -> List[str]
     ]
 
 
-def _tf2(case: Case, settings: Dict[str, Any], is_calibrated: bool, builds: bool) -> List[str]:
+def _tf2(context: CheckContext, settings: Dict[str, Any], is_calibrated: bool, builds: bool) -> List[str]:
     arguments = [_SAVED_MODEL]
-    if case.run.signature not in (None, "serving_default"):
-        arguments.append(_keywords({"input_saved_model_signature_key": case.run.signature}))
+    if context.run.signature not in (None, "serving_default"):
+        arguments.append(_keywords({"input_saved_model_signature_key": context.run.signature}))
     is_dynamic = bool(settings.get("use_dynamic_shape"))
-    if not case.is_at_least(2, 8):
+    if not context.is_at_least(2, 8):
         shape_settings = {key: settings.pop(key) for key in list(settings) if "dynamic_shape" in key}
         arguments.append(
             f"conversion_params=trt.DEFAULT_TRT_CONVERSION_PARAMS._replace({_keywords(settings)})"
@@ -84,19 +82,23 @@ def _tf2(case: Case, settings: Dict[str, Any], is_calibrated: bool, builds: bool
     ]
 
 
-def _present_settings(case: Case) -> Dict[str, Any]:
-    known = known_settings(case.run)
+def _present_settings(context: CheckContext) -> Dict[str, Any]:
+    known = known_settings(context.run).to_json()
     known["op_denylist"] = ",".join(map(str, known.get("op_denylist") or ()))
-    if not case.is_at_least(2, 9):
+    if not context.is_at_least(2, 9):
         known.pop("max_engines", None)
     if known.get("precision_mode") != "INT8":
         known.pop("use_calibration", None)
     settings = {key: known[key] for key, default in _DEFAULTS.items() if known.get(key, default) != default}
-    if is_tf1(case):
-        batches = [each.max_batch_size for each in case.engines] + [each.batch for each in case.log.runtime]
+    if is_tf1(context):
+        batches = [each.max_batch_size for each in context.engines] + [
+            each.batch for each in context.log.runtime
+        ]
         settings.update({"max_batch_size": max(filter(None, batches))} if any(batches) else {})
         settings.update(
-            {"is_dynamic_op": not case.engines[0].static} if case.engines and case.is_at_least(1, 10) else {}
+            {"is_dynamic_op": not context.engines[0].static}
+            if context.engines and context.is_at_least(1, 10)
+            else {}
         )
     return settings
 

@@ -79,7 +79,7 @@ class Bodies:
 
     def _run_by(self, node: Any, callers: Tuple[str, ...]) -> Dict[str, Body]:
         if node.op == ENGINE_OP:
-            function = self._library.functions.get(segment_function_name(node))
+            function = self._library.functions.get(segment_function_name(Attrs(node)))
             body = self._embedded(node, callers) if function is None else self.of_function(function, callers)
             return {"": body} if body and body.nodes else {}
         if node.op in FUNCTION_ATTRS:

@@ -40,7 +40,7 @@ def describe_engine(name: str, node: Any, model: StoredModel) -> Engine:
         input_specs=_specs(attrs, "InT", "input_shapes"),
         output_specs=_specs(attrs, "OutT", "output_shapes", "_output_shapes"),
         precision=requested.replace("CALIB", "") or None,
-        implicit_batch=_typed(attrs, "_use_implicit_batch", True),
+        use_dynamic_shape=not _typed(attrs, "_use_implicit_batch", True),
         static=plan_attr(node) is not None,
         builds_at_runtime=_typed(attrs, "_allow_build_at_runtime", True),
         cache_size=_typed(attrs, "max_cached_engines_count", 1),
@@ -48,7 +48,7 @@ def describe_engine(name: str, node: Any, model: StoredModel) -> Engine:
         device=node.device,
     )
     batch = max([_typed(attrs, "max_batch_size", 0), *_int_list(attrs, "cached_engine_batches")])
-    engine.max_batch_size = batch if batch > 0 and engine.implicit_batch else None
+    engine.max_batch_size = batch if batch > 0 and not engine.use_dynamic_shape else None
     engine.built = _built(engine, node, model)
     engine.build_was_tried = engine.short_name in (model.engine_assets or ())
     engine.uncalibrated = (

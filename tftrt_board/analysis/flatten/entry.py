@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any, Dict, Iterable, Iterator, List, NamedTuple, Optional, Sequence, Set, Tuple
+from typing import Any, Dict, Iterable, Iterator, List, Mapping, NamedTuple, Optional, Sequence, Set, Tuple
 
 from tftrt_board.model.attrs import Attrs
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import ENGINE_OP, PLUMBING
 from tftrt_board.model.limits import MAX_CALL_DEPTH
+from tftrt_board.model.settings import DEFAULT_SIGNATURE
 from tftrt_board.model.stored import Signature, StoredModel
 
 CALL_OPS = frozenset({"PartitionedCall", "StatefulPartitionedCall"})
@@ -61,7 +62,7 @@ class Library:
 def _named_functions(node: Any) -> Iterator[str]:
     yield node.op
     if node.op == ENGINE_OP:
-        yield segment_function_name(node)
+        yield segment_function_name(Attrs(node))
     elif node.op in CALL_OPS:
         yield Attrs(node).get("f", "")
     elif node.op in FUNCTION_ATTRS:
@@ -90,8 +91,8 @@ def owned_functions(node: Any) -> Dict[str, str]:
     return {**named, **{f"branch{index}": str(name) for index, name in listed}}
 
 
-def segment_function_name(engine: Any) -> str:
-    attrs = Attrs(engine)
+def segment_function_name(attrs: Mapping[str, Any]) -> str:
+    """From an engine's attributes."""
     return str(attrs.get("segment_func") or attrs.get("segment_funcdef_name") or "")
 
 
@@ -185,6 +186,6 @@ def default_signature(choices: Dict[Optional[str], Entry], library: Library) -> 
         entry = choices[key]
         bodies = [entry.nodes, *(library.functions[name].node_def for name in library.reachable(entry.nodes))]
         was_frozen = entry.function is not None and is_pruned(entry.function)
-        return any(map(has_engines, bodies)), was_frozen, key == "serving_default"
+        return any(map(has_engines, bodies)), was_frozen, key == DEFAULT_SIGNATURE
 
     return max(choices, key=rank) if len(choices) > 1 else next(iter(choices))

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Tuple
+from typing import NamedTuple
 
-from tftrt_board.analysis.reasons.converters import DYNAMIC_SHAPES_SINCE, LAST_TENSORFLOW, Release
 from tftrt_board.analysis.reasons.evidence import tensorflow_release
+from tftrt_board.model.release import LAST_TENSORFLOW, Release
 from tftrt_board.model.run import Run
+from tftrt_board.model.settings import DYNAMIC_SHAPES_SINCE
 
 _DYNAMIC = (
     "Convert with use_dynamic_shape=True, then call converter.build() with inputs of the smallest and"
@@ -57,12 +58,15 @@ _TEXTS = {
 }
 
 
-def describe(code: str, run: Run) -> Tuple[str, str]:
-    """The title and the advice."""
+class ReasonWording(NamedTuple):
+    title: str
+    advice: str
+
+
+def reason_wording(code: str, run: Run) -> ReasonWording:
     title, advice = _TEXTS.get(code, _TEXTS["unknown"])
-    return title, " ".join(
-        filter(None, (advice, _for_version(code, tensorflow_release(run)), _to_confirm(run)))
-    )
+    sentences = (advice, _for_version(code, tensorflow_release(run)), _to_confirm(run))
+    return ReasonWording(title, " ".join(filter(None, sentences)))
 
 
 def _for_version(code: str, tensorflow: Release) -> str:

@@ -2,33 +2,23 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-from typing import AbstractSet, Callable, Dict, Hashable, List, Optional, Sequence
+from typing import AbstractSet, Callable, Hashable, List, Optional, Sequence
 
 from tftrt_board.analysis.reasons import evidence
-from tftrt_board.analysis.reasons.dropping import DEFAULT_MINIMUM_SIZE, dropped, find_limits, reconcile
+from tftrt_board.analysis.reasons.candidate import Rules
+from tftrt_board.analysis.reasons.dropping import find_limits, reconcile
 from tftrt_board.analysis.reasons.judge import DENYLISTED, Judge
 from tftrt_board.analysis.reasons.refusals import Refusals
 from tftrt_board.analysis.reasons.segments import batch_labels, engine_segments, logged_segments
 from tftrt_board.analysis.reasons.suspects import Suspects
-from tftrt_board.analysis.reasons.use import Rules
 from tftrt_board.analysis.reasons.validator import Operands
 from tftrt_board.analysis.segmenter import Segment, find_segments
 from tftrt_board.analysis.segmenter.network import Network, part_around
-from tftrt_board.analysis.shapes import Shapes, shapes_behind
-from tftrt_board.model.graph import ENGINE_OP, Graph, Op, Specs
+from tftrt_board.analysis.shapes import Shapes
+from tftrt_board.model.graph import ENGINE_OP, Op
+from tftrt_board.model.memo import memoized_property
 from tftrt_board.model.run import Reason, Run
 
-_NEVER_RAN = Reason("unknown", "inferred", "It looks acceptable, and nothing shows that the converter ran.")
-_NO_ENGINES = Reason(
-    "unknown",
-    "inferred",
-    "It looks acceptable, yet the model has no engine at all: the converter may never have run, or"
-    " minimum_segment_size was very high.",
-)
-_UNEXPLAINED = Reason(
-    "unknown", "inferred", "It looks acceptable, and the files do not show why it is native."
-)
 _ADDED_LATER = Reason(
     "unknown", "graph", "It is outside the converted function, so the converter never saw it."
 )
@@ -41,7 +31,7 @@ class Conversion:
         self.shapes = shapes
         self.graph = graph = shapes.graph
         self.rules = evidence.rules_of(run, graph)
-        self._log = log = None if run.predicted else run.log
+        self.log = log = None if run.predicted else run.log
         self._operands = Operands(shapes, self.rules)
         self._types_in_engines = {op.type for op in graph.ops.values() if op.engine is not None}
         self.judge = self.judge_under(self.rules)
@@ -51,28 +41,19 @@ class Conversion:
         self.refused.update(
             (op_id, _ADDED_LATER) for op_id in graph.added_later if graph.ops[op_id].engine is None
         )
-        self._apply_denylist(run.recording.settings.get("op_denylist"))
+        self._apply_denylist(run.recording.settings.op_denylist or ())
         logged = logged_segments(graph, log, ids, self.rules.counts_identities) if log else None
         self.segments = logged or self._inferred_segments()
         self.limits = find_limits(self.segments, run.recording.settings, log, self.rules.tensorflow)
         if self.rules.after_grappler:
             reconcile(self.segments, self.limits, log, self.rules.static_engines)
 
-    @staticmethod
-    def of(run: Run, graph: Graph, specs: Specs) -> Conversion:
-        """Worked out once for the reasons and all what-ifs."""
-        shapes = shapes_behind(specs, graph).as_converted
-        known = shapes.memo.get("conversion")
-        if not isinstance(known, Conversion) or known.run is not run:
-            known = shapes.memo["conversion"] = Conversion(run, shapes)
-        return known
-
     def judge_under(self, rules: Rules) -> Judge:
-        log = self._log if rules.tensorflow == self.rules.tensorflow else None
+        log = self.log if rules.tensorflow == self.rules.tensorflow else None
         known, missing = evidence.logged_converters(log)
         return Judge(rules, self._operands, set(self.graph.outputs), known | self._types_in_engines, missing)
 
-    @cached_property
+    @memoized_property
     def network(self) -> Network:
         return Network(self.graph)
 
@@ -91,39 +72,10 @@ class Conversion:
             batches = batch_labels(network.ops, accepted, self.shapes, together)
         return find_segments(network, accepted, batches, rules.counts_identities)
 
-    def reasons(self) -> Dict[str, Reason]:
-        found: Dict[str, Reason] = {}
-        otherwise = _NO_ENGINES if self.rules.after_grappler else _NEVER_RAN
-        if self._explains_dropping():
-            otherwise = _UNEXPLAINED
-            cap_quote = self._log.cap.quote if self._log and self._log.cap else None
-            for segment in self.segments:
-                if segment.engine is None:
-                    found.update(dict.fromkeys(segment.ops, dropped(segment, self.limits, cap_quote)))
-        found.update(self.refused)
-        return {
-            op.id: found.get(op.id, otherwise)
-            for op in self.graph.ops.values()
-            if op.engine is None and (not op.is_plumbing or self._is_refused_in_log(op))
-        }
-
-    def _is_refused_in_log(self, op: Op) -> bool:
-        return op.id in self.refused and self.refused[op.id].evidence == "log"
-
-    def _explains_dropping(self) -> bool:
-        """With no engine and no word from the converter, only tiny segments are sure to have been dropped."""
-        if not self.rules.after_grappler:
-            return False
-        if self.graph.engines or (self._log is not None and "converter_ran" in self._log.signs):
-            return True
-        minimum = self.limits.minimum_size if self.limits.minimum_is_known else DEFAULT_MINIMUM_SIZE
-        return all(segment.size < minimum for segment in self.segments)
-
-    def _apply_denylist(self, op_types: object) -> None:
-        if isinstance(op_types, list):
-            for op in self.graph.ops.values():
-                if op.type in op_types and op.engine is None and op.id not in self.refused:
-                    self._refusals.infer(op, DENYLISTED)
+    def _apply_denylist(self, op_types: Sequence[str]) -> None:
+        for op in self.graph.ops.values() if op_types else ():
+            if op.type in op_types and op.engine is None and op.id not in self.refused:
+                self._refusals.infer(op, DENYLISTED)
 
     def _inferred_segments(self) -> List[Segment]:
         graph, refused = self.graph, self.refused

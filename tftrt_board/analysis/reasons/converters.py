@@ -11,14 +11,9 @@ import functools
 import json
 import pkgutil
 import re
-from typing import Any, Dict, FrozenSet, List, Mapping, NamedTuple, Optional, Sequence, Tuple
+from typing import Any, Dict, FrozenSet, List, Mapping, NamedTuple, Optional, Sequence
 
-Release = Tuple[int, int]
-
-LAST_TENSORFLOW = (2, 17)  # later builds have no TF-TRT
-DYNAMIC_SHAPES_SINCE = (2, 5)
-DENYLIST_SINCE = (2, 3)
-ENGINE_CAP_SINCE = (2, 9)
+from tftrt_board.model.release import LAST_TENSORFLOW, Release, parse_release
 
 # What the official wheels link, from each TensorFlow release on.
 _LINKED_TENSORRT = {
@@ -41,11 +36,6 @@ class Converter(NamedTuple):
     dynamic_only: bool = False
     int8_only: bool = False
     checks: Sequence[str] = ()  # functions of restrictions.py
-
-
-def parse_release(text: Optional[str]) -> Optional[Release]:
-    match = re.match(r"(\d{1,4})\.(\d{1,4})", text or "")
-    return (int(match[1]), int(match[2])) if match else None
 
 
 def usual_tensorrt(tensorflow: Release) -> Release:

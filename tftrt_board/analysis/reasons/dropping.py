@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from typing import Any, Dict, List, Mapping, NamedTuple, Optional, Sequence
+from typing import Dict, List, NamedTuple, Optional, Sequence
 
-from tftrt_board.analysis.reasons.converters import ENGINE_CAP_SINCE, Release
 from tftrt_board.analysis.segmenter import UNKNOWN_SIZE, Segment, largest
 from tftrt_board.analysis.wording import plural
 from tftrt_board.model.log import ConversionLog, Quote, Replacement
+from tftrt_board.model.release import Release
 from tftrt_board.model.run import Evidence, Reason
+from tftrt_board.model.settings import (
+    DEFAULT_CAP,
+    DEFAULT_MINIMUM_SIZE,
+    NO_CAP,
+    SETTINGS,
+    Settings,
+)
 
-DEFAULT_MINIMUM_SIZE = 3
-DEFAULT_CAP = 20
 # Grappler folds the graph again after segmenting, so a size counted in the file may be off by this much.
 _MISCOUNT = 1
 
@@ -22,25 +27,21 @@ class Limits(NamedTuple):
     minimum_is_known: bool = True
 
 
-def default_cap(tensorflow: Release) -> int:
-    return DEFAULT_CAP if tensorflow >= ENGINE_CAP_SINCE else 0
-
-
 def find_limits(
     segments: Sequence[Segment],
-    settings: Mapping[str, Any],
+    settings: Settings,
     log: Optional[ConversionLog],
     tensorflow: Release,
 ) -> Limits:
     """From the settings or the log; failing those, the plainest ones that give these engines."""
-    minimum, cap = (_whole(settings.get(key)) for key in ("minimum_segment_size", "max_engines"))
+    minimum, cap = settings.minimum_segment_size, settings.max_engines
     if log is not None and log.cap is not None:
-        minimum, cap = log.cap.minimum_segment_size or minimum, log.cap.limit or 0
+        minimum, cap = log.cap.minimum_segment_size or minimum, log.cap.limit or NO_CAP
     made = [segment.size for segment in segments if segment.engine is not None]
     native = [segment.size for segment in segments if segment.engine is None]
     smallest = min(made, default=UNKNOWN_SIZE)
     if cap is None:
-        cap = default_cap(tensorflow) if len(made) <= DEFAULT_CAP else 0
+        cap = SETTINGS["max_engines"].default_in(tensorflow) if len(made) <= DEFAULT_CAP else NO_CAP
         if cap and smallest in native and smallest > DEFAULT_MINIMUM_SIZE + _MISCOUNT:
             cap = len(made)  # no minimum size can part segments of one size
     if minimum is not None:
@@ -66,10 +67,6 @@ def _too_small(made: Sequence[int], native: Sequence[int], bound: int) -> List[i
 
 def _failures(log: Optional[ConversionLog]) -> Dict[int, Replacement]:
     return {each.segment: each for each in log.replacements if each.failure} if log else {}
-
-
-def _whole(value: object) -> Optional[int]:
-    return max(value, 0) if isinstance(value, int) else None
 
 
 def reconcile(
@@ -120,7 +117,9 @@ def dropped(segment: Segment, limits: Limits, cap_quote: Optional[Quote] = None)
     subject = "It was acceptable" if segment.quote else "It looks acceptable"
     nodes = plural(segment.size, "node")
     if segment.size < max(limits.minimum_size, 1):
-        minimum = f"minimum_segment_size{f'={limits.minimum_size}' if limits.minimum_is_known else ''}"
+        minimum = "minimum_segment_size"
+        if limits.minimum_is_known:
+            minimum += f"={limits.minimum_size}"
         explanation = f"{subject}, but its segment has only {nodes}, fewer than {minimum}."
         if not (limits.minimum_is_known or segment.quote or segment.size < DEFAULT_MINIMUM_SIZE):
             explanation = (

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import Dict, Iterator, Optional, Set, Tuple
 
-from tftrt_board.analysis.reasons.converters import LAST_TENSORFLOW, Release, parse_release, usual_tensorrt
+from tftrt_board.analysis.reasons.candidate import Rules
+from tftrt_board.analysis.reasons.converters import usual_tensorrt
 from tftrt_board.analysis.reasons.judge import message_kind
-from tftrt_board.analysis.reasons.use import Rules
 from tftrt_board.model.graph import Graph, portable_name
-from tftrt_board.model.log import ConversionLog
+from tftrt_board.model.log import ConversionLog, Sign
+from tftrt_board.model.release import FIRST_TENSORFLOW, LAST_TENSORFLOW, Release, parse_release
 from tftrt_board.model.run import Run
 
 
@@ -16,30 +17,30 @@ def tensorflow_release(run: Run) -> Release:
     """The release whose rules apply: the last with TF-TRT, if the run's is later or not known."""
     if run.tensorflow is None:
         return LAST_TENSORFLOW
-    return max((1, 7), min((run.tensorflow.major, run.tensorflow.minor), LAST_TENSORFLOW))
+    return max(FIRST_TENSORFLOW, min((run.tensorflow.major, run.tensorflow.minor), LAST_TENSORFLOW))
 
 
 def rules_of(run: Run, graph: Graph) -> Rules:
     tensorflow = tensorflow_release(run)
     linked = parse_release(run.log.linked_tensorrt if run.log else None)
     engines, settings = graph.engines.values(), run.recording.settings
-    precisions = [engine.precision for engine in engines] or [str(settings.get("precision_mode")).upper()]
-    implicit = [engine.implicit_batch for engine in engines] or [not settings.get("use_dynamic_shape")]
+    precisions = [engine.precision for engine in engines] or [str(settings.precision_mode).upper()]
+    modes = [engine.use_dynamic_shape for engine in engines] or [bool(settings.use_dynamic_shape)]
     return Rules(
         tensorflow,
         linked if linked and any(linked) else usual_tensorrt(tensorflow),
-        implicit_batch=any(implicit),
+        use_dynamic_shape=all(modes),
         int8="INT8" in precisions,
-        static_engines=any(engine.static and engine.implicit_batch for engine in engines),
+        static_engines=any(engine.static and not engine.use_dynamic_shape for engine in engines),
         after_grappler=_was_converted(run, graph),
     )
 
 
 def _was_converted(run: Run, graph: Graph) -> bool:
     signs = run.log.signs if run.log else {}
-    if graph.engines or "converter_ran" in signs or "report_file" in signs:
+    if graph.engines or Sign.CONVERTER_RAN in signs or Sign.REPORT_FILE in signs:
         return True
-    return "tensorrt_missing" not in signs and (run.is_converted or run.original is not None)
+    return Sign.TENSORRT_MISSING not in signs and (run.is_converted or run.original is not None)
 
 
 def logged_converters(log: Optional[ConversionLog]) -> Tuple[Set[str], Set[str]]:

@@ -6,10 +6,11 @@ import functools
 import re
 from typing import AbstractSet, Optional
 
-from tftrt_board.analysis.reasons.converters import DYNAMIC_SHAPES_SINCE, all_converters
-from tftrt_board.analysis.reasons.use import Refusal, Rules, misuse, wrong_dtype
+from tftrt_board.analysis.reasons.candidate import Refusal, Rules, misuse, wrong_dtype
+from tftrt_board.analysis.reasons.converters import all_converters
 from tftrt_board.analysis.reasons.validator import Operands, Validator, no_converter
 from tftrt_board.model.graph import Op
+from tftrt_board.model.settings import DYNAMIC_SHAPES_SINCE
 
 BRANCHING = frozenset(
     {
@@ -86,7 +87,7 @@ class Judge:
         self._outputs = outputs
         self._validator, self._without_batch = (
             Validator(each, operands, known_converters, missing_converters)
-            for each in (rules, rules._replace(implicit_batch=False))
+            for each in (rules, rules._replace(use_dynamic_shape=True))
         )
 
     def inferred(self, op: Op) -> Optional[Refusal]:
@@ -99,7 +100,7 @@ class Judge:
         if op.device and "CPU" in op.device.upper() and self.rules.tensorflow >= (2, 4):
             return _ON_CPU
         refusal = self._validator.refusal(op)
-        if refusal is None or refusal.code != "unsupported_use" or not self.rules.implicit_batch:
+        if refusal is None or refusal.code != "unsupported_use" or self.rules.use_dynamic_shape:
             return refusal
         return self._without_batch.refusal(op) or self._by_batch_mode(refusal)
 
@@ -118,7 +119,7 @@ class Judge:
             return no_converter(op.type) if kind == "no_converter" else _FOREIGN_DTYPE
         if own is not None and own.code != "unsupported_use":
             return own
-        if kind == "other" or not self.rules.implicit_batch:
+        if kind == "other" or self.rules.use_dynamic_shape:
             return own or misuse(f"The converter does not support this use of {op.type}.")
         return self._without_batch.refusal(op) or self._by_batch_mode(own or _NEEDS_BATCH)
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from typing import Dict, List, Mapping, Optional, Sequence, Set, Tuple
 
+from tftrt_board.analysis.reasons.candidate import Refusal
 from tftrt_board.analysis.reasons.judge import Judge, by_structure, message_kind
-from tftrt_board.analysis.reasons.use import Refusal
 from tftrt_board.model.graph import Graph, Op
 from tftrt_board.model.log import ConversionLog, OpReport, Quote
 from tftrt_board.model.run import Reason

@@ -8,11 +8,11 @@ from __future__ import annotations
 import math
 from typing import Callable, Dict, Optional, Sequence
 
-from tftrt_board.analysis.reasons.use import Refusal, Use, misuse, wrong_dtype
-from tftrt_board.analysis.shapes.facts import axis_of, channels_first, int_attr, ints_attr
+from tftrt_board.analysis.reasons.candidate import Candidate, Refusal, misuse, wrong_dtype
 from tftrt_board.analysis.shapes.slices import cuts_of
+from tftrt_board.analysis.shapes.tensor_info import axis_of, channels_first, int_attr, ints_attr
 
-Check = Callable[[Use], Optional[Refusal]]
+Check = Callable[[Candidate], Optional[Refusal]]
 CHECKS: Dict[str, Check] = {}
 
 _ON_BATCH = misuse("It works along the first axis, which an engine keeps for the batch.")
@@ -27,139 +27,148 @@ def _refuse_if(condition: object, explanation: str) -> Optional[Refusal]:
     return misuse(explanation) if condition else None
 
 
-def _axes(use: Use) -> Sequence[int]:
-    op = use.op
-    rank = len(use.data.dims) + (op.type in ("Pack", "ExpandDims"))
+def _axes(candidate: Candidate) -> Sequence[int]:
+    op = candidate.op
+    rank = len(candidate.data.dims) + (op.type in ("Pack", "ExpandDims"))
     if op.type in ("Pack", "Unpack"):
         return [axis_of(int_attr(op, "axis", 0), rank)]
-    return [axis_of(axis, rank) for axis in use.inputs[0 if op.type == "Split" else -1].fact.integers]
+    return [axis_of(axis, rank) for axis in candidate.inputs[0 if op.type == "Split" else -1].info.integers]
 
 
 @_check
-def _axis(use: Use) -> Optional[Refusal]:
-    axes = _axes(use)
+def _axis(candidate: Candidate) -> Optional[Refusal]:
+    axes = _axes(candidate)
     if not axes:
         return misuse("It has no axis to work along.")
-    return _ON_BATCH if use.rules.implicit_batch and 0 in axes else None
+    return _ON_BATCH if not candidate.rules.use_dynamic_shape and 0 in axes else None
 
 
 @_check
-def _last_axis(use: Use) -> Optional[Refusal]:
-    if use.op.attrs.get("sorted") is False and use.rules.tensorflow >= (2, 2):
+def _last_axis(candidate: Candidate) -> Optional[Refusal]:
+    if candidate.op.attrs.get("sorted") is False and candidate.rules.tensorflow >= (2, 2):
         return misuse("TensorRT only gives sorted results, and this op has sorted=False.")
-    return _ON_BATCH if len(use.data.dims) <= use.rules.implicit_batch else None
+    return _ON_BATCH if len(candidate.data.dims) <= candidate.rules.batch_axes else None
 
 
 @_check
-def _some_tensor(use: Use) -> Optional[Refusal]:
+def _some_tensor(candidate: Candidate) -> Optional[Refusal]:
     return _refuse_if(
-        all(x.is_constant for x in use.inputs), "All its inputs are constants, yet it was not folded."
+        all(x.is_constant for x in candidate.inputs), "All its inputs are constants, yet it was not folded."
     )
 
 
 @_check
-def _not_scalar(use: Use) -> Optional[Refusal]:
-    return _refuse_if(not use.data.dims and use.rules.tensorflow >= (2, 9), "It works on a scalar.")
+def _not_scalar(candidate: Candidate) -> Optional[Refusal]:
+    return _refuse_if(
+        not candidate.data.dims and candidate.rules.tensorflow >= (2, 9), "It works on a scalar."
+    )
 
 
 @_check
-def _static_boxes(use: Use) -> Optional[Refusal]:
+def _static_boxes(candidate: Candidate) -> Optional[Refusal]:
     return _refuse_if(
-        not use.rules.implicit_batch and any(-1 in x.dims for x in use.inputs[:2]),
+        candidate.rules.use_dynamic_shape and any(-1 in x.dims for x in candidate.inputs[:2]),
         "TensorRT's plugin needs boxes and scores of a fixed shape.",
     )
 
 
 @_check
-def _int32_indices(use: Use) -> Optional[Refusal]:
+def _int32_indices(candidate: Candidate) -> Optional[Refusal]:
     return (
-        wrong_dtype("Its indices are int64, and must be int32.") if use.inputs[1].dtype == "int64" else None
+        wrong_dtype("Its indices are int64, and must be int32.")
+        if candidate.inputs[1].dtype == "int64"
+        else None
     )
 
 
 @_check
-def _int32_result(use: Use) -> Optional[Refusal]:
-    if use.op.attrs.get("output_type", "int64") != "int64":
+def _int32_result(candidate: Candidate) -> Optional[Refusal]:
+    if candidate.op.attrs.get("output_type", "int64") != "int64":
         return None
     return wrong_dtype("It puts out int64, the default, and TensorRT needs output_type=tf.int32.")
 
 
 @_check
-def _float_result(use: Use) -> Optional[Refusal]:
-    result = use.op.attrs["DstT"]
-    if result == "float32" or (result == "float16" and use.rules.tensorflow >= (2, 10)):
+def _float_result(candidate: Candidate) -> Optional[Refusal]:
+    result = candidate.op.attrs["DstT"]
+    if result == "float32" or (result == "float16" and candidate.rules.tensorflow >= (2, 10)):
         return None
     return wrong_dtype(f"It casts to {result}, which TF-TRT cannot do.")
 
 
-def _rank_gap(use: Use) -> Optional[Refusal]:
-    rank = max(len(x.dims) for x in use.inputs)
+def _rank_gap(candidate: Candidate) -> Optional[Refusal]:
+    rank = max(len(x.dims) for x in candidate.inputs)
     return _refuse_if(
-        use.rules.implicit_batch and any(not x.is_constant and len(x.dims) < rank for x in use.inputs),
+        not candidate.rules.use_dynamic_shape
+        and any(not x.is_constant and len(x.dims) < rank for x in candidate.inputs),
         "Its inputs differ in rank, so broadcasting would move the batch axis.",
     )
 
 
 @_check
-def _broadcast(use: Use) -> Optional[Refusal]:
-    if not use.rules.implicit_batch:
+def _broadcast(candidate: Candidate) -> Optional[Refusal]:
+    if candidate.rules.use_dynamic_shape:
         return None
-    left, right = ((x.dims if x.is_constant else (-1, *x.dims[1:]))[::-1] for x in use.inputs)
-    return _rank_gap(use) or _refuse_if(
+    left, right = ((x.dims if x.is_constant else (-1, *x.dims[1:]))[::-1] for x in candidate.inputs)
+    return _rank_gap(candidate) or _refuse_if(
         any(a != b and 1 not in (a, b) for a, b in zip(left, right)),
         "The converter cannot tell that its inputs broadcast: a size is unknown on one side only.",
     )
 
 
 @_check
-def _bias(use: Use) -> Optional[Refusal]:
-    return None if channels_first(use.op) else _broadcast(use)
+def _bias(candidate: Candidate) -> Optional[Refusal]:
+    return None if channels_first(candidate.op) else _broadcast(candidate)
 
 
 @_check
-def _summands(use: Use) -> Optional[Refusal]:
+def _summands(candidate: Candidate) -> Optional[Refusal]:
     return _refuse_if(
-        any(x.is_constant and x.dims[:1] != (1,) for x in use.inputs),
+        any(x.is_constant and x.dims[:1] != (1,) for x in candidate.inputs),
         "It adds a constant whose first dimension is not 1.",
     )
 
 
 @_check
-def _joined_tensors(use: Use) -> Optional[Refusal]:
-    parts = use.inputs if use.op.type == "Pack" else use.inputs[:-1]
-    since = (2, 5) if use.op.type == "Pack" else (2, 6)
-    takes_constants = not use.rules.implicit_batch and use.rules.tensorflow >= since
+def _joined_tensors(candidate: Candidate) -> Optional[Refusal]:
+    parts = candidate.inputs if candidate.op.type == "Pack" else candidate.inputs[:-1]
+    since = (2, 5) if candidate.op.type == "Pack" else (2, 6)
+    takes_constants = candidate.rules.use_dynamic_shape and candidate.rules.tensorflow >= since
     return _refuse_if(
         not takes_constants and any(x.is_constant for x in parts), "It joins a constant to a tensor."
     )
 
 
 @_check
-def _window(use: Use) -> Optional[Refusal]:
-    if use.op.attrs.get("padding") == "EXPLICIT":
+def _window(candidate: Candidate) -> Optional[Refusal]:
+    if candidate.op.attrs.get("padding") == "EXPLICIT":
         return misuse("It has explicit padding, and only SAME and VALID convert.")
-    return _static_channels(use) if "Conv" in use.op.type else None
+    return _static_channels(candidate) if "Conv" in candidate.op.type else None
 
 
 @_check
-def _static_channels(use: Use) -> Optional[Refusal]:
+def _static_channels(candidate: Candidate) -> Optional[Refusal]:
     return _refuse_if(
-        (not use.rules.implicit_batch or use.op.type == "Conv3D")
-        and use.data.dims[1 if channels_first(use.op) else -1] < 0,
+        (candidate.rules.use_dynamic_shape or candidate.op.type == "Conv3D")
+        and candidate.data.dims[1 if channels_first(candidate.op) else -1] < 0,
         "The converter does not know its number of channels.",
     )
 
 
 @_check
-def _transposed_convolution(use: Use) -> Optional[Refusal]:
-    op = use.op
+def _transposed_convolution(candidate: Candidate) -> Optional[Refusal]:
+    op = candidate.op
     if any(rate != 1 for rate in ints_attr(op, "dilations", ())):
         return misuse("It is a transposed convolution with dilation.")
     spatial = slice(2, None) if channels_first(op) else slice(1, -1)
     if op.type == "Conv2DBackpropInput":
-        unknown = use.rules.tensorflow >= (2, 5) and min(use.data.dims[spatial]) < 0
+        unknown = candidate.rules.tensorflow >= (2, 5) and min(candidate.data.dims[spatial]) < 0
         return _refuse_if(unknown, "A transposed convolution needs a known height and width.")
-    axes = zip(use.inputs[0].fact.integers[spatial], use.inputs[1].dims, ints_attr(op, "strides")[spatial])
+    axes = zip(
+        candidate.inputs[0].info.integers[spatial],
+        candidate.inputs[1].dims,
+        ints_attr(op, "strides")[spatial],
+    )
     margins = (max((size - 1) // stride * stride + kernel - size, 0) for size, kernel, stride in axes)
     return _refuse_if(
         op.attrs["padding"] == "SAME" and any(margin % 2 for margin in margins),
@@ -168,57 +177,59 @@ def _transposed_convolution(use: Use) -> Optional[Refusal]:
 
 
 @_check
-def _channels_first(use: Use) -> Optional[Refusal]:
+def _channels_first(candidate: Candidate) -> Optional[Refusal]:
     return _refuse_if(
-        use.rules.after_grappler and not channels_first(use.op),
+        candidate.rules.after_grappler and not channels_first(candidate.op),
         "This version converts batch norms only in NCHW layout, which Grappler sets up when it sees a GPU.",
     )
 
 
 @_check
-def _inference(use: Use) -> Optional[Refusal]:
-    return _refuse_if(use.op.attrs.get("is_training", True), "It is in training mode (is_training=True).")
+def _inference(candidate: Candidate) -> Optional[Refusal]:
+    return _refuse_if(
+        candidate.op.attrs.get("is_training", True), "It is in training mode (is_training=True)."
+    )
 
 
 @_check
-def _matrices(use: Use) -> Optional[Refusal]:
-    left, right = use.inputs
+def _matrices(candidate: Candidate) -> Optional[Refusal]:
+    left, right = candidate.inputs
     return _refuse_if(
-        use.rules.implicit_batch
-        and (not right.is_constant or (not left.is_constant and use.op.attrs.get("transpose_a"))),
+        not candidate.rules.use_dynamic_shape
+        and (not right.is_constant or (not left.is_constant and candidate.op.attrs.get("transpose_a"))),
         "It multiplies across the batch axis; only a batch of rows times a constant matrix converts.",
     )
 
 
 @_check
-def _batched_matrices(use: Use) -> Optional[Refusal]:
-    rank = max(len(x.dims) for x in use.inputs)
-    if use.rules.implicit_batch and any(
-        x.is_constant and len(x.dims) == rank and x.dims[0] != 1 for x in use.inputs
+def _batched_matrices(candidate: Candidate) -> Optional[Refusal]:
+    rank = max(len(x.dims) for x in candidate.inputs)
+    if not candidate.rules.use_dynamic_shape and any(
+        x.is_constant and len(x.dims) == rank and x.dims[0] != 1 for x in candidate.inputs
     ):
         return misuse("Its constant operand has a batch axis.")
-    return _rank_gap(use)
+    return _rank_gap(candidate)
 
 
 @_check
-def _einsum(use: Use) -> Optional[Refusal]:
-    operands, _, result = use.op.attrs["equation"].partition("->")
+def _einsum(candidate: Candidate) -> Optional[Refusal]:
+    operands, _, result = candidate.op.attrs["equation"].partition("->")
     terms = [*operands.split(","), result]
     if not result or any(len(set(term)) < len(term) for term in terms):
         return misuse("Its equation has an ellipsis, a repeated index or a scalar result.")
     letters = "".join(terms)
     return _refuse_if(
-        use.rules.tensorrt < (8, 2)
+        candidate.rules.tensorrt < (8, 2)
         and (len(terms) != 3 or any(letters.count(letter) < 2 for letter in letters)),
         "With this TensorRT only a plain product of two tensors converts.",
     )
 
 
 @_check
-def _reshape(use: Use) -> Optional[Refusal]:
-    if not use.rules.implicit_batch:
+def _reshape(candidate: Candidate) -> Optional[Refusal]:
+    if candidate.rules.use_dynamic_shape:
         return None
-    before, after = use.data.dims, use.inputs[1].fact.integers
+    before, after = candidate.data.dims, candidate.inputs[1].info.integers
     if not after:
         keeps_batch = False
     elif before[0] >= 0 and after[0] >= 0:
@@ -229,66 +240,79 @@ def _reshape(use: Use) -> Optional[Refusal]:
 
 
 @_check
-def _transpose(use: Use) -> Optional[Refusal]:
-    return _refuse_if(use.rules.implicit_batch and use.inputs[1].fact.integers[0], "It moves the batch axis.")
+def _transpose(candidate: Candidate) -> Optional[Refusal]:
+    return _refuse_if(
+        not candidate.rules.use_dynamic_shape and candidate.inputs[1].info.integers[0],
+        "It moves the batch axis.",
+    )
 
 
 @_check
-def _squeeze(use: Use) -> Optional[Refusal]:
-    dims, implicit = use.data.dims, use.rules.implicit_batch
-    axes = [axis_of(axis, len(dims)) for axis in ints_attr(use.op, "squeeze_dims", ())]
+def _squeeze(candidate: Candidate) -> Optional[Refusal]:
+    dims, has_batch_axis = candidate.data.dims, candidate.rules.batch_axes > 0
+    axes = [axis_of(axis, len(dims)) for axis in ints_attr(candidate.op, "squeeze_dims", ())]
     if not axes:
-        return _refuse_if(implicit or -1 in dims, "It names no axes to squeeze.")
-    return _ON_BATCH if implicit and 0 in axes else None
+        return _refuse_if(has_batch_axis or -1 in dims, "It names no axes to squeeze.")
+    return _ON_BATCH if has_batch_axis and 0 in axes else None
 
 
 @_check
-def _pad(use: Use) -> Optional[Refusal]:
-    pads = use.inputs[1].fact.integers
+def _pad(candidate: Candidate) -> Optional[Refusal]:
+    pads = candidate.inputs[1].info.integers
     padded = {position // 2 for position, amount in enumerate(pads) if amount}
     if len(padded) > 2:
         return misuse("It pads more than two axes.")
-    return _ON_BATCH if use.rules.implicit_batch and 0 in padded else None
+    return _ON_BATCH if not candidate.rules.use_dynamic_shape and 0 in padded else None
 
 
 @_check
-def _image_rank(use: Use) -> Optional[Refusal]:
-    return _refuse_if(len(use.data.dims) < 4, "Only tensors of four or more dimensions can be padded.")
+def _image_rank(candidate: Candidate) -> Optional[Refusal]:
+    return _refuse_if(len(candidate.data.dims) < 4, "Only tensors of four or more dimensions can be padded.")
 
 
 @_check
-def _tile(use: Use) -> Optional[Refusal]:
-    return _ON_BATCH if use.rules.implicit_batch and use.inputs[1].fact.integers[0] > 1 else None
+def _tile(candidate: Candidate) -> Optional[Refusal]:
+    return (
+        _ON_BATCH
+        if not candidate.rules.use_dynamic_shape and candidate.inputs[1].info.integers[0] > 1
+        else None
+    )
 
 
 @_check
-def _resize(use: Use) -> Optional[Refusal]:
-    if use.rules.tensorflow < (2, 6) and not use.rules.implicit_batch and -1 in use.data.dims:
+def _resize(candidate: Candidate) -> Optional[Refusal]:
+    if (
+        candidate.rules.tensorflow < (2, 6)
+        and candidate.rules.use_dynamic_shape
+        and -1 in candidate.data.dims
+    ):
         return misuse("In dynamic-shape mode this version resizes only tensors of a fixed shape.")
     return _refuse_if(
-        use.op.type == "ResizeBilinear"
-        and use.rules.tensorrt >= (7, 1)
-        and not use.op.attrs.get("align_corners"),
+        candidate.op.type == "ResizeBilinear"
+        and candidate.rules.tensorrt >= (7, 1)
+        and not candidate.op.attrs.get("align_corners"),
         "Bilinear resizing converts only with align_corners=True.",
     )
 
 
 @_check
-def _range(use: Use) -> Optional[Refusal]:
-    return _refuse_if(not use.data.dims, "Its converter asks for vectors, where TensorFlow passes scalars.")
+def _range(candidate: Candidate) -> Optional[Refusal]:
+    return _refuse_if(
+        not candidate.data.dims, "Its converter asks for vectors, where TensorFlow passes scalars."
+    )
 
 
 @_check
-def _gather(use: Use) -> Optional[Refusal]:
-    table, indices, where = use.inputs
+def _gather(candidate: Candidate) -> Optional[Refusal]:
+    table, indices, where = candidate.inputs
     if indices.dtype == "int64":
         return wrong_dtype("Its indices are int64, and must be int32.")
-    implicit = use.rules.implicit_batch
-    if int_attr(use.op, "batch_dims", 0) > (not implicit) and use.rules.tensorflow >= (2, 10):
+    most_batch_dims = 1 if candidate.rules.use_dynamic_shape else 0
+    if int_attr(candidate.op, "batch_dims", 0) > most_batch_dims and candidate.rules.tensorflow >= (2, 10):
         return misuse("Its batch_dims is more than TensorRT can do.")
-    if not implicit:
+    if candidate.rules.use_dynamic_shape:
         return None
-    axis = axis_of(where.fact.integers[0], len(table.dims))
+    axis = axis_of(where.info.integers[0], len(table.dims))
     if table.is_constant:
         return _refuse_if(axis, "It gathers from a constant along another axis than the first.")
     if not axis:
@@ -299,46 +323,46 @@ def _gather(use: Use) -> Optional[Refusal]:
     )
 
 
-def _unknown_sizes(use: Use) -> Optional[Refusal]:
-    dims, (tensorflow, _, implicit, *_) = use.data.dims, use.rules
-    if tensorflow < (2, 6):
-        needed = dims[implicit:]
-    elif implicit:
+def _unknown_sizes(candidate: Candidate) -> Optional[Refusal]:
+    dims, rules = candidate.data.dims, candidate.rules
+    if rules.tensorflow < (2, 6):
+        needed = dims[rules.batch_axes :]
+    elif not rules.use_dynamic_shape:
         needed = dims[:-1]  # the converter counts from the wrong end, and so looks at the batch
     else:
-        needed = dims if use.op.type in ("Split", "Unpack") and tensorflow >= (2, 9) else ()
+        needed = dims if candidate.op.type in ("Split", "Unpack") and rules.tensorflow >= (2, 9) else ()
     return _refuse_if(-1 in needed, "It cuts a tensor whose shape the converter does not know in full.")
 
 
 @_check
-def _split(use: Use) -> Optional[Refusal]:
-    if use.data.dims[_axes(use)[0]] < 0:
+def _split(candidate: Candidate) -> Optional[Refusal]:
+    if candidate.data.dims[_axes(candidate)[0]] < 0:
         return misuse("The converter does not know the size of the axis that it splits.")
-    return _unknown_sizes(use)
+    return _unknown_sizes(candidate)
 
 
 @_check
-def _slice(use: Use) -> Optional[Refusal]:
-    begin, size = (x.fact.integers[0] for x in use.inputs[1:])
-    cuts_batch = use.rules.implicit_batch and (begin or size not in (-1, use.data.dims[0]))
-    return _ON_BATCH if cuts_batch else _unknown_sizes(use)
+def _slice(candidate: Candidate) -> Optional[Refusal]:
+    begin, size = (x.info.integers[0] for x in candidate.inputs[1:])
+    cuts_batch = not candidate.rules.use_dynamic_shape and (begin or size not in (-1, candidate.data.dims[0]))
+    return _ON_BATCH if cuts_batch else _unknown_sizes(candidate)
 
 
 @_check
-def _strided_slice(use: Use) -> Optional[Refusal]:
-    if use.op.attrs.get("new_axis_mask"):
+def _strided_slice(candidate: Candidate) -> Optional[Refusal]:
+    if candidate.op.attrs.get("new_axis_mask"):
         return misuse("It adds an axis (x[..., None]); tf.expand_dims would convert.")
-    if use.rules.tensorflow < (2, 1) and min(use.inputs[3].fact.integers) < 0:
+    if candidate.rules.tensorflow < (2, 1) and min(candidate.inputs[3].info.integers) < 0:
         return misuse("It steps backwards, which this version cannot convert.")
-    cuts = cuts_of(use.op, [x.fact for x in use.inputs])
+    cuts = cuts_of(candidate.op, [x.info for x in candidate.inputs])
     from_end = (isinstance(cut.begin, int) and cut.begin < 0 for cut in cuts)
-    if use.rules.tensorflow >= (2, 12) and any(
-        is_so and dim < 0 for is_so, dim in zip(from_end, use.data.dims)
+    if candidate.rules.tensorflow >= (2, 12) and any(
+        is_so and dim < 0 for is_so, dim in zip(from_end, candidate.data.dims)
     ):
         return misuse("It counts from the end of an axis whose size the converter does not know.")
-    if use.rules.implicit_batch:
+    if not candidate.rules.use_dynamic_shape:
         kind, begin, end, stride = cuts[0]
-        reaches_end = end is None or (isinstance(end, int) and 0 < use.data.dims[0] <= end)
+        reaches_end = end is None or (isinstance(end, int) and 0 < candidate.data.dims[0] <= end)
         if kind != "range" or begin or stride != 1 or not reaches_end:
             return _ON_BATCH
-    return _unknown_sizes(use)
+    return _unknown_sizes(candidate)

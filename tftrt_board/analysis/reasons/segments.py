@@ -68,7 +68,7 @@ def batch_of(op: Op, shapes: Shapes) -> Optional[Dim]:
     batch: Optional[Dim] = None
     rank = 1
     for tensor in batch_inputs(op.type, op.inputs):
-        shape = shapes.fact(tensor).shape
+        shape = shapes.info(tensor).shape
         if shape and len(shape) >= rank:
             first = settle(shape[0])
             is_larger = isinstance(batch, int) and (isinstance(first, Symbol) or first > batch)

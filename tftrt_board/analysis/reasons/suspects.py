@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import AbstractSet, Dict, List, Optional, Sequence
 
-from tftrt_board.analysis.reasons.converters import DENYLIST_SINCE, DYNAMIC_SHAPES_SINCE
+from tftrt_board.analysis.reasons.candidate import Refusal, Rules, misuse
 from tftrt_board.analysis.reasons.refusals import Refusals
 from tftrt_board.analysis.reasons.segments import batch_of
-from tftrt_board.analysis.reasons.use import Refusal, Rules, misuse
 from tftrt_board.analysis.reasons.validator import batch_inputs
 from tftrt_board.analysis.segmenter import Segment
 from tftrt_board.analysis.shapes import Shapes
 from tftrt_board.analysis.shapes.dims import Dim, Symbol
 from tftrt_board.model.graph import Op
 from tftrt_board.model.run import Run
+from tftrt_board.model.settings import DENYLIST_SINCE, DYNAMIC_SHAPES_SINCE
 
 _DENYLISTED = Refusal(
     "denylisted",
@@ -82,12 +82,12 @@ class Suspects:
 
     def _may_have_failed_to_broadcast(self, op: Op) -> bool:
         """Grappler folds constants again after converting, so the file can show sizes that were unknown."""
-        if not self._rules.implicit_batch or self._rules.tensorflow < DYNAMIC_SHAPES_SINCE:
+        if self._rules.use_dynamic_shape or self._rules.tensorflow < DYNAMIC_SHAPES_SINCE:
             return False
         computed = [
             tensor for tensor in batch_inputs(op.type, op.inputs) if self._ops[tensor.op].type != "Const"
         ]
-        return len({(self._shapes.fact(tensor).shape or ())[1:] for tensor in computed}) > 1
+        return len({(self._shapes.info(tensor).shape or ())[1:] for tensor in computed}) > 1
 
     def _may_be_denylisted(self, op: Op) -> bool:
         # A log would have named it, and a recording would have the setting.

@@ -5,12 +5,12 @@ from __future__ import annotations
 import functools
 from typing import AbstractSet, Dict, Optional, Sequence, TypeVar
 
+from tftrt_board.analysis.reasons.candidate import Candidate, Operand, Refusal, Rules, misuse, wrong_dtype
 from tftrt_board.analysis.reasons.converters import Converter, all_converters, converters, tensor_dtypes
 from tftrt_board.analysis.reasons.restrictions import CHECKS
-from tftrt_board.analysis.reasons.use import Operand, Refusal, Rules, Use, misuse, wrong_dtype
 from tftrt_board.analysis.shapes import Shapes
 from tftrt_board.analysis.shapes.dims import Shape, settle
-from tftrt_board.analysis.shapes.facts import NO_ANSWER
+from tftrt_board.analysis.shapes.tensor_info import NO_ANSWER
 from tftrt_board.model.graph import UNKNOWN_DIM, Op, Tensor
 
 _T = TypeVar("_T")
@@ -59,14 +59,14 @@ class Operands(Dict[Tensor, Operand]):
                     constants.add(op.id)
 
     def __missing__(self, tensor: Tensor) -> Operand:
-        fact = self.shapes.fact(tensor)
-        dims = [dim if isinstance(dim, int) else settle(dim) for dim in fact.shape or ()]
+        info = self.shapes.info(tensor)
+        dims = [dim if isinstance(dim, int) else settle(dim) for dim in info.shape or ()]
         operand = self[tensor] = Operand(
             tuple([dim if isinstance(dim, int) else UNKNOWN_DIM for dim in dims]),
-            fact.shape is not None,
+            info.shape is not None,
             self.shapes.dtype(tensor),
             tensor.op in self.constants,
-            fact,
+            info,
         )
         return operand
 
@@ -104,7 +104,7 @@ class Validator:
         if converter.rank is not None:
             inputs = [x if x.has_rank else x._replace(dims=(UNKNOWN_DIM,) * converter.rank) for x in inputs]
         try:
-            return self._unfit_use(Use(op, inputs, inputs[converter.data], self.rules), converter)
+            return self._unfit_use(Candidate(op, inputs, inputs[converter.data], self.rules), converter)
         except NO_ANSWER:
             return None
 
@@ -117,7 +117,7 @@ class Validator:
                 dtype = shapes.dtype(tensor)
                 if dtype not in self._dtypes:
                     return _foreign_dtype(dtype)
-                refusal = refusal or self._unfit_shape(shapes.fact(tensor).shape, converter)
+                refusal = refusal or self._unfit_shape(shapes.info(tensor).shape, converter)
         return refusal
 
     def _is_switched_constant(self, tensor: Tensor) -> bool:
@@ -132,24 +132,27 @@ class Validator:
     def _unfit_shape(self, shape: Optional[Shape], converter: Converter) -> Optional[Refusal]:
         if shape is None:
             return None if converter.rank else _NO_RANK
-        implicit = self.rules.implicit_batch
-        if implicit and not shape:
+        batch_axes = self.rules.batch_axes
+        if batch_axes and not shape:
             return _SCALAR
-        if len(shape) > _MAX_RANK + implicit:
+        if len(shape) > _MAX_RANK + batch_axes:
             return misuse(f"Its input has {len(shape)} dimensions, more than TensorRT allows.")
-        return misuse("Its input is empty.") if 0 in shape[implicit:] else None
+        return misuse("Its input is empty.") if 0 in shape[batch_axes:] else None
 
-    def _unfit_use(self, use: Use, converter: Converter) -> Optional[Refusal]:
-        op, inputs, data, rules = use
-        if rules.implicit_batch and converter.dynamic_only:
+    def _unfit_use(self, candidate: Candidate, converter: Converter) -> Optional[Refusal]:
+        op, inputs, data, rules = candidate
+        if not rules.use_dynamic_shape and converter.dynamic_only:
             return misuse(f"{op.type} has no converter in implicit batch mode.")
-        if rules.implicit_batch and rules.tensorflow >= (2, 3) and not _has_batch(use):
+        if not rules.use_dynamic_shape and rules.tensorflow >= (2, 3) and not _has_batch(candidate):
             return _NO_BATCH
         if rules.static_engines and rules.tensorflow >= (2, 3):
             output = self._operands[Tensor(op.id, 0)]
             if UNKNOWN_DIM in output.dims[1:] or not output.has_rank:
                 return misuse("Static engines need every dimension but the batch to be known.")
-        constants = {**converter.constant, **(converter.constant_in_implicit if rules.implicit_batch else {})}
+        constants = {
+            **converter.constant,
+            **({} if rules.use_dynamic_shape else converter.constant_in_implicit),
+        }
         for name, index in constants.items():
             if self._is_switched_constant(op.inputs[index]):
                 return Refusal(
@@ -164,14 +167,14 @@ class Validator:
             allowed = " or ".join(sorted(converter.dtypes))
             return wrong_dtype(f"It works on {data.dtype}, and {op.type} converts only on {allowed}.")
         for check in converter.checks:
-            refusal = CHECKS[check](use)
+            refusal = CHECKS[check](candidate)
             if refusal is not None:
                 return refusal
         return None
 
 
-def _has_batch(use: Use) -> bool:
-    shapes = [x.dims for x in batch_inputs(use.op.type, use.inputs)]
+def _has_batch(candidate: Candidate) -> bool:
+    shapes = [x.dims for x in batch_inputs(candidate.op.type, candidate.inputs)]
     rank = max(map(len, shapes))
     batches = [dims[0] for dims in shapes if len(dims) == rank > 1]
     return bool(batches) and (UNKNOWN_DIM not in batches or max(batches) <= 1)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from operator import attrgetter
 from typing import AbstractSet, Dict, Iterable, Iterator, List, NamedTuple, Optional, Tuple
 
 from tftrt_board.model.graph import Graph, Op
+from tftrt_board.model.memo import memoized_property
 
 
 class Walk(NamedTuple):
@@ -69,11 +69,11 @@ class Network:
     def sources(self, node: int) -> List[int]:
         return [self.node_of[name] for name in _sources(self.ops[node]) if name in self.node_of]
 
-    @cached_property
+    @memoized_property
     def flow_position(self) -> Dict[str, int]:
         return {op_id: position for position, op_id in enumerate(self.graph.ops)}
 
-    @cached_property
+    @memoized_property
     def walk(self) -> Walk:
         """Depth first and later names first, like the segmenter's. Tarjan's method finds the cycles."""
         ops, followers = self.ops, self.followers

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import itertools
-from functools import cached_property
-from typing import Any, Dict, Iterator, List, Mapping, Optional, Sequence
+from typing import Dict, Iterator, List, Mapping, Optional, Sequence
 
 from tftrt_board.analysis.op_signatures import output_dtypes
 from tftrt_board.analysis.shapes.dims import certain_size
-from tftrt_board.analysis.shapes.facts import UNKNOWN, Fact
-from tftrt_board.analysis.shapes.propagate import Facts, Propagation, fact_of
+from tftrt_board.analysis.shapes.propagate import OutputInfos, Propagation, info_of
+from tftrt_board.analysis.shapes.tensor_info import UNKNOWN, TensorInfo
 from tftrt_board.model.graph import UNKNOWN_DIM, Dims, Graph, Specs, Tensor, TensorSpec
+from tftrt_board.model.memo import memoized_property
 
 
 class Shapes(Mapping[str, Sequence[TensorSpec]]):
@@ -20,19 +20,18 @@ class Shapes(Mapping[str, Sequence[TensorSpec]]):
         self.graph = graph
         self._input_shapes = input_shapes
         self._dtypes: Dict[str, List[Optional[str]]] = {}
-        self.memo: Dict[str, Any] = {}  # for analyses that rest on these shapes
 
-    @cached_property
-    def _facts(self) -> Facts:
+    @memoized_property
+    def _infos(self) -> OutputInfos:
         return Propagation(self.graph, self._input_shapes).run()
 
-    @cached_property
+    @memoized_property
     def as_converted(self) -> Shapes:
         """The same without the user's input shapes, which the converter never saw."""
         return Shapes(self.graph, {}) if self._input_shapes else self
 
-    def fact(self, tensor: Tensor) -> Fact:
-        return fact_of(self._facts, tensor)
+    def info(self, tensor: Tensor) -> TensorInfo:
+        return info_of(self._infos, tensor)
 
     def dtype(self, tensor: Tensor) -> Optional[str]:
         dtypes = self._dtypes_of(tensor.op)
@@ -45,8 +44,8 @@ class Shapes(Mapping[str, Sequence[TensorSpec]]):
         return dtypes
 
     def __getitem__(self, op_id: str) -> List[TensorSpec]:
-        outputs = itertools.zip_longest(self._dtypes_of(op_id), self._facts[op_id])
-        return [TensorSpec(dtype, _plain((fact or UNKNOWN).best)) for dtype, fact in outputs]
+        outputs = itertools.zip_longest(self._dtypes_of(op_id), self._infos[op_id])
+        return [TensorSpec(dtype, _plain((info or UNKNOWN).best)) for dtype, info in outputs]
 
     def __contains__(self, op_id: object) -> bool:
         return op_id in self.graph.ops
@@ -58,10 +57,10 @@ class Shapes(Mapping[str, Sequence[TensorSpec]]):
         return len(self.graph.ops)
 
 
-def _plain(fact: Fact) -> Optional[Dims]:
-    if fact.shape is None:
+def _plain(info: TensorInfo) -> Optional[Dims]:
+    if info.shape is None:
         return None
-    return tuple(UNKNOWN_DIM if size is None or size < 0 else size for size in map(certain_size, fact.shape))
+    return tuple(UNKNOWN_DIM if size is None or size < 0 else size for size in map(certain_size, info.shape))
 
 
 def infer_specs(graph: Graph, input_shapes: Optional[Mapping[str, Dims]] = None) -> Shapes:

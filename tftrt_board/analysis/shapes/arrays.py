@@ -20,11 +20,11 @@ from tftrt_board.analysis.shapes.dims import (
     unseen,
 )
 from tftrt_board.analysis.shapes.elementwise import common_shape
-from tftrt_board.analysis.shapes.facts import (
+from tftrt_board.analysis.shapes.tensor_info import (
     MAX_VALUES,
     UNKNOWN,
-    Fact,
     Inputs,
+    TensorInfo,
     Undecided,
     axis_of,
     int_attr,
@@ -35,7 +35,7 @@ from tftrt_board.analysis.shapes.facts import (
 from tftrt_board.model.graph import Op
 
 
-def as_shape(tensor: Fact) -> Shape:
+def as_shape(tensor: TensorInfo) -> Shape:
     """The shape that a tensor's values spell."""
     return tuple(map(_as_dim, tensor.entries))
 
@@ -51,22 +51,22 @@ def _replace(shape: Shape, axis: int, *dims: Dim) -> Shape:
 
 
 @rule("Fill RandomStandardNormal RandomUniform RandomUniformInt StatelessRandomUniformV2 TruncatedNormal")
-def _fill(op: Op, inputs: Inputs) -> Fact:
-    return Fact(as_shape(inputs[0]))
+def _fill(op: Op, inputs: Inputs) -> TensorInfo:
+    return TensorInfo(as_shape(inputs[0]))
 
 
 @rule("BroadcastTo SparseToDense")
-def _broadcast_to(op: Op, inputs: Inputs) -> Fact:
-    return Fact(as_shape(inputs[1]))
+def _broadcast_to(op: Op, inputs: Inputs) -> TensorInfo:
+    return TensorInfo(as_shape(inputs[1]))
 
 
 @rule("ScatterNd")
-def _scatter(op: Op, inputs: Inputs) -> Fact:
-    return Fact(as_shape(inputs[2]))
+def _scatter(op: Op, inputs: Inputs) -> TensorInfo:
+    return TensorInfo(as_shape(inputs[2]))
 
 
 @rule("Reshape")
-def _reshape(op: Op, inputs: Inputs) -> Fact:
+def _reshape(op: Op, inputs: Inputs) -> TensorInfo:
     x, target = inputs
     shape = as_shape(target)
     open_axes = [axis for axis, dim in enumerate(shape) if isinstance(dim, Symbol)]
@@ -101,14 +101,14 @@ def _remainder(whole: Shape, shape: Shape, axis: int) -> Dim:
 
 
 @rule("ExpandDims")
-def _expand(op: Op, inputs: Inputs) -> Fact:
+def _expand(op: Op, inputs: Inputs) -> TensorInfo:
     x = inputs[0]
     axis = axis_of(inputs[1].integers[0], len(x.dims) + 1)
     return x.with_hidden_values(x.dims[:axis] + (1,) + x.dims[axis:])
 
 
 @rule("Squeeze")
-def _squeeze(op: Op, inputs: Inputs) -> Fact:
+def _squeeze(op: Op, inputs: Inputs) -> TensorInfo:
     x = inputs[0]
     axes = {axis_of(axis, len(x.dims)) for axis in ints_attr(op, "squeeze_dims", ())}
     if not axes:
@@ -119,21 +119,21 @@ def _squeeze(op: Op, inputs: Inputs) -> Fact:
 
 
 @rule("Transpose ConjugateTranspose")
-def _transpose(op: Op, inputs: Inputs) -> Fact:
+def _transpose(op: Op, inputs: Inputs) -> TensorInfo:
     x, order = inputs
     axes = order.known_integers
     if axes is None:
-        return Fact(unknown_shape(len(order.entries if x.shape is None else x.shape)))
+        return TensorInfo(unknown_shape(len(order.entries if x.shape is None else x.shape)))
     dims = x.of_rank(len(axes))
-    return Fact(tuple([dims[axis] for axis in axes]))
+    return TensorInfo(tuple([dims[axis] for axis in axes]))
 
 
 @rule("ConcatV2 Concat")
-def _concat(op: Op, inputs: Inputs) -> Fact:
+def _concat(op: Op, inputs: Inputs) -> TensorInfo:
     parts, where = (inputs[:-1], inputs[-1]) if op.type == "ConcatV2" else (inputs[1:], inputs[0])
     rank = [len(part.shape) for part in parts if part.shape is not None][0]
     if where.known_integers is None:
-        return Fact(unknown_shape(rank))
+        return TensorInfo(unknown_shape(rank))
     axis = axis_of(where.integers[0], rank)
     shapes = [part.of_rank(rank) for part in parts]
     others = _replace(shapes[0], axis)
@@ -142,129 +142,131 @@ def _concat(op: Op, inputs: Inputs) -> Fact:
     length = total(shape[axis] for shape in shapes)
     shape = others[:axis] + (length,) + others[axis:]
     if rank == 1 and isinstance(length, int) and length <= MAX_VALUES and any(p.values for p in parts):
-        return Fact(shape, tuple(entry for part in parts for entry in part.entries))
-    return Fact(shape)
+        return TensorInfo(shape, tuple(entry for part in parts for entry in part.entries))
+    return TensorInfo(shape)
 
 
 @rule("Pack")
-def _pack(op: Op, inputs: Inputs) -> Fact:
-    dims = Fact(common_shape(inputs)).dims
+def _pack(op: Op, inputs: Inputs) -> TensorInfo:
+    dims = TensorInfo(common_shape(inputs)).dims
     axis = axis_of(int_attr(op, "axis", 0), len(dims) + 1)
     shape = dims[:axis] + (len(inputs),) + dims[axis:]
     if axis or len(dims) > 1 or not any(x.values for x in inputs):
-        return Fact(shape)
-    entries = [entry for x in inputs for entry in Fact(dims, x.values).entries]
+        return TensorInfo(shape)
+    entries = [entry for x in inputs for entry in TensorInfo(dims, x.values).entries]
     # Grappler keeps known entries of a packed vector, but forgets which unknown the others were.
-    return Fact(
+    return TensorInfo(
         shape, tuple(entry if isinstance(entry, int) and not dims else unseen(entry) for entry in entries)
     )
 
 
 @rule("Unpack")
-def _unpack(op: Op, inputs: Inputs) -> List[Fact]:
+def _unpack(op: Op, inputs: Inputs) -> List[TensorInfo]:
     x = inputs[0]
     if x.values is not None and len(x.dims) == 1:
-        return [Fact((), (unseen(value),)) for value in x.values]
+        return [TensorInfo((), (unseen(value),)) for value in x.values]
     axis = axis_of(int_attr(op, "axis", 0), len(x.dims))
     count = output_count(op, "num")
     unify(count, x.dims[axis])
-    return [Fact(_replace(x.dims, axis))] * count
+    return [TensorInfo(_replace(x.dims, axis))] * count
 
 
 @rule("Split")
-def _split(op: Op, inputs: Inputs) -> List[Fact]:
+def _split(op: Op, inputs: Inputs) -> List[TensorInfo]:
     where, x = inputs
     axis = axis_of(where.integers[0], len(x.dims))
     count = output_count(op, "num_split")
-    return [Fact(_replace(x.dims, axis, quotient(x.dims[axis], count)))] * count
+    return [TensorInfo(_replace(x.dims, axis, quotient(x.dims[axis], count)))] * count
 
 
 @rule("SplitV")
-def _split_unevenly(op: Op, inputs: Inputs) -> List[Fact]:
+def _split_unevenly(op: Op, inputs: Inputs) -> List[TensorInfo]:
     x, sizes, where = inputs
     axis = axis_of(where.integers[0], len(x.dims))
     given = total(size for size in sizes.entries if size != -1)
     rest = derive(lambda whole, used: whole - used, x.dims[axis], given)
-    return [Fact(_replace(x.dims, axis, rest if size == -1 else size)) for size in sizes.entries]
+    return [TensorInfo(_replace(x.dims, axis, rest if size == -1 else size)) for size in sizes.entries]
 
 
 @rule("Pad PadV2 MirrorPad")
-def _pad(op: Op, inputs: Inputs) -> Fact:
+def _pad(op: Op, inputs: Inputs) -> TensorInfo:
     x, paddings = inputs[:2]
     if paddings.values is None:
-        return Fact(unknown_shape(len(paddings.entries) // 2 if x.shape is None else len(x.shape)))
+        return TensorInfo(unknown_shape(len(paddings.entries) // 2 if x.shape is None else len(x.shape)))
     pads = paddings.values
-    return Fact(tuple(map(total, zip(x.of_rank(len(pads) // 2), pads[::2], pads[1::2]))))
+    return TensorInfo(tuple(map(total, zip(x.of_rank(len(pads) // 2), pads[::2], pads[1::2]))))
 
 
 @rule("Tile")
-def _tile(op: Op, inputs: Inputs) -> Fact:
+def _tile(op: Op, inputs: Inputs) -> TensorInfo:
     x, multiples = inputs
-    counts = as_shape(multiples) if x.shape is None else as_shape(Fact((len(x.shape),), multiples.values))
-    return Fact(tuple(map(product, zip(x.of_rank(len(counts)), counts))))
+    counts = (
+        as_shape(multiples) if x.shape is None else as_shape(TensorInfo((len(x.shape),), multiples.values))
+    )
+    return TensorInfo(tuple(map(product, zip(x.of_rank(len(counts)), counts))))
 
 
 @rule("GatherV2 Gather ResourceGather")
-def _gather(op: Op, inputs: Inputs) -> Fact:
+def _gather(op: Op, inputs: Inputs) -> TensorInfo:
     x, indices = inputs[:2]
-    dims = Fact(x.element).dims if op.type == "ResourceGather" else x.dims
+    dims = TensorInfo(x.element).dims if op.type == "ResourceGather" else x.dims
     batch = int_attr(op, "batch_dims", 0)
     batch += len(indices.dims) if batch < 0 else 0
     axis = axis_of(inputs[2].integers[0] if op.type == "GatherV2" else batch, len(dims))
     shape = _replace(dims, axis, *indices.dims[batch:])
     if x.values is None or indices.known_integers is None or len(dims) != 1:
-        return Fact(shape)
-    return Fact(shape, tuple(unseen(x.values[index]) for index in indices.integers))
+        return TensorInfo(shape)
+    return TensorInfo(shape, tuple(unseen(x.values[index]) for index in indices.integers))
 
 
 @rule("GatherNd")
-def _gather_nd(op: Op, inputs: Inputs) -> Fact:
+def _gather_nd(op: Op, inputs: Inputs) -> TensorInfo:
     x, indices = inputs
     depth = indices.dims[-1]
     if not isinstance(depth, int):
         raise Undecided
-    return Fact(indices.dims[:-1] + x.dims[depth:])
+    return TensorInfo(indices.dims[:-1] + x.dims[depth:])
 
 
 @rule("OneHot")
-def _one_hot(op: Op, inputs: Inputs) -> Fact:
+def _one_hot(op: Op, inputs: Inputs) -> TensorInfo:
     dims = inputs[0].dims
     axis = axis_of(int_attr(op, "axis", -1), len(dims) + 1)
-    return Fact(dims[:axis] + as_shape(inputs[1])[:1] + dims[axis:])
+    return TensorInfo(dims[:axis] + as_shape(inputs[1])[:1] + dims[axis:])
 
 
 @rule("Where")
-def _where(op: Op, inputs: Inputs) -> Fact:
+def _where(op: Op, inputs: Inputs) -> TensorInfo:
     shape = inputs[0].shape
-    return Fact((Symbol(), Symbol() if shape is None else len(shape)))
+    return TensorInfo((Symbol(), Symbol() if shape is None else len(shape)))
 
 
 @rule("Unique")
-def _unique(op: Op, inputs: Inputs) -> List[Fact]:
-    return [Fact((Symbol(),)), Fact(inputs[0].of_rank(1))]
+def _unique(op: Op, inputs: Inputs) -> List[TensorInfo]:
+    return [TensorInfo((Symbol(),)), TensorInfo(inputs[0].of_rank(1))]
 
 
 @rule("SegmentSum SegmentMean SegmentMax SparseSegmentSum SparseSegmentMean SparseSegmentSqrtN")
-def _segment(op: Op, inputs: Inputs) -> Fact:
-    return Fact((Symbol(),) + inputs[0].dims[1:])
+def _segment(op: Op, inputs: Inputs) -> TensorInfo:
+    return TensorInfo((Symbol(),) + inputs[0].dims[1:])
 
 
 @rule("UnsortedSegmentSum UnsortedSegmentMax UnsortedSegmentMin UnsortedSegmentProd")
-def _unsorted_segment(op: Op, inputs: Inputs) -> Fact:
+def _unsorted_segment(op: Op, inputs: Inputs) -> TensorInfo:
     x, ids, count = inputs
-    return Fact(as_shape(count) + x.dims[len(ids.dims) :])
+    return TensorInfo(as_shape(count) + x.dims[len(ids.dims) :])
 
 
 @rule("RFFT IRFFT")
-def _real_fft(op: Op, inputs: Inputs) -> Fact:
+def _real_fft(op: Op, inputs: Inputs) -> TensorInfo:
     length = as_shape(inputs[1])[0]
-    return Fact(
+    return TensorInfo(
         inputs[0].dims[:-1] + (derive(lambda n: n // 2 + 1, length) if op.type == "RFFT" else length,)
     )
 
 
 @rule("SpaceToBatchND BatchToSpaceND")
-def _space_and_batch(op: Op, inputs: Inputs) -> Fact:
+def _space_and_batch(op: Op, inputs: Inputs) -> TensorInfo:
     x, blocks, margins = inputs
     edges: Sequence[Dim] = margins.entries
     spatial = list(zip(x.dims[1:], blocks.entries, edges[::2], edges[1::2]))
@@ -274,4 +276,4 @@ def _space_and_batch(op: Op, inputs: Inputs) -> Fact:
     else:
         batch = quotient(x.dims[0], product(blocks.entries))
         sizes = [derive(lambda n, block, a, b: n * block - a - b, *dims) for dims in spatial]
-    return Fact((batch, *sizes, *x.dims[1 + len(sizes) :]))
+    return TensorInfo((batch, *sizes, *x.dims[1 + len(sizes) :]))

@@ -16,28 +16,28 @@ from tftrt_board.analysis.shapes.dims import (
     size_per_example,
 )
 from tftrt_board.analysis.shapes.elementwise import common_shape
-from tftrt_board.analysis.shapes.facts import SCALAR, Fact, Inputs, rule, shape_attr
+from tftrt_board.analysis.shapes.tensor_info import SCALAR, Inputs, TensorInfo, rule, shape_attr
 from tftrt_board.model.graph import Op
 
 
 @rule("Enter RefEnter Exit RefExit NextIteration RefNextIteration LoopCond Snapshot")
-def _forward(op: Op, inputs: Inputs) -> Fact:
+def _forward(op: Op, inputs: Inputs) -> TensorInfo:
     x = inputs[0]
     return x if x.values is None else x.with_hidden_values(x.shape)
 
 
 @rule("Switch RefSwitch")
-def _switch(op: Op, inputs: Inputs) -> List[Fact]:
+def _switch(op: Op, inputs: Inputs) -> List[TensorInfo]:
     return [_forward(op, inputs)] * 2
 
 
 @rule("Merge RefMerge")
-def _merge(op: Op, inputs: Inputs) -> List[Fact]:
+def _merge(op: Op, inputs: Inputs) -> List[TensorInfo]:
     shape, element = inputs[0].shape, inputs[0].element
     for x in inputs[1:]:
         shape, element = either(shape, x.shape), either(element, x.element)
     length = inputs[0].values if inputs[0].values and op.attrs.get("T") == "variant" else None
-    return [Fact(shape, length, element and tuple(map(hidden, element))), SCALAR]
+    return [TensorInfo(shape, length, element and tuple(map(hidden, element))), SCALAR]
 
 
 def either(first: Optional[Shape], second: Optional[Shape]) -> Optional[Shape]:
@@ -58,56 +58,60 @@ def _either_dim(first: Dim, second: Dim) -> Dim:
 
 
 @rule("TensorArrayV3")
-def _array(op: Op, inputs: Inputs) -> List[Fact]:
+def _array(op: Op, inputs: Inputs) -> List[TensorInfo]:
     element = shape_attr(op, "element_shape")
     is_fixed = op.attrs.get("identical_element_shapes") or all(isinstance(dim, int) for dim in element or ())
-    return [Fact((2,), inputs[0].values, element if is_fixed else None), SCALAR]
+    return [TensorInfo((2,), inputs[0].values, element if is_fixed else None), SCALAR]
 
 
 @rule("TensorArraySizeV3 TensorListLength")
-def _length(op: Op, inputs: Inputs) -> Fact:
-    return Fact((), inputs[0].values).with_hidden_values(())
+def _length(op: Op, inputs: Inputs) -> TensorInfo:
+    return TensorInfo((), inputs[0].values).with_hidden_values(())
 
 
 @rule("TensorArrayWriteV3 TensorArrayScatterV3")
-def _scalar(op: Op, inputs: Inputs) -> Fact:
+def _scalar(op: Op, inputs: Inputs) -> TensorInfo:
     return SCALAR
 
 
 @rule("TensorArrayReadV3 ReadVariableOp")
-def _read(op: Op, inputs: Inputs) -> Fact:
-    return Fact(inputs[0].element)
+def _read(op: Op, inputs: Inputs) -> TensorInfo:
+    return TensorInfo(inputs[0].element)
 
 
 @rule("TensorArrayGatherV3")
-def _gather_array(op: Op, inputs: Inputs) -> Fact:
+def _gather_array(op: Op, inputs: Inputs) -> TensorInfo:
     array, indices = inputs[:2]
     if array.element is not None:
-        return Fact(indices.of_rank(1) + array.element)
+        return TensorInfo(indices.of_rank(1) + array.element)
     # Grappler asks the array, which mostly does not know, and overlooks this attribute.
-    return Fact(closer=Fact(indices.of_rank(1) + Fact(shape_attr(op, "element_shape")).dims))
+    return TensorInfo(
+        closer=TensorInfo(indices.of_rank(1) + TensorInfo(shape_attr(op, "element_shape")).dims)
+    )
 
 
-def _element_shape(argument: Fact) -> Fact:
+def _element_shape(argument: TensorInfo) -> TensorInfo:
     """A list op's `element_shape` input, where a scalar stands for any shape."""
     is_vector = argument.shape is not None and len(argument.shape) == 1 and isinstance(argument.shape[0], int)
-    return Fact(as_shape(argument) if is_vector else None)
+    return TensorInfo(as_shape(argument) if is_vector else None)
 
 
 @rule("TensorListReserve EmptyTensorList")
-def _new_list(op: Op, inputs: Inputs) -> Fact:
+def _new_list(op: Op, inputs: Inputs) -> TensorInfo:
     length = inputs[1].values if op.type == "TensorListReserve" else None
-    return Fact((), length, _element_shape(inputs[0]).shape)
+    return TensorInfo((), length, _element_shape(inputs[0]).shape)
 
 
 @rule("TensorListFromTensor")
-def _list_from_tensor(op: Op, inputs: Inputs) -> Fact:
+def _list_from_tensor(op: Op, inputs: Inputs) -> TensorInfo:
     x, element = inputs
-    return Fact((), element=common_shape([Fact(x.shape and x.shape[1:]), _element_shape(element)]))
+    return TensorInfo(
+        (), element=common_shape([TensorInfo(x.shape and x.shape[1:]), _element_shape(element)])
+    )
 
 
 @rule("TensorListSetItem")
-def _change_list(op: Op, inputs: Inputs) -> Fact:
+def _change_list(op: Op, inputs: Inputs) -> TensorInfo:
     items, _, item = inputs
     for dim, source in zip(items.element or (), item.shape or ()):
         learn(dim, source)
@@ -115,11 +119,11 @@ def _change_list(op: Op, inputs: Inputs) -> Fact:
 
 
 @rule("TensorListGetItem TensorListStack")
-def _read_list(op: Op, inputs: Inputs) -> Fact:
-    item = Fact(common_shape([Fact(inputs[0].element), _element_shape(inputs[-1])]))
+def _read_list(op: Op, inputs: Inputs) -> TensorInfo:
+    item = TensorInfo(common_shape([TensorInfo(inputs[0].element), _element_shape(inputs[-1])]))
     if op.type == "TensorListGetItem":
         return item
     count = op.attrs.get("num_elements", -1)
     if not isinstance(count, int) or count < 0:
         count = hidden(inputs[0].values[0]) if inputs[0].values else Symbol()
-    return Fact((count, *item.dims))
+    return TensorInfo((count, *item.dims))

@@ -19,12 +19,12 @@ from tftrt_board.analysis.shapes.dims import (
     unknown_shape,
     unseen,
 )
-from tftrt_board.analysis.shapes.facts import (
+from tftrt_board.analysis.shapes.tensor_info import (
     INDEX_TYPES,
     SCALAR,
     UNKNOWN,
-    Fact,
     Inputs,
+    TensorInfo,
     axis_of,
     rule,
     shape_attr,
@@ -44,33 +44,33 @@ _ARITHMETIC: Dict[str, Callable[[Dim, Dim], Dim]] = {
 
 
 @rule("Placeholder PlaceholderV2 PlaceholderWithDefault VariableV2 Variable EnsureShape")
-def _declared(op: Op, inputs: Inputs) -> Fact:
+def _declared(op: Op, inputs: Inputs) -> TensorInfo:
     shape = shape_attr(op, "shape")
     given = inputs[0].shape if op.type == "EnsureShape" else None
     if given is None or shape is None:
-        return Fact(given if shape is None else shape)
-    return Fact(tuple(map(unify, given, shape)))
+        return TensorInfo(given if shape is None else shape)
+    return TensorInfo(tuple(map(unify, given, shape)))
 
 
 @rule("VarHandleOp")
-def _variable_handle(op: Op, inputs: Inputs) -> Fact:
-    return Fact((), element=shape_attr(op, "shape"))
+def _variable_handle(op: Op, inputs: Inputs) -> TensorInfo:
+    return TensorInfo((), element=shape_attr(op, "shape"))
 
 
 @rule("Identity RefIdentity")
-def _identity(op: Op, inputs: Inputs) -> Fact:
+def _identity(op: Op, inputs: Inputs) -> TensorInfo:
     return inputs[0]
 
 
 @rule("IdentityN")
-def _identities(op: Op, inputs: Inputs) -> List[Fact]:
+def _identities(op: Op, inputs: Inputs) -> List[TensorInfo]:
     return list(inputs)
 
 
 @rule("Cast")
-def _cast(op: Op, inputs: Inputs) -> Fact:
+def _cast(op: Op, inputs: Inputs) -> TensorInfo:
     x = inputs[0]
-    return x if x.values is None or op.attrs.get("DstT") in INDEX_TYPES else Fact(x.shape)
+    return x if x.values is None or op.attrs.get("DstT") in INDEX_TYPES else TensorInfo(x.shape)
 
 
 @rule(
@@ -85,9 +85,9 @@ def _cast(op: Op, inputs: Inputs) -> Fact:
     " StringToHashBucketFast StringToNumber Tan Tanh TensorScatterAdd TensorScatterUpdate Bucketize"
     " ZerosLike _CopyFromHostToGpu"
 )
-def _same_shape(op: Op, inputs: Inputs) -> Fact:
+def _same_shape(op: Op, inputs: Inputs) -> TensorInfo:
     x = inputs[0]
-    return x if x.values is None else Fact(x.shape)
+    return x if x.values is None else TensorInfo(x.shape)
 
 
 @rule(
@@ -95,27 +95,27 @@ def _same_shape(op: Op, inputs: Inputs) -> Fact:
     " GreaterEqual LeftShift Less LessEqual LogicalAnd LogicalOr Maximum Minimum Mod Mul MulNoNan NotEqual"
     " Pow RealDiv RightShift SquaredDifference Sub TruncateDiv TruncateMod Xdivy Xlogy"
 )
-def _binary(op: Op, inputs: Inputs) -> Fact:
+def _binary(op: Op, inputs: Inputs) -> TensorInfo:
     x, y = inputs
     if x.shape is None or y.shape is None:
         return UNKNOWN
     shape = broadcast(x.shape, y.shape)
     if x.values is None or y.values is None or op.type not in _ARITHMETIC or len(shape) > 1:
-        return Fact(shape)
+        return TensorInfo(shape)
     count = max(len(x.values), len(y.values))
     left, right = (values * count if len(values) == 1 else values for values in (x.values, y.values))
-    return Fact(shape, tuple(map(unseen, map(_ARITHMETIC[op.type], left, right))))
+    return TensorInfo(shape, tuple(map(unseen, map(_ARITHMETIC[op.type], left, right))))
 
 
 @rule("SelectV2")
-def _select_broadcasting(op: Op, inputs: Inputs) -> Fact:
+def _select_broadcasting(op: Op, inputs: Inputs) -> TensorInfo:
     condition, then, otherwise = inputs
-    return Fact(broadcast(condition.dims, broadcast(then.dims, otherwise.dims)))
+    return TensorInfo(broadcast(condition.dims, broadcast(then.dims, otherwise.dims)))
 
 
 @rule("AddN Select")
-def _equal_shapes(op: Op, inputs: Inputs) -> Fact:
-    return Fact(common_shape(inputs[1:] if op.type == "Select" else inputs))
+def _equal_shapes(op: Op, inputs: Inputs) -> TensorInfo:
+    return TensorInfo(common_shape(inputs[1:] if op.type == "Select" else inputs))
 
 
 def common_shape(inputs: Inputs) -> Optional[Shape]:
@@ -128,52 +128,54 @@ def common_shape(inputs: Inputs) -> Optional[Shape]:
 
 
 @rule("All Any ArgMax ArgMin EuclideanNorm Max Mean Min Prod Sum")
-def _reduce(op: Op, inputs: Inputs) -> Fact:
+def _reduce(op: Op, inputs: Inputs) -> TensorInfo:
     x, axes = inputs
     keep = op.attrs.get("keep_dims", False)
     rank = len(x.dims)
     if axes.known_integers is None:
-        return Fact(unknown_shape(rank if keep else rank - 1)) if keep or "Arg" in op.type else UNKNOWN
+        return TensorInfo(unknown_shape(rank if keep else rank - 1)) if keep or "Arg" in op.type else UNKNOWN
     reduced = {axis_of(axis, rank) for axis in axes.integers}
     shape = tuple(1 if i in reduced else dim for i, dim in enumerate(x.dims) if keep or i not in reduced)
     if op.type == "Prod" and x.values is not None and len(reduced) == rank:
-        return Fact(shape, (unseen(product(x.values)),))
-    return Fact(shape)
+        return TensorInfo(shape, (unseen(product(x.values)),))
+    return TensorInfo(shape)
 
 
 @rule("TopKV2")
-def _top_k(op: Op, inputs: Inputs) -> List[Fact]:
+def _top_k(op: Op, inputs: Inputs) -> List[TensorInfo]:
     x, k = inputs
-    return [Fact(x.dims[:-1] + k.entries[:1])] * 2
+    return [TensorInfo(x.dims[:-1] + k.entries[:1])] * 2
 
 
 @rule("Shape ShapeN")
-def _shape(op: Op, inputs: Inputs) -> List[Fact]:
-    return [Fact((Symbol(),)) if x.shape is None else Fact((len(x.shape),), x.shape) for x in inputs]
+def _shape(op: Op, inputs: Inputs) -> List[TensorInfo]:
+    return [
+        TensorInfo((Symbol(),)) if x.shape is None else TensorInfo((len(x.shape),), x.shape) for x in inputs
+    ]
 
 
 @rule("Size Rank")
-def _size(op: Op, inputs: Inputs) -> Fact:
+def _size(op: Op, inputs: Inputs) -> TensorInfo:
     shape = inputs[0].shape
     if shape is None:
         return SCALAR
-    return Fact((), (len(shape) if op.type == "Rank" else product(shape),))
+    return TensorInfo((), (len(shape) if op.type == "Rank" else product(shape),))
 
 
 @rule("DataFormatVecPermute")
-def _permute_vector(op: Op, inputs: Inputs) -> Fact:
+def _permute_vector(op: Op, inputs: Inputs) -> TensorInfo:
     x = inputs[0]
     source, target = op.attrs.get("src_format", "NHWC"), op.attrs.get("dst_format", "NCHW")
     if x.values is None or len(x.values) != len(source):
-        return Fact(x.shape)
-    return Fact(x.shape, tuple(unseen(x.values[source.index(letter)]) for letter in target))
+        return TensorInfo(x.shape)
+    return TensorInfo(x.shape, tuple(unseen(x.values[source.index(letter)]) for letter in target))
 
 
 @rule("Range")
-def _range(op: Op, inputs: Inputs) -> Fact:
+def _range(op: Op, inputs: Inputs) -> TensorInfo:
     if any(not x.values for x in inputs):
-        return Fact((Symbol(),))
+        return TensorInfo((Symbol(),))
     start, limit, delta = (x.entries[0] for x in inputs)
     if certain_size(start) == 0 and certain_size(delta) == 1 and isinstance(limit, Symbol):
-        return Fact((hidden(limit),))
-    return Fact((derive(lambda a, b, step: max(0, -((a - b) // step)), start, limit, delta),))
+        return TensorInfo((hidden(limit),))
+    return TensorInfo((derive(lambda a, b, step: max(0, -((a - b) // step)), start, limit, delta),))

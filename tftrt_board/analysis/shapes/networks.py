@@ -6,9 +6,9 @@ from typing import Dict, List, Sequence, Tuple
 
 from tftrt_board.analysis.shapes.arrays import as_shape
 from tftrt_board.analysis.shapes.dims import Dim, Shape, Symbol, broadcast, derive, product, quotient, unify
-from tftrt_board.analysis.shapes.facts import (
-    Fact,
+from tftrt_board.analysis.shapes.tensor_info import (
     Inputs,
+    TensorInfo,
     Undecided,
     channels_first,
     int_attr,
@@ -50,8 +50,8 @@ def _positions(size: int, margin: int, extent: int, dilation: int, stride: int) 
     return max(0, (size + margin - (extent - 1) * dilation - 1) // stride + 1)
 
 
-def _image(op: Op, batch: Dim, spatial: Sequence[Dim], channels: Dim) -> Fact:
-    return Fact((batch, channels, *spatial) if channels_first(op) else (batch, *spatial, channels))
+def _image(op: Op, batch: Dim, spatial: Sequence[Dim], channels: Dim) -> TensorInfo:
+    return TensorInfo((batch, channels, *spatial) if channels_first(op) else (batch, *spatial, channels))
 
 
 def _image_parts(op: Op, dims: Shape) -> Tuple[Shape, Dim]:
@@ -60,7 +60,7 @@ def _image_parts(op: Op, dims: Shape) -> Tuple[Shape, Dim]:
 
 
 @rule(CONVOLUTIONS)
-def _convolve(op: Op, inputs: Inputs) -> Fact:
+def _convolve(op: Op, inputs: Inputs) -> TensorInfo:
     dims, kernel = inputs[0].of_rank(_rank(op)), inputs[1].of_rank(_rank(op))
     channels = kernel[-1]
     if "Depthwise" in op.type:
@@ -69,12 +69,12 @@ def _convolve(op: Op, inputs: Inputs) -> Fact:
 
 
 @rule(TRANSPOSED_CONVOLUTIONS)
-def _convolve_transposed(op: Op, inputs: Inputs) -> Fact:
+def _convolve_transposed(op: Op, inputs: Inputs) -> TensorInfo:
     sizes, kernel, x = inputs
     rank = _rank(op)
-    shape = as_shape(Fact(sizes.shape or (rank,), sizes.values))
+    shape = as_shape(TensorInfo(sizes.shape or (rank,), sizes.values))
     if op.type != "Conv2DBackpropInput":
-        return Fact(shape)
+        return TensorInfo(shape)
     spatial, channels = (shape, Symbol()) if len(shape) == 2 else _image_parts(op, shape)
     if isinstance(channels, Symbol):
         channels = kernel.of_rank(rank)[-2]
@@ -84,7 +84,7 @@ def _convolve_transposed(op: Op, inputs: Inputs) -> Fact:
 
 
 @rule("MaxPool AvgPool MaxPool3D AvgPool3D MaxPoolWithArgmax")
-def _pool(op: Op, inputs: Inputs) -> List[Fact]:
+def _pool(op: Op, inputs: Inputs) -> List[TensorInfo]:
     dims = inputs[0].of_rank(_rank(op))
     window, _ = _image_parts(op, tuple(ints_attr(op, "ksize")))
     pooled = _image(op, dims[0], _slide(op, dims, window), _image_parts(op, dims)[1])
@@ -92,24 +92,24 @@ def _pool(op: Op, inputs: Inputs) -> List[Fact]:
 
 
 @rule("BiasAdd BiasAddV1")
-def _add_bias(op: Op, inputs: Inputs) -> Fact:
+def _add_bias(op: Op, inputs: Inputs) -> TensorInfo:
     x, bias = inputs
     if x.shape is None or (isinstance(x.shape[1], int) and isinstance(x.shape[-1], int)):
         return x
     axis = 1 if channels_first(op) else len(x.shape) - 1
-    return Fact(x.shape[:axis] + (unify(x.shape[axis], bias.of_rank(1)[0]),) + x.shape[axis + 1 :])
+    return TensorInfo(x.shape[:axis] + (unify(x.shape[axis], bias.of_rank(1)[0]),) + x.shape[axis + 1 :])
 
 
 @rule("FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3")
-def _normalize(op: Op, inputs: Inputs) -> List[Fact]:
+def _normalize(op: Op, inputs: Inputs) -> List[TensorInfo]:
     dims = inputs[0].of_rank(len(op.attrs.get("data_format", "NHWC")))
     spatial, channels = _image_parts(op, dims)
     channels = unify(channels, inputs[1].of_rank(1)[0])
-    return [_image(op, dims[0], spatial, channels)] + [Fact((channels,))] * 4
+    return [_image(op, dims[0], spatial, channels)] + [TensorInfo((channels,))] * 4
 
 
 @rule("DepthToSpace SpaceToDepth")
-def _shuffle_pixels(op: Op, inputs: Inputs) -> Fact:
+def _shuffle_pixels(op: Op, inputs: Inputs) -> TensorInfo:
     dims, block = inputs[0].of_rank(4), int_attr(op, "block_size")
     spatial, channels = _image_parts(op, dims)
     if op.type == "DepthToSpace":
@@ -119,49 +119,56 @@ def _shuffle_pixels(op: Op, inputs: Inputs) -> Fact:
     return _image(op, dims[0], [quotient(dim, block) for dim in spatial], product((channels, block * block)))
 
 
-def _image_size(size: Fact) -> Shape:
-    return as_shape(Fact((2,), size.values))
+def _image_size(size: TensorInfo) -> Shape:
+    return as_shape(TensorInfo((2,), size.values))
 
 
 @rule("ResizeArea ResizeBicubic ResizeBilinear ResizeNearestNeighbor ScaleAndTranslate")
-def _resize(op: Op, inputs: Inputs) -> Fact:
+def _resize(op: Op, inputs: Inputs) -> TensorInfo:
     dims = inputs[0].of_rank(4)
-    return Fact((dims[0], *_image_size(inputs[1]), dims[3]))
+    return TensorInfo((dims[0], *_image_size(inputs[1]), dims[3]))
 
 
 @rule("CropAndResize")
-def _crop_and_resize(op: Op, inputs: Inputs) -> Fact:
+def _crop_and_resize(op: Op, inputs: Inputs) -> TensorInfo:
     image, boxes, owners, size = inputs
-    return Fact((unify(boxes.of_rank(2)[0], owners.of_rank(1)[0]), *_image_size(size), image.of_rank(4)[3]))
+    return TensorInfo(
+        (unify(boxes.of_rank(2)[0], owners.of_rank(1)[0]), *_image_size(size), image.of_rank(4)[3])
+    )
 
 
 @rule("ExtractImagePatches")
-def _patches(op: Op, inputs: Inputs) -> Fact:
+def _patches(op: Op, inputs: Inputs) -> TensorInfo:
     dims = inputs[0].of_rank(4)
     window = ints_attr(op, "ksizes")[1:3]
     spans = [(size - 1) * rate + 1 for size, rate in zip(window, ints_attr(op, "rates")[1:3])]
-    return Fact((dims[0], *_slide(op, dims, spans), product((*window, dims[3]))))
+    return TensorInfo((dims[0], *_slide(op, dims, spans), product((*window, dims[3]))))
 
 
 @rule("DecodeJpeg DecodePng DecodeBmp DecodeAndCropJpeg")
-def _decode_image(op: Op, inputs: Inputs) -> Fact:
+def _decode_image(op: Op, inputs: Inputs) -> TensorInfo:
     channels = int_attr(op, "channels", 0)
-    return Fact((Symbol(), Symbol(), channels if channels > 0 else Symbol()))
+    return TensorInfo((Symbol(), Symbol(), channels if channels > 0 else Symbol()))
 
 
 @rule("NonMaxSuppression NonMaxSuppressionV2 NonMaxSuppressionV3 NonMaxSuppressionV4 NonMaxSuppressionV5")
-def _suppress(op: Op, inputs: Inputs) -> List[Fact]:
-    kept = Fact(as_shape(inputs[2]) if op.attrs.get("pad_to_max_output_size") else (Symbol(),))
-    return {"4": [kept, Fact(())], "5": [kept, kept, Fact(())]}.get(op.type[-1], [kept])
+def _suppress(op: Op, inputs: Inputs) -> List[TensorInfo]:
+    kept = TensorInfo(as_shape(inputs[2]) if op.attrs.get("pad_to_max_output_size") else (Symbol(),))
+    return {"4": [kept, TensorInfo(())], "5": [kept, kept, TensorInfo(())]}.get(op.type[-1], [kept])
 
 
 @rule("CombinedNonMaxSuppression")
-def _suppress_combined(op: Op, inputs: Inputs) -> List[Fact]:
+def _suppress_combined(op: Op, inputs: Inputs) -> List[TensorInfo]:
     batch = inputs[0].of_rank(4)[0]
     count = as_shape(inputs[3])[0]
     if op.attrs.get("pad_per_class"):
         count = derive(min, count, product((as_shape(inputs[2])[0], inputs[1].of_rank(3)[2])))
-    return [Fact((batch, count, 4)), Fact((batch, count)), Fact((batch, count)), Fact((batch,))]
+    return [
+        TensorInfo((batch, count, 4)),
+        TensorInfo((batch, count)),
+        TensorInfo((batch, count)),
+        TensorInfo((batch,)),
+    ]
 
 
 def matrix_operands(op: Op, inputs: Inputs) -> Tuple[Shape, Shape]:
@@ -175,10 +182,10 @@ def matrix_operands(op: Op, inputs: Inputs) -> Tuple[Shape, Shape]:
 
 
 @rule(MATRIX_PRODUCTS)
-def _multiply(op: Op, inputs: Inputs) -> Fact:
+def _multiply(op: Op, inputs: Inputs) -> TensorInfo:
     left, right = matrix_operands(op, inputs)
     unify(left[-1], right[-2])
-    return Fact((*broadcast(left[:-2], right[:-2]), left[-2], right[-1]))
+    return TensorInfo((*broadcast(left[:-2], right[:-2]), left[-2], right[-1]))
 
 
 def einsum_axes(op: Op, inputs: Inputs) -> Tuple[Dict[str, Dim], Shape]:
@@ -199,9 +206,9 @@ def einsum_axes(op: Op, inputs: Inputs) -> Tuple[Dict[str, Dim], Shape]:
 
 
 @rule("Einsum")
-def _einsum(op: Op, inputs: Inputs) -> Fact:
+def _einsum(op: Op, inputs: Inputs) -> TensorInfo:
     sizes, ellipsis = einsum_axes(op, inputs)
     before, dots, after = op.attrs["equation"].partition("->")[2].partition("...")
-    return Fact(
+    return TensorInfo(
         (*map(sizes.__getitem__, before), *(ellipsis if dots else ()), *map(sizes.__getitem__, after))
     )

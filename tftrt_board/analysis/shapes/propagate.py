@@ -7,18 +7,18 @@ from typing import Dict, List, Mapping, Optional, Sequence, Set
 
 from tftrt_board.analysis.shapes import arrays, control, elementwise, networks, slices  # noqa: F401
 from tftrt_board.analysis.shapes.dims import Dim, Shape, Symbol, declared_shape, hidden, learn, settle
-from tftrt_board.analysis.shapes.facts import NO_ANSWER, RULES, UNKNOWN, ConstantFact, Fact, Rule
+from tftrt_board.analysis.shapes.tensor_info import NO_ANSWER, RULES, UNKNOWN, ConstantInfo, Rule, TensorInfo
 from tftrt_board.model.graph import Dims, Graph, Op, Tensor, TensorSpec
 
-Facts = Dict[str, Sequence[Fact]]
+OutputInfos = Dict[str, Sequence[TensorInfo]]
 
 _MERGES = ("Merge", "RefMerge")
 _BACK_EDGES = ("NextIteration", "RefNextIteration")
 _MAX_PASSES = 6
 
 
-def fact_of(facts: Facts, tensor: Tensor) -> Fact:
-    outputs = facts.get(tensor.op, ())
+def info_of(infos: OutputInfos, tensor: Tensor) -> TensorInfo:
+    outputs = infos.get(tensor.op, ())
     return outputs[tensor.port] if tensor.port < len(outputs) else UNKNOWN
 
 
@@ -30,12 +30,12 @@ class Propagation:
         self._at_engines = _shapes_at_engines(graph)
         self._loop_starts: Dict[str, Op] = {}
         self._loosened: Dict[str, Optional[Set[int]]] = {}  # axes that a loop changes; None if the rank too
-        self._facts: Facts = {}
+        self._infos: OutputInfos = {}
 
-    def run(self) -> Facts:
-        facts = self._facts
+    def run(self) -> OutputInfos:
+        infos = self._infos
         for op in self._graph.ops.values():
-            facts[op.id] = (ConstantFact(op),) if op.type == "Const" else self._outputs(op)
+            infos[op.id] = (ConstantInfo(op),) if op.type == "Const" else self._outputs(op)
         for passes_left in reversed(range(_MAX_PASSES)):
             changed = {merge.id for merge in self._loop_starts.values() if self._loosen(merge)}
             if not changed:
@@ -44,25 +44,25 @@ class Propagation:
                 self._loosened = dict.fromkeys(self._loop_starts)
                 changed = set(self._loop_starts)
             self._repeat(changed)
-        return facts
+        return infos
 
     def _repeat(self, stale: Set[str]) -> None:
         consumers = self._graph.consumers
         for op in self._graph.ops.values():
             if op.id in stale:
-                before = self._facts[op.id]
-                self._facts[op.id] = after = self._outputs(op)
-                if len(before) != len(after) or not all(map(Fact.equals, before, after)):
+                before = self._infos[op.id]
+                self._infos[op.id] = after = self._outputs(op)
+                if len(before) != len(after) or not all(map(TensorInfo.equals, before, after)):
                     stale.update(consumers[op.id])
 
-    def _outputs(self, op: Op) -> Sequence[Fact]:
-        outputs: Sequence[Fact] = ()
+    def _outputs(self, op: Op) -> Sequence[TensorInfo]:
+        outputs: Sequence[TensorInfo] = ()
         rule = RULES.get(op.type)
         if rule is not None:
             inputs = self._inputs(op)
             outputs = _apply(rule, op, inputs)
-            for fact in inputs:
-                if fact.closer is not None:
+            for info in inputs:
+                if info.closer is not None:
                     outputs = _refined(outputs, _apply(rule, op, [x.best for x in inputs]))
                     break
         if not op.inputs:
@@ -78,27 +78,27 @@ class Propagation:
             outputs = _refined(outputs, declared) if rule is not None or outputs else declared
         return outputs
 
-    def _inputs(self, op: Op) -> List[Fact]:
-        facts = self._facts
+    def _inputs(self, op: Op) -> List[TensorInfo]:
+        infos = self._infos
         if op.owner is not None:
             return [self._function_input(op, tensor) for tensor in op.inputs]
         if op.type in _MERGES:
             entering = [tensor for tensor in op.inputs if self._graph.ops[tensor.op].type not in _BACK_EDGES]
             if len(entering) < len(op.inputs):
                 self._loop_starts[op.id] = op
-            return [fact_of(facts, tensor) for tensor in entering]
+            return [info_of(infos, tensor) for tensor in entering]
         try:
-            return [facts[name][port] for name, port in op.inputs]
+            return [infos[name][port] for name, port in op.inputs]
         except LookupError:
-            return [fact_of(facts, tensor) for tensor in op.inputs]
+            return [info_of(infos, tensor) for tensor in op.inputs]
 
-    def _function_input(self, op: Op, tensor: Tensor) -> Fact:
+    def _function_input(self, op: Op, tensor: Tensor) -> TensorInfo:
         """A While's body is wired to the loop's first values, which later iterations do not share."""
-        fact = fact_of(self._facts, tensor)
+        info = info_of(self._infos, tensor)
         crosses = self._graph.ops[tensor.op].owner != op.owner
-        return Fact(fact.shape, element=fact.element) if crosses else fact
+        return TensorInfo(info.shape, element=info.element) if crosses else info
 
-    def _model_input(self, op: Op, declared: Optional[Shape]) -> Fact:
+    def _model_input(self, op: Op, declared: Optional[Shape]) -> TensorInfo:
         shape = declared
         given = declared_shape(self._input_shapes.get(op.id))
         if given is not None:
@@ -110,17 +110,17 @@ class Propagation:
             )
         if shape and isinstance(shape[0], Symbol):
             shape = (Symbol(1, batch_power=1), *shape[1:])
-        return Fact(shape)
+        return TensorInfo(shape)
 
     def _loosen(self, merge: Op) -> bool:
         """Note where a loop hands back another shape than it was given, and say whether that is news."""
         axes = self._loosened.get(merge.id, set())
-        start = fact_of(self._facts, Tensor(merge.id, 0)).shape
+        start = info_of(self._infos, Tensor(merge.id, 0)).shape
         if axes is None or start is None:
             return False
         changed = set(axes)
         for tensor in merge.inputs:
-            end = fact_of(self._facts, tensor).shape
+            end = info_of(self._infos, tensor).shape
             if end is None or len(end) != len(start):
                 self._loosened[merge.id] = None
                 return True
@@ -130,23 +130,23 @@ class Propagation:
         return changed != axes
 
 
-def _apply(rule: Rule, op: Op, inputs: Sequence[Fact]) -> Sequence[Fact]:
+def _apply(rule: Rule, op: Op, inputs: Sequence[TensorInfo]) -> Sequence[TensorInfo]:
     try:
         result = rule(op, inputs)
     except NO_ANSWER:
         return ()
-    return (result,) if isinstance(result, Fact) else result
+    return (result,) if isinstance(result, TensorInfo) else result
 
 
-def _loosen(fact: Fact, axes: Optional[Set[int]]) -> Fact:
-    if axes is None or fact.shape is None:
-        return Fact(element=fact.element)
+def _loosen(info: TensorInfo, axes: Optional[Set[int]]) -> TensorInfo:
+    if axes is None or info.shape is None:
+        return TensorInfo(element=info.element)
     # A batch stays a batch even where the converter loses track of it.
     shape = (
         dim if axis not in axes else hidden(dim) if isinstance(dim, Symbol) and dim.batch_power else Symbol()
-        for axis, dim in enumerate(fact.shape)
+        for axis, dim in enumerate(info.shape)
     )
-    return Fact(tuple(shape), fact.values, fact.element)
+    return TensorInfo(tuple(shape), info.values, info.element)
 
 
 def _shapes_at_engines(graph: Graph) -> Dict[str, Dict[int, Dims]]:
@@ -164,30 +164,32 @@ def _is_open(shape: Optional[Shape]) -> bool:
     return shape is None or None in [dim.size for dim in shape if isinstance(dim, Symbol)]
 
 
-def _corrected(outputs: Sequence[Fact], by_port: Mapping[int, Dims]) -> List[Fact]:
+def _corrected(outputs: Sequence[TensorInfo], by_port: Mapping[int, Dims]) -> List[TensorInfo]:
     """Take over what the converter is seen to have known."""
-    facts = [*outputs, *[UNKNOWN] * (max(by_port) + 1 - len(outputs))]
+    infos = [*outputs, *[UNKNOWN] * (max(by_port) + 1 - len(outputs))]
     for port, seen in by_port.items():
-        fact = facts[port]
-        if fact.shape is None:
-            facts[port] = _refine(Fact(declared_shape(seen)), fact.best)
-        elif len(fact.shape) == len(seen):
-            facts[port] = Fact(tuple(map(_known_if_seen, fact.shape, seen)), fact.values)
-    return facts
+        info = infos[port]
+        if info.shape is None:
+            infos[port] = _refine(TensorInfo(declared_shape(seen)), info.best)
+        elif len(info.shape) == len(seen):
+            infos[port] = TensorInfo(tuple(map(_known_if_seen, info.shape, seen)), info.values)
+    return infos
 
 
 def _known_if_seen(dim: Dim, seen: int) -> Dim:
     return seen if seen >= 0 and isinstance(dim, Symbol) else dim
 
 
-def _declared_outputs(op: Op) -> List[Fact]:
+def _declared_outputs(op: Op) -> List[TensorInfo]:
     specs = op.attrs.get("_output_shapes")
     if not isinstance(specs, list):
         return []
-    return [Fact(declared_shape(spec.shape)) if isinstance(spec, TensorSpec) else UNKNOWN for spec in specs]
+    return [
+        TensorInfo(declared_shape(spec.shape)) if isinstance(spec, TensorSpec) else UNKNOWN for spec in specs
+    ]
 
 
-def _refined(seen: Sequence[Fact], better: Sequence[Fact]) -> Sequence[Fact]:
+def _refined(seen: Sequence[TensorInfo], better: Sequence[TensorInfo]) -> Sequence[TensorInfo]:
     return (
         [_refine(*pair) for pair in itertools.zip_longest(seen, better, fillvalue=UNKNOWN)]
         if better
@@ -195,13 +197,13 @@ def _refined(seen: Sequence[Fact], better: Sequence[Fact]) -> Sequence[Fact]:
     )
 
 
-def _refine(seen: Fact, better: Fact) -> Fact:
+def _refine(seen: TensorInfo, better: TensorInfo) -> TensorInfo:
     """Add what is known beyond the converter's view."""
     if better.shape is None:
         return seen
     known = seen.best.shape
     if known is None or (better.values and not seen.best.values):
-        return Fact(seen.shape, seen.values, seen.element, better)
+        return TensorInfo(seen.shape, seen.values, seen.element, better)
     if len(known) == len(better.shape):
         for dim, source in zip((*known, *(seen.best.values or ())), (*better.shape, *(better.values or ()))):
             learn(dim, source)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import List, NamedTuple, Optional
 
 from tftrt_board.analysis.shapes.dims import Dim, Symbol, derive, hidden, unknown_shape
-from tftrt_board.analysis.shapes.facts import Fact, Inputs, Undecided, int_attr, rule
+from tftrt_board.analysis.shapes.tensor_info import Inputs, TensorInfo, Undecided, int_attr, rule
 from tftrt_board.model.graph import Op
 
 
@@ -63,7 +63,7 @@ def _python_slice(cut: Cut, begin: int, end: int, stride: int) -> slice:
 
 
 @rule("StridedSlice")
-def _strided_slice(op: Op, inputs: Inputs) -> Fact:
+def _strided_slice(op: Op, inputs: Inputs) -> TensorInfo:
     x = inputs[0]
     if x.shape is None:
         return x
@@ -75,26 +75,26 @@ def _strided_slice(op: Op, inputs: Inputs) -> Fact:
         if cut.kind != "index":
             shape.append(_length(dim, cut))
     if x.values is None or len(cuts) != 1 or any(part.known_integers is None for part in inputs[1:]):
-        return Fact(tuple(shape))
+        return TensorInfo(tuple(shape))
     cut = cuts[0]
     begin, end, stride = (part.integers[0] for part in inputs[1:])
     if cut.kind == "index":
-        return Fact((), (x.values[begin],))
-    return Fact(tuple(shape), x.values[_python_slice(cut, begin, end, stride)])
+        return TensorInfo((), (x.values[begin],))
+    return TensorInfo(tuple(shape), x.values[_python_slice(cut, begin, end, stride)])
 
 
 @rule("Slice")
-def _slice(op: Op, inputs: Inputs) -> Fact:
+def _slice(op: Op, inputs: Inputs) -> TensorInfo:
     x, begins, sizes = inputs
     if sizes.values is None:
-        return Fact(unknown_shape(len(sizes.entries if x.shape is None else x.shape)))
+        return TensorInfo(unknown_shape(len(sizes.entries if x.shape is None else x.shape)))
     rank = len(sizes.values)
     shape = tuple(
         size if size != -1 else dim if begin == 0 else derive(lambda n, start: n - start, dim, begin)
-        for dim, begin, size in zip(x.of_rank(rank), Fact((rank,), begins.values).entries, sizes.values)
+        for dim, begin, size in zip(x.of_rank(rank), TensorInfo((rank,), begins.values).entries, sizes.values)
     )
     if sizes.known_integers is None:
         shape = tuple(hidden(dim) if size == -1 else dim for dim, size in zip(shape, sizes.values))
     if x.values is None or rank != 1 or begins.known_integers is None or not isinstance(shape[0], int):
-        return Fact(shape)
-    return Fact(shape, x.values[begins.integers[0] :][: shape[0]])
+        return TensorInfo(shape)
+    return TensorInfo(shape, x.values[begins.integers[0] :][: shape[0]])

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from functools import cached_property
 from typing import DefaultDict, Dict, Iterable, List, Literal, NamedTuple, Optional
 
 from tftrt_board.analysis.tensor_cores import uses_tensor_cores
 from tftrt_board.analysis.timing.matching import Matcher, computes
 from tftrt_board.model.graph import ENGINE_OP, Engine, Graph, Op
+from tftrt_board.model.memo import memoized_property
 from tftrt_board.model.profile import EngineEvent, Profile
 from tftrt_board.model.run import Run
 
@@ -61,7 +61,7 @@ class Timing:
     engine_names: List[str]
     coverage: Optional[Coverage]
 
-    @cached_property
+    @memoized_property
     def op_us(self) -> Dict[str, float]:
         times: DefaultDict[str, float] = defaultdict(float)
         for row in self.ops:
@@ -69,7 +69,7 @@ class Timing:
                 times[row.op] += row.us
         return dict(times)
 
-    @cached_property
+    @memoized_property
     def engine_us(self) -> Dict[str, Optional[float]]:
         """With the time of its ops where TensorFlow ran them. None is "not attributed"."""
         times: DefaultDict[Optional[str], float] = defaultdict(float)
@@ -77,15 +77,15 @@ class Timing:
             times[row.engine] += row.us
         return {name: times[name] or None for name in self.engine_names}
 
-    @cached_property
+    @memoized_property
     def unattributed_us(self) -> float:
         return sum((kernel.us for kernel in self.profile.kernels if kernel.op is None), 0.0)
 
-    @cached_property
+    @memoized_property
     def total_us(self) -> float:
         return sum(row.us for row in self.ops) + self.unattributed_us + self.profile.copy_us
 
-    @cached_property
+    @memoized_property
     def tensor_core_share(self) -> Optional[float]:
         """Of all kernel time. None if the profile lacks the names of most kernels."""
         kernels, total = self.profile.kernels, self.profile.kernel_us
@@ -93,7 +93,7 @@ class Timing:
             return None
         return sum(kernel.us for kernel in kernels if uses_tensor_cores(kernel.name)) / total
 
-    @cached_property
+    @memoized_property
     def calls(self) -> Optional[int]:
         """An estimate of how often the model was called: how often most ops outside loops ran."""
         ops = self.profile.ops.items()

@@ -8,11 +8,10 @@ from typing import Dict, List, Mapping, NamedTuple
 from tftrt_board.analysis.reasons import DROPPED
 from tftrt_board.analysis.reasons.conversion import Conversion
 from tftrt_board.analysis.what_if.prediction import Prediction
-from tftrt_board.model.errors import InputError
-from tftrt_board.model.graph import Specs
-from tftrt_board.model.run import Change, Reason, Run
+from tftrt_board.model.run import Reason
+from tftrt_board.model.settings import Change
 
-__all__ = ["Blocker", "Prediction", "predict", "rank_blockers"]
+__all__ = ["Blocker", "Prediction", "rank_blockers", "InputError", "Specs", "Run"]
 
 _NOT_BLOCKERS = DROPPED | {"control_flow", "graph_output", "unknown"}
 # Ranking segments the graph once for each op type, so only small graphs get more tried than were asked for.
@@ -28,27 +27,19 @@ class Blocker(NamedTuple):
     change: Change
 
 
-def predict(run: Run, specs: Specs, reasons: Mapping[str, Reason], change: Change) -> Prediction:
-    if run.graph is None:
-        raise InputError("a what-if needs a model, and this run has none")
-    return Prediction(Conversion.of(run, run.graph, specs), reasons, change)
-
-
-def rank_blockers(run: Run, specs: Specs, reasons: Mapping[str, Reason], limit: int) -> List[Blocker]:
+def rank_blockers(conversion: Conversion, reasons: Mapping[str, Reason], limit: int) -> List[Blocker]:
     """The refused op types whose support would add the most ops to engines, then save the most engines."""
-    if run.graph is None:
-        return []
-    ops = run.graph.ops
+    ops = conversion.graph.ops
     codes: Dict[str, Counter[str]] = {}
     for op_id, reason in reasons.items():
         if reason.code not in _NOT_BLOCKERS and not ops[op_id].is_plumbing:
             codes.setdefault(ops[op_id].type, Counter())[reason.code] += 1
     commonest = sorted(codes, key=lambda op_type: (-sum(codes[op_type].values()), op_type))
-    in_engines = predict(run, specs, reasons, Change()).ops_in_engines if codes else 0
+    in_engines = Prediction(conversion, reasons, Change()).ops_in_engines if codes else 0
     blockers = []
     for op_type in commonest[: max(limit, _RANKING_BUDGET // len(ops))]:
         change = Change(assume_supported=frozenset({op_type}))
-        prediction = predict(run, specs, reasons, change)
+        prediction = Prediction(conversion, reasons, change)
         code, refused = codes[op_type].most_common(1)[0][0], sum(codes[op_type].values())
         gain = prediction.ops_in_engines - in_engines
         blockers.append(Blocker(op_type, code, refused, gain, prediction.engine_count, change))

@@ -3,23 +3,27 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import cached_property
 from typing import Dict, List, Mapping, Optional, Set
 
+from tftrt_board.analysis.reasons.candidate import Rules
 from tftrt_board.analysis.reasons.conversion import Conversion
-from tftrt_board.analysis.reasons.converters import (
-    DYNAMIC_SHAPES_SINCE,
-    ENGINE_CAP_SINCE,
-    LAST_TENSORFLOW,
-    usual_tensorrt,
-)
-from tftrt_board.analysis.reasons.dropping import DEFAULT_CAP, DEFAULT_MINIMUM_SIZE, Limits, dropped
+from tftrt_board.analysis.reasons.converters import usual_tensorrt
+from tftrt_board.analysis.reasons.dropping import Limits, dropped
 from tftrt_board.analysis.reasons.judge import BRANCHING, DENYLISTED, Judge
-from tftrt_board.analysis.reasons.use import Rules
 from tftrt_board.analysis.segmenter import Segment, largest
 from tftrt_board.analysis.what_if.rebuild import with_engines
 from tftrt_board.model.graph import ENGINE_OP, Graph, Op
-from tftrt_board.model.run import Change, Reason, Run
+from tftrt_board.model.memo import memoized_property
+from tftrt_board.model.release import LAST_TENSORFLOW
+from tftrt_board.model.run import Reason, Run
+from tftrt_board.model.settings import (
+    DEFAULT_CAP,
+    DEFAULT_MINIMUM_SIZE,
+    DYNAMIC_SHAPES_SINCE,
+    ENGINE_CAP_SINCE,
+    Change,
+    Settings,
+)
 
 _NO_INPUTS = Reason(
     "conversion_failed", "inferred", "Its segment reads only constants, and an engine needs an input."
@@ -35,28 +39,28 @@ class Prediction:
         self._rules = self._changed_rules()
         self._limits = self._changed_limits()
         self._refused = self._changed_refusals()
-        self._is_same = change == Change()
+        self._is_same = not change
         self._segments = conversion.segments if self._refused is conversion.refused else self._new_segments()
         self._chosen = self._choose()
         self.engine_count = len(self._chosen)
         if not self._is_same and not all(each.contents_known for each in conversion.graph.engines.values()):
             self.notes.append("The file lacks the contents of some engines, so those stay as they are.")
 
-    @cached_property
+    @memoized_property
     def ops_in_engines(self) -> int:
         ops = self._conversion.graph.ops
         members = (ops[name] for segment in self._chosen for name in segment.ops)
         return sum(not op.is_plumbing and op.type != ENGINE_OP for op in members)
 
-    @cached_property
+    @memoized_property
     def graph(self) -> Graph:
         conversion = self._conversion
         made = [segment for segment in conversion.segments if segment.engine is not None]
         if self._chosen == made and self._rules == conversion.rules:
             return conversion.graph
-        return with_engines(conversion.run, conversion.shapes, self._chosen, self._rules.implicit_batch)
+        return with_engines(conversion.run, conversion.shapes, self._chosen, self._rules.use_dynamic_shape)
 
-    @cached_property
+    @memoized_property
     def reasons(self) -> Dict[str, Reason]:
         if self._is_same:
             return dict(self._reasons)
@@ -70,16 +74,16 @@ class Prediction:
             op.id: found[op.id] for op in self.graph.ops.values() if op.engine is None and not op.is_plumbing
         }
 
-    @cached_property
+    @memoized_property
     def run(self) -> Run:
         """The run as it would be. What was measured or logged belongs to the real one, and is left out."""
         run = self._conversion.run
-        settings = {
-            **run.recording.settings,
-            "minimum_segment_size": self._limits.minimum_size,
-            "max_engines": self._limits.cap,
-            "use_dynamic_shape": not self._rules.implicit_batch,
-        }
+        predicted = Settings(
+            minimum_segment_size=self._limits.minimum_size,
+            max_engines=self._limits.cap,
+            use_dynamic_shape=self._rules.use_dynamic_shape,
+        )
+        settings = run.recording.settings.overridden_by(predicted)
         recording = replace(run.recording, settings=settings, measurements=[])
         return replace(
             run,
@@ -92,20 +96,20 @@ class Prediction:
         )
 
     def _changed_rules(self) -> Rules:
-        rules, dynamic = self._conversion.rules, self._change.dynamic_shape
-        if not rules.after_grappler and self._change != Change():
+        rules, dynamic = self._conversion.rules, self._change.use_dynamic_shape
+        if not rules.after_grappler and self._change:
             self.notes.append(
                 "Nothing shows that this graph was converted. Grappler would first freeze and fold it,"
                 " which this prediction only imitates."
             )
-        if dynamic is None or dynamic != rules.implicit_batch:
+        if dynamic is None or dynamic == rules.use_dynamic_shape:
             return rules
         if dynamic and rules.tensorflow < DYNAMIC_SHAPES_SINCE:
             self.notes.append(
                 "This TensorFlow has no dynamic-shape mode. The prediction is for TensorFlow 2.17."
             )
             rules = rules._replace(tensorflow=LAST_TENSORFLOW, tensorrt=usual_tensorrt(LAST_TENSORFLOW))
-        return rules._replace(implicit_batch=not dynamic, static_engines=False)
+        return rules._replace(use_dynamic_shape=dynamic, static_engines=False)
 
     def _changed_limits(self) -> Limits:
         conversion, change = self._conversion, self._change

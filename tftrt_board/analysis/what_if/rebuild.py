@@ -12,12 +12,12 @@ from tftrt_board.model.graph import ENGINE_OP, Engine, Graph, Op, Tensor, Tensor
 from tftrt_board.model.run import Run
 
 
-def with_engines(run: Run, shapes: Shapes, segments: Sequence[Segment], implicit_batch: bool) -> Graph:
+def with_engines(run: Run, shapes: Shapes, segments: Sequence[Segment], use_dynamic_shape: bool) -> Graph:
     """An engine that the change leaves alone keeps its name and its record."""
     before = shapes.graph
     engines: Dict[str, Engine] = {}
     engine_of: Dict[str, str] = {}
-    model = _model_engine(run, before, implicit_batch)
+    model = _model_engine(run, before, use_dynamic_shape)
     for number, segment in enumerate(segments):
         name = segment.engine or f"{ENGINE_OP}_predicted_{number:03}"
         engines[name] = replace(before.engines[name] if segment.engine else model, name=name)
@@ -29,22 +29,20 @@ def with_engines(run: Run, shapes: Shapes, segments: Sequence[Segment], implicit
     return graph
 
 
-def _model_engine(run: Run, graph: Graph, implicit_batch: bool) -> Engine:
+def _model_engine(run: Run, graph: Graph, use_dynamic_shape: bool) -> Engine:
     """A new engine has the settings of those that exist, and nothing built."""
     other = next(iter(graph.engines.values()), None)
     if other is None:
-        precision = run.recording.settings.get("precision_mode")
-        return Engine(
-            "", precision=str(precision).upper() if precision else None, implicit_batch=implicit_batch
-        )
+        precision = run.recording.settings.precision_mode
+        return Engine("", precision=precision and precision.upper(), use_dynamic_shape=use_dynamic_shape)
     return Engine(
         "",
         precision=other.precision,
-        implicit_batch=implicit_batch,
+        use_dynamic_shape=use_dynamic_shape,
         uncalibrated=other.uncalibrated,
         builds_at_runtime=other.builds_at_runtime,
         cache_size=other.cache_size,
-        max_batch_size=other.max_batch_size if implicit_batch else None,
+        max_batch_size=None if use_dynamic_shape else other.max_batch_size,
     )
 
 

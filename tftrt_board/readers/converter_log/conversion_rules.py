@@ -13,6 +13,7 @@ from tftrt_board.model.log import (
     Quote,
     Rejection,
     Replacement,
+    Sign,
 )
 from tftrt_board.readers.converter_log.process import ENGINE_NAME, Process, rule
 
@@ -29,14 +30,14 @@ def _segment_node(process: Process, match: Match[str], quote: Quote) -> None:
 def _rejection(process: Process, match: Match[str], quote: Quote) -> None:
     process.is_segmented |= match[2] in process.log.rejected  # the last conversion stopped partway
     process.open_conversion(is_segmenter=True)
-    process.sign("converter_ran", quote)
+    process.sign(Sign.CONVERTER_RAN, quote)
     process.log.rejected[match[2]] = Rejection(match[1], match[3], quote)
 
 
 @rule("listed as TF-TRT", r"(?:Deny|Black)listed as TF-TRT candidate, \(Op type: (\w+)\), \(Op name: (\S+)\)")
 def _denylisted(process: Process, match: Match[str], quote: Quote) -> None:
     process.open_conversion(is_segmenter=True)
-    process.sign("converter_ran", quote)
+    process.sign(Sign.CONVERTER_RAN, quote)
     process.log.denylisted[match[2]] = Rejection(match[1], match[0].partition(",")[0], quote)
 
 
@@ -59,7 +60,7 @@ def _segment_dropped(process: Process, match: Match[str], quote: Quote) -> None:
 @rule("different types", r"There are \d+ ops of \d+ different types in the graph that .*?TensorRT: ([\w, ]*)")
 def _one_line_report(process: Process, match: Match[str], quote: Quote) -> None:
     process.open_conversion(is_segmenter=True)
-    process.sign("converter_ran", quote)
+    process.sign(Sign.CONVERTER_RAN, quote)
     process.is_in_grappler = True
     process.log.op_report += [
         OpReport(op_type, None, None, quote) for op_type in re.findall(r"\w+", match[1])
@@ -69,7 +70,7 @@ def _one_line_report(process: Process, match: Match[str], quote: Quote) -> None:
 @rule("OP Report", r"TensorRT unsupported/(?:non-|un)converted OP Report")
 def _report_opens(process: Process, match: Match[str], quote: Quote) -> None:
     process.open_conversion()
-    process.sign("converter_ran", quote)
+    process.sign(Sign.CONVERTER_RAN, quote)
     process.report_kind = "log"
 
 
@@ -92,7 +93,7 @@ def _report_reason(process: Process, match: Match[str], quote: Quote) -> None:
 @rule("|", r"(?i)OP Name *\| *Reason *\| *Count")
 def _report_file(process: Process, match: Match[str], quote: Quote) -> None:
     process.open_conversion()
-    process.sign("report_file", quote)
+    process.sign(Sign.REPORT_FILE, quote)
     process.report_kind = "file"
 
 
@@ -121,7 +122,7 @@ def _cap_lifted(process: Process, match: Match[str], quote: Quote) -> None:
 def _candidates(process: Process, match: Match[str], quote: Quote) -> None:
     if process.log.candidate_segments is not None:
         process.open_conversion()
-    process.log.signs["converter_ran"] = quote
+    process.log.signs[Sign.CONVERTER_RAN] = quote
     process.log.candidate_segments = int(match[1])
     process.is_segmented, process.report_kind = True, None
 
@@ -134,7 +135,7 @@ def _replacement(process: Process, match: Match[str], quote: Quote) -> None:
     segment, log = int(found["segment"]), process.log
     if log.candidate_segments is None and log.replacements and segment <= log.replacements[-1].segment:
         process.open_conversion()  # before 1.13 nothing else shows where a conversion starts
-    process.sign("converter_ran", quote)
+    process.sign(Sign.CONVERTER_RAN, quote)
     process.is_segmented = True
     nodes = int(found["nodes"]) if found.get("nodes") else None
     engine = found.get("engine")
@@ -182,5 +183,5 @@ def _script_count(process: Process, match: Match[str], quote: Quote) -> None:
 
 @rule("OPs Converted", r"% of OPs Converted: [\d.]+% \[(\d{1,9})/(\d{1,9})\]")
 def _summary(process: Process, match: Match[str], quote: Quote) -> None:
-    process.sign("summary", quote)
+    process.sign(Sign.SUMMARY, quote)
     process.log.counts.update(converted=int(match[1]), total=int(match[2]))

@@ -13,6 +13,7 @@ from tftrt_board.model.log import (
     OpReport,
     Quote,
     RuntimeEvent,
+    Sign,
 )
 from tftrt_board.readers.converter_log.lines import Line
 
@@ -20,7 +21,7 @@ ENGINE_NAME = r"(?P<engine>[\w./-]*\w)"
 
 _Handler = Callable[["Process", Match[str], Quote], None]
 _RULES: List[Tuple[str, Pattern[str], _Handler]] = []
-_WEAK_SIGNS = {"no_gpu", "layout_skipped", "from_contrib"}  # other logs have these too
+_WEAK_SIGNS = {Sign.NO_GPU, Sign.LAYOUT_SKIPPED, Sign.FROM_CONTRIB}  # other logs have these too
 _MOST_REPEATS = 4  # of a keyword in a real line; with more, a pattern could take quadratic time
 
 
@@ -58,7 +59,7 @@ class Process:
                 quote = Quote(self.log.path, line.number, text[match.start() :].strip())
                 handler(self, match, quote)
                 if "contrib/tensorrt/" in text:
-                    self.sign("from_contrib", quote)
+                    self.sign(Sign.FROM_CONTRIB, quote)
                 return
 
     def _read_report_row(self, line: Line) -> bool:
@@ -80,8 +81,8 @@ class Process:
                 self._function_logs.add(len(self.logs) - 1)
             self.is_segmented, self.segment, self.report_kind = False, None, None
 
-    def sign(self, name: str, quote: Quote) -> None:
-        self.log.signs.setdefault(name, quote)
+    def sign(self, sign: Sign, quote: Quote) -> None:
+        self.log.signs.setdefault(sign, quote)
 
     def add_runtime(self, event: RuntimeEvent) -> None:
         self.makers.get(event.engine, self.log).runtime.append(event)
@@ -95,7 +96,8 @@ class Process:
             if is_function:
                 log.rejected, log.segments, log.op_report = {}, [], []
             if logs and (
-                is_function or not log.signs.keys() & {"converter_ran", "converter_made", "report_file"}
+                is_function
+                or not log.signs.keys() & {Sign.CONVERTER_RAN, Sign.CONVERTER_MADE, Sign.REPORT_FILE}
             ):
                 logs[-1] = logs[-1].merged(log)
             else:

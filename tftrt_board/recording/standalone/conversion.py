@@ -5,23 +5,13 @@ Usage: conversion.py JOB, where JOB is JSON with the keys that `main` reads.
 
 import inspect
 import json
-import os
 import sys
 import types
-from typing import Any, Dict, Tuple
-
-# The settings that are environment variables and not keywords, and the first TensorFlow to read each.
-VARIABLES = {"max_engines": "TF_TRT_MAX_ALLOWED_ENGINES", "op_denylist": "TF_TRT_OP_DENYLIST"}
-FIRST_RELEASE = {"max_engines": (2, 9), "op_denylist": (2, 4)}
-DEFAULT_MAX_ENGINES = 20
+from typing import Any, Dict
 
 
-def release(version: str) -> Tuple[int, ...]:
-    return tuple(int(part) for part in version.split(".")[:2])
-
-
-def settings_of(converter: Any) -> Dict[str, Any]:
-    """A converter's settings by keyword name, with the two that it takes from the environment."""
+def keywords_of(converter: Any) -> Dict[str, Any]:
+    """The settings that a converter was given, or has by default."""
     params = converter._conversion_params._asdict()
     # This leaves out the RewriterConfig that old versions keep among them.
     settings = {name: value for name, value in params.items() if isinstance(value, (int, str))}
@@ -31,20 +21,6 @@ def settings_of(converter: Any) -> Dict[str, Any]:
         settings["dynamic_shape_profile_strategy"] = converter._profile_strategy
     if converter._input_saved_model_dir:
         settings["input_saved_model_signature_key"] = converter._input_saved_model_signature_key
-    return {**settings, **_environment_settings()}
-
-
-def _environment_settings() -> Dict[str, Any]:
-    import tensorflow as tf
-
-    version = release(tf.__version__)
-    settings: Dict[str, Any] = {"max_engines": 0}
-    if version >= FIRST_RELEASE["max_engines"]:
-        settings["max_engines"] = max(0, int(os.environ.get(VARIABLES["max_engines"]) or DEFAULT_MAX_ENGINES))
-    # TF 2.3 brought the list, under another name.
-    variable = "TF_TRT_OP_BLACKLIST" if version == (2, 3) else VARIABLES["op_denylist"]
-    if version >= (2, 3) and os.environ.get(variable):
-        settings["op_denylist"] = [op for op in os.environ[variable].split(",") if op]
     return settings
 
 
@@ -99,7 +75,7 @@ def main(job: Dict[str, Any]) -> None:
 
         tf.compat.v1.enable_eager_execution()  # TF 1.15 starts without it
         converter = _new_converter(trt, job["model"], job["keywords"])
-        report(settings=settings_of(converter))  # now, in case the conversion kills the process
+        report(keywords=keywords_of(converter))  # now, in case the conversion kills the process
         if job["preview"]:
             pretend_gpu(trt)
         converter.convert()

@@ -5,12 +5,12 @@ from __future__ import annotations
 import bisect
 from collections import defaultdict
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import DefaultDict, Dict, Iterator, List, NamedTuple, Optional, Tuple
 
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import Graph, Op, Tensor
+from tftrt_board.model.memo import memoized, memoized_property
 from tftrt_board.views.graph.box import Box
 from tftrt_board.views.graph.scopes import group_by_scope
 from tftrt_board.views.graph.segments import group_by_segment
@@ -77,7 +77,7 @@ class Hierarchy:
                 if source in drawn:
                     yield Wire(ops[source], op, None)
 
-    @cached_property
+    @memoized_property
     def _wires_from(self) -> Dict[str, List[Wire]]:
         wires: DefaultDict[str, List[Wire]] = defaultdict(list)
         for op in self.nodes:
@@ -120,13 +120,10 @@ class Hierarchy:
         return list(edges.values())
 
 
+@memoized
 def hierarchy_of(analysis: Analysis, view: str) -> Hierarchy:
     if view not in VIEWS:
         raise InputError(f"There is no view {view!r}. The views are {' and '.join(VIEWS)}.")
     graph = analysis.graph
-
-    def build() -> Hierarchy:
-        root = group_by_scope(graph) if view == "layers" else group_by_segment(graph, analysis.flow.stages)
-        return Hierarchy(graph, root)
-
-    return analysis.memo(("hierarchy", view), build)
+    root = group_by_scope(graph) if view == "layers" else group_by_segment(graph, analysis.flow.stages)
+    return Hierarchy(graph, root)

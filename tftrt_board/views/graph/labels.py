@@ -9,6 +9,7 @@ from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.counts import percent
 from tftrt_board.analysis.wording import plural
 from tftrt_board.model.graph import Op
+from tftrt_board.model.run import RunKind
 from tftrt_board.views.graph.box import UNUSED, Box
 from tftrt_board.views.graph.hierarchy import Hierarchy
 from tftrt_board.views.names import authored, computing_ops, engine_number, names_of
@@ -25,7 +26,7 @@ class Labels:
     def __init__(self, analysis: Analysis, hierarchy: Hierarchy) -> None:
         self._names = names_of(analysis)
         self._hierarchy = hierarchy
-        self._of_layers = not analysis.has_model
+        self._of_layers = analysis.kind is not RunKind.MODEL
 
     def of(self, box: Box) -> Tuple[str, str]:
         if box.kind in ("input", "output"):

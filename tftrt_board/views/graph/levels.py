@@ -6,6 +6,8 @@ from typing import Dict, Iterable, List, Sequence
 
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.model.graph import Tensor
+from tftrt_board.model.memo import memoized
+from tftrt_board.model.run import RunKind
 from tftrt_board.views.graph.box import ROOT, Box
 from tftrt_board.views.graph.hierarchy import Edge, Hierarchy, hierarchy_of
 from tftrt_board.views.graph.labels import Labels
@@ -36,7 +38,7 @@ def tensors_view(analysis: Analysis, view: str, box_ids: Iterable[str]) -> Dict[
 
 def contents_view(analysis: Analysis, view: str) -> Json:
     hierarchy = hierarchy_of(analysis, view)
-    only_engines = view == "segments" and analysis.has_model and hierarchy.root.engines > 0
+    only_engines = view == "segments" and analysis.kind is RunKind.MODEL and hierarchy.root.engines > 0
     wanted = _all_to_open(hierarchy.root, only_engines)
     opened, drawn = [], 0
     for box in wanted:
@@ -60,8 +62,9 @@ def _groups(hierarchy: Hierarchy, box_ids: Iterable[str]) -> List[Box]:
     return [box for box in boxes if box is not None and box.op is None]
 
 
+@memoized
 def _edges(analysis: Analysis, view: str, box: Box) -> List[Edge]:
-    return analysis.memo(("edges", view, box.id), lambda: hierarchy_of(analysis, view).edges(box))
+    return hierarchy_of(analysis, view).edges(box)
 
 
 def _level(analysis: Analysis, view: str, box: Box) -> Json:
@@ -70,7 +73,7 @@ def _level(analysis: Analysis, view: str, box: Box) -> Json:
     return {
         "boxes": [_box(child, labels) for child in _producers_first(box.children, edges)],
         "edges": [_edge(edge) for edge in edges],
-        "open_at_first": _open_at_first(box, not analysis.has_model) if box.id == ROOT else [],
+        "open_at_first": _open_at_first(box, analysis.kind is not RunKind.MODEL) if box.id == ROOT else [],
     }
 
 

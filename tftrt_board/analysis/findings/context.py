@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Callable, Dict, Iterable, List, NamedTuple, Optional, Sequence, Tuple
+from typing import TYPE_CHECKING, Iterable, List, NamedTuple, Optional, Sequence, Tuple
 
-from tftrt_board.analysis.counts import Counts, percent
-from tftrt_board.analysis.flow import Flow
-from tftrt_board.analysis.what_if import Blocker, predict, rank_blockers
+from tftrt_board.analysis.counts import percent
+from tftrt_board.analysis.what_if import Blocker, rank_blockers
 from tftrt_board.analysis.wording import plural
-from tftrt_board.analysis.work import Work
-from tftrt_board.model.graph import Engine, Graph, Op, Specs, Tensor, TensorSpec
-from tftrt_board.model.log import ConversionLog, Quote
-from tftrt_board.model.run import Change, Evidence, Reason, Run
+from tftrt_board.model.graph import Engine, Op, Tensor, TensorSpec
+from tftrt_board.model.log import ConversionLog, Quote, Sign
+from tftrt_board.model.memo import memoized_property
+from tftrt_board.model.run import Evidence
+from tftrt_board.model.settings import Change
+
+if TYPE_CHECKING:
+    from tftrt_board.analysis.analysis import Analysis
 
 # Above this, findings quote no what-if: a report would wait seconds for each.
 LARGEST_PREDICTED = 30_000
@@ -32,25 +33,25 @@ class Outcome(NamedTuple):
         return f"about {plural(self.engines, 'engine')}, {percent(self.coverage)} (predicted)"
 
 
-@dataclass
-class Case:
-    run: Run
-    graph: Graph
-    counts: Counts
-    flow: Flow
-    specs: Specs
-    reasons: Dict[str, Reason]
-    work: Callable[[], Work]
+class CheckContext:
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis = analysis
+        self.run = analysis.run
+        self.graph = analysis.graph
+        self.counts = analysis.counts
+        self.flow = analysis.flow
+        self.specs = analysis.specs
+        self.reasons = analysis.reasons
 
-    @cached_property
+    @memoized_property
     def log(self) -> ConversionLog:
         return self.run.log or ConversionLog("")
 
-    @cached_property
+    @memoized_property
     def engines(self) -> List[Engine]:
         return list(self.graph.engines.values())
 
-    @cached_property
+    @memoized_property
     def native(self) -> List[Op]:
         return [op for op in self.graph.ops.values() if op.engine is None and not op.is_plumbing]
 
@@ -75,7 +76,7 @@ class Case:
 
     def weight_of(self, ops: Sequence[Op]) -> float:
         """Their share of the ops or of the FLOPs, whichever is larger."""
-        work = self.work()
+        work = self.analysis.work
         return max(len(ops) / self.op_count, sum(work.flops.get(op.id, 0) for op in ops) / (work.total or 1))
 
     def share_in(self, engines: Iterable[Engine]) -> float:
@@ -89,7 +90,7 @@ class Case:
         quotes = {op_type: reason.quote for op_type, reason in reversed(reasons) if reason.quote}
         return evidence, sorted(set(quotes.values()))[:MOST_QUOTES]
 
-    def quotes(self, *signs: str) -> List[Quote]:
+    def quotes(self, *signs: Sign) -> List[Quote]:
         return [self.log.signs[sign] for sign in signs if sign in self.log.signs]
 
     @property
@@ -100,7 +101,7 @@ class Case:
     def predict(self, change: Change) -> Optional[Outcome]:
         if not self.can_predict:
             return None
-        prediction = predict(self.run, self.specs, self.reasons, change)
+        prediction = self.analysis.predict(change)
         return self.outcome(
             change, prediction.engine_count, prediction.ops_in_engines - self.counts.ops_in_engines
         )
@@ -109,9 +110,11 @@ class Case:
         coverage = (self.counts.ops_in_engines + gained_ops) / self.op_count
         return Outcome(change, engines, coverage, gained_ops / self.op_count)
 
-    @cached_property
+    @memoized_property
     def blockers(self) -> List[Blocker]:
-        return rank_blockers(self.run, self.specs, self.reasons, _MOST_BLOCKERS) if self.can_predict else []
+        return (
+            rank_blockers(self.analysis.conversion, self.reasons, _MOST_BLOCKERS) if self.can_predict else []
+        )
 
 
 def ids(ops: Iterable[Op]) -> List[str]:

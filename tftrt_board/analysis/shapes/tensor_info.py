@@ -21,7 +21,7 @@ class Undecided(Exception):
 NO_ANSWER = (Undecided, LookupError, TypeError, ValueError, AttributeError, ArithmeticError)
 
 
-class Fact:
+class TensorInfo:
     """A tensor as the converter sees it. Where it lacks even the rank, `closer` may hold more."""
 
     __slots__ = ("shape", "values", "element", "closer")
@@ -31,7 +31,7 @@ class Fact:
         shape: Optional[Shape] = None,
         values: Optional[Shape] = None,
         element: Optional[Shape] = None,
-        closer: Optional[Fact] = None,
+        closer: Optional[TensorInfo] = None,
     ) -> None:
         self.shape = shape if shape is None or len(shape) <= MAX_RANK else None
         # The entries of an integer tensor, flat; or the length of a TensorArray or TensorList.
@@ -40,10 +40,10 @@ class Fact:
         self.closer = closer
 
     @property
-    def best(self) -> Fact:
+    def best(self) -> TensorInfo:
         return self.closer or self
 
-    def equals(self, other: Fact) -> bool:
+    def equals(self, other: TensorInfo) -> bool:
         return (self.shape, self.values, self.element, self.best.shape) == (
             (other.shape, other.values, other.element, other.best.shape)
         )
@@ -86,12 +86,12 @@ class Fact:
             raise Undecided
         return integers
 
-    def with_hidden_values(self, shape: Optional[Shape]) -> Fact:
+    def with_hidden_values(self, shape: Optional[Shape]) -> TensorInfo:
         """The same values in another shape, after an op through which Grappler does not follow them."""
-        return Fact(shape, self.values and tuple(map(unseen, self.values)), self.element)
+        return TensorInfo(shape, self.values and tuple(map(unseen, self.values)), self.element)
 
 
-class ConstantFact(Fact):
+class ConstantInfo(TensorInfo):
     """Half of a graph's nodes are Consts, and most are never looked at, so each is decoded on first use."""
 
     __slots__ = ("_op",)
@@ -111,11 +111,11 @@ class ConstantFact(Fact):
         return object.__getattribute__(self, name)
 
 
-UNKNOWN = Fact()
-SCALAR = Fact(())
+UNKNOWN = TensorInfo()
+SCALAR = TensorInfo(())
 
-Inputs = Sequence[Fact]
-Rule = Callable[[Op, Inputs], Union[Fact, List[Fact]]]
+Inputs = Sequence[TensorInfo]
+Rule = Callable[[Op, Inputs], Union[TensorInfo, List[TensorInfo]]]
 RULES: Dict[str, Rule] = {}
 _RuleT = TypeVar("_RuleT", bound=Rule)
 

@@ -1,12 +1,12 @@
-"""One op as a validator sees it."""
+"""An op that the converter considers for an engine, and the rules by which it is judged."""
 
 from __future__ import annotations
 
 from typing import NamedTuple, Optional, Sequence
 
-from tftrt_board.analysis.reasons.converters import Release
-from tftrt_board.analysis.shapes.facts import Fact
+from tftrt_board.analysis.shapes.tensor_info import TensorInfo
 from tftrt_board.model.graph import Dims, Op
+from tftrt_board.model.release import Release
 
 
 class Rules(NamedTuple):
@@ -14,10 +14,15 @@ class Rules(NamedTuple):
 
     tensorflow: Release
     tensorrt: Release
-    implicit_batch: bool = True
+    use_dynamic_shape: bool = False
     int8: bool = False
     static_engines: bool = False
     after_grappler: bool = True  # False if the graph may never have been frozen, folded and converted
+
+    @property
+    def batch_axes(self) -> int:
+        """How many leading axes an engine keeps out of TensorRT's sight."""
+        return 0 if self.use_dynamic_shape else 1
 
     @property
     def counts_identities(self) -> bool:
@@ -25,7 +30,7 @@ class Rules(NamedTuple):
 
     @property
     def compares_batches(self) -> bool:
-        return self.implicit_batch and self.tensorflow >= (2, 3)
+        return not self.use_dynamic_shape and self.tensorflow >= (2, 3)
 
 
 class Refusal(NamedTuple):
@@ -38,10 +43,10 @@ class Operand(NamedTuple):
     has_rank: bool
     dtype: Optional[str]
     is_constant: bool
-    fact: Fact
+    info: TensorInfo
 
 
-class Use(NamedTuple):
+class Candidate(NamedTuple):
     op: Op
     inputs: Sequence[Operand]
     data: Operand  # the input that the op works on

@@ -1,0 +1,109 @@
+"""Every kind of file that the catalog knows: how it is recognised, and what is then made of it.
+
+A file is known by its content. Its name only decides whether silence would mislead.
+"""
+
+from __future__ import annotations
+
+from typing import Callable, NamedTuple, Optional, Sequence
+
+from tftrt_board.analysis.engine_layers.trtexec import plan_notice
+from tftrt_board.catalog import loaders
+from tftrt_board.catalog.sources import Source, event_sources, folder_name, model_source, whole_file_source
+from tftrt_board.model.errors import Notice
+from tftrt_board.readers import events, files, sniff
+from tftrt_board.readers.engine_layers import is_engine_plan
+from tftrt_board.readers.files import File
+from tftrt_board.readers.profiles import looks_like_profile
+from tftrt_board.readers.recorded import is_recording
+from tftrt_board.readers.sniff import Head
+
+
+class Visit(NamedTuple):
+    """One look at a file that is new or has changed."""
+
+    file: File
+    companions: Sequence[File] = ()  # a SavedModel's assets and variables
+    earlier_scan: Optional[events.Scan] = None
+    max_chunks: Optional[int] = None  # how far to read an event file for now
+
+
+class Found(NamedTuple):
+    sources: Sequence[Source] = ()
+    notices: Sequence[Notice] = ()
+    scan: Optional[events.Scan] = None
+
+
+class FileKind(NamedTuple):
+    recognises: Callable[[Head], bool]
+    discover: Callable[[Visit], Found]
+
+
+def _events(visit: Visit) -> Found:
+    file = visit.file
+    with file.open() as stream:  # a remote file is downloaded whole, so it is read in one go
+        scan = events.scan(
+            stream, visit.earlier_scan, None if files.is_remote(file.path) else visit.max_chunks
+        )
+    notices = [Notice(file.name, scan.problem)] if scan.problem else []
+    return Found(event_sources(file, scan), notices, scan)
+
+
+def _recording(visit: Visit) -> Found:
+    file = visit.file
+    return Found([whole_file_source(file, loaders.load_recording, folder_name(file), is_model=True)])
+
+
+def _model(visit: Visit) -> Found:
+    return Found([model_source(visit.file, visit.companions)])
+
+
+def _engine_plan(visit: Visit) -> Found:
+    return Found(notices=[Notice(visit.file.name, plan_notice(visit.file.path), is_problem=False)])
+
+
+def _read_by(loader: loaders.FileLoader) -> Callable[[Visit], Found]:
+    return lambda visit: Found([whole_file_source(visit.file, loader, visit.file.name)])
+
+
+def _refused(message: str) -> Callable[[Visit], Found]:
+    return lambda visit: Found(notices=[Notice(visit.file.name, message)])
+
+
+_EXPORT_FIRST = "export the model as a SavedModel, and convert that with TF-TRT"
+_ONNX = (
+    "is an ONNX model, not a TensorFlow one; to see its TensorRT engine, add the output of "
+    "`trtexec --onnx=MODEL --profilingVerbosity=detailed --exportLayerInfo=layers.json`"
+)
+
+# The first row that recognises a file takes it.
+FILE_KINDS = (
+    FileKind(lambda head: events.is_event_file(head.data), _events),
+    FileKind(lambda head: is_recording(head.data), _recording),
+    FileKind(sniff.is_model, _model),
+    FileKind(lambda head: looks_like_profile(head.data), _read_by(loaders.load_profile)),
+    FileKind(lambda head: files.is_lfs_pointer(head.data), _refused(files.LFS_POINTER)),
+    FileKind(sniff.is_tflite, _refused("is a TFLite model; TF-TRT converts SavedModels and frozen graphs")),
+    FileKind(sniff.is_keras_hdf5, _refused(f"is an HDF5 file, as Keras saves; {_EXPORT_FIRST}")),
+    FileKind(sniff.is_keras_archive, _refused(f"is a Keras model; {_EXPORT_FIRST}")),
+    FileKind(sniff.is_onnx, _refused(_ONNX)),
+    FileKind(lambda head: is_engine_plan(head.data, head.file.name), _engine_plan),
+)
+_TEXT = FileKind(lambda head: sniff.is_text(head.data), _read_by(loaders.load_text))
+
+
+def discover(visit: Visit) -> Found:
+    """What a file may hold. Raises InputError for one that is named as ours, and is not."""
+    kind = _kind_of(visit.file)
+    return kind.discover(visit) if kind else Found()
+
+
+def _kind_of(file: File) -> Optional[FileKind]:
+    if sniff.is_by_product(file):
+        return None
+    with sniff.open_head(file) as head:
+        for kind in FILE_KINDS:
+            if kind.recognises(head):
+                return kind
+        sniff.refuse_if_damaged(head)
+        return _TEXT if _TEXT.recognises(head) else None

@@ -1,0 +1,98 @@
+"""Reads a file, or a part of an event file, as evidence."""
+
+from __future__ import annotations
+
+from typing import BinaryIO, Callable, List, Optional, Sequence, Union
+
+from tftrt_board.analysis.flatten import Flattened, flatten
+from tftrt_board.model import limits
+from tftrt_board.model.engine_layers import EngineExport
+from tftrt_board.model.errors import InputError
+from tftrt_board.model.log import ConversionLog
+from tftrt_board.model.profile import Profile
+from tftrt_board.model.run import Recording
+from tftrt_board.readers import converter_log, engine_layers, events, models, records, wire
+from tftrt_board.readers.events import Payload
+from tftrt_board.readers.files import File
+from tftrt_board.readers.profiles import profile_from_run_metadata, read_profile
+from tftrt_board.readers.recorded import read_recording
+from tftrt_board.readers.text import decode
+
+
+class LoadedModel:
+    """A graph in a file, or a recorded run. A plain graph is a recording with nothing else in it."""
+
+    def __init__(self, recording: Recording, is_recorded: bool = False) -> None:
+        self.recording = recording
+        self.is_recorded = is_recorded
+        self.flat = flatten(recording.converted) if recording.converted else None
+
+    def flattened(self, signature: Optional[str]) -> Optional[Flattened]:
+        """At the default signature, if the model has none with that key."""
+        model, flat = self.recording.converted, self.flat
+        if model is None or flat is None or signature == flat.signature or signature not in flat.signatures:
+            return flat
+        return flatten(model, signature)
+
+
+Loaded = Union[LoadedModel, ConversionLog, Profile, EngineExport]
+FileLoader = Callable[[File], Sequence[Loaded]]
+
+
+def load_model(file: File, companions: Sequence[File]) -> List[Loaded]:
+    return [LoadedModel(Recording(models.read_model_file(file, companions)))]
+
+
+def load_text(file: File) -> List[Loaded]:
+    with file.open() as stream:
+        is_too_large = file.size > limits.MAX_LOG_BYTES
+        text = decode(stream.read(1 << 20 if is_too_large else file.size))
+    has_log = any(marker in text for marker in converter_log.MARKERS)
+    has_layers = any(marker in text for marker in engine_layers.MARKERS)
+    if is_too_large and (has_log or has_layers):
+        limit = limits.describe_limit(limits.MAX_LOG_BYTES)
+        raise InputError(f"the log is over the limit of {limit}; keep only the part with the conversion")
+    logs: List[ConversionLog] = converter_log.read_logs(text, file.name) if has_log else []
+    return [*logs, *(engine_layers.read_engine_exports(text, file.name) if has_layers else ())]
+
+
+def load_profile(file: File) -> List[Loaded]:
+    with file.open() as stream:
+        profile = read_profile(stream, file.name)
+    return [profile] if profile else []
+
+
+def load_recording(file: File) -> List[Loaded]:
+    with file.open() as stream:
+        return [LoadedModel(read_recording(stream.read()), is_recorded=True)]
+
+
+def load_payload(file: File, payload: Payload) -> List[Loaded]:
+    with file.open() as stream:
+        records.verify(stream, payload.record)
+        if payload.kind == "recording":
+            return [LoadedModel(read_recording(wire.read(stream, payload.span)), is_recorded=True)]
+        if payload.kind == "trace":
+            return _load_trace(stream, payload)
+        read = models.read_meta_graph if payload.kind == "meta_graph" else models.read_bare_graph
+        return [LoadedModel(Recording(read(stream, payload.span)))]
+
+
+def _load_trace(stream: BinaryIO, payload: Payload) -> List[Loaded]:
+    """A trace has a graph for each function that ran. Those with engines matter, or else the largest."""
+    spans = events.traced_graphs(stream, payload.span)
+    loaded = [LoadedModel(Recording(models.read_bare_graph(stream, span))) for span in spans]
+    graphs = [(model, model.flat.graph) for model in loaded if model.flat]
+    with_engines: List[Loaded] = [model for model, graph in graphs if graph.engines]
+    by_size = sorted(graphs, key=lambda pair: len(pair[1].ops))
+    return with_engines or [model for model, _ in by_size[-1:]]
+
+
+def load_run_metadata(file: File, payloads: Sequence[Payload]) -> List[Loaded]:
+    with file.open() as stream:
+        for payload in payloads:
+            records.verify(stream, payload.record)
+        profile = profile_from_run_metadata(
+            (wire.read(stream, payload.span) for payload in payloads), file.name
+        )
+    return [profile] if profile else []
