@@ -123,6 +123,18 @@ FINDING_CODES = """
 """.split()  # noqa: SIM905
 
 
+class Need(NamedTuple):
+    """What the next conversion must do to end a finding. The run's plan takes it up as a step.
+
+    The plan's script always builds the engines before it saves, so that needs no setting. A
+    `minimum_segment_size` is the least that the plan may choose; other settings are taken as they are.
+    """
+
+    step: str  # one imperative sentence
+    why: str  # one sentence about this run
+    settings: Settings = Settings()
+
+
 class Finding(NamedTuple):
     code: str
     severity: Severity
@@ -136,3 +148,4 @@ class Finding(NamedTuple):
     quotes: Sequence[Quote] = ()
     cost: float = 0.0  # the share of the model that it affects, from 0 to 1, for ranking
     change: Optional[Change] = None  # the what-if that the remedy quotes
+    need: Optional[Need] = None

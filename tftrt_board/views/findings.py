@@ -31,7 +31,7 @@ def findings_view(analysis: Analysis) -> Json:
 
 def _finding(finding: Finding) -> Json:
     return {
-        **finding._asdict(),
+        **{key: getattr(finding, key) for key in finding._fields if key != "need"},
         "ops": list(finding.ops),
         "engines": list(finding.engines),
         "quotes": [quote._asdict() for quote in finding.quotes],
