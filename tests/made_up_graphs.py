@@ -59,3 +59,41 @@ def two_signatures():
         meta.signature_def[key].inputs["x"].name = "x:0"
         meta.signature_def[key].outputs["y"].name = f"{key}:0"
     return meta
+
+
+def add_engine(graph, name, source, nodes):
+    """An engine with one input, which its nodes read as "input". Its last node is its result."""
+    types = {node_name: op_type for node_name, op_type, _ in nodes}
+
+    def in_function(node_name):
+        if node_name == "input":
+            return node_name
+        output = {"Mul": "z", "Relu": "activations", "Const": "output", "Transpose": "y"}[types[node_name]]
+        return f"{node_name}:{output}:0"
+
+    function = graph.library.function.add(ret={"output": in_function(nodes[-1][0])})
+    function.signature.name = f"{name}_native_segment"
+    function.signature.input_arg.add(name="input", type=types_pb2.DT_FLOAT)
+    function.signature.output_arg.add(name="output", type=types_pb2.DT_FLOAT)
+    for node_name, op_type, inputs in nodes:
+        function.node_def.add(name=node_name, op=op_type, input=map(in_function, inputs))
+    engine = graph.node.add(name=name, op="TRTEngineOp", input=[source])
+    engine.attr["segment_func"].func.name = function.signature.name
+    for key in ("InT", "OutT"):
+        engine.attr[key].list.type.append(types_pb2.DT_FLOAT)
+
+
+def converted_chain(*parts):
+    """From the input on: a number is an engine of so many Relus, and an op type is one native op."""
+    graph, source = graph_def([("x", "Placeholder", [])]), "x"
+    for index, part in enumerate(parts):
+        if isinstance(part, str):
+            name = f"part_{index}/{part}"
+            graph.MergeFrom(graph_def([(name, part, [source])]))
+        else:
+            name = f"TRTEngineOp_{index}"
+            relus = [f"part_{index}/Relu_{number}" for number in range(part)]
+            nodes = [(relu, "Relu", [before]) for relu, before in zip(relus, ["input", *relus])]
+            add_engine(graph, name, source, nodes)
+        source = name
+    return graph

@@ -1,12 +1,13 @@
 """Each step of the node-count reduction, against counts that owe nothing to tftrt_board."""
 
 import pytest
-from tensorboard.compat.proto import graph_pb2, types_pb2
+from tensorboard.compat.proto import graph_pb2
 
 from tests import edits
 from tests import made_up_graphs as made_up
 from tests.command import report, run
 from tests.corpus import converted, corpus, expected
+from tests.made_up_graphs import add_engine
 
 # The other TF2 originals have While ops, whose bodies the counting below does not open.
 WITH_AN_ORIGINAL = [
@@ -90,28 +91,6 @@ def test_real_conversions_step_by_step(case):
 # The graphs below are made up, and small enough to count by eye. A node is (name, op type, inputs).
 INPUT = ("x", "Placeholder", [])
 WEIGHT = ("w", "Const", [])
-
-
-def add_engine(graph, name, source, nodes):
-    """An engine with one input, which its nodes read as "input". Its last node is its result."""
-    types = {node_name: op_type for node_name, op_type, _ in nodes}
-
-    def in_function(node_name):
-        if node_name == "input":
-            return node_name
-        output = {"Mul": "z", "Relu": "activations", "Const": "output", "Transpose": "y"}[types[node_name]]
-        return f"{node_name}:{output}:0"
-
-    function = graph.library.function.add(ret={"output": in_function(nodes[-1][0])})
-    function.signature.name = f"{name}_native_segment"
-    function.signature.input_arg.add(name="input", type=types_pb2.DT_FLOAT)
-    function.signature.output_arg.add(name="output", type=types_pb2.DT_FLOAT)
-    for node_name, op_type, inputs in nodes:
-        function.node_def.add(name=node_name, op=op_type, input=map(in_function, inputs))
-    engine = graph.node.add(name=name, op="TRTEngineOp", input=[source])
-    engine.attr["segment_func"].func.name = function.signature.name
-    for key in ("InT", "OutT"):
-        engine.attr[key].list.type.append(types_pb2.DT_FLOAT)
 
 
 def saved(folder, conversion, original_nodes=None):
