@@ -25,6 +25,8 @@ class Analysis:
         self.run = run
         self.kind = run.kind
         self.graph = run.graph or Graph({}, {})
+        # Empty unless the graph is a TensorFlow model's. That of a lone engine has layers for ops.
+        self.model_graph = self.graph if self.kind is RunKind.MODEL else Graph({}, {})
         self.notes = prediction.notes if prediction else []  # what to know before relying on it
         self._prediction = prediction
 

@@ -4,16 +4,20 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import Dict, Iterable, List, NamedTuple, Optional, Tuple
+from typing import Dict, Iterable, List, Literal, NamedTuple, Optional, Tuple
 
 from tftrt_board.analysis.linking import linked_groups
 from tftrt_board.model.graph import ENGINE_OP, Graph, Op, portable_name
+
+RegroupingKind = Literal["merged", "split", "regrouped", "new", "dropped"]
+# "unknown" stands for "gone" beside an engine of unknown contents.
+FateKind = Literal["engine", "native", "folded", "gone", "unknown", "added"]
 
 
 class Regrouping(NamedTuple):
     """Engines of A and of B that share ops."""
 
-    kind: str  # "merged", "split", "regrouped", "new" or "dropped"
+    kind: RegroupingKind
     before: List[str]
     after: List[str]
 
@@ -65,13 +69,17 @@ def _regroupings(pairs: Iterable[Tuple[Op, Op]]) -> List[Regrouping]:
 
 
 # By the engines before and after, where 2 stands for several.
-_REGROUPINGS = {(2, 1): "merged", (1, 2): "split", (2, 2): "regrouped", (0, 1): "new", (1, 0): "dropped"}
+_REGROUPINGS: Dict[Tuple[int, int], RegroupingKind] = {
+    (2, 1): "merged",
+    (1, 2): "split",
+    (2, 2): "regrouped",
+    (0, 1): "new",
+    (1, 0): "dropped",
+}
 
 
 class Fate(NamedTuple):
-    kind: (
-        str  # "engine", "native", "folded", "gone" or "added"; "unknown" beside an engine of unknown contents
-    )
+    kind: FateKind
     original: Optional[Op]
     converted: Optional[Op]
 
@@ -81,7 +89,8 @@ def fates(original: Graph, converted: Graph) -> List[Fate]:
     before, after = _computing(original), _computing(converted)
     # Grappler leaves a folded op's name on the Const or the Identity that takes its place.
     remains = {portable_name(op.name): op for op in converted.ops.values() if op.is_plumbing}
-    absent = "gone" if all(engine.contents_known for engine in converted.engines.values()) else "unknown"
+    contents_known = all(engine.contents_known for engine in converted.engines.values())
+    absent: FateKind = "gone" if contents_known else "unknown"
     found = []
     for name, op in before.items():
         if name in after:

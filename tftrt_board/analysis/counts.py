@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import List, NamedTuple, Optional
+from typing import List, Literal, NamedTuple, Optional
 
 from tftrt_board.model.graph import ENGINE_OP, PLUMBING, Graph, portable_names
 
@@ -45,8 +45,11 @@ def percent(share: float) -> str:
     return f"{share:.0%}"
 
 
+StepKey = Literal["before", "segmented", "removed", "added", "moved", "engines", "after"]
+
+
 class Step(NamedTuple):
-    key: str  # "before", "removed", "added", "moved", "engines" or "after"
+    key: StepKey
     label: str
     nodes: int  # signed, so that all but the last add up to the last
 

@@ -13,6 +13,8 @@ from tftrt_board.model.run import RunKind
 if TYPE_CHECKING:
     from tftrt_board.analysis.analysis import Analysis
 
+_MOST_NAMED = 10
+
 
 def add_parser(subparsers: Any) -> None:
     parser = subparsers.add_parser("compare", help="show what moved between two conversions")
@@ -31,38 +33,29 @@ def _open(path: str) -> List[Analysis]:
     listing = catalog.complete_listing()
     runs = listing.required_runs()
     common.print_notices(listing.notices)
-    comparable = [run for run in runs if run.kind is RunKind.MODEL] or [
-        run for run in runs if run.kind is RunKind.ENGINE
-    ]
-    return [catalog.open(run.name) for run in comparable or runs]
+    models = [run for run in runs if run.kind is RunKind.MODEL]
+    engines = [run for run in runs if run.kind is RunKind.ENGINE]
+    return [catalog.open(run.name) for run in models or engines or runs]
 
 
 def _only(path: str) -> Analysis:
-    first, *others = _open(path)
-    if others:
-        names = ", ".join(each.run.name for each in (first, *others[:9]))
+    runs = _open(path)
+    if len(runs) > 1:
+        names = ", ".join(each.run.name for each in runs[:_MOST_NAMED])
         raise InputError(f"{path} holds several runs ({names}); give the folder or the file of one")
-    return first
+    return runs[0]
 
 
 def _run(args: argparse.Namespace) -> int:
     from tftrt_board.cli.terminal import print_document
-    from tftrt_board.views.comparison import brief_view, comparison_view, fates_view
+    from tftrt_board.views.compare_report import compare_all, compare_json, compare_two
     from tftrt_board.views.comparison_document import comparison_document
-    from tftrt_board.views.report import FORMAT
 
-    runs = [_only(args.a), _only(args.b)] if args.b else _open(args.a)
-    result = comparison_view(*runs) if args.b else {}
-    result.update(format=FORMAT, runs=[brief_view(each) for each in runs])
-    for brief, path in zip(result["runs"], (args.a, args.b) if args.b else ()):
-        brief["name"] = path
-    first, last = runs[0], runs[-1]
-    if args.b and first.kind is RunKind.MODEL and last.kind is RunKind.MODEL and not first.run.is_converted:
-        result["original"] = fates_view(last, first.graph)["ops"]
-    elif len(runs) == 1:
-        result["original"] = fates_view(last)["ops"]
+    report = (
+        compare_two(_only(args.a), _only(args.b), args.a, args.b) if args.b else compare_all(_open(args.a))
+    )
     if args.json:
-        print(json.dumps(result))
+        print(json.dumps(compare_json(report)))
     else:
-        print_document(comparison_document(result))
+        print_document(comparison_document(report))
     return 0

@@ -14,6 +14,8 @@ from tftrt_board.model.settings import Change
 
 if TYPE_CHECKING:
     from tftrt_board.analysis.analysis import Analysis
+    from tftrt_board.views.document import Block
+    from tftrt_board.views.report_types import ReportedRunJson
 
 
 def add_parser(subparsers: Any) -> None:
@@ -91,17 +93,20 @@ def _run(args: argparse.Namespace) -> int:
         misses.append(f"{args.path}: coverage is unknown, since there is no model")
     for miss in misses:
         print(common.printable(miss), file=sys.stderr)
-    return status or (common.MISSED_THRESHOLD if misses else 0)
+    if status:
+        return status
+    return common.MISSED_THRESHOLD if misses else 0
 
 
 def _misses(args: argparse.Namespace, analysis: Analysis) -> Iterator[str]:
     name, counts, log = analysis.run.name, analysis.counts, analysis.run.log
-    if args.min_coverage is not None and (analysis.kind is RunKind.MODEL or analysis.run.recording.error):
+    is_model = analysis.kind is RunKind.MODEL
+    if args.min_coverage is not None and (is_model or analysis.run.recording.error):
         if counts.coverage is None:
             yield f"{name}: coverage is unknown, since the file does not hold the engines' contents"
         elif counts.coverage < args.min_coverage:
             yield f"{name}: coverage is {counts.coverage:.1%}, below {args.min_coverage:.1%}"
-    engines = counts.engine_count if analysis.kind is RunKind.MODEL or log is None else len(log.engine_names)
+    engines = counts.engine_count if is_model or log is None else len(log.engine_names)
     if args.max_engines is not None and engines > args.max_engines:
         yield f"{name}: {engines} engines are more than {args.max_engines}"
     yield from (
@@ -122,23 +127,25 @@ def print_report(
     listing = catalog.complete_listing()
     options = Options(args.signature, {}, dict(args.input_shape), change)
     notices = list(listing.notices)
-    shown: List[Any] = []
+    runs: List[ReportedRunJson] = []
+    blocks: List[Block] = []
     for entry in listing.runs:
         title = args.path if entry.name == "." else entry.name
         try:
             analysis = catalog.open(entry.name, options)
-            shown.append(run_json(analysis) if args.json else run_document(analysis, title))
+            if args.json:
+                runs.append(run_json(analysis))
+            else:
+                blocks += run_document(analysis, title)
             inspect(analysis)
         except InputError as error:
             notices.append(Notice(title, str(error)))
     if args.json:
-        print(json.dumps(report_json(shown, notices)))
-    elif shown:
-        blocks = [block for document in shown for block in document]
-        if args.markdown:
-            print(common.printable(to_markdown(blocks)), end="")
-        else:
-            print_document(blocks)
+        print(json.dumps(report_json(runs, notices)))
+    elif blocks and args.markdown:
+        print(common.printable(to_markdown(blocks)), end="")
+    elif blocks:
+        print_document(blocks)
     common.print_notices(notices)
-    is_recognised = shown or not any(notice.is_problem for notice in notices)  # as a raw engine is
+    is_recognised = runs or blocks or not any(notice.is_problem for notice in notices)  # as a raw engine is
     return 0 if is_recognised else common.UNREADABLE

@@ -19,12 +19,13 @@ def _lines(blocks: Iterable[Block]) -> Iterator[str]:
     indent = ""
     for block in blocks:
         if isinstance(block, Heading):
-            yield from ("", "  " * (block.level - 1) + block.text)
+            yield ""
+            yield "  " * (block.level - 1) + block.text
             indent = "  " * block.level
         elif isinstance(block, Verbatim):
             yield textwrap.indent(block.text, indent + "  ")
         elif isinstance(block, Grid):
-            yield from (indent + line for line in text_table(*block))
+            yield from (indent + line for line in text_table(block.header, block.rows))
         else:
             yield textwrap.fill(
                 block,

@@ -10,7 +10,7 @@ from werkzeug import wrappers
 
 from tftrt_board.catalog import Catalog
 from tftrt_board.model.errors import InputError, own_fault
-from tftrt_board.views.api import ROUTES, Request, runs_view
+from tftrt_board.views.api import ROUTES, Request, Route, runs_route
 from tftrt_board.views.bundle import SCRIPTS, read_script
 from tftrt_board.views.export import export_around
 
@@ -18,14 +18,14 @@ _JSON = "application/json"
 
 
 def build_routes(catalog: Catalog, logdirs: Sequence[str]) -> Dict[str, Any]:
-    def json_route(answer: Callable[[Request], Any]) -> Any:
+    def json_route(answer: Route) -> Any:
         return _route(catalog, _JSON, lambda request: json.dumps(answer(request), separators=(",", ":")))
 
     def script_route(name: str) -> Any:
         return _route(catalog, "application/javascript", lambda request: read_script(name))
 
     return {
-        "/runs": json_route(lambda request: runs_view(catalog, logdirs)),
+        "/runs": json_route(lambda request: runs_route(catalog, logdirs)),
         **{f"/{route}": json_route(answer) for route, answer in ROUTES.items()},
         **{f"/static/{name}": script_route(name) for name in SCRIPTS},
         "/export": _route(catalog, "application/octet-stream", export_around),

@@ -45,7 +45,7 @@ def _recording(archive: zipfile.ZipFile, manifest: Dict[str, Any]) -> Recording:
         original=_model(archive, "original", manifest["original"]),
         log_text=archive.read(LOG).decode() if LOG in archive.namelist() else None,
         settings=Settings.from_json(manifest["settings"]),
-        measurements=[Measurement(**entry) for entry in manifest["measurements"]],
+        measurements=[_measurement(entry) for entry in manifest["measurements"]],
         preview=bool(manifest["preview"]),
         error=manifest["error"],
         note=manifest["note"],
@@ -58,12 +58,22 @@ def _model(archive: zipfile.ZipFile, role: str, entry: Optional[Dict[str, Any]])
     assets = entry["engine_assets"]
     return StoredModel(
         model_from_graph_bytes(archive.read(f"{role}.pb")).graph_def,
-        {key: Signature(**signature) for key, signature in entry["signatures"].items()},
+        {key: _signature(signature) for key, signature in entry["signatures"].items()},
         entry["tensorflow_version"],
         entry["file_bytes"],
         entry["variable_bytes"],
         assets and {name: tuple(map(_built_engine, plans)) for name, plans in assets.items()},
     )
+
+
+def _measurement(entry: Dict[str, Any]) -> Measurement:
+    return Measurement(
+        label=entry["label"], first_ms=entry["first_ms"], median_ms=entry["median_ms"], calls=entry["calls"]
+    )
+
+
+def _signature(entry: Dict[str, Any]) -> Signature:
+    return Signature(inputs=entry["inputs"], outputs=entry["outputs"])
 
 
 def _built_engine(entry: Dict[str, Any]) -> BuiltEngine:

@@ -14,6 +14,7 @@ from typing import Any, Dict, Optional
 from tensorboard.compat.proto import event_pb2, summary_pb2, types_pb2
 
 from tftrt_board.model.errors import InputError, error_text
+from tftrt_board.model.graph import BuiltEngine
 from tftrt_board.model.run import Recording
 from tftrt_board.model.stored import StoredModel
 from tftrt_board.readers import files, records
@@ -65,7 +66,10 @@ def _archive(recording: Recording) -> bytes:
         "format": FORMAT,
         **{role: _describe(model) for role, model in models.items()},
         "settings": recording.settings.to_json(),
-        "measurements": [measurement._asdict() for measurement in recording.measurements],
+        "measurements": [
+            {"label": each.label, "first_ms": each.first_ms, "median_ms": each.median_ms, "calls": each.calls}
+            for each in recording.measurements
+        ],
         "preview": recording.preview,
         "error": recording.error,
         "note": recording.note,
@@ -86,10 +90,17 @@ def _describe(model: Optional[StoredModel]) -> Optional[Dict[str, Any]]:
         return None
     assets = model.engine_assets
     return {
-        "signatures": {key: signature._asdict() for key, signature in model.signatures.items()},
+        "signatures": {
+            key: {"inputs": signature.inputs, "outputs": signature.outputs}
+            for key, signature in model.signatures.items()
+        },
         "tensorflow_version": model.tensorflow_version,
         "file_bytes": model.file_bytes,
         "variable_bytes": model.variable_bytes,
         "engine_assets": assets
-        and {name: [plan._asdict() for plan in plans] for name, plans in assets.items()},
+        and {name: [_plan_entry(plan) for plan in plans] for name, plans in assets.items()},
     }
+
+
+def _plan_entry(plan: BuiltEngine) -> Dict[str, Any]:
+    return {"input_shapes": plan.input_shapes, "plan_bytes": plan.plan_bytes}

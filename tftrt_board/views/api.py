@@ -2,27 +2,33 @@
 
 from __future__ import annotations
 
-from typing import Any, Callable, Dict, Sequence
+from typing import Callable, Dict, Mapping, Sequence
 
 from werkzeug.datastructures import MultiDict
 
 from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.catalog import Catalog, Listing
+from tftrt_board.catalog import Catalog
 from tftrt_board.model.errors import InputError
-from tftrt_board.views import comparison, overlays, tables
-from tftrt_board.views.details import details_view
-from tftrt_board.views.engine_layers import layers_view
-from tftrt_board.views.findings import findings_view
+from tftrt_board.views import (
+    brief,
+    comparison,
+    details,
+    engine_layers,
+    fates,
+    findings,
+    listing,
+    log,
+    markdown,
+    overlays,
+    search,
+    summary,
+    tables,
+    timing,
+    what_if,
+)
+from tftrt_board.views.graph import levels
 from tftrt_board.views.graph.box import ROOT
-from tftrt_board.views.graph.levels import contents_view, levels_view, tensors_view
-from tftrt_board.views.json_types import Json
-from tftrt_board.views.log import log_view
-from tftrt_board.views.markdown import markdown_report
 from tftrt_board.views.options import read_options
-from tftrt_board.views.search import search_view
-from tftrt_board.views.summary import summary_view
-from tftrt_board.views.timing import timing_view
-from tftrt_board.views.what_if import blockers_view
 
 _LISTING_WAIT = 0.25  # seconds; the tab asks again while the list is pending
 
@@ -55,24 +61,26 @@ class Request:
         return self.query.getlist("box") or [ROOT]
 
 
-def listing_view(listing: Listing) -> Json:
-    # A graph with no engines may yet turn out to be an original.
-    converted = [run for run in listing.runs if run.counts and run.counts.engine_count]
-    candidates = converted if converted or listing.pending else listing.runs
-    return {
-        "runs": [{**run._asdict(), "counts": run.counts and run.counts._asdict()} for run in listing.runs],
-        "first": next((run.name for run in candidates), None),
-        "notices": [notice._asdict() for notice in listing.notices],
-        "pending": listing.pending,
-        "sources": listing.sources,
-    }
+Route = Callable[[Request], Mapping[str, object]]
+
+# The routes about one run. The frontend takes each one's type from its return annotation.
+ROUTES: Dict[str, Route] = {}
 
 
-def runs_view(catalog: Catalog, logdirs: Sequence[str]) -> Json:
-    return {**listing_view(catalog.listing(_LISTING_WAIT)), "logdirs": logdirs}
+def _route(name: str) -> Callable[[Route], Route]:
+    def register(answer: Route) -> Route:
+        ROUTES[name] = answer
+        return answer
+
+    return register
 
 
-OVERLAYS: Dict[str, Callable[[Request], Json]] = {
+def runs_route(catalog: Catalog, logdirs: Sequence[str]) -> listing.ListingJson:
+    """The one route that is about the whole logdir."""
+    return listing.listing_view(catalog.listing(_LISTING_WAIT), logdirs)
+
+
+OVERLAYS: Dict[str, Callable[[Request], overlays.OverlayJson]] = {
     "reason": lambda request: overlays.reason_overlay(request.analysis),
     "precision": lambda request: overlays.precision_overlay(request.analysis),
     "flops": lambda request: overlays.flops_overlay(request.analysis),
@@ -81,31 +89,103 @@ OVERLAYS: Dict[str, Callable[[Request], Json]] = {
 }
 
 
-def _overlay(request: Request) -> Json:
+@_route("summary")
+def _summary(request: Request) -> summary.SummaryJson:
+    return summary.summary_view(request.analysis)
+
+
+@_route("level")
+def _level(request: Request) -> Dict[str, levels.LevelJson]:
+    return levels.levels_view(request.analysis, request.view, request.boxes)
+
+
+@_route("tensors")
+def _tensors(request: Request) -> Dict[str, levels.LevelTensors]:
+    return levels.tensors_view(request.analysis, request.view, request.boxes)
+
+
+@_route("contents")
+def _contents(request: Request) -> levels.ContentsJson:
+    return levels.contents_view(request.analysis, request.view)
+
+
+@_route("details")
+def _details(request: Request) -> details.DetailsJson:
+    return details.details_view(request.analysis, request.view, request["id"])
+
+
+@_route("search")
+def _search(request: Request) -> search.SearchJson:
+    return search.search_view(request.analysis, request["q"])
+
+
+@_route("overlay")
+def _overlay(request: Request) -> overlays.OverlayJson:
     if request["name"] not in OVERLAYS:
         raise InputError(f"There is no overlay {request['name']!r}. The overlays are {', '.join(OVERLAYS)}.")
     return OVERLAYS[request["name"]](request)
 
 
-ROUTES: Dict[str, Callable[[Request], Any]] = {
-    "summary": lambda request: summary_view(request.analysis),
-    "level": lambda request: levels_view(request.analysis, request.view, request.boxes),
-    "tensors": lambda request: tensors_view(request.analysis, request.view, request.boxes),
-    "contents": lambda request: contents_view(request.analysis, request.view),
-    "details": lambda request: details_view(request.analysis, request.view, request["id"]),
-    "search": lambda request: search_view(request.analysis, request["q"]),
-    "overlay": _overlay,
-    "findings": lambda request: findings_view(request.analysis),
-    "engines": lambda request: tables.engines_view(request.analysis),
-    "native": lambda request: tables.native_view(request.analysis),
-    "work": lambda request: tables.work_view(request.analysis),
-    "scopes": lambda request: tables.scopes_view(request.analysis),
-    "time": lambda request: timing_view(request.analysis.timing),
-    "layers": lambda request: layers_view(request.analysis.run),
-    "log": lambda request: log_view(request.analysis.run),
-    "brief": lambda request: comparison.brief_view(request.analysis),
-    "comparison": lambda request: comparison.comparison_view(request.base, request.analysis),
-    "fates": lambda request: comparison.fates_view(request.analysis),
-    "blockers": lambda request: blockers_view(request.analysis),
-    "markdown": lambda request: {"markdown": markdown_report(request.analysis)},
-}
+@_route("findings")
+def _findings(request: Request) -> findings.FindingsJson:
+    return findings.findings_view(request.analysis)
+
+
+@_route("engines")
+def _engines(request: Request) -> tables.EnginesJson:
+    return tables.engines_view(request.analysis)
+
+
+@_route("native")
+def _native(request: Request) -> tables.NativeOpsJson:
+    return tables.native_view(request.analysis)
+
+
+@_route("work")
+def _work(request: Request) -> tables.WorkJson:
+    return tables.work_view(request.analysis)
+
+
+@_route("scopes")
+def _scopes(request: Request) -> tables.ScopesJson:
+    return tables.scopes_view(request.analysis)
+
+
+@_route("time")
+def _time(request: Request) -> timing.TimeJson:
+    return timing.timing_view(request.analysis.timing)
+
+
+@_route("layers")
+def _layers(request: Request) -> engine_layers.LayersJson:
+    return engine_layers.layers_view(request.analysis.run)
+
+
+@_route("log")
+def _log(request: Request) -> log.LogJson:
+    return log.log_view(request.analysis.run)
+
+
+@_route("brief")
+def _brief(request: Request) -> brief.BriefJson:
+    return brief.brief_view(request.analysis)
+
+
+@_route("comparison")
+def _comparison(request: Request) -> comparison.ComparisonJson:
+    return comparison.comparison_view(request.base, request.analysis)
+
+
+@_route("fates")
+def _fates(request: Request) -> fates.FatesJson:
+    return fates.fates_view(request.analysis)
+
+
+@_route("blockers")
+def _blockers(request: Request) -> what_if.BlockersJson:
+    return what_if.blockers_view(request.analysis)
+
+
+@_route("markdown")
+def _markdown(request: Request) -> markdown.MarkdownJson:
+    return markdown.markdown_view(request.analysis)

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from typing import Iterator, List, Sequence
+from collections import Counter, defaultdict
+from typing import Dict, Iterator, List, Sequence, Set, Tuple
 
 from tftrt_board.analysis.counts import Counts, percent
 from tftrt_board.analysis.wording import duration, listing, plural, tally
-from tftrt_board.views.comparison import FATES
+from tftrt_board.views.brief import BriefJson
+from tftrt_board.views.compare_report import CompareReport
+from tftrt_board.views.comparison import ComparisonJson
 from tftrt_board.views.document import Block, Grid, Heading, Verbatim, shortened_grid
 from tftrt_board.views.engine_layers import layers_comparison_lines
-from tftrt_board.views.json_types import Json
+from tftrt_board.views.fates import FATES, FateJson
+from tftrt_board.views.shared import (
+    CountsJson,
+)
 
 _DIRECTIONS = {
     "to_tensorrt": ("into TensorRT", "In A they were native"),
@@ -18,42 +23,70 @@ _DIRECTIONS = {
 }
 
 
-def comparison_document(result: Json) -> List[Block]:
-    blocks: List[Block] = [runs_grid(result["runs"])] if any(run["counts"] for run in result["runs"]) else []
-    if "original" in result:
-        blocks += _fates(result["original"])
-    elif result.get("only_in_a") or result.get("shared_ops"):
-        blocks += _moves(result)
-    lines = layers_comparison_lines(result.get("engine_layers"))
-    return blocks + ([Heading(1, "Engine layers"), Verbatim("\n".join(lines))] if lines else [])
+def comparison_document(report: CompareReport) -> List[Block]:
+    comparison = report.comparison
+    blocks: List[Block] = []
+    if any(run["counts"] for run in report.runs):
+        blocks.append(_runs_grid(report.runs))
+    if report.original is not None:
+        blocks += _fates(report.original)
+    elif comparison and (comparison["only_in_a"] or comparison["shared_ops"]):
+        blocks += _moves(comparison)
+    if comparison and comparison["engine_layers"]:
+        lines = layers_comparison_lines(comparison["engine_layers"])
+        blocks += [Heading(1, "Engine layers"), Verbatim("\n".join(lines))]
+    return blocks
 
 
-def runs_grid(runs: Sequence[Json]) -> Grid:
-    keys = sorted({key for run in runs for key in run["settings"]})
-    differing = [
-        key for key in keys if len({run["settings"][key] for run in runs if key in run["settings"]}) > 1
+def _runs_grid(runs: Sequence[BriefJson]) -> Grid:
+    columns: List[Tuple[str, Sequence[object]]] = [("Run", [run["name"] for run in runs])]
+    for key in _differing_settings(runs):
+        columns.append((key, [run["settings"].get(key, "?") for run in runs]))
+    columns += [
+        ("Engines", [run["counts"]["engine_count"] if run["counts"] else "" for run in runs]),
+        ("Coverage", [_coverage(run["counts"]) if run["counts"] else "" for run in runs]),
+        ("Switches", [run["switches"] if run["counts"] else "" for run in runs]),
     ]
-    is_timed = any(map(_time, runs))
-    rows = []
+    times = [_time(run) for run in runs]
+    if any(times):
+        columns.append(("Time a call", times))
+    columns.append(("Findings", [_problem_codes(run) for run in runs]))
+    rows = [[cells[index] for _, cells in columns] for index in range(len(runs))]
+    return Grid([title for title, _ in columns], rows)
+
+
+def _differing_settings(runs: Sequence[BriefJson]) -> List[str]:
+    values: Dict[str, Set[str]] = defaultdict(set)
     for run in runs:
-        counts = run["counts"] and Counts(**run["counts"])
-        coverage = percent(counts.coverage) if counts and counts.coverage is not None else ""
-        placement = (counts.engine_count, coverage, run["switches"]) if counts else ("", "", "")
-        findings = " ".join(each["code"] for each in run["findings"] if each["severity"] != "info")
-        settings = (run["settings"].get(key, "?") for key in differing)
-        rows.append((run["name"], *settings, *placement, *[_time(run)] * is_timed, findings))
-    return Grid(
-        ("Run", *differing, "Engines", "Coverage", "Switches", *["Time a call"] * is_timed, "Findings"), rows
-    )
+        for key, value in run["settings"].items():
+            values[key].add(value)
+    return sorted(key for key in values if len(values[key]) > 1)
 
 
-def _time(run: Json) -> str:
+def _coverage(counts: CountsJson) -> str:
+    coverage = Counts(
+        engine_count=counts["engine_count"],
+        nodes_after=counts["nodes_after"],
+        nodes_in_engines=counts["nodes_in_engines"],
+        ops_in_engines=counts["ops_in_engines"],
+        ops_native=counts["ops_native"],
+        unknown_engines=counts["unknown_engines"],
+    ).coverage
+    return "" if coverage is None else percent(coverage)
+
+
+def _time(run: BriefJson) -> str:
     timing = run["timing"]
-    is_known = timing and timing["per_call_us"] and not timing["of_original"]
-    return f"{duration(timing['per_call_us'])} {timing['basis']}" if is_known else ""
+    if timing is None or timing["of_original"] or not timing["per_call_us"]:
+        return ""
+    return f"{duration(timing['per_call_us'])} {timing['basis']}"
 
 
-def _moves(result: Json) -> Iterator[Block]:
+def _problem_codes(run: BriefJson) -> str:
+    return " ".join(finding["code"] for finding in run["findings"] if finding["severity"] != "info")
+
+
+def _moves(result: ComparisonJson) -> Iterator[Block]:
     if result["caveat"]:
         yield Heading(1, result["caveat"])
     elif not result["shared_ops"]:
@@ -72,7 +105,8 @@ def _moves(result: Json) -> Iterator[Block]:
         yield Heading(1, "By layer")
         layers = sorted(result["by_layer"], key=lambda row: -row["to_tensorrt"] - row["to_native"])
         yield from shortened_grid(
-            ("Layer", "Into TensorRT", "Out of it"), [tuple(row.values()) for row in layers]
+            ("Layer", "Into TensorRT", "Out of it"),
+            [(row["layer"], row["to_tensorrt"], row["to_native"]) for row in layers],
         )
     if result["engines"]:
         yield Heading(1, "Engines")
@@ -87,7 +121,7 @@ def _moves(result: Json) -> Iterator[Block]:
         )
 
 
-def _fates(ops: Sequence[Json]) -> List[Block]:
+def _fates(ops: Sequence[FateJson]) -> List[Block]:
     groups = {title: [op["op"] for op in ops if op["fate"] == fate] for fate, title in FATES.items()}
     rows = [(title, len(types), tally(types)) for title, types in groups.items() if types]
     return [Heading(1, "Against the original"), Grid(("Fate", "Ops", "Op types"), rows)]

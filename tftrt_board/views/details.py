@@ -3,53 +3,84 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import Any, Iterable, List, Mapping, Optional, Sequence, Tuple
+from typing import Dict, Iterable, List, Optional, Sequence, Tuple, TypedDict
 
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.counts import percent
+from tftrt_board.analysis.engine_layers.described import DescribedLayer
 from tftrt_board.analysis.wording import duration, listing
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import BuiltEngine, Engine, Op, Tensor, TensorSpec
 from tftrt_board.model.limits import describe_bytes
 from tftrt_board.model.run import RunKind
 from tftrt_board.views.attributes import readable_attributes
-from tftrt_board.views.findings import reason_text, reason_view
-from tftrt_board.views.graph.box import ROOT, Box, op_box_id
+from tftrt_board.views.findings import ReasonJson, reason_text, reason_view
+from tftrt_board.views.graph.box import ROOT, Box, Placement, op_box_id, op_placement
 from tftrt_board.views.graph.hierarchy import Hierarchy, hierarchy_of
 from tftrt_board.views.graph.labels import Labels
 from tftrt_board.views.graph.levels import spec_text
-from tftrt_board.views.json_types import Json
 from tftrt_board.views.measures import built_layers, time_of, work_of
 from tftrt_board.views.names import computing_ops, names_of
 from tftrt_board.views.tables import batch_mode
 
 _Facts = List[Tuple[str, Optional[str]]]
 
+_YES_OR_NO: Dict[Optional[bool], str] = {True: "yes", False: "no"}
 _UNKNOWN_CONTENTS = (
     "This file does not hold the engine's contents: early versions of TF-TRT kept only TensorRT's plan. "
     "A conversion with a newer TensorFlow shows them."
 )
 
 
-def details_view(analysis: Analysis, view: str, box_id: str) -> Json:
+class LinkJson(TypedDict):
+    id: str
+    name: str
+    label: str
+    spec: str
+
+
+class _OptionalInDetails(TypedDict, total=False):
+    engine: Optional[str]
+    note: Optional[str]
+    reason: Optional[ReasonJson]
+    reasons: List[Tuple[str, int]]  # a title, and how many ops have it; likewise the next two
+    layers: List[Tuple[str, int]]
+    op_types: List[Tuple[str, int]]
+    attrs: List[Tuple[str, str]]
+
+
+class DetailsJson(_OptionalInDetails):
+    title: str
+    name: str
+    placement: Placement
+    facts: List[Tuple[str, str]]  # a label and a value
+    inputs: List[LinkJson]
+    outputs: List[LinkJson]
+
+
+def details_view(analysis: Analysis, view: str, box_id: str) -> DetailsJson:
     kind, _, name = box_id.partition(":")
+    is_model = analysis.kind is RunKind.MODEL
     if kind == "op" and name in analysis.graph.ops:
-        return _op(analysis, analysis.graph.ops[name])
+        node = analysis.graph.ops[name]
+        return _op(analysis, node) if is_model else _layer(analysis, node)
     hierarchy = hierarchy_of(analysis, "segments" if kind == "engine" else view)
     if box_id not in hierarchy.boxes:
         raise InputError(f"This run has no {box_id!r}.")
     box = hierarchy.boxes[box_id]
-    details = _group(analysis, hierarchy, box)
-    if kind == "engine" and analysis.kind is RunKind.MODEL:
-        details.update(_engine(analysis, hierarchy.graph.engines[name], details["facts"]))
+    if not is_model:
+        return _group(analysis, hierarchy, box, [("Layers", f"{box.ops:,}")], layers=[])
+    details = _group_of_ops(analysis, hierarchy, box)
+    if kind == "engine":
+        return _engine(analysis, hierarchy.graph.engines[name], details)
     return details
 
 
-def _known(facts: _Facts) -> _Facts:
+def _known(facts: _Facts) -> List[Tuple[str, str]]:
     return [(label, value) for label, value in facts if value]
 
 
-def _link(analysis: Analysis, op: Op, tensor: Optional[Tensor]) -> Json:
+def _link(analysis: Analysis, op: Op, tensor: Optional[Tensor]) -> LinkJson:
     return {
         "id": op_box_id(op),
         "name": op.name,
@@ -58,11 +89,25 @@ def _link(analysis: Analysis, op: Op, tensor: Optional[Tensor]) -> Json:
     }
 
 
-def _producers(analysis: Analysis, tensors: Iterable[Tensor]) -> List[Json]:
+def _producers(analysis: Analysis, tensors: Iterable[Tensor]) -> List[LinkJson]:
     return [_link(analysis, analysis.graph.ops[tensor.op], tensor) for tensor in dict.fromkeys(tensors)]
 
 
-def _op(analysis: Analysis, op: Op) -> Json:
+def _op(analysis: Analysis, op: Op) -> DetailsJson:
+    facts = _measures(analysis, [op])
+    if layer := _layer_holding(analysis, op):
+        facts += [("TensorRT layer", layer.layer.name), ("Layer's precision", layer.precision)]
+        facts += _layer_facts(layer)
+    return _node(analysis, op, op.engine, facts)
+
+
+def _layer(analysis: Analysis, node: Op) -> DetailsJson:
+    """A node in the graph of a lone engine."""
+    layer = _layer_holding(analysis, node)
+    return _node(analysis, node, None, _layer_facts(layer) if layer else [])
+
+
+def _node(analysis: Analysis, op: Op, engine: Optional[str], measures: _Facts) -> DetailsJson:
     graph = analysis.graph
     consumers = [graph.ops[op_id] for op_id in dict.fromkeys(graph.consumers[op.id])]
     readings = [(reader, tensor) for reader in consumers for tensor in reader.inputs if tensor.op == op.id]
@@ -70,14 +115,13 @@ def _op(analysis: Analysis, op: Op) -> Json:
         ("Gives", listing([text for text in map(str, analysis.specs.get(op.id, ())) if text], 6)),
         ("Device", op.device),
         ("Inside", op.owner and names_of(analysis).short(op.owner)),
-        *_measures(analysis, [op]),
-        *_layer_facts(analysis, op),
+        *measures,
     ]
     return {
         "title": op.type,
         "name": op.name,
-        "placement": "native" if op.engine is None else "tensorrt",
-        "engine": op.engine if analysis.kind is RunKind.MODEL else None,
+        "placement": op_placement(op),
+        "engine": engine,
         "reason": reason_view(analysis, op.id),
         "facts": _known(facts),
         "inputs": [
@@ -89,22 +133,18 @@ def _op(analysis: Analysis, op: Op) -> Json:
     }
 
 
-def _layer_facts(analysis: Analysis, op: Op) -> _Facts:
-    layer = next((layer for layer in built_layers(analysis) if op.id in layer.ops), None)
-    if layer is None:
-        return []
-    in_model = analysis.kind is RunKind.MODEL
+def _layer_holding(analysis: Analysis, op: Op) -> Optional[DescribedLayer]:
+    return next((layer for layer in built_layers(analysis) if op.id in layer.ops), None)
+
+
+def _layer_facts(layer: DescribedLayer) -> _Facts:
     return [
-        ("TensorRT layer", layer.layer.name if in_model else None),
-        ("Layer's precision", layer.precision if in_model else None),
         ("Layer's time", duration(1000 * layer.layer.average_ms) if layer.layer.average_ms else None),
-        ("Tensor Cores", {True: "yes", False: "no", None: None}[layer.tensor_cores]),
+        ("Tensor Cores", _YES_OR_NO.get(layer.tensor_cores)),
     ]
 
 
 def _measures(analysis: Analysis, nodes: Sequence[Op]) -> _Facts:
-    if analysis.kind is not RunKind.MODEL:
-        return []
     work, time_us = work_of(analysis, nodes), time_of(analysis, nodes)
     facts: _Facts = [("Time", duration(time_us) if time_us else None)]
     if work.unknown_ops:
@@ -116,49 +156,62 @@ def _measures(analysis: Analysis, nodes: Sequence[Op]) -> _Facts:
     return facts
 
 
-def _group(analysis: Analysis, hierarchy: Hierarchy, box: Box) -> Json:
-    nodes, graph, names = hierarchy.nodes_of(box), hierarchy.graph, names_of(analysis)
-    ops, is_model = computing_ops(nodes), analysis.kind is RunKind.MODEL
-    inputs = [wire.tensor for wire in hierarchy.wires_in(box) if wire.tensor]
-    outputs = [wire.tensor for wire in hierarchy.wires_out(box) if wire.tensor]
-    if box.id == ROOT:
-        inputs, outputs = ([Tensor(op_id, 0) for op_id in ends] for ends in (graph.inputs, graph.outputs))
+def _group_of_ops(analysis: Analysis, hierarchy: Hierarchy, box: Box) -> DetailsJson:
+    nodes = hierarchy.nodes_of(box)
     engines = len({op.engine for op in nodes} - {None})
+    facts: _Facts = []
+    if not box.unknown_engines:
+        facts.append(("Ops", f"{box.ops:,}"))
+    if box.placement == "mixed" and box.ops_in_engines:
+        facts.append(("Ops in TensorRT", f"{box.ops_in_engines:,}"))
+    if engines and not box.id.startswith("engine:"):
+        facts.append(("Engines", f"{engines:,}"))
+    facts += _measures(analysis, nodes)
+    if box.id == ROOT:
+        return _group(analysis, hierarchy, box, facts, layers=[])
+    ops_by_layer = Counter(map(names_of(analysis).layer, computing_ops(nodes)))
+    return _group(analysis, hierarchy, box, facts, layers=list(ops_by_layer.items()))
+
+
+def _group(
+    analysis: Analysis, hierarchy: Hierarchy, box: Box, facts: _Facts, layers: List[Tuple[str, int]]
+) -> DetailsJson:
+    ops = computing_ops(hierarchy.nodes_of(box))
+    if box.id == ROOT:
+        title = "The whole graph"
+        inputs = [Tensor(op_id, 0) for op_id in hierarchy.graph.inputs]
+        outputs = [Tensor(op_id, 0) for op_id in hierarchy.graph.outputs]
+    else:
+        title, _ = Labels(analysis, hierarchy).of(box)
+        inputs = [wire.tensor for wire in hierarchy.wires_in(box) if wire.tensor]
+        outputs = [wire.tensor for wire in hierarchy.wires_out(box) if wire.tensor]
     codes = Counter(analysis.reasons[op.id].code for op in ops if op.engine is None)
-    facts: _Facts = [
-        ("Ops" if is_model else "Layers", None if box.unknown_engines else f"{box.ops:,}"),
-        (
-            "Ops in TensorRT",
-            f"{box.ops_in_engines:,}" if box.placement == "mixed" and box.ops_in_engines else None,
-        ),
-        ("Engines", f"{engines:,}" if engines and is_model and not box.id.startswith("engine:") else None),
-        *_measures(analysis, nodes),
-    ]
     return {
-        "title": "The whole graph" if box.id == ROOT else Labels(analysis, hierarchy).of(box)[0],
+        "title": title,
         "name": box.name,
         "placement": box.placement,
         "facts": _known(facts),
         "inputs": _producers(analysis, inputs),
         "outputs": _producers(analysis, outputs),
         "reasons": [(reason_text(analysis, code)["title"], count) for code, count in codes.most_common()],
-        "layers": list(Counter(map(names.layer, ops)).items()) if is_model and box.id != ROOT else [],
+        "layers": layers,
         "op_types": Counter(op.type for op in ops).most_common(),
     }
 
 
-def _engine(analysis: Analysis, engine: Engine, sizes: _Facts) -> Mapping[str, Any]:
+def _engine(analysis: Analysis, engine: Engine, as_group: DetailsJson) -> DetailsJson:
     uncalibrated = ", not calibrated" if engine.uncalibrated else ""
     facts: _Facts = [
         ("Precision", f"{engine.precision} (as asked for){uncalibrated}" if engine.precision else "unknown"),
         ("Batch mode", batch_mode(engine)),
         ("Largest batch", str(engine.max_batch_size or "")),
         ("Built", None if analysis.run.predicted else _built(engine)),
-        *sizes,
+        *as_group["facts"],
         ("Nodes", f"{len(engine.members):,}" if engine.contents_known else None),
         ("Device", engine.device),
     ]
     return {
+        **as_group,
         "engine": engine.name,
         "note": None if engine.contents_known else _UNKNOWN_CONTENTS,
         "facts": _known(facts),
@@ -180,4 +233,5 @@ def _built(engine: Engine) -> str:
 
 def _plan(plan: BuiltEngine) -> str:
     shapes = ", ".join(str(TensorSpec(None, dims)) or "any shape" for dims in plan.input_shapes)
-    return " for ".join(filter(None, (describe_bytes(plan.plan_bytes), shapes)))
+    size = describe_bytes(plan.plan_bytes)
+    return f"{size} for {shapes}" if shapes else size

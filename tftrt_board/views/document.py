@@ -3,17 +3,24 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from typing import Dict, Iterator, List, NamedTuple, Sequence, Union
+from typing import (
+    Dict,
+    Iterator,
+    List,
+    NamedTuple,
+    Sequence,
+    Union,
+)
 
 from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.counts import percent
+from tftrt_board.analysis.counts import Step, percent
 from tftrt_board.analysis.reasons import reason_wording
 from tftrt_board.analysis.wording import duration, plural, tally
-from tftrt_board.model.graph import Op
+from tftrt_board.model.graph import Engine, Op
 from tftrt_board.model.run import Finding, RunKind
 from tftrt_board.views.engine_layers import layer_lines
-from tftrt_board.views.json_types import Json
-from tftrt_board.views.log import log_view
+from tftrt_board.views.findings import native_ops
+from tftrt_board.views.log import LogJson, log_view
 from tftrt_board.views.names import computing_ops, names_of
 from tftrt_board.views.summary import verdict
 from tftrt_board.views.timing import timing_lines
@@ -41,24 +48,32 @@ Block = Union[Heading, Verbatim, Grid, str]
 
 def run_document(analysis: Analysis, title: str) -> List[Block]:
     blocks: List[Block] = [Heading(1, title), *_overview(analysis)]
+    if analysis.kind is RunKind.MODEL:
+        blocks += _sizes(analysis)
+        native = _native(analysis)
+    else:
+        native = _logged(log_view(analysis.run))
     sections = {
         "Findings": [block for finding in analysis.findings for block in _finding(finding)],
-        "Native ops": _native(analysis)
-        if analysis.kind is RunKind.MODEL
-        else _logged(log_view(analysis.run)),
+        "Native ops": native,
         "Engines": _engines(analysis),
         "Measured time": _verbatim(timing_lines(analysis.timing)),
         "Engine layers": _verbatim(layer_lines(analysis.run)),
         "Latency": _latency(analysis),
     }
     for name, section in sections.items():
-        blocks += [Heading(2, name), *section] if section else []
+        if section:
+            blocks += [Heading(2, name), *section]
     return blocks
 
 
 def shortened_grid(header: Sequence[str], rows: Sequence[Sequence[object]]) -> List[Block]:
-    rest = [f"…and {len(rows) - _MOST_ROWS:,} more."] if len(rows) > _MOST_ROWS else []
-    return [Grid(header, rows[:_MOST_ROWS]), *rest] if rows else []
+    if not rows:
+        return []
+    blocks: List[Block] = [Grid(header, rows[:_MOST_ROWS])]
+    if len(rows) > _MOST_ROWS:
+        blocks.append(f"…and {len(rows) - _MOST_ROWS:,} more.")
+    return blocks
 
 
 def _verbatim(lines: Sequence[str]) -> List[Block]:
@@ -67,32 +82,53 @@ def _verbatim(lines: Sequence[str]) -> List[Block]:
 
 def _overview(analysis: Analysis) -> Iterator[str]:
     run = analysis.run
-    marks = ["predicted"] * run.predicted + ["a preview, converted without a GPU"] * run.recording.preview
-    yield " · ".join((*verdict(analysis), *marks))
-    yield from filter(None, (run.recording.note, *analysis.notes))
-    if analysis.kind is not RunKind.MODEL:
-        return
+    facts = verdict(analysis)
+    if run.predicted:
+        facts.append("predicted")
+    if run.recording.preview:
+        facts.append("a preview, converted without a GPU")
+    yield " · ".join(facts)
+    if run.recording.note:
+        yield run.recording.note
+    yield from analysis.notes
+
+
+def _sizes(analysis: Analysis) -> Iterator[str]:
+    """A model's ops, nodes and FLOPs, and the files that are paired with it."""
     counts, work = analysis.counts, analysis.work
     if counts.coverage is not None:
         yield f"Ops: {counts.ops_in_engines:,} in TensorRT, {counts.ops_native:,} native"
-    *steps, after = analysis.reduction
-    terms = [
-        f"{step.nodes:{'+' * (index > 0)},} {step.label}" for index, step in enumerate(steps) if step.nodes
-    ]
-    yield f"Nodes: {', '.join(terms)} = {after.nodes:,} after" if terms[1:] else f"Nodes: {after.nodes:,}"
+    yield f"Nodes: {_reduction(analysis.reduction)}"
     if work.unknown:
-        inputs = "".join(f" --input-shape {analysis.graph.ops[name].name}=…" for name in work.open_inputs)
-        yield f"FLOPs: unknown for {plural(len(work.unknown), 'op')}{'; give' * bool(inputs)}{inputs}"
+        yield f"FLOPs: {_unknown_flops(analysis)}"
     elif work.total and counts.coverage is not None:
         yield f"FLOPs: {percent(work.in_engines / work.total)} in TensorRT (estimated)"
-    for pairing in run.pairings:
+    for pairing in analysis.run.pairings:
         yield f"{pairing.role.noun.capitalize()}: {pairing.source}"
+
+
+def _reduction(steps: Sequence[Step]) -> str:
+    """Such as "90 before, -40 moved into engines, +2 engines = 52 after"."""
+    start, end = steps[0], steps[-1]
+    changes = [f"{step.nodes:+,} {step.label}" for step in steps[1:-1] if step.nodes]
+    if not changes:
+        return f"{end.nodes:,}"
+    return f"{start.nodes:,} {start.label}, {', '.join(changes)} = {end.nodes:,} after"
+
+
+def _unknown_flops(analysis: Analysis) -> str:
+    work = analysis.work
+    text = f"unknown for {plural(len(work.unknown), 'op')}"
+    flags = [f"--input-shape {analysis.graph.ops[op_id].name}=…" for op_id in work.open_inputs]
+    return f"{text}; give {' '.join(flags)}" if flags else text
 
 
 def _finding(finding: Finding) -> Iterator[Block]:
     yield Heading(3, f"{finding.severity}: {finding.title} [{finding.code}; evidence: {finding.evidence}]")
     yield finding.message
-    yield from _verbatim([f"{path}:{line}: {text}" for path, line, text in finding.quotes[:_MOST_QUOTES]])
+    yield from _verbatim(
+        [f"{quote.path}:{quote.line}: {quote.text}" for quote in finding.quotes[:_MOST_QUOTES]]
+    )
     yield f"Remedy: {finding.remedy}"
     if finding.snippet:
         yield Verbatim(finding.snippet)
@@ -100,9 +136,8 @@ def _finding(finding: Finding) -> Iterator[Block]:
 
 def _native(analysis: Analysis) -> List[Block]:
     groups: Dict[str, List[Op]] = defaultdict(list)
-    for op in computing_ops(analysis.graph.ops.values()):
-        if op.engine is None:
-            groups[analysis.reasons[op.id].code].append(op)
+    for op in native_ops(analysis):
+        groups[analysis.reasons[op.id].code].append(op)
     blocks: List[Block] = []
     for code, ops in sorted(groups.items(), key=lambda group: -len(group[1])):
         title, advice = reason_wording(code, analysis.run)
@@ -113,30 +148,27 @@ def _native(analysis: Analysis) -> List[Block]:
     return blocks
 
 
-def _logged(log: Json) -> List[Block]:
+def _logged(log: LogJson) -> List[Block]:
     counts: Counter[tuple[str, str]] = Counter()
     for row in log["refused"]:
-        counts[row["op"], row["reason"] if row["message"] else "The log gives no reason"] += row["count"] or 0
-    return shortened_grid(
-        ("Op type", "Reason", "Ops"), [(*key, count or "") for key, count in counts.most_common()]
-    )
+        reason = row["reason"] if row["message"] else "The log gives no reason"
+        counts[row["op"], reason] += row["count"] or 0
+    rows = [(op_type, reason, count or "") for (op_type, reason), count in counts.most_common()]
+    return shortened_grid(("Op type", "Reason", "Ops"), rows)
 
 
 def _engines(analysis: Analysis) -> List[Block]:
-    if analysis.kind is not RunKind.MODEL:
-        return []
-    graph, rows = analysis.graph, []
-    for engine in sorted(graph.engines.values(), key=lambda engine: -len(engine.members)):
-        nodes = [graph.ops[member] for member in engine.members]
-        contents = (len(computing_ops(nodes)), names_of(analysis).span(nodes))
-        rows.append(
-            (
-                engine.name,
-                engine.precision or "",
-                *(contents if engine.contents_known else ("", "not in the file")),
-            )
-        )
+    largest_first = sorted(analysis.model_graph.engines.values(), key=lambda engine: -len(engine.members))
+    rows = [_engine_row(analysis, engine) for engine in largest_first]
     return shortened_grid(("Engine", "Precision", "Ops", "Layers"), rows)
+
+
+def _engine_row(analysis: Analysis, engine: Engine) -> Sequence[object]:
+    precision = engine.precision or ""
+    if not engine.contents_known:
+        return engine.name, precision, "", "not in the file"
+    nodes = [analysis.graph.ops[member] for member in engine.members]
+    return engine.name, precision, len(computing_ops(nodes)), names_of(analysis).span(nodes)
 
 
 def _latency(analysis: Analysis) -> List[Block]:

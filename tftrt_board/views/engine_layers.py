@@ -3,7 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from typing import Callable, DefaultDict, List, Optional, Sequence
+from typing import (
+    Callable,
+    DefaultDict,
+    List,
+    Optional,
+    Sequence,
+    TypedDict,
+)
 
 from tftrt_board.analysis.counts import percent
 from tftrt_board.analysis.engine_layers.compare import align_layers
@@ -11,29 +18,91 @@ from tftrt_board.analysis.engine_layers.described import DescribedExport, Descri
 from tftrt_board.analysis.engine_layers.traits import REFORMAT, UNKNOWN, is_opaque
 from tftrt_board.analysis.wording import duration, plural, shortened
 from tftrt_board.model.run import Run
-from tftrt_board.views.json_types import Json
 
 _ROWS_IN_TEXT = 5
 
 
-def layer_totals(run: Run) -> List[Json]:
+class ExportTotalsJson(TypedDict):
+    engine: Optional[str]  # the TRTEngineOp that it belongs to
+    layer_count: int
+    total_ms: Optional[float]
+    source: str
+
+
+class LayerGroupJson(TypedDict):
+    name: str
+    count: int
+    ms: Optional[float]
+    share: float
+
+
+class ExportSummaryJson(ExportTotalsJson):
+    """Shares are of time where there is a profile, and of the number of layers otherwise."""
+
+    times_source: Optional[str]
+    iterations: Optional[int]
+    detailed: bool
+    reformat_share: float
+    tensor_core_share: Optional[float]
+    types: List[LayerGroupJson]
+    precisions: List[LayerGroupJson]
+
+
+class LayerJson(TypedDict):
+    name: str
+    type: str
+    precision: Optional[str]
+    tactic: Optional[str]
+    tensor_cores: Optional[bool]
+    ms: Optional[float]
+    ops: List[str]  # in the run's graph: the TensorFlow ops in the layer, or else the layer itself
+    opaque: bool  # a ForeignNode, whose name lists only its first op and its last
+
+
+class LayerExportJson(ExportSummaryJson):
+    layers: List[LayerJson]
+
+
+class LayersJson(TypedDict):
+    exports: List[LayerExportJson]
+
+
+class AlignedSideJson(TypedDict):
+    layers: List[str]
+    precisions: List[str]
+    ms: Optional[float]
+
+
+class AlignedRowJson(TypedDict):
+    sources: Sequence[str]
+    a: AlignedSideJson
+    b: AlignedSideJson
+
+
+class LayersComparisonJson(TypedDict):
+    a: List[ExportSummaryJson]
+    b: List[ExportSummaryJson]
+    rows: List[AlignedRowJson]
+
+
+def layer_totals(run: Run) -> List[ExportTotalsJson]:
     """The report's `engine_layers`."""
     return [_totals(export) for export in describe_exports(run)]
 
 
-def layers_view(run: Run) -> Json:
+def layers_view(run: Run) -> LayersJson:
     exports = describe_exports(run)
     return {
         "exports": [{**_summary(export), "layers": list(map(_layer, export.layers))} for export in exports]
     }
 
 
-def layers_comparison(a: Run, b: Run) -> Optional[Json]:
+def layers_comparison(a: Run, b: Run) -> Optional[LayersComparisonJson]:
     """All of one run's layers against all of another's. None unless both have some."""
     first, second = describe_exports(a), describe_exports(b)
     if not first or not second:
         return None
-    rows = align_layers(*([row for export in side for row in export.layers] for side in (first, second)))
+    rows = align_layers(_all_layers(first), _all_layers(second))
     return {
         "a": [_summary(export) for export in first],
         "b": [_summary(export) for export in second],
@@ -41,16 +110,19 @@ def layers_comparison(a: Run, b: Run) -> Optional[Json]:
     }
 
 
+def _all_layers(exports: Sequence[DescribedExport]) -> List[DescribedLayer]:
+    return [layer for export in exports for layer in export.layers]
+
+
 def layer_lines(run: Run) -> List[str]:
     return [line for export in describe_exports(run) for line in _lines(export)]
 
 
-def layers_comparison_lines(comparison: Optional[Json]) -> List[str]:
+def layers_comparison_lines(comparison: LayersComparisonJson) -> List[str]:
     """The totals of a `layers_comparison`, and the rows whose time changed most."""
-    if comparison is None:
-        return []
-    lines = [f"{side.upper()}: {_headline(summary)}" for side in "ab" for summary in comparison[side]]
-    if any(summary["total_ms"] is None for side in "ab" for summary in comparison[side]):
+    lines = [f"A: {_headline(summary)}" for summary in comparison["a"]]
+    lines += [f"B: {_headline(summary)}" for summary in comparison["b"]]
+    if any(summary["total_ms"] is None for summary in comparison["a"] + comparison["b"]):
         return lines
     changes = [(row["a"]["ms"] or 0.0, row["b"]["ms"] or 0.0, row["sources"]) for row in comparison["rows"]]
     changes.sort(key=lambda change: -abs(change[0] - change[1]))
@@ -60,34 +132,32 @@ def layers_comparison_lines(comparison: Optional[Json]) -> List[str]:
     return lines
 
 
-def _totals(export: DescribedExport) -> Json:
+def _totals(export: DescribedExport) -> ExportTotalsJson:
     total_ms = export.source.total_ms
     return {
         "engine": export.engine,
         "layer_count": len(export.layers),
-        "total_ms": total_ms and round(total_ms, 6),
+        "total_ms": None if total_ms is None else round(total_ms, 6),
         "source": export.source.path,
     }
 
 
-def _summary(export: DescribedExport) -> Json:
-    """Shares are of time where there is a profile, and of the number of layers otherwise."""
-    tells = any(row.tensor_cores is not None for row in export.layers)
+def _summary(export: DescribedExport) -> ExportSummaryJson:
+    tells_tensor_cores = any(row.tensor_cores is not None for row in export.layers)
+    on_tensor_cores = [row for row in export.layers if row.tensor_cores]
     return {
         **_totals(export),
         "times_source": export.source.times_path,
         "iterations": export.source.iterations,
         "detailed": export.source.is_detailed,
         "reformat_share": export.share(row for row in export.layers if row.kind == REFORMAT),
-        "tensor_core_share": export.share(row for row in export.layers if row.tensor_cores)
-        if tells
-        else None,
+        "tensor_core_share": export.share(on_tensor_cores) if tells_tensor_cores else None,
         "types": _grouped(export, lambda row: row.kind),
         "precisions": _grouped(export, lambda row: row.precision or UNKNOWN),
     }
 
 
-def _grouped(export: DescribedExport, key: Callable[[DescribedLayer], str]) -> List[Json]:
+def _grouped(export: DescribedExport, key: Callable[[DescribedLayer], str]) -> List[LayerGroupJson]:
     groups: DefaultDict[str, List[DescribedLayer]] = defaultdict(list)
     for row in export.layers:
         groups[key(row)].append(row)
@@ -98,7 +168,7 @@ def _grouped(export: DescribedExport, key: Callable[[DescribedLayer], str]) -> L
     ]
 
 
-def _layer(row: DescribedLayer) -> Json:
+def _layer(row: DescribedLayer) -> LayerJson:
     return {
         "name": row.layer.name,
         "type": row.kind,
@@ -111,7 +181,7 @@ def _layer(row: DescribedLayer) -> Json:
     }
 
 
-def _side(rows: Sequence[DescribedLayer]) -> Json:
+def _side(rows: Sequence[DescribedLayer]) -> AlignedSideJson:
     return {
         "layers": [row.layer.name for row in rows],
         "precisions": sorted({row.precision for row in rows if row.precision}),
@@ -128,7 +198,7 @@ def _time(ms: float) -> str:
     return duration(1000 * ms)
 
 
-def _headline(summary: Json) -> str:
+def _headline(summary: ExportSummaryJson) -> str:
     time = "no profile" if summary["total_ms"] is None else _time(summary["total_ms"])
     name = shortened(summary["engine"] or summary["source"])
     return f"{name}: {plural(summary['layer_count'], 'layer')}, {time}"
@@ -137,9 +207,9 @@ def _headline(summary: Json) -> str:
 def _lines(export: DescribedExport) -> List[str]:
     summary = _summary(export)
     basis = "time" if export.is_timed else "layers"
-    lines = [_headline(summary)]
-    for title, key in (("type", "types"), ("precision", "precisions")):
-        groups = summary[key][:_ROWS_IN_TEXT]
+    lines = []
+    for title, ranked in (("type", summary["types"]), ("precision", summary["precisions"])):
+        groups = ranked[:_ROWS_IN_TEXT]
         if any(group["name"] != UNKNOWN for group in groups):
             shares = ", ".join(f"{shortened(group['name'])} {percent(group['share'])}" for group in groups)
             lines.append(f"Share of {basis} by {title}: {shares}")
@@ -151,4 +221,4 @@ def _lines(export: DescribedExport) -> List[str]:
         slowest = sorted(export.layers, key=lambda row: -(row.layer.average_ms or 0))[:_ROWS_IN_TEXT]
         lines.append("Slowest layers:")
         lines += [f"{_time(row.layer.average_ms or 0):>10}  {shortened(row.label)}" for row in slowest]
-    return [lines[0], *(f"  {line}" for line in lines[1:])]
+    return [_headline(summary), *(f"  {line}" for line in lines)]

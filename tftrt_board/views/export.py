@@ -8,7 +8,7 @@ import hashlib
 import html
 import json
 from itertools import chain
-from typing import Any, Dict, Iterator, List, Mapping, Optional, Sequence, Tuple
+from typing import Dict, Iterator, List, Mapping, Optional, Sequence, Tuple
 
 from werkzeug.datastructures import MultiDict
 
@@ -16,13 +16,14 @@ from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.wording import shared_length
 from tftrt_board.catalog import Catalog, Listing, RunEntry
 from tftrt_board.model.errors import InputError, Notice
-from tftrt_board.views.api import OVERLAYS, ROUTES, Request, listing_view
+from tftrt_board.views.api import OVERLAYS, ROUTES, Request
 from tftrt_board.views.bundle import read_script
 from tftrt_board.views.graph.hierarchy import VIEWS, hierarchy_of
+from tftrt_board.views.listing import listing_view
 from tftrt_board.views.search import search_view
 
 _Query = Dict[str, str]
-_Answer = Tuple[str, _Query, Any]
+_Answer = Tuple[str, _Query, Mapping[str, object]]
 
 _NEIGHBOURS = 6
 _WITH_PARAMETERS = frozenset({"level", "tensors", "contents", "details", "search", "overlay", "comparison"})
@@ -68,8 +69,11 @@ def export_runs(
             notices.append(Notice(run.name, str(error)))
     exported = Listing([run for run in listing.runs if run.name in answers], notices, False, {})
     exported.required_runs()
-    runs = {**listing_view(exported), "logdirs": [], **({"first": shown["run"]} if shown else {})}
-    return _page(runs["first"], [("runs", {}, runs), *chain.from_iterable(answers.values())]), notices
+    runs = listing_view(exported)
+    if shown:
+        runs["first"] = shown["run"]
+    all_answers: List[_Answer] = [("runs", {}, runs), *chain.from_iterable(answers.values())]
+    return _page(runs["first"] or "", all_answers), notices
 
 
 def _run_answers(catalog: Catalog, options: Mapping[str, str], listing: Listing) -> Iterator[_Answer]:

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from typing import DefaultDict, Dict, List, Optional
+from typing import DefaultDict, Dict, List, Optional, TypedDict
 
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.reasons import reason_wording
 from tftrt_board.model.graph import Op
-from tftrt_board.model.run import Finding
-from tftrt_board.views.json_types import Json
+from tftrt_board.model.run import Evidence, Finding, Severity
 from tftrt_board.views.names import computing_ops
 from tftrt_board.views.options import change_query
+from tftrt_board.views.shared import (
+    QuoteJson,
+    quote_json,
+)
 
 _EVENT_MARKS = {
     "fallback": "fell back",
@@ -22,20 +25,60 @@ _EVENT_MARKS = {
 _FINDING_MARKS = {"runtime_fallback": _EVENT_MARKS["fallback"], "never_runs": "never runs"}
 
 
-def findings_view(analysis: Analysis) -> Json:
+class FindingJson(TypedDict):
+    code: str
+    severity: Severity
+    title: str
+    message: str
+    remedy: str
+    evidence: Evidence
+    snippet: Optional[str]
+    ops: List[str]
+    engines: List[str]
+    quotes: List[QuoteJson]
+    cost: float
+    change: Optional[Dict[str, str]]  # the query of the what-if that the remedy quotes
+
+
+class FindingsJson(TypedDict):
+    findings: List[FindingJson]
+    marks: Dict[str, List[str]]  # what happened at run time, by engine
+
+
+class ReasonTextJson(TypedDict):
+    title: str
+    advice: str
+
+
+class ReasonJson(ReasonTextJson):
+    code: str
+    evidence: Evidence
+    explanation: str
+    converter_message: Optional[str]
+    quote: Optional[QuoteJson]
+
+
+def findings_view(analysis: Analysis) -> FindingsJson:
     return {
         "findings": [_finding(finding) for finding in analysis.findings],
         "marks": runtime_marks(analysis),
     }
 
 
-def _finding(finding: Finding) -> Json:
+def _finding(finding: Finding) -> FindingJson:
     return {
-        **{key: getattr(finding, key) for key in finding._fields if key != "need"},
+        "code": finding.code,
+        "severity": finding.severity,
+        "title": finding.title,
+        "message": finding.message,
+        "remedy": finding.remedy,
+        "evidence": finding.evidence,
+        "snippet": finding.snippet,
         "ops": list(finding.ops),
         "engines": list(finding.engines),
-        "quotes": [quote._asdict() for quote in finding.quotes],
-        "change": finding.change and change_query(finding.change),
+        "quotes": [quote_json(quote) for quote in finding.quotes],
+        "cost": finding.cost,
+        "change": change_query(finding.change) if finding.change else None,
     }
 
 
@@ -45,9 +88,8 @@ def runtime_marks(analysis: Analysis) -> Dict[str, List[str]]:
     if run.graph is None or run.predicted:
         return {}
     names = {engine.short_name: engine.name for engine in run.graph.engines.values()}
-    events = Counter(
-        (names.get(event.engine or ""), event.kind) for event in (run.log.runtime if run.log else ())
-    )
+    logged = run.log.runtime if run.log else []
+    events = Counter((names.get(event.engine or ""), event.kind) for event in logged)
     marks: DefaultDict[str, List[str]] = defaultdict(list)
     for (name, kind), count in events.items():
         if name and kind in _EVENT_MARKS:
@@ -55,8 +97,9 @@ def runtime_marks(analysis: Analysis) -> Dict[str, List[str]]:
         elif name and count > 1:
             marks[name].append(f"built {count} times")
     for finding in analysis.findings:
-        for name in finding.engines if finding.code in _FINDING_MARKS else ():
-            marks[name].append(_FINDING_MARKS[finding.code])
+        if finding.code in _FINDING_MARKS:
+            for name in finding.engines:
+                marks[name].append(_FINDING_MARKS[finding.code])
     return {name: list(dict.fromkeys(texts)) for name, texts in marks.items()}
 
 
@@ -64,14 +107,20 @@ def native_ops(analysis: Analysis) -> List[Op]:
     return [op for op in computing_ops(analysis.graph.ops.values()) if op.engine is None]
 
 
-def reason_view(analysis: Analysis, op_id: str) -> Optional[Json]:
+def reason_view(analysis: Analysis, op_id: str) -> Optional[ReasonJson]:
     reason = analysis.reasons.get(op_id)
     if reason is None:
         return None
-    quote = reason.quote and reason.quote._asdict()
-    return {**reason._asdict(), **reason_text(analysis, reason.code), "quote": quote}
+    return {
+        "code": reason.code,
+        "evidence": reason.evidence,
+        "explanation": reason.explanation,
+        "converter_message": reason.converter_message,
+        "quote": quote_json(reason.quote) if reason.quote else None,
+        **reason_text(analysis, reason.code),
+    }
 
 
-def reason_text(analysis: Analysis, code: str) -> Dict[str, str]:
+def reason_text(analysis: Analysis, code: str) -> ReasonTextJson:
     title, advice = reason_wording(code, analysis.run)
     return {"title": title, "advice": advice}

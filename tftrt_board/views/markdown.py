@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import Iterable, Sequence
+from typing import Iterable, Sequence, TypedDict
 
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.views.document import Block, Grid, Heading, Verbatim, run_document
@@ -11,6 +11,10 @@ from tftrt_board.views.document import Block, Grid, Heading, Verbatim, run_docum
 # What starts markup, a link, a mention or an issue reference. An underscore inside a word is harmless.
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&#$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+=]")
 _LIST_NUMBER = re.compile(r"^(\d+)(?=[.)] )")
+
+
+class MarkdownJson(TypedDict):
+    markdown: str
 
 
 def _escaped(text: object) -> str:
@@ -38,5 +42,5 @@ def to_markdown(blocks: Iterable[Block]) -> str:
     return "\n\n".join(map(_block, blocks)) + "\n"
 
 
-def markdown_report(analysis: Analysis) -> str:
-    return to_markdown(run_document(analysis, f"TF-TRT report: {analysis.run.name}"))
+def markdown_view(analysis: Analysis) -> MarkdownJson:
+    return {"markdown": to_markdown(run_document(analysis, f"TF-TRT report: {analysis.run.name}"))}

@@ -36,7 +36,8 @@ def time_of(analysis: Analysis, nodes: Sequence[Op]) -> Optional[float]:
         name for name in {op.engine for op in nodes} if name and ids.issuperset(graph.engines[name].members)
     }
     of_engines = sum(timing.engine_us.get(name) or 0.0 for name in whole)
-    return of_engines + sum(timing.op_us.get(op.id, 0.0) for op in nodes if op.engine not in whole) or None
+    of_other_ops = sum(timing.op_us.get(op.id, 0.0) for op in nodes if op.engine not in whole)
+    return (of_engines + of_other_ops) or None
 
 
 @memoized

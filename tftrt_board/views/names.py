@@ -28,12 +28,14 @@ class Names:
     def __init__(self, ops: Sequence[Op]) -> None:
         sample = ops[:: len(ops) // _SAMPLE + 1]
         scopes = Counter("".join(authored(op.name).partition("/")[:2]) for op in sample)
-        scope, count = next(iter(scopes.most_common(1)), ("", 0))
+        scope, count = scopes.most_common(1)[0] if scopes else ("", 0)
         self._model_scope = scope if scope.endswith("/") and count >= _NEARLY_ALL * len(sample) else ""
 
     def short(self, name: str) -> str:
         name = authored(name)
-        return (name[len(self._model_scope) :] if name.startswith(self._model_scope) else name) or name
+        if name.startswith(self._model_scope):
+            return name[len(self._model_scope) :] or name
+        return name
 
     def layer(self, op: Op) -> str:
         short = self.short(op.name)

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from typing import Dict
+from typing import Dict, List, Literal, Mapping, Optional, TypedDict, Union
 
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.engine_layers.traits import REFORMAT
 from tftrt_board.analysis.timing.split import BASIS_WORDS
 from tftrt_board.analysis.wording import plural
-from tftrt_board.model.run import RunKind
 from tftrt_board.views.findings import native_ops, reason_text
-from tftrt_board.views.json_types import Json
 from tftrt_board.views.measures import built_layers
 
 # Fixed, so that a reason has one colour in every run.
@@ -40,10 +38,29 @@ _PRECISION_COLORS = {
 }
 
 
-def reason_overlay(analysis: Analysis) -> Json:
+class CategoryJson(TypedDict):
+    key: str
+    label: str
+    color: str  # in CSS
+
+
+class _OptionalInOverlay(TypedDict, total=False):
+    categories: List[CategoryJson]
+    unit: Literal["us", "flops"]
+    engines: Mapping[str, Union[str, float]]
+    note: Optional[str]
+
+
+class OverlayJson(_OptionalInOverlay):
+    """Each op or whole engine has the key of one of `categories`, or else a magnitude in `unit`."""
+
+    ops: Mapping[str, Union[str, float]]
+
+
+def reason_overlay(analysis: Analysis) -> OverlayJson:
     graph = analysis.graph
     codes = {op.id: analysis.reasons[op.id].code for op in native_ops(analysis)}
-    categories = [
+    categories: List[CategoryJson] = [
         {
             "key": code,
             "label": f"{reason_text(analysis, code)['title']} ({count:,})",
@@ -58,12 +75,9 @@ def reason_overlay(analysis: Analysis) -> Json:
     }
 
 
-def precision_overlay(analysis: Analysis) -> Json:
-    graph = analysis.graph
+def precision_overlay(analysis: Analysis) -> OverlayJson:
     ops = {op.id: "TensorFlow" for op in native_ops(analysis)}
-    engines: Dict[str, str] = {}
-    if analysis.kind is RunKind.MODEL:
-        engines = {name: engine.precision or "Unknown" for name, engine in graph.engines.items()}
+    engines = {name: engine.precision or "Unknown" for name, engine in analysis.model_graph.engines.items()}
     for layer in built_layers(analysis):
         if not engines:
             ops[layer.ops[0]] = REFORMAT if layer.kind == REFORMAT else layer.precision or "Unknown"
@@ -81,17 +95,15 @@ def precision_overlay(analysis: Analysis) -> Json:
     }
 
 
-def flops_overlay(analysis: Analysis) -> Json:
+def flops_overlay(analysis: Analysis) -> OverlayJson:
     work = analysis.work
-    missing = f"; {plural(len(work.unknown), 'op')} with unknown dimensions left out" if work.unknown else ""
-    return {
-        "unit": "flops",
-        "ops": work.flops,
-        "note": f"Estimated{' per example' * work.per_example}{missing}",
-    }
+    note = "Estimated per example" if work.per_example else "Estimated"
+    if work.unknown:
+        note += f"; {plural(len(work.unknown), 'op')} with unknown dimensions left out"
+    return {"unit": "flops", "ops": work.flops, "note": note}
 
 
-def time_overlay(analysis: Analysis) -> Json:
+def time_overlay(analysis: Analysis) -> OverlayJson:
     timing = analysis.timing
     if timing is None:
         timed = [layer for layer in built_layers(analysis) if layer.ops and layer.layer.average_ms]

@@ -1,4 +1,4 @@
-"""The report's JSON. Its keys are public: add to them, and never change one. docs/command.md lists them."""
+"""Builds the JSON of `report` and `what-if`."""
 
 from __future__ import annotations
 
@@ -11,16 +11,30 @@ from tftrt_board.analysis.settings import known_settings
 from tftrt_board.model.errors import Notice
 from tftrt_board.model.graph import Engine, Graph
 from tftrt_board.model.log import ConversionLog
-from tftrt_board.model.run import Finding, Run, RunKind
+from tftrt_board.model.run import Finding, Reason, Run, RunKind, Version
 from tftrt_board.views.engine_layers import layer_totals
-from tftrt_board.views.json_types import Json
-from tftrt_board.views.log import refused_rows
+from tftrt_board.views.log import RefusedJson, refused_rows
+from tftrt_board.views.report_types import (
+    ConversionJson,
+    ReportedEngineJson,
+    ReportedFindingJson,
+    ReportedOpJson,
+    ReportedReasonJson,
+    ReportedRunJson,
+    ReportJson,
+    TensorFlowJson,
+)
+from tftrt_board.views.shared import (
+    measurements_json,
+    pairings_json,
+    quote_json,
+)
 from tftrt_board.views.timing import timing_totals
 
 FORMAT = 1
 
 
-def report_json(runs: Sequence[Json], notices: Iterable[Notice]) -> Json:
+def report_json(runs: Sequence[ReportedRunJson], notices: Iterable[Notice]) -> ReportJson:
     return {
         "format": FORMAT,
         "notices": [{"path": notice.path, "message": notice.message} for notice in notices],
@@ -28,30 +42,35 @@ def report_json(runs: Sequence[Json], notices: Iterable[Notice]) -> Json:
     }
 
 
-def run_json(analysis: Analysis) -> Json:
+def run_json(analysis: Analysis) -> ReportedRunJson:
     run = analysis.run
+    conversion = _from_model(analysis) if run.kind is RunKind.MODEL else _without_model(run)
+    op_report = run.log.op_report if run.log else []
     return {
         "name": run.name,
         "predicted": run.predicted,
         "preview": run.recording.preview,
-        "tensorflow": run.tensorflow
-        and {"version": str(run.tensorflow), "estimated": run.tensorflow.estimated},
+        "tensorflow": _tensorflow(run.tensorflow) if run.tensorflow else None,
         "settings": known_settings(run).to_json(),
-        "pairings": [pairing._asdict() for pairing in run.pairings],
-        **(_from_model(analysis) if analysis.kind is RunKind.MODEL else _without_model(run)),
+        "pairings": pairings_json(run),
+        **conversion,
         "op_report": [
             {"op": row.op_type, "count": row.count_of_ops, "converter_message": row.message}
-            for row in (run.log.op_report if run.log else ())
+            for row in op_report
         ],
         "findings": [_finding(finding) for finding in analysis.findings],
         "engine_layers": layer_totals(run),
         "timing": timing_totals(run),
-        "measurements": [each._asdict() for each in run.recording.measurements],
+        "measurements": measurements_json(run),
         "notes": analysis.notes,
     }
 
 
-def _from_model(analysis: Analysis) -> Json:
+def _tensorflow(version: Version) -> TensorFlowJson:
+    return {"version": str(version), "estimated": version.estimated}
+
+
+def _from_model(analysis: Analysis) -> ConversionJson:
     run, counts, work = analysis.run, analysis.counts, analysis.work
     logged_before = run.log.counts.get("native_tf") if run.log else None
     return {
@@ -75,53 +94,70 @@ def _from_model(analysis: Analysis) -> Json:
     }
 
 
-def _engine(engine: Engine, graph: Graph) -> Json:
+def _engine(engine: Engine, graph: Graph) -> ReportedEngineJson:
     known = engine.contents_known
+    op_types = Counter(graph.ops[member].type for member in engine.members)
     return {
         "name": engine.name,
         "precision": engine.precision,
         "nodes": len(engine.members) if known else None,
-        "ops": dict(Counter(graph.ops[member].type for member in engine.members).most_common())
-        if known
-        else {},
+        "ops": dict(op_types.most_common()) if known else {},
         "contents_known": known,
         "built_for": None if engine.built is None else [plan.input_shapes for plan in engine.built],
     }
 
 
-def _native(analysis: Analysis) -> List[Json]:
-    reasons = analysis.reasons
-    rows = []
-    for op in analysis.graph.ops.values():
-        if op.engine is None and not op.is_plumbing:
-            code, evidence, explanation, message, quote = reasons[op.id]
-            reason = _reason(code, evidence, explanation, message, quote and quote.line)
-            rows.append({"name": op.name, "op": op.type, "reason": reason})
-    return rows
+def _native(analysis: Analysis) -> List[ReportedOpJson]:
+    return [
+        {"name": op.name, "op": op.type, "reason": _reason(analysis.reasons[op.id])}
+        for op in analysis.graph.ops.values()
+        if op.engine is None and not op.is_plumbing
+    ]
 
 
-def _reason(code: str, evidence: str, explanation: str, message: Optional[str], line: Optional[int]) -> Json:
+def _reason(reason: Reason) -> ReportedReasonJson:
     return {
-        "code": code,
-        "evidence": evidence,
-        "explanation": explanation,
-        "converter_message": message,
-        "line": line,
+        "code": reason.code,
+        "evidence": reason.evidence,
+        "explanation": reason.explanation,
+        "converter_message": reason.converter_message,
+        "line": reason.quote.line if reason.quote else None,
     }
 
 
-def _without_model(run: Run) -> Json:
+def _logged_reason(row: RefusedJson) -> ReportedReasonJson:
+    return {
+        "code": row["code"],
+        "evidence": "log",
+        "explanation": row["reason"],
+        "converter_message": row["message"],
+        "line": row["quote"]["line"],
+    }
+
+
+def _without_model(run: Run) -> ConversionJson:
     """The same keys, with null for what the log, if there is one, does not tell."""
     log = run.log or ConversionLog("")
     made = [each for each in log.replacements if not each.failure]
-    is_counted = bool(log.replacements) or log.candidate_segments == 0
-    logged_nodes = sum(each.nodes or 0 for each in made) if is_counted else None
+    engine_count: Optional[int]
+    logged_nodes: Optional[int]
+    if log.replacements or log.candidate_segments == 0:
+        engine_count = len(made)
+        logged_nodes = sum(each.nodes or 0 for each in made)
+    else:
+        lone_engines = 1 if run.graph else None
+        engine_count = log.counts.get("trt_only", lone_engines)
+        logged_nodes = None
     return {
-        "engine_count": len(made) if is_counted else log.counts.get("trt_only", 1 if run.graph else None),
+        "engine_count": engine_count,
         "nodes_before": log.counts.get("native_tf"),
         "nodes_after": log.counts.get("tftrt_total"),
         "nodes_in_engines": log.counts.get("converted", logged_nodes),
-        **dict.fromkeys(("ops_in_engines", "ops_native", "coverage", "longest_path", "flops")),
+        "ops_in_engines": None,
+        "ops_native": None,
+        "coverage": None,
+        "longest_path": None,
+        "flops": None,
         "reduction": [],
         "engines": [
             {
@@ -135,18 +171,14 @@ def _without_model(run: Run) -> Json:
             for each in made
         ],
         "native": [
-            {
-                "name": row["name"],
-                "op": row["op"],
-                "reason": _reason(row["code"], "log", row["reason"], row["message"], row["quote"]["line"]),
-            }
+            {"name": row["name"], "op": row["op"], "reason": _logged_reason(row)}
             for row in refused_rows(run)
             if row["name"]
         ],
     }
 
 
-def _finding(finding: Finding) -> Json:
+def _finding(finding: Finding) -> ReportedFindingJson:
     return {
         "code": finding.code,
         "severity": finding.severity,
@@ -156,5 +188,5 @@ def _finding(finding: Finding) -> Json:
         "evidence": finding.evidence,
         "nodes": list(finding.ops),
         "engines": list(finding.engines),
-        "quotes": [quote._asdict() for quote in finding.quotes],
+        "quotes": [quote_json(quote) for quote in finding.quotes],
     }

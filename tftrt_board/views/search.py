@@ -4,7 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import time
-from typing import Callable, List, NamedTuple, Optional
+from typing import (
+    Callable,
+    List,
+    NamedTuple,
+    Optional,
+    TypedDict,
+)
 
 import re2
 
@@ -12,9 +18,7 @@ from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import ENGINE_OP
 from tftrt_board.model.memo import memoized
-from tftrt_board.model.run import RunKind
-from tftrt_board.views.graph.box import engine_box_id, op_box_id
-from tftrt_board.views.json_types import Json
+from tftrt_board.views.graph.box import Placement, engine_box_id, op_box_id, op_placement
 from tftrt_board.views.names import computing_ops, names_of
 
 MOST_HITS = 2000
@@ -28,10 +32,23 @@ class _Entry(NamedTuple):
     id: str
     name: str
     type: str
-    placement: str
+    placement: Placement
 
 
-def search_view(analysis: Analysis, text: str, limit: Optional[int] = MOST_HITS) -> Json:
+class HitJson(TypedDict):
+    id: str
+    name: str
+    type: str
+    placement: Placement
+    label: str
+
+
+class SearchJson(TypedDict):
+    total: int
+    hits: List[HitJson]
+
+
+def search_view(analysis: Analysis, text: str, limit: Optional[int] = MOST_HITS) -> SearchJson:
     """Engines come first and plumbing last, each in flow order."""
     entries, matches = _entries(analysis), _matcher(text)
     types = {name for name in {entry.type for entry in entries} if matches(name)}
@@ -39,22 +56,28 @@ def search_view(analysis: Analysis, text: str, limit: Optional[int] = MOST_HITS)
     names = names_of(analysis)
     return {
         "total": len(hits),
-        "hits": [{**hit._asdict(), "label": names.short(hit.name)} for hit in hits[:limit]],
+        "hits": [
+            {
+                "id": hit.id,
+                "name": hit.name,
+                "type": hit.type,
+                "placement": hit.placement,
+                "label": names.short(hit.name),
+            }
+            for hit in hits[:limit]
+        ],
     }
 
 
 @memoized
 def _entries(analysis: Analysis) -> List[_Entry]:
     graph = analysis.graph
-    engines = graph.engines if analysis.kind is RunKind.MODEL else ()
     plumbing = [op for op in graph.ops.values() if op.is_plumbing and op.id == op.name]
-    return [
-        *(_Entry(engine_box_id(name), name, ENGINE_OP, "tensorrt") for name in engines),
-        *(
-            _Entry(op_box_id(op), op.name, op.type, "native" if op.engine is None else "tensorrt")
-            for op in (*computing_ops(graph.ops.values()), *plumbing)
-        ),
+    nodes = computing_ops(graph.ops.values()) + plumbing
+    engines = [
+        _Entry(engine_box_id(name), name, ENGINE_OP, "tensorrt") for name in analysis.model_graph.engines
     ]
+    return engines + [_Entry(op_box_id(op), op.name, op.type, op_placement(op)) for op in nodes]
 
 
 def _matcher(text: str) -> Callable[[str], bool]:

@@ -2,35 +2,73 @@
 
 from __future__ import annotations
 
-from typing import List
+from typing import Dict, List, Optional, TypedDict
 
 from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.counts import Counts, percent
+from tftrt_board.analysis.counts import Counts, StepKey, percent
 from tftrt_board.analysis.wording import duration, plural
 from tftrt_board.model.run import Run, RunKind
-from tftrt_board.views.json_types import Json
-from tftrt_board.views.strip import strip
+from tftrt_board.views.shared import (
+    CountsJson,
+    MeasurementJson,
+    PairingJson,
+    counts_json,
+    measurements_json,
+    pairings_json,
+)
+from tftrt_board.views.strip import Strip, strip
 
 
-def summary_view(analysis: Analysis) -> Json:
+class StepJson(TypedDict):
+    key: StepKey
+    label: str
+    nodes: int
+
+
+class SummaryJson(TypedDict):
+    name: str
+    kind: RunKind
+    has_graph: bool
+    headline: str
+    facts: List[str]
+    counts: Optional[CountsJson]
+    reduction: List[StepJson]
+    strip: Strip
+    signature: Optional[str]
+    signatures: List[str]
+    pairings: List[PairingJson]
+    settings: Dict[str, str]
+    measurements: List[MeasurementJson]
+    has_timing: bool
+    has_engine_layers: bool
+    has_layer_times: bool
+    preview: bool
+    predicted: bool
+    note: Optional[str]
+    notes: List[str]  # what to know before relying on a prediction
+    error: Optional[str]
+
+
+def summary_view(analysis: Analysis) -> SummaryJson:
     run, recording = analysis.run, analysis.run.recording
-    kind = run.kind
-    counts = analysis.counts if kind is RunKind.MODEL else None
+    is_model = run.kind is RunKind.MODEL
     headline, *facts = verdict(analysis)
     return {
         "name": run.name,
-        "kind": kind,
+        "kind": run.kind,
         "has_graph": run.graph is not None,
         "headline": headline,
         "facts": facts,
-        "counts": counts and counts._asdict(),
-        "reduction": [step._asdict() for step in analysis.reduction] if counts else [],
-        "strip": strip(analysis),
+        "counts": counts_json(analysis.counts) if is_model else None,
+        "reduction": [
+            {"key": step.key, "label": step.label, "nodes": step.nodes} for step in analysis.reduction
+        ],
+        "strip": strip(analysis) if is_model else [],
         "signature": run.signature,
         "signatures": run.signatures,
-        "pairings": [pairing._asdict() for pairing in run.pairings],
+        "pairings": pairings_json(run),
         "settings": {key: str(value) for key, value in sorted(recording.settings.to_json().items())},
-        "measurements": [] if run.predicted else [each._asdict() for each in recording.measurements],
+        "measurements": [] if run.predicted else measurements_json(run),
         "has_timing": run.profile is not None or run.original_profile is not None,
         "has_engine_layers": bool(run.engine_exports),
         "has_layer_times": any(export.total_ms for export in run.engine_exports),
@@ -45,19 +83,19 @@ def summary_view(analysis: Analysis) -> Json:
 def verdict(analysis: Analysis) -> List[str]:
     """The headline, then the short facts beside it."""
     run, kind = analysis.run, analysis.kind
-    counts = analysis.counts if kind is RunKind.MODEL else None
     if kind is RunKind.ENGINE:
         return _engine_verdict(run)
-    if counts is not None:
-        parts = [*_placement(counts), *_precisions(run)]
+    if kind is RunKind.MODEL:
+        parts = [*_placement(analysis.counts), *_precisions(run)]
+        if not run.is_converted:
+            parts.append("no sign of a conversion")
     elif kind is RunKind.FAILED:
         parts = ["The conversion failed"]
     else:
         parts = [f"A {kind.value} with no model beside it", *_logged(run)]
-    if counts is not None and not run.is_converted:
-        parts.append("no sign of a conversion")
     if run.tensorflow:
-        parts.append(f"TF {run.tensorflow}{' (estimated)' if run.tensorflow.estimated else ''}")
+        caveat = " (estimated)" if run.tensorflow.estimated else ""
+        parts.append(f"TF {run.tensorflow}{caveat}")
     return parts
 
 

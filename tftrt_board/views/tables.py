@@ -3,32 +3,100 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import Iterator, List
+from typing import Dict, Iterator, List, Literal, Optional, TypedDict
 
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.model.graph import Engine, Tensor
-from tftrt_board.views.findings import native_ops, reason_text, runtime_marks
+from tftrt_board.model.run import Evidence
+from tftrt_board.views.findings import ReasonTextJson, native_ops, reason_text, runtime_marks
 from tftrt_board.views.graph.box import Box
 from tftrt_board.views.graph.hierarchy import hierarchy_of
 from tftrt_board.views.graph.levels import spec_text
-from tftrt_board.views.json_types import Json
 from tftrt_board.views.measures import time_of, work_of
 from tftrt_board.views.names import computing_ops, names_of
 
 _DEEPEST_SCOPE = 3
 
+BatchMode = Literal["dynamic shape", "implicit batch"]
 
-def batch_mode(engine: Engine) -> str:
+
+class EngineRowJson(TypedDict):
+    name: str
+    precision: Optional[str]
+    batch_mode: BatchMode
+    ops: Optional[int]
+    nodes: Optional[int]
+    layers: str
+    op_types: str
+    flops: Optional[int]
+    marks: List[str]
+    time_us: Optional[float]
+
+
+class EnginesJson(TypedDict):
+    engines: List[EngineRowJson]
+
+
+class NativeRowJson(TypedDict):
+    id: str
+    name: str
+    label: str
+    type: str
+    code: str
+    evidence: Evidence
+    explanation: str
+    time_us: Optional[float]
+
+
+class NativeOpsJson(TypedDict):
+    ops: List[NativeRowJson]
+    reasons: Dict[str, ReasonTextJson]  # by code
+
+
+class InputJson(TypedDict):
+    id: str
+    name: str
+    spec: str
+    given: Optional[str]  # the shape that the user gave
+    complete: bool
+
+
+class WorkJson(TypedDict):
+    flops: int
+    flops_in_engines: int
+    unknown_ops: int
+    basis: Literal["per example", "per call"]
+    inputs: List[InputJson]
+
+
+class ScopeRowJson(TypedDict):
+    id: str
+    first_op: str
+    label: str
+    depth: int
+    ops: int
+    ops_in_engines: int
+    flops: int
+    flops_in_engines: int
+    unknown_ops: int
+    time_us: Optional[float]
+
+
+class ScopesJson(TypedDict):
+    scopes: List[ScopeRowJson]
+
+
+def batch_mode(engine: Engine) -> BatchMode:
     return "dynamic shape" if engine.use_dynamic_shape else "implicit batch"
 
 
-def engines_view(analysis: Analysis) -> Json:
+def engines_view(analysis: Analysis) -> EnginesJson:
     marks = runtime_marks(analysis)
     engines = analysis.graph.engines.values()
     return {"engines": [_engine_row(analysis, engine, marks.get(engine.name, [])) for engine in engines]}
 
 
-def _engine_row(analysis: Analysis, engine: Engine, marks: List[str]) -> Json:
+def _engine_row(analysis: Analysis, engine: Engine, marks: List[str]) -> EngineRowJson:
     nodes = [analysis.graph.ops[member] for member in engine.members]
     ops, known, work = computing_ops(nodes), engine.contents_known, work_of(analysis, nodes)
     return {
@@ -47,7 +115,7 @@ def _engine_row(analysis: Analysis, engine: Engine, marks: List[str]) -> Json:
     }
 
 
-def native_view(analysis: Analysis) -> Json:
+def native_view(analysis: Analysis) -> NativeOpsJson:
     names, reasons = names_of(analysis), analysis.reasons
     times = analysis.timing.op_us if analysis.timing else {}
     ops = native_ops(analysis)
@@ -71,9 +139,9 @@ def native_view(analysis: Analysis) -> Json:
     }
 
 
-def work_view(analysis: Analysis) -> Json:
+def work_view(analysis: Analysis) -> WorkJson:
     graph, work, given = analysis.graph, analysis.work, analysis.run.input_shapes
-    inputs = []
+    inputs: List[InputJson] = []
     for op in (graph.ops[op_id] for op_id in graph.inputs):
         spec = spec_text(analysis, Tensor(op.id, 0))
         inputs.append(
@@ -94,16 +162,17 @@ def work_view(analysis: Analysis) -> Json:
     }
 
 
-def scopes_view(analysis: Analysis) -> Json:
+def scopes_view(analysis: Analysis) -> ScopesJson:
     """The outer scopes of the Layers view, each before those inside it."""
     hierarchy, names = hierarchy_of(analysis, "layers"), names_of(analysis)
 
-    def rows(parent: Box, depth: int) -> Iterator[Json]:
+    def rows(parent: Box, depth: int) -> Iterator[ScopeRowJson]:
         for box in parent.children:
             if box.kind == "section":
                 yield from rows(box, depth)
             elif box.kind == "scope" and box.ops and depth < _DEEPEST_SCOPE:
                 nodes = hierarchy.nodes_of(box)
+                work = work_of(analysis, nodes)
                 yield {
                     "id": box.id,
                     "first_op": nodes[0].id,
@@ -111,7 +180,9 @@ def scopes_view(analysis: Analysis) -> Json:
                     "depth": depth,
                     "ops": box.ops,
                     "ops_in_engines": box.ops_in_engines,
-                    **work_of(analysis, nodes)._asdict(),
+                    "flops": work.flops,
+                    "flops_in_engines": work.flops_in_engines,
+                    "unknown_ops": work.unknown_ops,
                     "time_us": time_of(analysis, nodes),
                 }
                 yield from rows(box, depth + 1)

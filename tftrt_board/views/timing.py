@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from typing import DefaultDict, List, Optional, Tuple
+from typing import DefaultDict, Dict, List, Literal, Optional, Tuple, TypedDict
 
 from tftrt_board.analysis.counts import percent
 from tftrt_board.analysis.tensor_cores import uses_tensor_cores
 from tftrt_board.analysis.timing.matching import computes
-from tftrt_board.analysis.timing.split import BASIS_WORDS, Coverage, TimedOp, Timing
+from tftrt_board.analysis.timing.split import BASIS_WORDS, BasisWords, Coverage, Place, TimedOp, Timing
 from tftrt_board.analysis.wording import duration, plural, shortened
+from tftrt_board.model.profile import ProfileFormat
 from tftrt_board.model.run import Run
-from tftrt_board.views.json_types import Json
+
+PartKey = Literal["engines", "converted", "fallback", "native", "cpu", "plumbing", "copies", "unattributed"]
 
 _MOST_OPS = 5000
 _MOST_KERNELS = 500
 _OPS_IN_TEXT = 5
-_PART_LABELS = {
+_PART_LABELS: Dict[PartKey, str] = {
     "engines": "TensorRT engines",
     "converted": "Ops now in engines",
     "fallback": "Fallback to TensorFlow",
@@ -28,19 +30,99 @@ _PART_LABELS = {
 }
 
 
-def timing_totals(run: Run) -> Optional[Json]:
+class TimingTotalsJson(TypedDict):
+    kernel_us: float
+    copy_us: float
+    cpu_us: float
+
+
+class TimePartJson(TypedDict):
+    key: PartKey
+    label: str
+    us: float
+
+
+class TimingBriefJson(TypedDict):
+    basis: BasisWords
+    of_original: bool
+    total_us: float
+    calls: Optional[int]
+    per_call_us: Optional[float]
+    parts: List[TimePartJson]
+
+
+class GpuJson(TypedDict):
+    name: str
+    span_us: float
+    idle_us: float
+
+
+class TimedEngineJson(TypedDict):
+    name: str
+    in_graph: bool
+    us: Optional[float]  # None when no kernel carries the engine's name
+    segment_us: float
+    tensor_core_us: Optional[float]
+    fallbacks: int
+    builds: int
+
+
+class TimedOpJson(TypedDict):
+    name: str
+    type: str
+    place: Place
+    op: Optional[str]
+    engine: Optional[str]
+    us: float
+    on_cpu: bool
+    tensor_core_us: Optional[float]
+
+
+class TimedTypeJson(TypedDict):
+    type: str
+    count: int
+    us: float
+
+
+class TimedKernelJson(TypedDict):
+    name: str
+    us: float
+    tensor_cores: Optional[bool]
+
+
+class TimingJson(TimingBriefJson):
+    """Times are microseconds, summed over the whole profile."""
+
+    source: str
+    format: ProfileFormat
+    gpus: List[GpuJson]
+    tensor_core_share: Optional[float]
+    coverage: Optional[str]
+    engines: List[TimedEngineJson]
+    op_count: int
+    ops: List[TimedOpJson]
+    types: List[TimedTypeJson]
+    kernels: List[TimedKernelJson]
+
+
+class TimeJson(TypedDict):
+    timing: Optional[TimingJson]
+
+
+def timing_totals(run: Run) -> Optional[TimingTotalsJson]:
     """The report's `timing`: of the whole profile, whether or not the graph has its ops."""
     profile = run.profile or run.original_profile
     if profile is None:
         return None
-    totals = {"kernel_us": profile.kernel_us, "copy_us": profile.copy_us, "cpu_us": profile.cpu_us}
-    return {key: round(us, 3) for key, us in totals.items()}
+    return {
+        "kernel_us": round(profile.kernel_us, 3),
+        "copy_us": round(profile.copy_us, 3),
+        "cpu_us": round(profile.cpu_us, 3),
+    }
 
 
-def timing_brief(timing: Optional[Timing]) -> Optional[Json]:
+def timing_brief(timing: Timing) -> TimingBriefJson:
     """What is needed to set runs side by side. Profiles differ in length, so compare `per_call_us`."""
-    if timing is None:
-        return None
     return {
         "basis": BASIS_WORDS[timing.basis],
         "of_original": timing.of_original,
@@ -51,24 +133,37 @@ def timing_brief(timing: Optional[Timing]) -> Optional[Json]:
     }
 
 
-def timing_view(timing: Optional[Timing]) -> Json:
+def timing_view(timing: Optional[Timing]) -> TimeJson:
     return {"timing": _details(timing) if timing else None}
 
 
-def _details(timing: Timing) -> Json:
+def _details(timing: Timing) -> TimingJson:
     profile = timing.profile
     return {
-        **(timing_brief(timing) or {}),
+        **timing_brief(timing),
         "source": profile.path,
         "format": profile.format,
-        "gpus": [gpu._asdict() for gpu in profile.gpus],
+        "gpus": [{"name": gpu.name, "span_us": gpu.span_us, "idle_us": gpu.idle_us} for gpu in profile.gpus],
         "tensor_core_share": timing.tensor_core_share,
         "coverage": _coverage_text(timing.coverage) if timing.coverage else None,
         "engines": _engines(timing),
         "op_count": len(timing.ops),
-        "ops": [row._asdict() for row in timing.ops[:_MOST_OPS]],
+        "ops": [_timed_op(row) for row in timing.ops[:_MOST_OPS]],
         "types": _types(timing.ops),
         "kernels": _kernels(timing),
+    }
+
+
+def _timed_op(row: TimedOp) -> TimedOpJson:
+    return {
+        "name": row.name,
+        "type": row.type,
+        "place": row.place,
+        "op": row.op,
+        "engine": row.engine,
+        "us": row.us,
+        "on_cpu": row.on_cpu,
+        "tensor_core_us": row.tensor_core_us,
     }
 
 
@@ -91,24 +186,23 @@ def timing_lines(timing: Optional[Timing]) -> List[str]:
         lines.append(_coverage_text(timing.coverage))
     lines.append("Slowest ops:")
     shown = [row for index, row in enumerate(timing.ops) if index < _OPS_IN_TEXT or not row.us]
-    lines += [
-        f"{duration(row.us) if row.us else 'not attributed':>14}  {shortened(row.name)} "
-        f"({shortened(row.type)})"
-        for row in shown[: 2 * _OPS_IN_TEXT]
-    ]
+    for row in shown[: 2 * _OPS_IN_TEXT]:
+        time = duration(row.us) if row.us else "not attributed"
+        lines.append(f"{time:>14}  {shortened(row.name)} ({shortened(row.type)})")
     return lines
 
 
-def _parts(timing: Timing) -> List[Tuple[str, str, float]]:
+def _parts(timing: Timing) -> List[Tuple[PartKey, str, float]]:
     """They add up to the total."""
     times = dict.fromkeys(_PART_LABELS, 0.0)
     for row in timing.ops:
         times[_part_of(row, timing)] += row.us
-    times.update(copies=timing.profile.copy_us, unattributed=timing.unattributed_us)
+    times["copies"] = timing.profile.copy_us
+    times["unattributed"] = timing.unattributed_us
     return [(key, _PART_LABELS[key], us) for key, us in times.items() if us]
 
 
-def _part_of(row: TimedOp, timing: Timing) -> str:
+def _part_of(row: TimedOp, timing: Timing) -> PartKey:
     if row.place == "engine":
         return "engines"
     if row.place == "segment":
@@ -130,7 +224,7 @@ def _coverage_text(coverage: Coverage) -> str:
     return text + (" On a GPU the shares will differ." if coverage.basis == "cpu" else "")
 
 
-def _engines(timing: Timing) -> List[Json]:
+def _engines(timing: Timing) -> List[TimedEngineJson]:
     """The graph's engines, and those that only the profile has."""
     rows: DefaultDict[str, List[TimedOp]] = defaultdict(list, {name: [] for name in timing.engine_names})
     for row in timing.ops:
@@ -158,7 +252,7 @@ def _tensor_core_us(rows: List[TimedOp]) -> Optional[float]:
     return sum(known) if known else None
 
 
-def _types(ops: List[TimedOp]) -> List[Json]:
+def _types(ops: List[TimedOp]) -> List[TimedTypeJson]:
     rows: DefaultDict[str, List[float]] = defaultdict(list)
     for row in ops:
         rows[row.type].append(row.us)
@@ -168,7 +262,7 @@ def _types(ops: List[TimedOp]) -> List[Json]:
     ]
 
 
-def _kernels(timing: Timing) -> List[Json]:
+def _kernels(timing: Timing) -> List[TimedKernelJson]:
     times: DefaultDict[str, float] = defaultdict(float)
     for kernel in timing.profile.kernels:
         if kernel.name:

@@ -2,28 +2,54 @@
 
 from __future__ import annotations
 
+from typing import List, Optional, TypedDict
+
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.reasons import reason_wording
 from tftrt_board.analysis.settings import known_settings
 from tftrt_board.analysis.what_if import rank_blockers
-from tftrt_board.model.run import RunKind
-from tftrt_board.model.settings import WHAT_IF_SETTINGS
-from tftrt_board.views.json_types import Json
+from tftrt_board.views.shared import (
+    CountsJson,
+    counts_json,
+)
 
 _MOST_BLOCKERS = 12
 
 
-def blockers_view(analysis: Analysis) -> Json:
+class WhatIfSettingsJson(TypedDict):
+    """What the form starts from. A setting is null where the files do not tell it."""
+
+    use_dynamic_shape: Optional[bool]
+    minimum_segment_size: Optional[int]
+    max_engines: Optional[int]
+
+
+class BlockerJson(TypedDict):
+    op: str
+    code: str
+    reason: str
+    refused_ops: int
+    gained_ops: int
+    engine_count: int
+
+
+class BlockersJson(TypedDict):
+    settings: WhatIfSettingsJson
+    counts: CountsJson
+    blockers: List[BlockerJson]
+
+
+def blockers_view(analysis: Analysis) -> BlockersJson:
     """Of the real run: its settings, and the op types whose support would gain the most."""
-    run, settings = analysis.run, known_settings(analysis.run).to_json()
-    blockers = (
-        rank_blockers(analysis.conversion, analysis.reasons, _MOST_BLOCKERS)
-        if analysis.kind is RunKind.MODEL
-        else []
-    )
+    run, settings, reasons = analysis.run, known_settings(analysis.run), analysis.reasons
+    blockers = rank_blockers(analysis.conversion, reasons, _MOST_BLOCKERS) if reasons else []
     return {
-        "settings": {key: settings.get(key) for key in WHAT_IF_SETTINGS},
-        "counts": analysis.counts._asdict(),
+        "settings": {
+            "use_dynamic_shape": settings.use_dynamic_shape,
+            "minimum_segment_size": settings.minimum_segment_size,
+            "max_engines": settings.max_engines,
+        },
+        "counts": counts_json(analysis.counts),
         "blockers": [
             {
                 "op": each.op_type,

@@ -15,7 +15,8 @@ from tftrt_board.model.run import Run
 
 # "launch": the GPU was used but not traced, so all that is known is how long the host took to start ops.
 Basis = Literal["gpu", "cpu", "launch"]
-BASIS_WORDS: Dict[Basis, str] = {"gpu": "GPU time", "cpu": "CPU time", "launch": "host launch time"}
+BasisWords = Literal["GPU time", "CPU time", "host launch time"]
+BASIS_WORDS: Dict[Basis, BasisWords] = {"gpu": "GPU time", "cpu": "CPU time", "launch": "host launch time"}
 # "segment": an op of an engine that TensorFlow ran, in the original model or as a fallback.
 Place = Literal["engine", "segment", "native"]
 

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Dict, List, Optional, Sequence, Set, Tuple
+from typing import Dict, List, Literal, Optional, Sequence, Set, Tuple
 
 from tftrt_board.model.graph import ENGINE_OP, PLUMBING, Graph, Op
+
+BoxKind = Literal["op", "input", "output", "engine", "native", "scope", "section"]
+Placement = Literal["tensorrt", "native", "mixed"]
 
 ROOT = "root"
 UNUSED = "unused"  # the box around constants that nothing reads
@@ -21,10 +24,10 @@ class Box:
     parent: Optional[Box] = None
 
     def __init__(
-        self, id: str, kind: str, children: Sequence[Box] = (), op: Optional[Op] = None, name: str = ""
+        self, id: str, kind: BoxKind, children: Sequence[Box] = (), op: Optional[Op] = None, name: str = ""
     ) -> None:
         self.id = id
-        self.kind = kind  # "op", "input", "output", "engine", "native", "scope" or "section"
+        self.kind = kind
         self.name = name  # of the op, engine or scope; a stack of engines has none
         self.children = children
         self.op = op
@@ -41,14 +44,18 @@ class Box:
             self.unknown_engines += child.unknown_engines
 
     @property
-    def placement(self) -> str:
+    def placement(self) -> Placement:
         if self.op is not None:
-            return "native" if self.op.engine is None else "tensorrt"
+            return op_placement(self.op)
         if not self.ops and not self.unknown_engines:
             return self.children[0].placement if self.children else "native"
         if self.ops_in_engines == self.ops:
             return "tensorrt"
         return "mixed" if self.ops_in_engines or self.unknown_engines else "native"
+
+
+def op_placement(op: Op) -> Placement:
+    return "native" if op.engine is None else "tensorrt"
 
 
 def op_box_id(op: Op) -> str:
@@ -78,7 +85,10 @@ def leaves(graph: Graph) -> Tuple[List[Box], List[Box]]:
                 box = Box(op_box_id(op), kinds.get(op.id, "op"), op=op, name=op.name)
             box.folded = folded.get(op.id, ())
             is_unused = op.id in idle and op.engine is None and not op.control_inputs
-            (unused if is_unused else used).append(box)
+            if is_unused:
+                unused.append(box)
+            else:
+                used.append(box)
     return used, unused
 
 
@@ -89,7 +99,8 @@ def _constants(graph: Graph) -> Set[str]:
     for op in graph.ops.values():
         if op.type not in PLUMBING or op.id in inputs:
             continue
-        if all(tensor.op in found for tensor in op.inputs) if op.inputs else op.type in _SOURCES:
+        is_constant = all(tensor.op in found for tensor in op.inputs) if op.inputs else op.type in _SOURCES
+        if is_constant:
             found.add(op.id)
     return found
 
@@ -105,7 +116,7 @@ def _hosts(graph: Graph, constants: Set[str]) -> Dict[str, str]:
     return hosts
 
 
-def _ends(graph: Graph, hosts: Dict[str, str]) -> Dict[str, str]:
+def _ends(graph: Graph, hosts: Dict[str, str]) -> Dict[str, BoxKind]:
     """The inputs and outputs that can stand before and after everything else."""
     ops = graph.ops
     used = {tensor.op for op in ops.values() for tensor in op.inputs}
@@ -116,10 +127,9 @@ def _ends(graph: Graph, hosts: Dict[str, str]) -> Dict[str, str]:
         if all(tensor.op in hosts for tensor in ops[op_id].inputs) and not ops[op_id].control_inputs
     ]
     outputs = [op_id for op_id in graph.outputs if op_id not in used and ops[op_id].is_plumbing]
-    return {
-        op_id: kind
-        for kind, ends in (("output", outputs), ("input", inputs))
-        if len(ends) <= _MOST_ENDS
-        for op_id in ends
-        if ops[op_id].engine is None
-    }
+    kinds: Dict[str, BoxKind] = {}
+    if len(outputs) <= _MOST_ENDS:
+        kinds.update((op_id, "output") for op_id in outputs)
+    if len(inputs) <= _MOST_ENDS:
+        kinds.update((op_id, "input") for op_id in inputs)
+    return {op_id: kind for op_id, kind in kinds.items() if ops[op_id].engine is None}

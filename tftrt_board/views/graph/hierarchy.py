@@ -5,7 +5,16 @@ from __future__ import annotations
 import bisect
 from collections import defaultdict
 from dataclasses import dataclass, field
-from typing import DefaultDict, Dict, Iterator, List, NamedTuple, Optional, Tuple
+from typing import (
+    DefaultDict,
+    Dict,
+    Iterator,
+    List,
+    Literal,
+    NamedTuple,
+    Optional,
+    Tuple,
+)
 
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.model.errors import InputError
@@ -14,6 +23,8 @@ from tftrt_board.model.memo import memoized, memoized_property
 from tftrt_board.views.graph.box import Box
 from tftrt_board.views.graph.scopes import group_by_scope
 from tftrt_board.views.graph.segments import group_by_segment
+
+EdgeKind = Literal["data", "control", "loop"]
 
 VIEWS = ("segments", "layers")
 
@@ -35,7 +46,7 @@ class Edge:
     wires: List[Wire] = field(default_factory=list)
 
     @property
-    def kind(self) -> str:
+    def kind(self) -> EdgeKind:
         if all(wire.source.type.endswith("NextIteration") for wire in self.wires):
             return "loop"
         return "data" if self.tensors else "control"

@@ -37,9 +37,8 @@ class Labels:
             return self._op(box, box.op)
         nodes = self._hierarchy.nodes_of(box)
         if box.kind == "native":
-            return f"{'Unused' if box.id == UNUSED else 'TensorFlow'} · {self._size(box)}", commonest_types(
-                nodes
-            )
+            title = "Unused" if box.id == UNUSED else "TensorFlow"
+            return f"{title} · {self._size(box)}", commonest_types(nodes)
         if box.kind == "section":
             return self._section(box, nodes)
         return _below_scope(box), self._share(box)
@@ -59,9 +58,8 @@ class Labels:
             return f"TensorRT {engine_number(box.name)}", "its contents are not in the file"
         nodes = self._hierarchy.nodes_of(box)
         if not box.name:
-            return f"TensorRT × {box.engines} · {plural(box.ops // box.engines, 'op')} each", commonest_types(
-                nodes
-            )
+            size = plural(box.ops // box.engines, "op")
+            return f"TensorRT × {box.engines} · {size} each", commonest_types(nodes)
         if self._of_layers:
             return f"TensorRT · {self._size(box)}", box.name
         return f"TensorRT {engine_number(box.name)} · {self._size(box)}", self._names.span(nodes)
@@ -72,7 +70,9 @@ class Labels:
         if _enclosing(box).kind != "scope":
             # The type has its own line, and the innermost scopes say the most.
             scopes = self._names.short(op.name).split("/")
-            return op.type, "/".join((scopes[:-1] if scopes[-1] == op.type else scopes)[-2:])
+            if scopes[-1] == op.type:
+                scopes.pop()
+            return op.type, "/".join(scopes[-2:])
         label = op.type if op.engine is None else f"{op.type} · TensorRT {engine_number(op.engine)}"
         name = _below_scope(box)
         return label, "" if name == op.type else name
@@ -81,7 +81,8 @@ class Labels:
         siblings = box.parent.children if box.parent else [box]
         part = f"Part {siblings.index(box) + 1} of {len(siblings)}"
         size = plural(box.engines, "engine") if box.engines else self._size(box)
-        return (commonest_types(nodes) if self._of_layers else self._names.span(nodes)), f"{part} · {size}"
+        title = commonest_types(nodes) if self._of_layers else self._names.span(nodes)
+        return title, f"{part} · {size}"
 
 
 def _enclosing(box: Box) -> Box:

@@ -2,22 +2,59 @@
 
 from __future__ import annotations
 
-from typing import Dict, Iterable, List, Sequence
+from typing import Dict, Iterable, List, Optional, Sequence, Tuple, TypedDict
 
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.model.graph import Tensor
 from tftrt_board.model.memo import memoized
 from tftrt_board.model.run import RunKind
-from tftrt_board.views.graph.box import ROOT, Box
-from tftrt_board.views.graph.hierarchy import Edge, Hierarchy, hierarchy_of
+from tftrt_board.views.graph.box import ROOT, Box, BoxKind, Placement
+from tftrt_board.views.graph.hierarchy import Edge, EdgeKind, Hierarchy, hierarchy_of
 from tftrt_board.views.graph.labels import Labels
-from tftrt_board.views.json_types import Json
 
 _NEARLY_ALL = 0.95
 _MOST_DRAWN = 6000  # boxes, after "Open all"
 
 
-def levels_view(analysis: Analysis, view: str, box_ids: Iterable[str]) -> Dict[str, Json]:
+class BoxJson(TypedDict):
+    """Its nodes are those of `ContentsJson.nodes` from `start` up to `end`."""
+
+    id: str
+    kind: BoxKind
+    placement: Placement
+    label: str
+    detail: str
+    name: str
+    ops: int
+    ops_in_engines: int
+    engines: int
+    children: int
+    start: int
+    end: int
+
+
+# An end that is not among the level's boxes is a box outside it. `from` cannot be a field of a class.
+EdgeJson = TypedDict("EdgeJson", {"from": str, "to": str, "kind": EdgeKind, "crossing": bool})
+
+
+class LevelJson(TypedDict):
+    boxes: List[BoxJson]
+    edges: List[EdgeJson]
+    open_at_first: List[str]
+
+
+LevelTensors = List[List[str]]  # for each of a level's edges, the dtype and shape of each tensor
+
+
+class ContentsJson(TypedDict):
+    """Each of `nodes` is an id, an engine, and whether the node counts as an op."""
+
+    nodes: List[Tuple[str, Optional[str], bool]]
+    open_all: List[str]
+    open_all_is_partial: bool
+
+
+def levels_view(analysis: Analysis, view: str, box_ids: Iterable[str]) -> Dict[str, LevelJson]:
     """By box, leaving out what does not open. The root brings along what is open at first."""
     hierarchy = hierarchy_of(analysis, view)
     levels = {box.id: _level(analysis, view, box) for box in _groups(hierarchy, box_ids)}
@@ -26,8 +63,7 @@ def levels_view(analysis: Analysis, view: str, box_ids: Iterable[str]) -> Dict[s
     return levels
 
 
-def tensors_view(analysis: Analysis, view: str, box_ids: Iterable[str]) -> Dict[str, List[List[str]]]:
-    """For each of a level's edges, the dtype and shape of each tensor."""
+def tensors_view(analysis: Analysis, view: str, box_ids: Iterable[str]) -> Dict[str, LevelTensors]:
     return {
         box.id: [
             [spec_text(analysis, tensor) for tensor in edge.tensors] for edge in _edges(analysis, view, box)
@@ -36,9 +72,9 @@ def tensors_view(analysis: Analysis, view: str, box_ids: Iterable[str]) -> Dict[
     }
 
 
-def contents_view(analysis: Analysis, view: str) -> Json:
+def contents_view(analysis: Analysis, view: str) -> ContentsJson:
     hierarchy = hierarchy_of(analysis, view)
-    only_engines = view == "segments" and analysis.kind is RunKind.MODEL and hierarchy.root.engines > 0
+    only_engines = view == "segments" and bool(analysis.model_graph.engines)
     wanted = _all_to_open(hierarchy.root, only_engines)
     opened, drawn = [], 0
     for box in wanted:
@@ -46,7 +82,7 @@ def contents_view(analysis: Analysis, view: str) -> Json:
         if drawn <= _MOST_DRAWN:
             opened.append(box.id)
     return {
-        "nodes": [[op.id, op.engine, not op.is_plumbing] for op in hierarchy.nodes],
+        "nodes": [(op.id, op.engine, not op.is_plumbing) for op in hierarchy.nodes],
         "open_all": opened,
         "open_all_is_partial": len(opened) < len(wanted),
     }
@@ -67,17 +103,18 @@ def _edges(analysis: Analysis, view: str, box: Box) -> List[Edge]:
     return hierarchy_of(analysis, view).edges(box)
 
 
-def _level(analysis: Analysis, view: str, box: Box) -> Json:
+def _level(analysis: Analysis, view: str, box: Box) -> LevelJson:
     labels = Labels(analysis, hierarchy_of(analysis, view))
     edges = _edges(analysis, view, box)
+    is_lone_engine = analysis.kind is RunKind.ENGINE
     return {
         "boxes": [_box(child, labels) for child in _producers_first(box.children, edges)],
         "edges": [_edge(edge) for edge in edges],
-        "open_at_first": _open_at_first(box, analysis.kind is not RunKind.MODEL) if box.id == ROOT else [],
+        "open_at_first": _open_at_first(box, is_lone_engine) if box.id == ROOT else [],
     }
 
 
-def _box(box: Box, labels: Labels) -> Json:
+def _box(box: Box, labels: Labels) -> BoxJson:
     label, detail = labels.of(box)
     return {
         "id": box.id,
@@ -95,7 +132,7 @@ def _box(box: Box, labels: Labels) -> Json:
     }
 
 
-def _edge(edge: Edge) -> Json:
+def _edge(edge: Edge) -> EdgeJson:
     crossing = any(tensor and source.engine != target.engine for source, target, tensor in edge.wires)
     return {"from": edge.source.id, "to": edge.target.id, "kind": edge.kind, "crossing": crossing}
 
@@ -123,11 +160,9 @@ def _open_at_first(root: Box, is_lone_engine: bool) -> List[str]:
         return box.ops >= _NEARLY_ALL * root.ops or (is_lone_engine and box.kind == "section")
 
     path, box = [], root
-    while opened := next(
-        (child for child in box.children if child.children and is_worth_opening(child)), None
-    ):
-        path.append(opened.id)
-        box = opened
+    while candidates := [child for child in box.children if child.children and is_worth_opening(child)]:
+        box = candidates[0]
+        path.append(box.id)
     return path
 
 

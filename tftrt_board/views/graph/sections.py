@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import itertools
+import math
 from typing import Dict, List, Sequence
 
-from tftrt_board.views.graph.box import ROOT, UNUSED, Box
+from tftrt_board.views.graph.box import ROOT, UNUSED, Box, BoxKind
 
 LEVEL_LIMIT = 100
 _SECTION_SIZE = 48
@@ -13,7 +14,7 @@ _SECTION_LIMIT = 60  # it opens inside other open boxes, which are laid out agai
 _MOST_SECTIONS = 24
 
 
-def group(box_id: str, kind: str, children: Sequence[Box], name: str = "") -> Box:
+def group(box_id: str, kind: BoxKind, children: Sequence[Box], name: str = "") -> Box:
     """A box around `children`, with sections between if they are too many for one level."""
     if len(children) > (_SECTION_LIMIT if kind == "section" else LEVEL_LIMIT):
         cuts = _cuts(children)
@@ -25,12 +26,15 @@ def group(box_id: str, kind: str, children: Sequence[Box], name: str = "") -> Bo
 
 
 def root(children: Sequence[Box], unused: Sequence[Box]) -> Box:
-    return group(ROOT, "scope", [*children, *([group(UNUSED, "native", unused)] if unused else [])])
+    boxes = list(children)
+    if unused:
+        boxes.append(group(UNUSED, "native", unused))
+    return group(ROOT, "scope", boxes)
 
 
 def _cuts(boxes: Sequence[Box]) -> List[int]:
     """About evenly spaced, each where the fewest tensors are in flight: between a model's blocks."""
-    count = min(_MOST_SECTIONS, -(-len(boxes) // _SECTION_SIZE))
+    count = min(_MOST_SECTIONS, math.ceil(len(boxes) / _SECTION_SIZE))
     slack = len(boxes) // count // 4
     in_flight = _in_flight(boxes)
 

@@ -1,0 +1,70 @@
+"""A run's row in the table of all runs."""
+
+from __future__ import annotations
+
+from typing import Dict, List, Optional, TypedDict
+
+from tftrt_board.analysis.analysis import Analysis
+from tftrt_board.analysis.flow import model_order
+from tftrt_board.analysis.settings import known_settings
+from tftrt_board.model.graph import Graph, is_from_layout_pass
+from tftrt_board.model.run import RunKind, Severity
+from tftrt_board.views.names import computing_ops
+from tftrt_board.views.shared import (
+    CountsJson,
+    MeasurementJson,
+    counts_json,
+    measurements_json,
+)
+from tftrt_board.views.strip import Strip, strip_of
+from tftrt_board.views.timing import TimingBriefJson, timing_brief
+
+
+class BriefFindingJson(TypedDict):
+    code: str
+    severity: Severity
+    title: str
+
+
+class BriefJson(TypedDict):
+    name: str
+    settings: Dict[str, str]
+    counts: Optional[CountsJson]
+    flops_share: Optional[float]
+    switches: Optional[int]
+    findings: List[BriefFindingJson]
+    strip: Strip
+    timing: Optional[TimingBriefJson]
+    measurements: List[MeasurementJson]
+
+
+def brief_view(analysis: Analysis) -> BriefJson:
+    run, is_model = analysis.run, analysis.kind is RunKind.MODEL
+    settings = {key: _setting_text(key, value) for key, value in known_settings(run).to_json().items()}
+    if run.tensorflow:
+        settings["tensorflow"] = str(run.tensorflow)
+    work = analysis.work
+    return {
+        "name": run.name,
+        "settings": settings,
+        "counts": counts_json(analysis.counts) if is_model else None,
+        "flops_share": work.in_engines / work.total if work.total and not work.unknown else None,
+        "switches": analysis.flow.switches if is_model else None,
+        "findings": [
+            {"code": each.code, "severity": each.severity, "title": each.title} for each in analysis.findings
+        ],
+        "strip": [] if analysis.counts.unknown_engines else _aligned_strip(analysis.model_graph),
+        "timing": timing_brief(analysis.timing) if analysis.timing else None,
+        "measurements": measurements_json(run),
+    }
+
+
+def _setting_text(key: str, value: object) -> str:
+    if isinstance(value, list):
+        return ",".join(map(str, value)) or "none"
+    return "no cap" if key == "max_engines" and not value else str(value)
+
+
+def _aligned_strip(graph: Graph) -> Strip:
+    """An op has the same place in the strip of every conversion of a model."""
+    return strip_of(op for op in computing_ops(model_order(graph)) if not is_from_layout_pass(op))

@@ -1,0 +1,57 @@
+"""The list of runs."""
+
+from __future__ import annotations
+
+from typing import Dict, List, Optional, Sequence, TypedDict
+
+from tftrt_board.catalog import Listing, RunEntry
+from tftrt_board.model.run import Role, RunKind
+from tftrt_board.views.shared import CountsJson, counts_json
+
+
+class RunEntryJson(TypedDict):
+    name: str
+    kind: RunKind
+    counts: Optional[CountsJson]
+    revision: str
+
+
+class NoticeJson(TypedDict):
+    path: str
+    message: str
+    is_problem: bool
+
+
+class ListingJson(TypedDict):
+    runs: List[RunEntryJson]
+    first: Optional[str]  # the run to show when none is asked for
+    notices: List[NoticeJson]
+    pending: bool
+    sources: Dict[Role, List[str]]
+    logdirs: Sequence[str]
+
+
+def listing_view(listing: Listing, logdirs: Sequence[str] = ()) -> ListingJson:
+    # A graph with no engines may yet turn out to be an original.
+    converted = [run for run in listing.runs if run.counts and run.counts.engine_count]
+    candidates = converted if converted or listing.pending else listing.runs
+    return {
+        "runs": [_entry(run) for run in listing.runs],
+        "first": candidates[0].name if candidates else None,
+        "notices": [
+            {"path": notice.path, "message": notice.message, "is_problem": notice.is_problem}
+            for notice in listing.notices
+        ],
+        "pending": listing.pending,
+        "sources": listing.sources,
+        "logdirs": logdirs,
+    }
+
+
+def _entry(run: RunEntry) -> RunEntryJson:
+    return {
+        "name": run.name,
+        "kind": run.kind,
+        "counts": counts_json(run.counts) if run.counts else None,
+        "revision": run.revision,
+    }
