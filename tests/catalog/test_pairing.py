@@ -63,11 +63,11 @@ def test_a_conversion_with_no_engine_pairs_by_its_traces_not_its_name(tmp_path):
     assert pairs == {"original": ["converted"]}
 
 
-def test_without_traces_the_smaller_graph_is_the_conversion(tmp_path):
+def test_being_smaller_does_not_make_a_graph_a_conversion(tmp_path):
     graph = edits.frozen(ORIGINAL)
     graph.node.add(name="unused", op="Const")
     write(tmp_path / "larger.pb", graph)
-    assert lay_out(tmp_path, {"smaller.pb": ORIGINAL})[0] == {"smaller.pb": ["larger.pb"]}
+    assert lay_out(tmp_path, {"smaller.pb": ORIGINAL})[0] == {"smaller.pb": [], "larger.pb": []}
 
 
 def test_logs_in_one_folder_go_to_the_models_that_they_fit(tmp_path):
@@ -106,14 +106,17 @@ def test_a_log_that_fits_no_model_is_a_run_of_its_own(tmp_path):
 
 
 def test_what_a_flag_gives_always_attaches():
-    run = report(
+    result = run_json(
+        "report",
         corpus(CLEAN),
         "--log",
         corpus("tf2.13-lstm/convert.log"),
         "--original",
         corpus("tf2.13-float64-no-engines/original"),
     )
+    (run,), (notice,) = result["runs"], result["notices"]
     assert sorted(pairing["role"] for pairing in run["pairings"]) == ["log", "original"]
+    assert "does not look like the original" in notice["message"]
 
 
 def test_a_flag_that_names_a_file_in_the_logdir_attaches_it_once():

@@ -62,6 +62,9 @@ def test_four_engines_on_one_path_are_fragmented(tmp_path, engines, is_found):
 @pytest.mark.parametrize("growth, is_found", [(1.0, False), (1.04, False), (1.06, True)])
 def test_a_file_that_grows_by_a_twentieth_is_accounted_for(tmp_path, growth, is_found):
     original, conversion = chain(9), converted_chain(3)
+    for step, node in enumerate(original.node[1:4]):  # the ops that went into the engine
+        original.node.add().CopyFrom(node)
+        original.node[-1].name = f"part_0/Relu_{step}"
     for graph, size in ((original, 100_000), (conversion, int(100_000 * growth))):
         graph.node.add(name="weight", op="Const").attr["value"].tensor.tensor_content = bytes(size)
     paths = write(tmp_path / "converted.pb", conversion), write(tmp_path / "original.pb", original)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from dataclasses import replace
-from typing import Any, Callable, Dict, Hashable, List, Mapping, NamedTuple, Optional
+from typing import Any, Callable, Dict, Hashable, List, Mapping, NamedTuple, Optional, Sequence
 
 from tftrt_board.analysis.engine_layers import layers_graph
 from tftrt_board.analysis.version import tensorflow_version
@@ -74,14 +74,11 @@ def assemble(
         if flat:
             run.graph, run.signature, run.signatures = flat.graph, flat.signature, flat.signatures
             run.is_converted = flat.is_converted or bool(model.recording.settings)
-            if options.signature not in (None, *flat.signatures) and flat.signatures:
-                raise InputError(
-                    f"there is no signature {options.signature!r}, only {', '.join(flat.signatures)}"
-                )
+            _require_signature(options.signature, flat.signatures)
         if parts.original:
-            _set_original(run, load(parts.original))
+            _set_original(run, load(parts.original), options.signature)
         elif model.recording.original and options.pairings.get(Role.ORIGINAL) != "":
-            _set_original(run, LoadedModel(Recording(model.recording.original)))
+            _set_original(run, LoadedModel(Recording(model.recording.original)), options.signature)
             run.pairings.append(Pairing(Role.ORIGINAL, RECORDED))
         if model.recording.log_text and options.pairings.get(Role.LOG, RECORDED) == RECORDED:
             run.pairings.append(Pairing(Role.LOG, RECORDED))
@@ -99,12 +96,20 @@ def assemble(
     return run
 
 
-def _set_original(run: Run, original: LoadedModel) -> None:
+def _require_signature(asked: Optional[str], keys: Sequence[str]) -> None:
+    if asked is None or asked in keys:
+        return
+    if not keys:
+        raise InputError(f"there is no signature {asked!r}: this graph has no signatures at all")
+    raise InputError(f"there is no signature {asked!r}, only {', '.join(keys)}")
+
+
+def _set_original(run: Run, original: LoadedModel, asked_signature: Optional[str]) -> None:
     """At the signature with the most of the conversion's names: a logged function does not know its key."""
-    keys = original.flat.signatures if original.flat else []
-    same_key_first = sorted(keys, key=lambda key: key != run.signature)
-    flattenings = [original.flattened(key) for key in same_key_first] or [original.flat]
-    graphs = [flat.graph for flat in flattenings if flat]
+    others = original.at_other_signatures()
+    first = original.flat if others else original.flattened(asked_signature)
+    flattenings = sorted(filter(None, [first, *others]), key=lambda flat: flat.signature != run.signature)
+    graphs = [flat.graph for flat in flattenings]
     if len(graphs) > 1 and run.graph:
         names = portable(run.graph.ops)
         graphs.sort(key=lambda graph: -len(names & portable(graph.ops)))

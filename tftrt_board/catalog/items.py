@@ -4,21 +4,16 @@ from __future__ import annotations
 
 import sys
 from dataclasses import dataclass, field
-from typing import ClassVar, Dict, FrozenSet, Hashable, Iterable, List, Optional, Tuple
+from typing import ClassVar, Dict, FrozenSet, Hashable, Iterable, List, NamedTuple, Optional, Tuple
 
 from tftrt_board.analysis.counts import Counts, count
 from tftrt_board.analysis.flatten.entry import segment_function_name
+from tftrt_board.analysis.outline import Outline, has_unfolded_weights, has_variables, outline_of
 from tftrt_board.analysis.version import tensorflow_version
 from tftrt_board.catalog.loaders import Loaded, LoadedModel
 from tftrt_board.catalog.sources import Source
 from tftrt_board.model.engine_layers import EngineExport
-from tftrt_board.model.graph import (
-    ENGINE_OP,
-    PLUMBING,
-    Graph,
-    is_converter_made,
-    portable_names,
-)
+from tftrt_board.model.graph import PLUMBING, Graph, portable_name, portable_names
 from tftrt_board.model.log import ConversionLog, Sign
 from tftrt_board.model.profile import Profile
 from tftrt_board.model.run import RunKind
@@ -35,12 +30,21 @@ class Item:
         return self.source.key, self.index
 
 
+class Freezing(NamedTuple):
+    """How far a graph with no variables has been folded."""
+
+    constants: FrozenSet[str]
+    has_unfolded_weights: bool
+
+
 @dataclass(eq=False)
 class ModelItem(Item):
     run_kind = RunKind.MODEL
     counts: Optional[Counts] = None  # None for a conversion that failed
     names: FrozenSet[str] = frozenset()  # of all nodes, in portable form
-    op_names: FrozenSet[str] = frozenset()  # those that its original should have too
+    outline: Outline = Outline()
+    other_outlines: List[Outline] = field(default_factory=list)  # an original's, at its other signatures
+    freezing: Optional[Freezing] = None  # of a frozen graph with no sign of a conversion
     engines: Dict[str, int] = field(default_factory=dict)  # nodes, by short name
     is_converted: bool = False  # it has engines, or the converter's traces
     release: Optional[Tuple[int, int]] = None  # of TensorFlow, where the file states it
@@ -55,10 +59,13 @@ class LogItem(Item):
     run_kind = RunKind.LOG
     refused: FrozenSet[str] = frozenset()
     names: FrozenSet[str] = frozenset()  # those, and the segments' nodes
+    types: Dict[str, str] = field(default_factory=dict)  # of the ops among those
+    refused_types: FrozenSet[str] = frozenset()  # which even a terse log lists
     engines: Dict[str, Optional[int]] = field(default_factory=dict)  # those that it made
     engine_count: Optional[int] = None
     engines_run: FrozenSet[str] = frozenset()
     is_conversion: bool = False
+    made_converter: bool = False
     has_runtime: bool = False
     lacks_tensorrt: bool = False
 
@@ -102,12 +109,17 @@ def _model_item(item: ModelItem, model: LoadedModel) -> ModelItem:
     item.counts = count(graph)
     item.engines = {engine.short_name: len(engine.members) for engine in graph.engines.values()}
     item.is_converted |= flat.is_converted
-    # An original may be converted at any of its signatures.
-    flattenings = [flat] if item.is_converted else map(model.flattened, flat.signatures or [""])
-    item.names = portable(op.name for each in flattenings if each for op in each.graph.ops.values())
-    item.op_names = _op_names(graph)
+    item.outline = outline_of(graph, with_layers=not item.has_original)
+    item.names = item.outline.names
+    if not item.is_converted:
+        item.freezing = _freezing(graph)
+        # An original may be converted at any of its signatures.
+        item.other_outlines = [outline_of(other.graph) for other in model.at_other_signatures()]
+        for other in item.other_outlines:
+            item.names |= other.names
     settings = tuple((engine.precision, engine.use_dynamic_shape) for engine in graph.engines.values())
-    item.likeness = None if model.is_recorded else (item.names, item.counts, settings)
+    if not model.is_recorded:
+        item.likeness = (item.names, frozenset(item.outline.weights.items()), item.counts, settings)
     item.problems = list(recording.converted.problems) if recording.converted else []
     named = [engine for engine in graph.engines.values() if segment_function_name(engine.attrs)]
     if missing := sum(not engine.contents_known for engine in named):
@@ -117,22 +129,34 @@ def _model_item(item: ModelItem, model: LoadedModel) -> ModelItem:
     return item
 
 
-def _op_names(graph: Graph) -> FrozenSet[str]:
-    nodes = [op for op in graph.ops.values() if op.type != ENGINE_OP]
-    own = [op for op in nodes if op.type not in PLUMBING and not is_converter_made(op)]
-    return portable(op.name for op in own or nodes)
+def _freezing(graph: Graph) -> Optional[Freezing]:
+    if has_variables(graph):
+        return None
+    constants = portable(op.name for op in graph.ops.values() if op.type == "Const")
+    return Freezing(constants, has_unfolded_weights(graph))
+
+
+def _logged_types(log: ConversionLog) -> Dict[str, str]:
+    types = {name: rejection.op_type for name, rejection in log.rejected.items()}
+    for segment in log.segments:
+        types.update(segment.nodes)
+    return {portable_name(name): op_type for name, op_type in types.items() if op_type not in PLUMBING}
 
 
 def log_item(source: Source, index: int, log: ConversionLog) -> LogItem:
     item = LogItem(source, index)
     item.refused = portable(log.refused_names)
     item.names = item.refused | portable(name for segment in log.segments for name in segment.nodes)
+    item.types = _logged_types(log)
+    reported = frozenset(row.op_type for row in log.op_report)
+    item.refused_types = reported.union(each.op_type for each in log.rejected.values()) - PLUMBING
     made = [each for each in log.replacements if not each.failure]
     item.engines = {each.engine.rpartition("/")[2]: each.nodes for each in made if each.engine}
     if log.candidate_segments is not None and len(log.replacements) >= log.candidate_segments:
         item.engine_count = len(made)
     item.engines_run = frozenset(event.engine for event in log.runtime if event.engine)
     item.is_conversion = Sign.CONVERTER_RAN in log.signs
+    item.made_converter = Sign.CONVERTER_MADE in log.signs
     item.has_runtime = bool(log.runtime)
     item.lacks_tensorrt = Sign.TENSORRT_MISSING in log.signs
     return item

@@ -34,6 +34,14 @@ class LoadedModel:
             return flat
         return flatten(model, signature)
 
+    def at_other_signatures(self) -> List[Flattened]:
+        """None for a TF1 model, which `flat` shows with all of its signatures."""
+        flat = self.flat
+        if flat is None or flat.signature is None:
+            return []
+        others = (self.flattened(key) for key in flat.signatures if key != flat.signature)
+        return list(filter(None, others))
+
 
 Loaded = Union[LoadedModel, ConversionLog, Profile, EngineExport]
 FileLoader = Callable[[File], Sequence[Loaded]]

@@ -5,17 +5,20 @@ from __future__ import annotations
 import posixpath
 from dataclasses import dataclass, field
 from functools import partial
-from typing import AbstractSet, Callable, Dict, Iterator, List, Optional, Sequence, Tuple, TypeVar
+from typing import Callable, Dict, Iterator, List, Optional, Sequence, Tuple, TypeVar
 
+from tftrt_board.analysis.outline import LANDMARKS, MOST, contradiction, retyped, share
 from tftrt_board.analysis.wording import shared_length
 from tftrt_board.catalog.items import ExportItem, Item, LogItem, ModelItem, ProfileItem, portable
 from tftrt_board.model.errors import Notice
+from tftrt_board.model.graph import LOWERED
 from tftrt_board.model.run import Role
 
 _I = TypeVar("_I", bound=Item)
 _Distance = Tuple[int, int, bool]
-_MOST = 0.5
+_ADDED_TYPES = LOWERED | {"Transpose", "DataFormatDimMap", "DataFormatVecPermute"}  # by the converter
 _NEARLY_ALL = 0.9
+_KEPT_BY_FOLDING = 0.7
 _SIMILAR_SIZES = 0.75
 
 
@@ -56,10 +59,6 @@ def is_near(item: Item, model: Item) -> bool:
     return min(up, down) == 0 or up == down == 1
 
 
-def _share(names: AbstractSet[str], within: AbstractSet[str]) -> float:
-    return len(names & within) / len(names) if names else 0.0
-
-
 def nearest(item: Item, candidates: Sequence[_I], fit: Callable[[_I], float]) -> List[_I]:
     """The best fits among the nearest candidates that fit at all. More than one is a tie."""
     by_distance: Dict[_Distance, List[_I]] = {}
@@ -78,13 +77,20 @@ def best_fits(candidates: Sequence[_I], fit: Callable[[_I], float]) -> List[_I]:
     return [candidate for score, candidate in fits if score == best > 0]
 
 
+def why_not_original(conversion: ModelItem, original: ModelItem) -> Optional[str]:
+    """Keras gives unrelated models the same names, so these alone are not enough."""
+    outlines = (original.outline, *original.other_outlines)
+    objections = [contradiction(conversion.outline, outline) for outline in outlines]
+    return objections[0] if all(objections) else None
+
+
 def original_fit(conversion: ModelItem, original: ModelItem) -> float:
-    shared_names = _share(conversion.op_names, original.names)
     is_newer = original.release and conversion.release and original.release > conversion.release
-    if shared_names <= _MOST or is_newer:
+    if is_newer or not conversion.outline.op_names or why_not_original(conversion, original):
         return 0.0
+    shared_names = share(conversion.outline.op_names, original.names)
     # A deeper model of one family has the names too, but has many others.
-    likeness = round(shared_names + _share(original.op_names, conversion.names), 1)
+    likeness = round(shared_names + share(original.outline.op_names, conversion.names), 1)
     is_same_release = original.release is not None and original.release == conversion.release
     return likeness + 0.5 if is_same_release else likeness
 
@@ -95,16 +101,33 @@ def log_fit(log: LogItem, model: ModelItem) -> float:
         return 0.0
     hides_engine_contents = model.counts is not None and model.counts.unknown_engines > 0
     logged_names = log.refused if hides_engine_contents else log.names
-    shared_names = _share(logged_names, model.names)
-    if logged_names and shared_names <= _MOST:
+    shared_names = share(logged_names, model.names)
+    if logged_names and shared_names <= MOST:
+        return 0.0
+    if _has_other_ops(log, model, hides_engine_contents):
         return 0.0
     if log.engines:
         return _fit_by_engines(log, model, shared_names)
     if logged_names:
         return 1 + shared_names
     if log.engines_run:
-        return _share(log.engines_run, frozenset(model.engines))
+        return share(log.engines_run, frozenset(model.engines))
     return 1.0 if _could_be_about(log, model) and is_near(log, model) else 0.0
+
+
+def _has_other_ops(log: LogItem, model: ModelItem, hides_engine_contents: bool) -> bool:
+    """Whether the log's op types are another model's, whatever the names."""
+    types = model.outline.types
+    if retyped(log.types, types):
+        return True
+    logged = log.refused_types if hides_engine_contents else log.refused_types.union(log.types.values())
+    outlines = (model.outline, *model.other_outlines)
+    if (logged & LANDMARKS).difference(*(outline.landmarks for outline in outlines)):
+        return True
+    # A terse log has only the types to go by. Some of them may have been folded away since.
+    refused = log.refused_types - _ADDED_TYPES
+    is_terse = bool(refused) and not log.names
+    return is_terse and model.is_converted and refused.isdisjoint(types.values())
 
 
 def _fit_by_engines(log: LogItem, model: ModelItem, shared_names: float) -> float:
@@ -144,7 +167,7 @@ def profile_fit(item: ProfileItem, model: ModelItem) -> float:
     names = portable(name for name, op in ops.items() if not op.type.startswith("_"))
     # A caller adds scopes of its own in front, and a training step runs much that serving does not.
     found = sum(any(tail in model.names for tail in _tails(name)) for name in names) + len(engines)
-    if found > _MOST * min(len(names), len(model.op_names)):
+    if found > MOST * min(len(names), len(model.outline.op_names)):
         agrees_on_engines = bool(engines) == bool(model.engines)
         return round(found / len(names), 1) + (2 if agrees_on_engines else 1)
     is_unnamed = not names and is_near(item, model)
@@ -200,11 +223,12 @@ class Pairer:
         models = [model for model in self._runs if model.counts]
         claims: Dict[ModelItem, List[LogItem]] = {}
         for log in logs:
-            subjects = list(self._subjects(log, models))
-            for model in subjects:
-                claims.setdefault(model, []).append(log)
             # Any job on a machine without TensorRT warns of that, which says nothing of the models here.
             is_idle_warning = log.lacks_tensorrt and not (log.is_conversion or log.has_runtime)
+            is_another_jobs = is_idle_warning and not log.made_converter
+            subjects = [] if is_another_jobs else list(self._subjects(log, models))
+            for model in subjects:
+                claims.setdefault(model, []).append(log)
             if not subjects and not (is_idle_warning and models):
                 self._alone.append(RunParts(log, logs=[log]))
         for model, claimants in claims.items():
@@ -258,12 +282,16 @@ class Pairer:
 
 
 def _may_have_become(original: ModelItem, model: ModelItem) -> bool:
-    """With no engine and no trace to go by, it takes a neighbour that is larger and otherwise the same."""
+    """With no engine and no trace to go by, it takes a frozen neighbour with its constants folded."""
+    before, after = original.freezing, model.freezing
+    if not (before and after and original.counts and model.counts) or after.has_unfolded_weights:
+        return False
+    if original.counts.nodes_after <= model.counts.nodes_after or max(_distance(model, original)[:2]) > 1:
+        return False
+    new_constants = after.constants - before.constants  # a node that is folded keeps its name
     return (
-        original.counts is not None
-        and model.counts is not None
-        and original.counts.nodes_after > model.counts.nodes_after
-        and max(_distance(model, original)[:2]) <= 1
-        and _share(model.op_names, original.names) > _NEARLY_ALL
-        and _share(original.op_names, model.names) > 0.7
+        original.outline.landmarks == model.outline.landmarks
+        and share(model.outline.op_names, original.names) > _NEARLY_ALL
+        and share(original.outline.op_names, model.names) > _KEPT_BY_FOLDING
+        and (before.has_unfolded_weights or not original.names.isdisjoint(new_constants))
     )

@@ -4,7 +4,19 @@ from __future__ import annotations
 
 import zlib
 from dataclasses import dataclass, field, replace
-from typing import Callable, Dict, Hashable, Iterable, List, Mapping, Optional, Sequence, Type, TypeVar
+from typing import (
+    Callable,
+    Dict,
+    Hashable,
+    Iterable,
+    Iterator,
+    List,
+    Mapping,
+    Optional,
+    Sequence,
+    Type,
+    TypeVar,
+)
 
 from tftrt_board.analysis.engine_layers import match_engine, merge_exports
 from tftrt_board.catalog.cache import Cache
@@ -12,7 +24,15 @@ from tftrt_board.catalog.examine import load
 from tftrt_board.catalog.index import Contents
 from tftrt_board.catalog.items import ExportItem, Item, LogItem, ModelItem, ProfileItem
 from tftrt_board.catalog.loaders import LoadedModel
-from tftrt_board.catalog.pairing import Pairer, RunParts, best_fits, log_fit, original_fit, profile_fit
+from tftrt_board.catalog.pairing import (
+    Pairer,
+    RunParts,
+    best_fits,
+    log_fit,
+    original_fit,
+    profile_fit,
+    why_not_original,
+)
 from tftrt_board.catalog.sources import Source
 from tftrt_board.model.errors import Notice
 from tftrt_board.model.run import Role
@@ -63,6 +83,7 @@ def take_snapshot(contents: Contents, given: Mapping[Role, Contents], cache: Cac
 
     snapshot = Snapshot(notices=contents.notices + pairer.notices)
     snapshot.notices += [notice for each in given.values() for notice in each.notices]
+    snapshot.notices += _doubts(runs, flagged.get(Role.ORIGINAL, ()))
     taken: Dict[str, int] = {}
     every = [*models, *logs, *profiles, *exports, *(item for parts in runs for _, item in parts.attached())]
     # Runs are named first, so that a run and its original in one folder leave the run the plain name.
@@ -79,6 +100,18 @@ def take_snapshot(contents: Contents, given: Mapping[Role, Contents], cache: Cac
     }
     snapshot.choices = {role: {snapshot.names[item]: item for item in each} for role, each in roles.items()}
     return snapshot
+
+
+def _doubts(runs: Sequence[RunParts], given_originals: Sequence[Item]) -> Iterator[Notice]:
+    """An original that a flag gives attaches even if it is another model, so the user is told."""
+    for parts in runs:
+        model, original = parts.main, parts.original
+        if not (isinstance(model, ModelItem) and original and original in given_originals):
+            continue
+        if objection := why_not_original(model, original):
+            run = "this conversion" if model.source.name == "." else model.source.name
+            message = f"is used as given, but does not look like the original of {run}: {objection}"
+            yield Notice(original.source.file.name, message, is_problem=False)
 
 
 def _unique(name: str, taken: Dict[str, int]) -> str:

@@ -5,7 +5,12 @@ from __future__ import annotations
 import argparse
 import os
 import shlex
+import sys
+import warnings
+from pathlib import Path
 from typing import Any
+
+from tftrt_board.cli.common import printable
 
 
 def add_parser(subparsers: Any) -> None:
@@ -20,6 +25,11 @@ def add_parser(subparsers: Any) -> None:
 def _run(args: argparse.Namespace) -> int:
     from tftrt_board.recording.log_graph import log_graph
 
-    path = log_graph(args.logdir, args.model, args.original, args.log)
+    log = Path(args.log) if args.log else None  # a string could be taken for the log's text
+    with warnings.catch_warnings(record=True) as doubts:
+        warnings.simplefilter("always", UserWarning)
+        path = log_graph(args.logdir, args.model, args.original, log)
+    for doubt in doubts:
+        print(printable(str(doubt.message)), file=sys.stderr)
     print(f"Wrote {os.path.basename(path)}. To see it: tensorboard --logdir {shlex.quote(args.logdir)}")
     return 0

@@ -188,7 +188,7 @@ def portable_names(names: Iterable[str]) -> List[str]:
     return portable_name(lines).split("\n") if lines else []
 
 
-_LOWERED = frozenset({"Enter", "Exit", "LoopCond", "Merge", "NextIteration", "Switch"})
+LOWERED = frozenset({"Enter", "Exit", "LoopCond", "Merge", "NextIteration", "Switch"})
 
 
 def is_from_layout_pass(op: Op) -> bool:
@@ -197,4 +197,4 @@ def is_from_layout_pass(op: Op) -> bool:
 
 def is_converter_made(op: Op) -> bool:
     """Whether it is of a kind that the layout pass or the lowering of a loop adds."""
-    return op.type in _LOWERED or is_from_layout_pass(op)
+    return op.type in LOWERED or is_from_layout_pass(op)

@@ -3,19 +3,30 @@
 from __future__ import annotations
 
 import os
+import re
+import warnings
 from pathlib import Path
 from typing import Any, Optional
 
 from tftrt_board.analysis.flatten import flatten
+from tftrt_board.analysis.outline import contradiction, outline_of
 from tftrt_board.model import limits
 from tftrt_board.model.errors import InputError, error_text
+from tftrt_board.model.graph import Graph
 from tftrt_board.model.run import Recording
 from tftrt_board.model.settings import Settings
+from tftrt_board.model.stored import StoredModel
+from tftrt_board.readers.converter_log import read_logs
 from tftrt_board.readers.models import HEAD_BYTES, PathLike
 from tftrt_board.readers.sniff import is_text
 from tftrt_board.readers.text import decode
 from tftrt_board.recording.sources import is_converter, original_of, settings_of, stored_model
 from tftrt_board.recording.writer import write_recording
+
+# How a line starts in TensorFlow's C++ log, in Python's, and in Abseil's.
+_LOG_PREFIX = re.compile(
+    r"\s*(?:(?:[\d-]+ [\d:.]+: )?[IWEF] \S+:\d+\] |(?:INFO|WARNING|ERROR):\w+:|[IWEF]\d{4} [\d:.]+ +\d+ )"
+)
 
 
 def log_graph(logdir: PathLike, converted: Any, original: Any = None, log: Optional[PathLike] = None) -> str:
@@ -34,11 +45,35 @@ def log_graph(logdir: PathLike, converted: Any, original: Any = None, log: Optio
     after, *before = (flatten(model).graph for model in (recording.converted, recording.original) if model)
     if before and before[0].engines and not after.engines:
         raise InputError("the original has engines and the converted model has none; are they swapped?")
+    if (
+        original is not None
+        and recording.original
+        and (objection := _why_not_original(after, recording.original))
+    ):
+        warnings.warn(
+            f"The original is used as given, but looks like another model: {objection}.", stacklevel=2
+        )
     return write_recording(logdir, recording)
 
 
+def _why_not_original(conversion: Graph, original: StoredModel) -> Optional[str]:
+    outline = outline_of(conversion)
+    graphs = [flatten(original, key).graph for key in (None, *original.signatures)]
+    objections = [contradiction(outline, outline_of(graph)) for graph in graphs]
+    return objections[0] if all(objections) else None
+
+
+def _is_log_text(log: str) -> bool:
+    """One line could be a path, and a path can have words such as TensorRT in it."""
+    if "\n" in log:
+        return True
+    if os.path.lexists(os.path.expanduser(log)):
+        return False
+    return bool(_LOG_PREFIX.match(log)) or (" " in log and bool(read_logs(log, "the log")))
+
+
 def _log_text(log: PathLike) -> str:
-    if isinstance(log, str) and "\n" in log:
+    if isinstance(log, str) and _is_log_text(log):
         return log
     path = Path(log).expanduser()
     try:

@@ -34,18 +34,25 @@ function Pairing({ role, label, summary }: { role: string; label: string; summar
   );
 }
 
+function signatureOptions(summary: Summary): [string, string][] {
+  const keys = summary.signatures.map((key): [string, string] => [key, key]);
+  // Unless one is chosen, a TF1 model is shown with all of its signatures.
+  if (summary.signature === null) return [[AUTOMATIC, "all"], ...keys];
+  return runOptions.value.signature === undefined ? keys : [[AUTOMATIC, "Choose automatically"], ...keys];
+}
+
 export function Sources({ summary }: { summary: Summary }) {
   return (
     <div class="sources">
       <Section title="This run">
-        {summary.signature !== null && summary.signatures.length > 1 && (
+        {summary.signatures.length > 1 && (
           <Select
             label="Signature"
-            value={summary.signature}
-            options={summary.signatures.map((name) => [name, name])}
+            value={summary.signature ?? AUTOMATIC}
+            options={signatureOptions(summary)}
             title={offline ? NEEDS_SERVER : undefined}
             disabled={offline}
-            onChange={(signature) => reshape({ signature, shapes: undefined })}
+            onChange={(key) => reshape({ signature: key === AUTOMATIC ? undefined : key, shapes: undefined })}
           />
         )}
         {Object.entries(ROLES).map(([role, label]) => (

@@ -5,9 +5,18 @@ from __future__ import annotations
 import re
 from typing import List, NamedTuple, Optional
 
-from tftrt_board.analysis.flatten.entry import Entry, Library, default_signature, entries, is_pruned
+from tftrt_board.analysis.flatten.entry import (
+    Entry,
+    Library,
+    default_signature,
+    entries,
+    has_engines,
+    is_pruned,
+    part_of,
+)
 from tftrt_board.analysis.flatten.inline import Inliner
 from tftrt_board.analysis.flow import in_flow_order
+from tftrt_board.analysis.outline import has_unfolded_weights, has_variables
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import CALIBRATION_OP, LOOP_STAND_IN, Graph
 from tftrt_board.model.stored import StoredModel
@@ -17,7 +26,7 @@ _GRAPPLER_TRACE = re.compile(r"-LayoutOptimizer$|ConstantFolding(?:Ctrl)?/")
 
 class Flattened(NamedTuple):
     graph: Graph
-    signature: Optional[str]
+    signature: Optional[str]  # None for a graph that has none, and for all of a TF1 model's together
     signatures: List[str]  # all that could be chosen
     is_converted: bool  # it has engines, or else the converter's traces
 
@@ -25,16 +34,17 @@ class Flattened(NamedTuple):
 def flatten(model: StoredModel, signature: Optional[str] = None) -> Flattened:
     library = Library(model.graph_def)
     choices = entries(model, library)
-    if signature not in choices:
+    shared = choices.get(None)
+    keys = list(model.signatures) if shared else [key for key in choices if key is not None]
+    if signature not in keys:
         signature = default_signature(choices, library)
-    entry = choices[signature]
+    entry = part_of(shared, model.signatures[signature]) if shared and signature else choices[signature]
     if not entry.nodes and entry.function is None:
         raise InputError("the graph has no nodes")
     graph = in_flow_order(Inliner(model, library).graph(entry))
     _find_ends(graph)
-    return Flattened(
-        graph, signature, [key for key in choices if key is not None], _is_converted(graph, entry)
-    )
+    is_part_of_conversion = shared is not None and entry is not shared and has_engines(shared.nodes)
+    return Flattened(graph, signature, keys, is_part_of_conversion or _is_converted(graph, entry))
 
 
 def _find_ends(graph: Graph) -> None:
@@ -47,11 +57,9 @@ def _find_ends(graph: Graph) -> None:
 
 def _is_converted(graph: Graph, entry: Entry) -> bool:
     ops = graph.ops.values()
-    # Loading a TF1 model in TF2 gives a pruned function too, but that one keeps its variables.
-    was_frozen = (
-        entry.function is not None
-        and is_pruned(entry.function)
-        and not any(op.type in ("VarHandleOp", "VariableV2") for op in ops)
-    )
-    has_trace = (op.type == CALIBRATION_OP or _GRAPPLER_TRACE.search(op.name) for op in ops)
-    return bool(graph.engines) or was_frozen or any(has_trace)
+    if graph.engines or any(op.type == CALIBRATION_OP for op in ops):
+        return True
+    was_pruned = entry.function is not None and is_pruned(entry.function)
+    has_trace = was_pruned or any(_GRAPPLER_TRACE.search(op.name) for op in ops)
+    # Loading a TF1 model in TF2, or training, leaves such traces too. The converter freezes and folds.
+    return has_trace and not has_variables(graph) and not has_unfolded_weights(graph)

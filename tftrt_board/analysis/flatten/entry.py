@@ -132,6 +132,12 @@ def entries(model: StoredModel, library: Library) -> Dict[Optional[str], Entry]:
     return {None: Entry(None, _ancestors(outputs, by_name), outputs)}
 
 
+def part_of(shared: Entry, signature: Signature) -> Entry:
+    """What one of a TF1 model's signatures needs of the graph that they share."""
+    outputs = sorted(set(signature.outputs.values()))
+    return Entry(None, _ancestors(outputs, {node.name: node for node in shared.nodes}), outputs)
+
+
 def _implied_signatures(nodes: Sequence[Any], library: Library) -> Dict[str, Signature]:
     """A TF2 SavedModel's graph that was logged without its signatures still shows them by name."""
     if not any(name.startswith("__inference__traced_restore") for name in library.functions):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Dict, Iterator, Optional, Set, Tuple
 
+from tftrt_board.analysis.outline import has_unfolded_weights, has_variables
 from tftrt_board.analysis.reasons.candidate import Rules
 from tftrt_board.analysis.reasons.converters import usual_tensorrt
 from tftrt_board.analysis.reasons.judge import message_kind
@@ -40,7 +41,12 @@ def _was_converted(run: Run, graph: Graph) -> bool:
     signs = run.log.signs if run.log else {}
     if graph.engines or Sign.CONVERTER_RAN in signs or Sign.REPORT_FILE in signs:
         return True
-    return Sign.TENSORRT_MISSING not in signs and (run.is_converted or run.original is not None)
+    if Sign.TENSORRT_MISSING in signs:
+        return False
+    if run.is_converted:
+        return True
+    # An original can be given for any graph, even one that was at most frozen.
+    return run.original is not None and not has_variables(graph) and not has_unfolded_weights(graph)
 
 
 def logged_converters(log: Optional[ConversionLog]) -> Tuple[Set[str], Set[str]]:

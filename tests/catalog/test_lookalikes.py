@@ -1,0 +1,229 @@
+"""Models that share their names, and graphs that only look like conversions. All are made up."""
+
+import pytest
+from tensorboard.compat.proto import meta_graph_pb2, types_pb2
+
+import tftrt_board
+from tests import edits
+from tests.command import report, run, run_json
+from tests.corpus import corpus
+from tests.made_up_graphs import converted_chain, graph_def, write
+from tftrt_board.model.errors import InputError
+
+NO_TENSORRT = "2023-08-01 10:00:00.1: W py_utils.cc:38] TF-TRT Warning: Could not find TensorRT"
+
+
+def dense_net(widths=(8, 8, 8), stage="frozen", activation="Relu", join="Maximum"):
+    """With Keras's default names. `stage` is "trained", "frozen", "folded" or "traced"."""
+    graph, last, inputs = graph_def([("x", "Placeholder", [])]), "x", 8
+    for index, width in enumerate(widths):
+        scope, dims = f"dense_{index}", [{"size": inputs}, {"size": width}]
+        is_folded = stage in ("folded", "traced")
+        weights = graph.node.add(name=f"{scope}/read" if is_folded else f"{scope}/kernel", op="Const")
+        if stage == "trained":
+            weights.op = "VariableV2"
+            weights.attr["shape"].shape.MergeFrom(type(weights.attr["shape"].shape)(dim=dims))
+        else:
+            tensor = weights.attr["value"].tensor
+            tensor.MergeFrom(type(tensor)(dtype=types_pb2.DT_FLOAT, tensor_shape={"dim": dims}))
+        reads = [] if is_folded else [(f"{scope}/read", "Identity", [weights.name])]
+        layer = [
+            (f"{scope}/MatMul", "MatMul", [last, f"{scope}/read"]),
+            (f"{scope}/{activation}", activation, [f"{scope}/MatMul"]),
+            (f"{scope}/join", join, [f"{scope}/{activation}", f"{scope}/MatMul"]),
+        ]
+        graph.MergeFrom(graph_def([*reads, *layer]))
+        last, inputs = f"{scope}/join", width
+    graph.MergeFrom(graph_def([("y", "Identity", [last])]))
+    if stage == "traced":
+        graph.node.add(name="ConstantFolding/scale", op="Const")
+    return graph
+
+
+def pairs(folder, **graphs):
+    for name, graph in graphs.items():
+        write(folder / name, graph)
+    runs = run_json("report", folder)["runs"]
+    return {each["name"]: [pairing["source"] for pairing in each["pairings"]] for each in runs}
+
+
+def test_a_frozen_copy_is_no_conversion():
+    folder = corpus("faults/frozen-copy")
+    runs = run_json("report", folder)["runs"]
+    assert {each["name"]: each["pairings"] for each in runs} == {"frozen.pbtxt": [], "trained.pbtxt": []}
+    forced = report(folder / "frozen.pbtxt", "--original", folder / "trained.pbtxt")
+    for each in (*runs, forced):
+        assert {op["reason"]["code"] for op in each["native"]} == {"unknown"}
+
+
+def test_another_architecture_is_no_original():
+    runs = run_json("report", corpus("faults/other-architecture"))["runs"]
+    assert {each["name"]: each["nodes_before"] for each in runs} == {
+        "converted.pbtxt": None,
+        "unrelated.pbtxt": None,
+    }
+
+
+@pytest.mark.parametrize("stage", ["trained", "frozen"])
+def test_the_same_model_is_the_original(tmp_path, stage):
+    assert pairs(tmp_path, after=dense_net(stage="traced"), before=dense_net(stage=stage)) == {
+        "after": ["before"]
+    }
+
+
+@pytest.mark.parametrize(
+    "difference, objection",
+    [
+        ({"widths": (8, 8, 10)}, "its dense_2/MatMul has weights of shape [8, 10], not [8, 8]"),
+        ({"widths": (8, 8, 10), "stage": "trained"}, "has weights of shape [8, 10]"),
+        ({"widths": (8, 8, 8, 8)}, "its y is at layer 4, not at layer 3"),
+        ({"widths": (8, 8)}, "it has 2 of the conversion's 3 MatMul ops"),
+        ({"activation": "Tanh"}, "it has 0 of the conversion's 3 Relu ops"),
+        ({"join": "Minimum"}, "its dense_0/join is of type Minimum, not Maximum"),
+    ],
+)
+def test_a_lookalike_is_an_original_only_by_force(tmp_path, difference, objection):
+    after, other = tmp_path / "after", tmp_path / "other"
+    assert pairs(tmp_path, after=dense_net(stage="traced"), other=dense_net(**difference)) == {
+        "after": [],
+        "other": [],
+    }
+    forced = run("report", after, "--original", other)
+    assert forced.status == 0 and "Original: " in forced.out and objection in forced.err
+    imported = run("import", after, "--original", other, "--logdir", tmp_path / "run")
+    assert imported.status == 0 and objection in imported.err
+
+
+def test_the_real_original_beats_a_nearer_lookalike(tmp_path):
+    write(tmp_path / "far/away/before", dense_net())
+    found = pairs(tmp_path, after=dense_net(stage="traced"), other=dense_net((4, 4, 4)))
+    assert found == {"after": ["far/away/before"], "other": []}
+
+
+def test_of_several_given_originals_the_right_one_attaches(tmp_path):
+    after = write(tmp_path / "after", dense_net(stage="traced"))
+    right, wrong = write(tmp_path / "right", dense_net()), write(tmp_path / "wrong", dense_net((4, 4, 4)))
+    (pairing,) = report(after, "--original", right, "--original", wrong)["pairings"]
+    assert pairing["source"].endswith("right")
+
+
+def test_lookalikes_in_one_event_file_are_two_runs(tmp_path):
+    graphs = [dense_net(), dense_net((4, 4, 4))]
+    edits.write_events(
+        tmp_path / "run", *(edits.event(graph_def=each.SerializeToString()) for each in graphs)
+    )
+    assert len(pairs(tmp_path)) == 2
+
+
+@pytest.mark.parametrize(
+    "larger, is_original",
+    [
+        pytest.param({}, True, id="the same, before folding"),
+        pytest.param({"stage": "trained"}, False, id="with variables"),
+        pytest.param({"widths": (8, 8, 8, 8)}, False, id="deeper"),
+        pytest.param({"widths": (8, 8, 8, 8), "stage": "folded"}, False, id="deeper and folded"),
+        pytest.param({"widths": (4, 4, 4)}, False, id="narrower"),
+    ],
+)
+def test_without_traces_a_conversion_is_a_frozen_graph_folded(tmp_path, larger, is_original):
+    found = pairs(tmp_path, smaller=dense_net(stage="folded"), larger=dense_net(**larger))
+    assert found["smaller"] == (["larger"] if is_original else [])
+
+
+@pytest.mark.parametrize("stage, is_converted", [("trained", False), ("frozen", False), ("folded", True)])
+def test_grapplers_traces_count_only_in_a_frozen_and_folded_graph(tmp_path, stage, is_converted):
+    graph = dense_net(stage=stage)
+    graph.node.add(name="ConstantFolding/scale", op="Const")
+    text = run("report", write(tmp_path / "graph.pb", graph)).out
+    assert ("no sign of a conversion" not in text) == is_converted
+
+
+def refusals(op_type):
+    line = "Not a TF-TRT candidate, (Op type: {}), (Op name: dense_{}/join), (Reason: made up)\n"
+    return "".join(line.format(op_type, index) for index in range(3))
+
+
+def terse(op_types):
+    return "There are 3 ops of 2 different types in the graph that are not converted to TensorRT: " + (
+        f"{op_types}, (For more"
+    )
+
+
+@pytest.mark.parametrize(
+    "lines, is_its_own",
+    [
+        (refusals("Maximum"), True),
+        (refusals("Minimum"), False),
+        (terse("Maximum, NoOp"), True),
+        (terse("MirrorPad, NoOp"), False),
+        (terse("Maximum, Conv2D"), False),
+    ],
+)
+def test_a_log_must_have_the_models_op_types(tmp_path, lines, is_its_own):
+    (tmp_path / "log").write_text(f"{lines}\nNumber of TensorRT candidate segments: 0\n")
+    assert pairs(tmp_path, model=dense_net(stage="traced"))["model"] == (["log"] if is_its_own else [])
+
+
+@pytest.mark.parametrize("stage", ["trained", "traced"])
+def test_a_neighbours_warning_of_missing_tensorrt_attaches_only_if_given(tmp_path, stage):
+    (tmp_path / "train.log").write_text(f"{NO_TENSORRT}\nEpoch 1\n")
+    assert pairs(tmp_path, model=dense_net(stage=stage)) == {"model": []}
+    given = report(tmp_path / "model", "--log", tmp_path / "train.log")
+    assert "tensorrt_missing" in [finding["code"] for finding in given["findings"]]
+
+
+def test_that_warning_attaches_from_the_log_of_a_conversion(tmp_path):
+    (tmp_path / "log").write_text(f"{NO_TENSORRT}\nNumber of TensorRT candidate segments: 0\n")
+    assert pairs(tmp_path, model=dense_net(stage="traced")) == {"model": ["log"]}
+
+
+def tf1_model(folder, graph, **outputs):
+    meta = meta_graph_pb2.MetaGraphDef(graph_def=graph)
+    for key, output in outputs.items():
+        meta.signature_def[key].inputs["x"].name = "x:0"
+        meta.signature_def[key].outputs["y"].name = f"{output}:0"
+    return edits.save_model(folder, meta)
+
+
+def test_a_tf1_signature_selects_its_part_of_the_graph(tmp_path):
+    outputs = {"serving_default": "dense_0/join", "deep": "y"}
+    model = tf1_model(tmp_path / "after", dense_net(stage="traced"), **outputs)
+    tf1_model(tmp_path / "before", dense_net(), **outputs)
+
+    def counts(*flags):
+        found = report(tmp_path, *flags)
+        return found["ops_native"], found["nodes_before"], found["nodes_after"]
+
+    assert counts() == counts("--signature", "deep") == (9, 17, 14)
+    assert counts("--signature", "serving_default") == (3, 6, 5)
+    refused = run("report", model, "--signature", "typo")
+    assert refused.status == 2 and "only deep, serving_default" in refused.err
+
+
+def test_a_tf1_signature_that_reaches_no_engine_is_still_part_of_a_conversion(tmp_path):
+    graph = converted_chain(3)
+    graph.MergeFrom(graph_def([("side", "Tanh", ["x"])]))
+    tf1_model(tmp_path, graph, main="TRTEngineOp_0", side="side")
+    assert report(tmp_path, "--signature", "main")["engine_count"] == 1
+    text = run("report", tmp_path, "--signature", "side").out
+    assert "0 engines" in text and "no sign of a conversion" not in text
+
+
+def test_a_graph_with_no_signature_refuses_any_key(tmp_path):
+    refused = run("report", write(tmp_path / "graph.pb", dense_net()), "--signature", "serving_default")
+    assert refused.status == 2 and "has no signatures" in refused.err
+
+
+@pytest.mark.parametrize(
+    "line",
+    [NO_TENSORRT, "TF-TRT Warning: Could not find TensorRT", NO_TENSORRT.replace(": W", ": W " + "x" * 300)],
+)
+def test_one_line_is_a_logs_text(tmp_path, line):
+    tftrt_board.log_graph(tmp_path, dense_net(), log=line)
+    assert "tensorrt_missing" in [finding["code"] for finding in report(tmp_path)["findings"]]
+
+
+@pytest.mark.parametrize("path", ["convert.lgo", "my TensorRT runs/TF-TRT convert.log", "TRTEngineOp_0.txt"])
+def test_a_mistyped_log_path_is_named(tmp_path, path):
+    with pytest.raises(InputError, match=f"{path}: No such file"):
+        tftrt_board.log_graph(tmp_path, dense_net(), log=path)
