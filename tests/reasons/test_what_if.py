@@ -167,7 +167,7 @@ def test_blockers_are_ranked_by_gain_and_not_by_count():
     made.add("Identity", made.chain("Relu", made.add("Erfc", made.add("Log1p", made.input(-1, 4))), 2))
     made.add("Identity", made.chain("Relu", made.add("Erfc", x), 2))
     analysis = made.analysis()
-    blockers = rank_blockers(analysis.conversion, analysis.reasons, 5)
+    blockers = rank_blockers(analysis.predict(Change()), analysis.graph, 5)
     assert [(each.op_type, each.refused_ops, each.gained_ops) for each in blockers] == [
         ("Erfc", 2, 8),
         ("Cumsum", 4, 6),
@@ -177,7 +177,7 @@ def test_blockers_are_ranked_by_gain_and_not_by_count():
 
 def test_the_best_blocker_of_a_real_model():
     analysis = logged("tf2.13-bert-dynamic")
-    (best,) = rank_blockers(analysis.conversion, analysis.reasons, 1)
+    (best,) = rank_blockers(analysis.predict(Change()), analysis.graph, 1)
     assert (best.op_type, best.code, best.engine_count) == ("FusedBatchNormV3", "unsupported_use", 1)
     assert (
         analysis.what_if(best.change).counts.ops_in_engines

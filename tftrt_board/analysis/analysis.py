@@ -6,8 +6,9 @@ from typing import Dict, List, Optional
 
 from tftrt_board.analysis.counts import Counts, Step, count, reduction
 from tftrt_board.analysis.engine_layers import layer_specs
-from tftrt_board.analysis.findings import find
+from tftrt_board.analysis.findings import find, findings_before_the_plan
 from tftrt_board.analysis.flow import Flow, trace_flow
+from tftrt_board.analysis.plan import Plan, Planner
 from tftrt_board.analysis.reasons import Conversion, explain
 from tftrt_board.analysis.shapes import infer_specs, shapes_behind
 from tftrt_board.analysis.timing import Timing, measure
@@ -28,6 +29,7 @@ class Analysis:
         # Empty unless the graph is a TensorFlow model's. That of a lone engine has layers for ops.
         self.model_graph = self.graph if self.kind is RunKind.MODEL else Graph({}, {})
         self.notes = prediction.notes if prediction else []  # what to know before relying on it
+        self.change = prediction.change if prediction else Change()
         self._prediction = prediction
 
     @memoized_property
@@ -67,6 +69,16 @@ class Analysis:
     @memoized_property
     def timing(self) -> Optional[Timing]:
         return measure(self.run)
+
+    @memoized_property
+    def planner(self) -> Optional[Planner]:
+        """Only a real conversion of a model can be planned for."""
+        can_be_planned = self.kind is RunKind.MODEL and not self.run.predicted
+        return Planner(self, findings_before_the_plan(self)) if can_be_planned else None
+
+    @property
+    def plan(self) -> Optional[Plan]:
+        return self.planner.plan if self.planner else None
 
     @memoized_property
     def findings(self) -> List[Finding]:

@@ -15,7 +15,12 @@ def listing(names: Sequence[str], most: int = 3) -> str:
     shown = [shortened(name) for name in names[:most]]
     if len(names) > most:
         shown.append(f"{len(names) - most:,} more")
-    return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))
+    return joined(shown)
+
+
+def joined(phrases: Sequence[str]) -> str:
+    """As in: a, b and c."""
+    return " and ".join(filter(None, (", ".join(phrases[:-1]), *phrases[-1:])))
 
 
 def tally(op_types: Iterable[str]) -> str:
@@ -38,5 +43,11 @@ def shared_length(first: Sequence[object], second: Sequence[object]) -> int:
 
 
 def duration(us: float) -> str:
-    value, unit = (us, "µs") if us < 1e3 else (us / 1e3, "ms") if us < 1e6 else (us / 1e6, "s")
-    return f"{value:.{0 if value >= 100 or not value else 1 if value >= 10 else 2}f} {unit}"
+    """With three digits, in the largest unit that leaves one before the point."""
+    value, unit = us, "µs"
+    for larger_unit in ("ms", "s"):
+        if round(value) >= 1000:
+            value, unit = value / 1000, larger_unit
+    if value >= 100 or not value:
+        return f"{value:.0f} {unit}"
+    return f"{value:.1f} {unit}" if value >= 10 else f"{value:.2f} {unit}"

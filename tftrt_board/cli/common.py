@@ -6,13 +6,14 @@ import argparse
 import os
 import re
 import sys
-from typing import TYPE_CHECKING, Iterable, List, Sequence, Tuple
+from typing import TYPE_CHECKING, Iterable, List, Optional, Sequence, Tuple
 
+from tftrt_board.analysis.wording import listing
 from tftrt_board.model.errors import InputError, Notice
 from tftrt_board.model.run import Role
 
 if TYPE_CHECKING:
-    from tftrt_board.catalog import Catalog
+    from tftrt_board.catalog import Catalog, RunEntry
 
 MISSED_THRESHOLD, UNREADABLE, OWN_FAULT = 1, 2, 70
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -36,6 +37,16 @@ def open_catalog(args: argparse.Namespace) -> Catalog:
             raise InputError(f"{path}: No such file or directory")
     given = {Role.ORIGINAL: args.original, Role.LOG: args.log, Role.PROFILE: args.profile}
     return Catalog({"": args.path}, given)
+
+
+def chosen_runs(runs: Sequence[RunEntry], name: Optional[str]) -> Sequence[RunEntry]:
+    """All of them, unless --run names one."""
+    if name is None or not runs:
+        return runs
+    chosen = [run for run in runs if run.name == name.rstrip("/")]
+    if not chosen:
+        raise InputError(f"there is no run named {name!r}, only {listing([run.name for run in runs], 10)}")
+    return chosen
 
 
 def print_notices(notices: Iterable[Notice]) -> None:

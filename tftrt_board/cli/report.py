@@ -8,13 +8,14 @@ import sys
 from typing import TYPE_CHECKING, Any, Callable, Iterator, List, Optional, Set
 
 from tftrt_board.cli import common
+from tftrt_board.cli.script import print_script
 from tftrt_board.model.errors import InputError, Notice
 from tftrt_board.model.run import FINDING_CODES, RunKind
 from tftrt_board.model.settings import Change
 
 if TYPE_CHECKING:
     from tftrt_board.analysis.analysis import Analysis
-    from tftrt_board.views.document import Block
+    from tftrt_board.views.blocks import Block
     from tftrt_board.views.report_types import ReportedRunJson
 
 
@@ -22,7 +23,10 @@ def add_parser(subparsers: Any) -> None:
     parser = subparsers.add_parser(
         "report", help="print what was converted, why the rest was not, and what to change"
     )
-    add_report_arguments(parser)
+    output = add_report_arguments(parser)
+    output.add_argument(
+        "--script", action="store_true", help="print only a program that converts the model by its plan"
+    )
     gate = parser.add_argument_group("thresholds (exit status 1 if a run misses one)")
     gate.add_argument(
         "--min-coverage", type=_coverage, metavar="PERCENT", help="the least share of ops: 80, 80%% or 0.8"
@@ -39,8 +43,10 @@ def add_parser(subparsers: Any) -> None:
     parser.set_defaults(run=_run)
 
 
-def add_report_arguments(parser: argparse.ArgumentParser) -> None:
+def add_report_arguments(parser: argparse.ArgumentParser) -> Any:
+    """Returns the group of output formats, of which one can be chosen."""
     common.add_input_arguments(parser)
+    parser.add_argument("--run", dest="run_name", metavar="NAME", help="only this run, of those in PATH")
     parser.add_argument("--signature", metavar="KEY", help="of a SavedModel (default: the converted one)")
     parser.add_argument(
         "--input-shape",
@@ -48,11 +54,12 @@ def add_report_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="[NAME=]DIMS",
-        help="an input's shape, for the FLOP estimate: images=8,224,224,3 (repeatable)",
+        help="an input's shape, for the FLOP estimate and the script: images=8,224,224,3 (repeatable)",
     )
     output = parser.add_mutually_exclusive_group()
     output.add_argument("--json", action="store_true", help="print JSON")
     output.add_argument("--markdown", action="store_true", help="print Markdown, for a bug thread")
+    return output
 
 
 def _coverage(text: str) -> float:
@@ -81,6 +88,10 @@ def _codes(text: str) -> List[str]:
 
 
 def _run(args: argparse.Namespace) -> int:
+    if args.script:
+        if args.min_coverage is not None or args.max_engines is not None or args.fail_on:
+            raise InputError("--script prints no report, so it takes no threshold")
+        return print_script(args)
     misses: List[str] = []
     kinds: Set[RunKind] = set()
 
@@ -129,14 +140,14 @@ def print_report(
     notices = list(listing.notices)
     runs: List[ReportedRunJson] = []
     blocks: List[Block] = []
-    for entry in listing.runs:
+    for entry in common.chosen_runs(listing.runs, args.run_name):
         title = args.path if entry.name == "." else entry.name
         try:
             analysis = catalog.open(entry.name, options)
             if args.json:
                 runs.append(run_json(analysis))
             else:
-                blocks += run_document(analysis, title)
+                blocks += run_document(analysis, title, _run_arguments(args, entry.name, len(listing.runs)))
             inspect(analysis)
         except InputError as error:
             notices.append(Notice(title, str(error)))
@@ -149,3 +160,18 @@ def print_report(
     common.print_notices(notices)
     is_recognised = runs or blocks or not any(notice.is_problem for notice in notices)  # as a raw engine is
     return 0 if is_recognised else common.UNREADABLE
+
+
+def _run_arguments(args: argparse.Namespace, name: str, run_count: int) -> List[str]:
+    """The part of this command line that gives one run, with all that bears on its plan."""
+    arguments = [args.path]
+    if run_count > 1:
+        arguments.append(f"--run={name}")
+    for flag, paths in (("--original", args.original), ("--log", args.log)):
+        arguments += [f"{flag}={path}" for path in paths]
+    if args.signature:
+        arguments.append(f"--signature={args.signature}")
+    for input_name, dims in args.input_shape:
+        prefix = f"{input_name}=" if input_name else ""
+        arguments.append(f"--input-shape={prefix}{','.join(map(str, dims))}")
+    return arguments

@@ -6,7 +6,7 @@ import textwrap
 from typing import Iterable, Iterator
 
 from tftrt_board.cli.common import printable, text_table
-from tftrt_board.views.document import Block, Grid, Heading, Verbatim
+from tftrt_board.views.blocks import Block, Grid, Heading, Numbered, Verbatim
 
 _WIDTH = 110
 
@@ -26,12 +26,19 @@ def _lines(blocks: Iterable[Block]) -> Iterator[str]:
             yield textwrap.indent(block.text, indent + "  ")
         elif isinstance(block, Grid):
             yield from (indent + line for line in text_table(block.header, block.rows))
+        elif isinstance(block, Numbered):
+            for number, item in enumerate(block.items, 1):
+                yield _wrapped(item, f"{indent}{number}. ")
         else:
-            yield textwrap.fill(
-                block,
-                _WIDTH,
-                initial_indent=indent,
-                subsequent_indent=indent,
-                break_long_words=False,
-                break_on_hyphens=False,
-            )
+            yield _wrapped(block, indent)
+
+
+def _wrapped(text: str, opening: str) -> str:
+    return textwrap.fill(
+        text,
+        _WIDTH,
+        initial_indent=opening,
+        subsequent_indent=" " * len(opening),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Dict, List, Literal, NamedTuple, Optional, Sequence
+from typing import Dict, FrozenSet, List, Literal, NamedTuple, Optional, Sequence
 
 from tftrt_board.model.engine_layers import EngineExport
 from tftrt_board.model.graph import Dims, Graph
@@ -133,6 +133,7 @@ class Need(NamedTuple):
     step: str  # one imperative sentence
     why: str  # one sentence about this run
     settings: Settings = Settings()
+    assume_supported: FrozenSet[str] = frozenset()  # op types that the step is predicted to make convertible
 
 
 class Finding(NamedTuple):

@@ -190,5 +190,8 @@ class Change(Settings):
 
     assume_supported: FrozenSet[str] = frozenset()
 
+    def assuming(self, op_type: str) -> Change:
+        return replace(self, assume_supported=self.assume_supported | {op_type})
+
     def __bool__(self) -> bool:
         return super().__bool__() or bool(self.assume_supported)

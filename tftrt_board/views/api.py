@@ -20,6 +20,7 @@ from tftrt_board.views import (
     log,
     markdown,
     overlays,
+    plan,
     search,
     summary,
     tables,
@@ -129,6 +130,11 @@ def _overlay(request: Request) -> overlays.OverlayJson:
 @_route("findings")
 def _findings(request: Request) -> findings.FindingsJson:
     return findings.findings_view(request.analysis)
+
+
+@_route("plan")
+def _plan(request: Request) -> plan.PlanAnswerJson:
+    return plan.plan_view(request.analysis)
 
 
 @_route("engines")

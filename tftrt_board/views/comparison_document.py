@@ -7,10 +7,10 @@ from typing import Dict, Iterator, List, Sequence, Set, Tuple
 
 from tftrt_board.analysis.counts import Counts, percent
 from tftrt_board.analysis.wording import duration, listing, plural, tally
+from tftrt_board.views.blocks import Block, Grid, Heading, Verbatim, shortened_grid
 from tftrt_board.views.brief import BriefJson
 from tftrt_board.views.compare_report import CompareReport
 from tftrt_board.views.comparison import ComparisonJson
-from tftrt_board.views.document import Block, Grid, Heading, Verbatim, shortened_grid
 from tftrt_board.views.engine_layers import layers_comparison_lines
 from tftrt_board.views.fates import FATES, FateJson
 from tftrt_board.views.shared import (

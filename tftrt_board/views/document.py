@@ -1,4 +1,4 @@
-"""The readable report as a list of blocks, which the terminal and Markdown each write in their own way."""
+"""A run's readable report, as a list of blocks."""
 
 from __future__ import annotations
 
@@ -7,46 +7,31 @@ from typing import (
     Dict,
     Iterator,
     List,
-    NamedTuple,
     Sequence,
-    Union,
 )
 
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.counts import Step, percent
 from tftrt_board.analysis.reasons import reason_wording
+from tftrt_board.analysis.reasons.remedies import op_advice
+from tftrt_board.analysis.what_if.words import change_words
 from tftrt_board.analysis.wording import duration, plural, tally
 from tftrt_board.model.graph import Engine, Op
 from tftrt_board.model.run import Finding, RunKind
+from tftrt_board.views.blocks import Block, Heading, Verbatim, shortened_grid
 from tftrt_board.views.engine_layers import layer_lines
 from tftrt_board.views.findings import native_ops
 from tftrt_board.views.log import LogJson, log_view
 from tftrt_board.views.names import computing_ops, names_of
+from tftrt_board.views.plan_document import plan_blocks
 from tftrt_board.views.summary import verdict
 from tftrt_board.views.timing import timing_lines
 
-_MOST_ROWS = 10
 _MOST_QUOTES = 2
 
 
-class Heading(NamedTuple):
-    level: int  # 1 for a run, 2 for its sections, 3 for a finding
-    text: str
-
-
-class Verbatim(NamedTuple):
-    text: str
-
-
-class Grid(NamedTuple):
-    header: Sequence[str]
-    rows: Sequence[Sequence[object]]
-
-
-Block = Union[Heading, Verbatim, Grid, str]
-
-
-def run_document(analysis: Analysis, title: str) -> List[Block]:
+def run_document(analysis: Analysis, title: str, run_arguments: Sequence[str]) -> List[Block]:
+    """`run_arguments` name the run on the command line, for the commands that the report suggests."""
     blocks: List[Block] = [Heading(1, title), *_overview(analysis)]
     if analysis.kind is RunKind.MODEL:
         blocks += _sizes(analysis)
@@ -54,6 +39,7 @@ def run_document(analysis: Analysis, title: str) -> List[Block]:
     else:
         native = _logged(log_view(analysis.run))
     sections = {
+        "Plan": plan_blocks(analysis, run_arguments),
         "Findings": [block for finding in analysis.findings for block in _finding(finding)],
         "Native ops": native,
         "Engines": _engines(analysis),
@@ -67,15 +53,6 @@ def run_document(analysis: Analysis, title: str) -> List[Block]:
     return blocks
 
 
-def shortened_grid(header: Sequence[str], rows: Sequence[Sequence[object]]) -> List[Block]:
-    if not rows:
-        return []
-    blocks: List[Block] = [Grid(header, rows[:_MOST_ROWS])]
-    if len(rows) > _MOST_ROWS:
-        blocks.append(f"…and {len(rows) - _MOST_ROWS:,} more.")
-    return blocks
-
-
 def _verbatim(lines: Sequence[str]) -> List[Block]:
     return [Verbatim("\n".join(lines))] if lines else []
 
@@ -84,7 +61,7 @@ def _overview(analysis: Analysis) -> Iterator[str]:
     run = analysis.run
     facts = verdict(analysis)
     if run.predicted:
-        facts.append("predicted")
+        facts.append(f"predicted with {change_words(analysis.change)}")
     if run.recording.preview:
         facts.append("a preview, converted without a GPU")
     yield " · ".join(facts)
@@ -140,7 +117,8 @@ def _native(analysis: Analysis) -> List[Block]:
         groups[analysis.reasons[op.id].code].append(op)
     blocks: List[Block] = []
     for code, ops in sorted(groups.items(), key=lambda group: -len(group[1])):
-        title, advice = reason_wording(code, analysis.run)
+        title = reason_wording(code, analysis.run).title
+        advice = op_advice(ops[0], analysis.reasons[ops[0].id], analysis.run)
         evidence = Counter(analysis.reasons[op.id].evidence for op in ops).most_common(1)[0][0]
         example = f"{names_of(analysis).short(ops[0].name)}: {analysis.reasons[ops[0].id].explanation}"
         heading = Heading(3, f"{title}: {plural(len(ops), 'op')} [{code}; evidence: {evidence}]")

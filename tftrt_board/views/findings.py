@@ -7,6 +7,8 @@ from typing import DefaultDict, Dict, List, Optional, TypedDict
 
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.reasons import reason_wording
+from tftrt_board.analysis.reasons.remedies import op_advice
+from tftrt_board.analysis.what_if.words import change_words
 from tftrt_board.model.graph import Op
 from tftrt_board.model.run import Evidence, Finding, Severity
 from tftrt_board.views.names import computing_ops
@@ -38,6 +40,7 @@ class FindingJson(TypedDict):
     quotes: List[QuoteJson]
     cost: float
     change: Optional[Dict[str, str]]  # the query of the what-if that the remedy quotes
+    change_label: Optional[str]
 
 
 class FindingsJson(TypedDict):
@@ -79,6 +82,7 @@ def _finding(finding: Finding) -> FindingJson:
         "quotes": [quote_json(quote) for quote in finding.quotes],
         "cost": finding.cost,
         "change": change_query(finding.change) if finding.change else None,
+        "change_label": change_words(finding.change) if finding.change else None,
     }
 
 
@@ -117,7 +121,8 @@ def reason_view(analysis: Analysis, op_id: str) -> Optional[ReasonJson]:
         "explanation": reason.explanation,
         "converter_message": reason.converter_message,
         "quote": quote_json(reason.quote) if reason.quote else None,
-        **reason_text(analysis, reason.code),
+        "title": reason_wording(reason.code, analysis.run).title,
+        "advice": op_advice(analysis.graph.ops[op_id], reason, analysis.run),
     }
 
 

@@ -6,7 +6,8 @@ import re
 from typing import Iterable, Sequence, TypedDict
 
 from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.views.document import Block, Grid, Heading, Verbatim, run_document
+from tftrt_board.views.blocks import Block, Grid, Heading, Numbered, Verbatim
+from tftrt_board.views.document import run_document
 
 # What starts markup, a link, a mention or an issue reference. An underscore inside a word is harmless.
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&#$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+=]")
@@ -35,6 +36,8 @@ def _block(block: Block) -> str:
         return f"{fence}\n{block.text}\n{fence}"
     if isinstance(block, Grid):
         return "\n".join((_row(block.header), "|" + " --- |" * len(block.header), *map(_row, block.rows)))
+    if isinstance(block, Numbered):
+        return "\n".join(f"{number}. {_escaped(item)}" for number, item in enumerate(block.items, 1))
     return _escaped(block)
 
 
@@ -43,4 +46,7 @@ def to_markdown(blocks: Iterable[Block]) -> str:
 
 
 def markdown_view(analysis: Analysis) -> MarkdownJson:
-    return {"markdown": to_markdown(run_document(analysis, f"TF-TRT report: {analysis.run.name}"))}
+    name = analysis.run.name
+    return {
+        "markdown": to_markdown(run_document(analysis, f"TF-TRT report: {name}", ["LOGDIR", f"--run={name}"]))
+    }

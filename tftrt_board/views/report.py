@@ -14,6 +14,7 @@ from tftrt_board.model.log import ConversionLog
 from tftrt_board.model.run import Finding, Reason, Run, RunKind, Version
 from tftrt_board.views.engine_layers import layer_totals
 from tftrt_board.views.log import RefusedJson, refused_rows
+from tftrt_board.views.plan import plan_json
 from tftrt_board.views.report_types import (
     ConversionJson,
     ReportedEngineJson,
@@ -58,6 +59,7 @@ def run_json(analysis: Analysis) -> ReportedRunJson:
             {"op": row.op_type, "count": row.count_of_ops, "converter_message": row.message}
             for row in op_report
         ],
+        "plan": plan_json(analysis),
         "findings": [_finding(finding) for finding in analysis.findings],
         "engine_layers": layer_totals(run),
         "timing": timing_totals(run),

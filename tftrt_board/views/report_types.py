@@ -8,6 +8,7 @@ from tftrt_board.analysis.counts import StepKey
 from tftrt_board.model.graph import Dims
 from tftrt_board.model.run import Evidence, Severity
 from tftrt_board.views.engine_layers import ExportTotalsJson
+from tftrt_board.views.plan import PlanJson
 from tftrt_board.views.shared import MeasurementJson, PairingJson, QuoteJson
 from tftrt_board.views.timing import TimingTotalsJson
 
@@ -100,6 +101,7 @@ class ReportedRunJson(ConversionJson):
     settings: Mapping[str, object]
     pairings: List[PairingJson]
     op_report: List[OpReportRowJson]
+    plan: Optional[PlanJson]
     findings: List[ReportedFindingJson]
     engine_layers: List[ExportTotalsJson]
     timing: Optional[TimingTotalsJson]

@@ -6,6 +6,7 @@ from typing import Dict, List, Optional, TypedDict
 
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.counts import Counts, StepKey, percent
+from tftrt_board.analysis.what_if.words import change_words
 from tftrt_board.analysis.wording import duration, plural
 from tftrt_board.model.run import Run, RunKind
 from tftrt_board.views.shared import (
@@ -44,6 +45,7 @@ class SummaryJson(TypedDict):
     has_layer_times: bool
     preview: bool
     predicted: bool
+    change_label: Optional[str]  # what a prediction assumes, in words
     note: Optional[str]
     notes: List[str]  # what to know before relying on a prediction
     error: Optional[str]
@@ -74,6 +76,7 @@ def summary_view(analysis: Analysis) -> SummaryJson:
         "has_layer_times": any(export.total_ms for export in run.engine_exports),
         "preview": recording.preview,
         "predicted": run.predicted,
+        "change_label": change_words(analysis.change) if run.predicted else None,
         "note": recording.note,
         "notes": analysis.notes,
         "error": recording.error,

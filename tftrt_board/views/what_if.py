@@ -8,6 +8,7 @@ from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.reasons import reason_wording
 from tftrt_board.analysis.settings import known_settings
 from tftrt_board.analysis.what_if import rank_blockers
+from tftrt_board.model.settings import Change
 from tftrt_board.views.shared import (
     CountsJson,
     counts_json,
@@ -42,7 +43,7 @@ class BlockersJson(TypedDict):
 def blockers_view(analysis: Analysis) -> BlockersJson:
     """Of the real run: its settings, and the op types whose support would gain the most."""
     run, settings, reasons = analysis.run, known_settings(analysis.run), analysis.reasons
-    blockers = rank_blockers(analysis.conversion, reasons, _MOST_BLOCKERS) if reasons else []
+    blockers = rank_blockers(analysis.predict(Change()), analysis.graph, _MOST_BLOCKERS) if reasons else []
     return {
         "settings": {
             "use_dynamic_shape": settings.use_dynamic_shape,

@@ -5,23 +5,29 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Callable, List, Optional, Sequence
 
 from tftrt_board.analysis.engine_layers import layer_findings
-from tftrt_board.analysis.findings import boundaries, engines, growth, installation, placement, runtime
+from tftrt_board.analysis.findings import boundaries, engines, growth, installation, loops, placement, runtime
 from tftrt_board.analysis.findings.context import CheckContext
 from tftrt_board.analysis.timing import Timing, timing_findings
-from tftrt_board.model.run import Finding, Run, RunKind
+from tftrt_board.model.memo import memoized
+from tftrt_board.model.run import Finding, RunKind
 
 if TYPE_CHECKING:
     from tftrt_board.analysis.analysis import Analysis
 
-_PLACEMENT_CHECKS = (
-    installation.no_engines,
+_Check = Callable[[CheckContext], Optional[Finding]]
+
+# Their remedies quote the plan.
+_PLAN_CHECKS = (
     placement.implicit_batch,
     placement.engine_cap,
-    placement.no_layout_pass,
-    placement.control_flow,
+    loops.control_flow,
     placement.blocking_ops,
     boundaries.fragmented,
-    boundaries.engines_in_loop,
+    loops.engines_in_loop,
+)
+_PLACEMENT_CHECKS = (
+    installation.no_engines,
+    placement.no_layout_pass,
     boundaries.host_copies,
 )
 # These are about engines and files that exist, which a prediction's do not.
@@ -42,8 +48,10 @@ _SEVERITIES = ("error", "warning", "info")
 
 
 def find(analysis: Analysis) -> List[Finding]:
-    context, run, timing = CheckContext(analysis), analysis.run, analysis.timing
-    findings = [finding for check in _checks_for(run) if (finding := check(context))]
+    run, timing = analysis.run, analysis.timing
+    findings = list(findings_before_the_plan(analysis))
+    if analysis.kind is RunKind.MODEL:
+        findings += _apply(_PLAN_CHECKS, analysis)
     if timing and timing.total_us:
         findings = [_with_measured_cost(finding, timing) for finding in findings]
     if not run.predicted:
@@ -53,10 +61,18 @@ def find(analysis: Analysis) -> List[Finding]:
     return sorted(findings, key=lambda finding: (_SEVERITIES.index(finding.severity), -finding.cost))
 
 
-def _checks_for(run: Run) -> Sequence[Callable[[CheckContext], Optional[Finding]]]:
-    if run.kind is RunKind.ENGINE:
-        return ()
-    return _PLACEMENT_CHECKS if run.predicted else _REAL_CHECKS + _PLACEMENT_CHECKS
+@memoized
+def findings_before_the_plan(analysis: Analysis) -> List[Finding]:
+    """The plan takes up their needs, so they must not ask for it."""
+    if analysis.kind is RunKind.ENGINE:
+        return []
+    checks = _PLACEMENT_CHECKS if analysis.run.predicted else _REAL_CHECKS + _PLACEMENT_CHECKS
+    return _apply(checks, analysis)
+
+
+def _apply(checks: Sequence[_Check], analysis: Analysis) -> List[Finding]:
+    context = CheckContext(analysis)
+    return [finding for check in checks if (finding := check(context))]
 
 
 def _with_measured_cost(finding: Finding, timing: Timing) -> Finding:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from typing import Dict, Iterator, List, Optional, Set, Tuple
 
-from tftrt_board.analysis.findings import snippets
-from tftrt_board.analysis.findings.context import CheckContext, ids, names
-from tftrt_board.analysis.findings.placement import best_fixes, describe_fix
+from tftrt_board.analysis.findings.context import CheckContext, ids
+from tftrt_board.analysis.findings.outcomes import after_the_plan, best_fixes, planned
 from tftrt_board.analysis.reasons import DROPPED
+from tftrt_board.analysis.reasons.remedies import op_advice
 from tftrt_board.analysis.shapes import shapes_behind
 from tftrt_board.analysis.shapes.dims import batch_power, size_per_example
 from tftrt_board.analysis.wording import plural, tally
@@ -18,8 +19,6 @@ from tftrt_board.model.run import Finding
 from tftrt_board.model.settings import Change
 
 _FRAGMENTED_FROM = 4  # engines on one path
-_LARGER_MINIMUM = 10
-_BEARABLE_LOSS = 0.12  # of coverage, for fewer engines
 _SOURCES = ("Const", "Placeholder")  # no op of TensorFlow's runs before an engine reads these
 _WIDTHS = {"float32": 4, "int32": 4, "float16": 2, "int8": 1, "uint8": 1, "bool": 1}
 
@@ -51,7 +50,9 @@ def _crossing_bytes(context: CheckContext) -> str:
     crossing = f"{plural(len(tensors), 'tensor')} cross between TensorRT and TensorFlow"
     if not sizes:
         return f"{crossing}; their sizes are unknown without an input shape."
-    size = describe_bytes(sum(sizes)) + " for each example" * is_per_example
+    size = describe_bytes(sum(sizes))
+    if is_per_example:
+        size += " for each example"
     if len(sizes) < len(tensors):
         return f"{crossing}. The {len(sizes):,} of known size hold {size}."
     return f"{crossing}: {size}."
@@ -75,7 +76,7 @@ def fragmented(context: CheckContext) -> Optional[Finding]:
     splitters = _splitters(context)
     types, counted = {op.type for op in splitters}, tally(op.type for op in splitters)
     causes = f" The op types that cause the most splits: {counted}." if splitters else ""
-    remedy, snippet, change = _defragmenting(context, splitters)
+    remedy, change = _defragmenting(context, splitters)
     return Finding(
         "fragmented",
         "warning",
@@ -85,7 +86,6 @@ def fragmented(context: CheckContext) -> Optional[Finding]:
         + _crossing_bytes(context),
         remedy,
         "graph",
-        snippet,
         ops=ids(op for op in context.native if op.type in types and context.code_of(op.id) not in DROPPED),
         quotes=context.support(splitters)[1],
         # A rough weight: it should lead only where no single cause is known to cost more.
@@ -94,51 +94,24 @@ def fragmented(context: CheckContext) -> Optional[Finding]:
     )
 
 
-def _defragmenting(context: CheckContext, splitters: List[Op]) -> Tuple[str, Optional[str], Optional[Change]]:
-    """The remedy, its snippet, and the what-if that it quotes first."""
-    fixes = best_fixes(context, {op.type for op in splitters})
-    gains = "".join(f" {describe_fix(fix)}" for fix in fixes)
-    change = fixes[0].change if fixes else None
-    if splitters and all(context.code_of(op.id) == "denylisted" for op in splitters):
-        return f"Take these ops off the denylist, if you can.{gains}", "unset TF_TRT_OP_DENYLIST", change
-    remedy = f"Replace or remove the ops that split it, so that its engines merge.{gains}"
-    has_small = any(
-        engine.contents_known and len(engine.members) < _LARGER_MINIMUM for engine in context.engines
-    )
-    fewer = context.predict(Change(minimum_segment_size=_LARGER_MINIMUM)) if has_small else None
-    if not has_small or (
-        fewer and (fewer.engines >= context.counts.engine_count or fewer.gain < -_BEARABLE_LOSS)
-    ):
-        return remedy, None, change
-    return (
-        f"{remedy} A larger minimum_segment_size drops the smallest engines{f': {fewer}' if fewer else ''}.",
-        snippets.conversion(context, minimum_segment_size=_LARGER_MINIMUM),
-        change or (fewer.change if fewer else None),
-    )
-
-
-def engines_in_loop(context: CheckContext) -> Optional[Finding]:
-    looped = [engine for engine in context.engines if not context.flow.in_loop.isdisjoint(engine.members)]
-    if not looped:
-        return None
-    sizes = sorted(len(engine.members) for engine in looped)
-    minimum = max(_LARGER_MINIMUM, sizes[len(sizes) // 2] + 1)
-    outcome = context.predict(Change(minimum_segment_size=minimum))
-    return Finding(
-        "engines_in_loop",
-        "warning",
-        f"{plural(len(looped), 'engine')} {'is' if len(looped) == 1 else 'are'} inside a loop",
-        f"{plural(len(looped), 'engine')} of up to {plural(sizes[-1], 'node')} will be launched on every "
-        "iteration of a loop. A small engine can cost more than the ops that it replaces, and is built "
-        "again if its input shape changes between iterations.",
-        "Raise minimum_segment_size above their size, and measure."
-        + (f" With {minimum}: {outcome}." if outcome else ""),
-        "graph",
-        snippets.conversion(context, minimum_segment_size=minimum),
-        engines=names(looped),
-        cost=min(0.004 * len(looped), 0.3),
-        change=outcome and outcome.change,
-    )
+def _defragmenting(context: CheckContext, splitters: List[Op]) -> Tuple[str, Optional[Change]]:
+    """The remedy, and the what-if that it quotes."""
+    outcome, prediction = planned(context), after_the_plan(context)
+    reasons = prediction.native_reasons if prediction else context.reasons
+    remaining = [op for op in splitters if op.id in reasons and reasons[op.id].code not in DROPPED]
+    if outcome and (not remaining or outcome.engines < _FRAGMENTED_FROM):
+        return f"Follow the plan. {outcome}", outcome.change
+    if not remaining:
+        return "Replace or remove the ops that split it, so that its engines merge.", None
+    commonest_type = Counter(op.type for op in remaining).most_common(1)[0][0]
+    worst = next(op for op in remaining if op.type == commonest_type)
+    fixes = best_fixes(context, {op.type for op in remaining})[:1]
+    sentences = [
+        f"{'After the plan, ' if outcome else ''}{worst.type} splits it most often.",
+        op_advice(worst, reasons[worst.id], context.run),
+        *map(str, fixes),
+    ]
+    return " ".join(sentences), fixes[0].change if fixes else None
 
 
 def host_copies(context: CheckContext) -> Optional[Finding]:
@@ -156,6 +129,9 @@ def host_copies(context: CheckContext) -> Optional[Finding]:
     why = "Ops that are placed on the CPU border on engines." if on_cpu else ""
     if on_cpu < len(neighbours):
         why += " TensorFlow keeps most int32 tensors in host memory, while an engine needs them on the GPU."
+    remedy = "A profile shows whether the copies matter."
+    if any(op.type == "Shape" for op in context.graph.ops.values()):
+        remedy += " With fixed input shapes, the batch included, Grappler folds arithmetic on shapes away."
     return Finding(
         "host_copies",
         "info",
@@ -163,8 +139,7 @@ def host_copies(context: CheckContext) -> Optional[Finding]:
         "likely copied to or from the host",
         f"{why.strip()} The native ops at those edges: {tally(op.type for op in neighbours)}. Other edges "
         "copy nothing.",
-        "A profile shows whether the copies matter. Fixed input shapes let Grappler fold most int32 shape "
-        "arithmetic away.",
+        remedy,
         "inferred",
         ops=ids(neighbours),
         engines=list(dict.fromkeys(engine.name for _, _, engine in crossings)),

@@ -3,34 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import TYPE_CHECKING, Iterable, List, NamedTuple, Optional, Sequence, Tuple
+from typing import TYPE_CHECKING, Iterable, List, Sequence, Tuple
 
-from tftrt_board.analysis.counts import percent
-from tftrt_board.analysis.what_if import Blocker, rank_blockers
-from tftrt_board.analysis.wording import plural
 from tftrt_board.model.graph import Engine, Op, Tensor, TensorSpec
 from tftrt_board.model.log import ConversionLog, Quote, Sign
 from tftrt_board.model.memo import memoized_property
 from tftrt_board.model.run import Evidence
-from tftrt_board.model.settings import Change
 
 if TYPE_CHECKING:
     from tftrt_board.analysis.analysis import Analysis
 
-# Above this, findings quote no what-if: a report would wait seconds for each.
-LARGEST_PREDICTED = 30_000
 MOST_QUOTES = 5
-_MOST_BLOCKERS = 6
-
-
-class Outcome(NamedTuple):
-    change: Change
-    engines: int
-    coverage: float
-    gain: float  # in coverage
-
-    def __str__(self) -> str:
-        return f"about {plural(self.engines, 'engine')}, {percent(self.coverage)} (predicted)"
 
 
 class CheckContext:
@@ -92,29 +75,6 @@ class CheckContext:
 
     def quotes(self, *signs: Sign) -> List[Quote]:
         return [self.log.signs[sign] for sign in signs if sign in self.log.signs]
-
-    @property
-    def can_predict(self) -> bool:
-        is_known = self.run.is_converted and self.counts.coverage is not None
-        return is_known and not self.run.predicted and 0 < len(self.graph.ops) <= LARGEST_PREDICTED
-
-    def predict(self, change: Change) -> Optional[Outcome]:
-        if not self.can_predict:
-            return None
-        prediction = self.analysis.predict(change)
-        return self.outcome(
-            change, prediction.engine_count, prediction.ops_in_engines - self.counts.ops_in_engines
-        )
-
-    def outcome(self, change: Change, engines: int, gained_ops: int) -> Outcome:
-        coverage = (self.counts.ops_in_engines + gained_ops) / self.op_count
-        return Outcome(change, engines, coverage, gained_ops / self.op_count)
-
-    @memoized_property
-    def blockers(self) -> List[Blocker]:
-        return (
-            rank_blockers(self.analysis.conversion, self.reasons, _MOST_BLOCKERS) if self.can_predict else []
-        )
 
 
 def ids(ops: Iterable[Op]) -> List[str]:

@@ -13,7 +13,6 @@ from tftrt_board.analysis.wording import listing, plural, shortened, tally
 from tftrt_board.model.graph import CALIBRATION_OP, PLUMBING
 from tftrt_board.model.log import Sign
 from tftrt_board.model.run import Finding
-from tftrt_board.model.settings import Change
 
 _DOCTOR = "tftrt-board doctor"
 
@@ -186,16 +185,10 @@ def _no_segment_qualified(context: CheckContext, finding: Finding) -> Finding:
     ops = context.native_with(code)
     title, advice = reason_wording(code, context.run)
     example = context.reasons[ops[0].id].explanation if ops[0].id in context.reasons else ""
-    change = {
-        "needs_dynamic_shape": Change(use_dynamic_shape=True),
-        "segment_too_small": Change(minimum_segment_size=1),
-    }.get(code)
-    outcome = change and context.predict(change)
     return finding._replace(
         message=f"{message} {title}: {tally(op.type for op in ops)}. Take {shortened(ops[0].name)}: "
         f"{example}",
-        remedy=f"{advice} That gives {outcome}." if outcome and outcome.engines else advice,
+        remedy=advice,
         snippet=_DOCTOR if code == "unknown" else None,
         quotes=[*finding.quotes, *context.support(ops)[1]],
-        change=outcome.change if outcome and outcome.engines else None,
     )

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from tftrt_board.analysis.reasons.evidence import tensorflow_release
 from tftrt_board.model.release import LAST_TENSORFLOW, Release
 from tftrt_board.model.run import Run
-from tftrt_board.model.settings import DYNAMIC_SHAPES_SINCE
+from tftrt_board.model.settings import DYNAMIC_SHAPES_SINCE, SETTINGS
 
 _DYNAMIC = (
-    "Convert with use_dynamic_shape=True, then call converter.build() with inputs of the smallest and"
-    " the largest shapes that you serve."
+    "These convert with use_dynamic_shape=True, where engines must be built for the shapes that you serve."
+    " A model's plan says whether that is worth it."
 )
 
 _TEXTS = {
@@ -22,8 +22,8 @@ _TEXTS = {
     ),
     "control_flow": (
         "Loop or branch",
-        "Unroll a loop of fixed length (unroll=True for a Keras RNN), use batched ops in place of tf.map_fn,"
-        " and decide conditions in Python before export.",
+        "No engine can hold a loop or a branch. A loop of fixed length can be unrolled, and a condition that"
+        " does not depend on the data can be decided, before the model is exported.",
     ),
     "needs_dynamic_shape": ("Needs dynamic-shape mode", _DYNAMIC),
     "unsupported_dtype": (
@@ -32,23 +32,22 @@ _TEXTS = {
     ),
     "unsupported_use": (
         "Unsupported use of the op",
-        "Each op's reason names the limit that it breaks. Exporting with fixed input shapes often helps,"
-        " since computed sizes then become constants.",
+        "Each op's reason names the limit that it breaks. Write the layer so that it keeps to that limit.",
     ),
     "graph_output": (
         "Input or output of the model",
         "Wrap an output in tf.identity and name that as the output, so that the op before it can convert.",
     ),
-    "denylisted": ("On the denylist", "Take the op type out of TF_TRT_OP_DENYLIST and convert again."),
+    "denylisted": ("On the denylist", "Unless it is there for a reason, take the op type off the denylist."),
     "segment_too_small": (
         "Segment too small",
-        "Fix the refused ops around it, so that it joins a larger segment. A lower minimum_segment_size"
-        " converts it too, but a tiny engine seldom saves what it costs to launch.",
+        "Fix the refused ops around it, so that it joins a larger segment. A tiny engine seldom saves"
+        " what it costs to launch.",
     ),
     "engine_cap": (
         "Dropped by the engine cap",
-        "Set TF_TRT_MAX_ALLOWED_ENGINES=0 before converting to lift the cap. Fixing the ops that split the"
-        " model is better still, as it gives fewer, larger engines.",
+        "TF_TRT_MAX_ALLOWED_ENGINES sets the cap, and a model's plan says whether to lift it. Fixing the ops"
+        " that split the model is better still, as it gives fewer, larger engines.",
     ),
     "conversion_failed": (
         "Its engine could not be made",
@@ -74,6 +73,8 @@ def _for_version(code: str, tensorflow: Release) -> str:
         return f"TensorFlow 2.12 to {LAST_TENSORFLOW[0]}.{LAST_TENSORFLOW[1]} convert more op types."
     if code == "unsupported_use" and tensorflow < DYNAMIC_SHAPES_SINCE:
         return "TensorFlow 2.5 and later have a dynamic-shape mode, which lifts the limits on the batch axis."
+    if code == "denylisted" and (variable := SETTINGS["op_denylist"].variable_in(tensorflow)):
+        return f"The list is in {variable}."
     if code == "needs_dynamic_shape" and tensorflow < (2, 8):
         return "In this TensorFlow the mode is young: it converts more from 2.12 on."
     if code == "conversion_failed" and tensorflow < (2, 0):

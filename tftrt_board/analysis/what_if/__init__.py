@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import Dict, List, Mapping, NamedTuple
+from typing import Dict, List, NamedTuple
 
 from tftrt_board.analysis.reasons import DROPPED
-from tftrt_board.analysis.reasons.conversion import Conversion
 from tftrt_board.analysis.what_if.prediction import Prediction
-from tftrt_board.model.run import Reason
+from tftrt_board.model.graph import Graph
 from tftrt_board.model.settings import Change
 
-__all__ = ["Blocker", "Prediction", "rank_blockers", "InputError", "Specs", "Run"]
+__all__ = ["Blocker", "Prediction", "rank_blockers"]
 
 _NOT_BLOCKERS = DROPPED | {"control_flow", "graph_output", "unknown"}
 # Ranking segments the graph once for each op type, so only small graphs get more tried than were asked for.
@@ -27,20 +26,17 @@ class Blocker(NamedTuple):
     change: Change
 
 
-def rank_blockers(conversion: Conversion, reasons: Mapping[str, Reason], limit: int) -> List[Blocker]:
-    """The refused op types whose support would add the most ops to engines, then save the most engines."""
-    ops = conversion.graph.ops
+def rank_blockers(base: Prediction, graph: Graph, limit: int) -> List[Blocker]:
+    """The op types refused in `base` whose support would add the most ops, then save the most engines."""
     codes: Dict[str, Counter[str]] = {}
-    for op_id, reason in reasons.items():
-        if reason.code not in _NOT_BLOCKERS and not ops[op_id].is_plumbing:
-            codes.setdefault(ops[op_id].type, Counter())[reason.code] += 1
+    for op_id, reason in base.native_reasons.items():
+        if reason.code not in _NOT_BLOCKERS:
+            codes.setdefault(graph.ops[op_id].type, Counter())[reason.code] += 1
     commonest = sorted(codes, key=lambda op_type: (-sum(codes[op_type].values()), op_type))
-    in_engines = Prediction(conversion, reasons, Change()).ops_in_engines if codes else 0
     blockers = []
-    for op_type in commonest[: max(limit, _RANKING_BUDGET // len(ops))]:
-        change = Change(assume_supported=frozenset({op_type}))
-        prediction = Prediction(conversion, reasons, change)
+    for op_type in commonest[: max(limit, _RANKING_BUDGET // len(graph.ops))]:
+        prediction = base.varied(Change(assume_supported=frozenset({op_type})))
         code, refused = codes[op_type].most_common(1)[0][0], sum(codes[op_type].values())
-        gain = prediction.ops_in_engines - in_engines
-        blockers.append(Blocker(op_type, code, refused, gain, prediction.engine_count, change))
+        gain = prediction.ops_in_engines - base.ops_in_engines
+        blockers.append(Blocker(op_type, code, refused, gain, prediction.engine_count, prediction.change))
     return sorted(blockers, key=lambda blocker: (-blocker.gained_ops, blocker.engine_count))[:limit]

@@ -31,48 +31,79 @@ _NO_INPUTS = Reason(
 
 
 class Prediction:
-    def __init__(self, conversion: Conversion, reasons: Mapping[str, Reason], change: Change) -> None:
+    def __init__(
+        self,
+        conversion: Conversion,
+        reasons: Mapping[str, Reason],
+        change: Change,
+        like: Optional[Prediction] = None,
+    ) -> None:
+        """`like` is another prediction for this conversion, whose work is reused as far as it holds."""
         self._conversion = conversion
         self._reasons = reasons
-        self._change = change
+        self.change = change
         self.notes: List[str] = []  # what the user should know before relying on it
         self._rules = self._changed_rules()
         self._limits = self._changed_limits()
-        self._refused = self._changed_refusals()
+        like = like if like is not None and like._rules == self._rules else None
+        self._refused_by_rules: Dict[str, Reason] = like._refused_by_rules if like else self._judged()
+        self._refused = self._without_assumed(self._refused_by_rules)
         self._is_same = not change
-        self._segments = conversion.segments if self._refused is conversion.refused else self._new_segments()
-        self._chosen = self._choose()
-        self.engine_count = len(self._chosen)
+        self.segments: List[Segment]  # however small
+        if self._refused is conversion.refused:
+            self.segments = conversion.segments
+        elif like and like.change.assume_supported == change.assume_supported:
+            self.segments = like.segments
+        else:
+            self.segments = self._new_segments()
+        self.engines = self._choose()
+        self.engine_count = len(self.engines)
         if not self._is_same and not all(each.contents_known for each in conversion.graph.engines.values()):
             self.notes.append("The file lacks the contents of some engines, so those stay as they are.")
+
+    def varied(self, change: Change) -> Prediction:
+        """With `change` made on top of this one's."""
+        assumed = self.change.assume_supported | change.assume_supported
+        both = replace(self.change, **change.given(), assume_supported=assumed)
+        return Prediction(self._conversion, self._reasons, both, like=self)
+
+    def can_be_engine(self, segment: Segment) -> bool:
+        """If the minimum size and the cap allow it."""
+        return self._obstacle(segment) is None
 
     @memoized_property
     def ops_in_engines(self) -> int:
         ops = self._conversion.graph.ops
-        members = (ops[name] for segment in self._chosen for name in segment.ops)
+        members = (ops[name] for segment in self.engines for name in segment.ops)
         return sum(not op.is_plumbing and op.type != ENGINE_OP for op in members)
 
     @memoized_property
     def graph(self) -> Graph:
         conversion = self._conversion
         made = [segment for segment in conversion.segments if segment.engine is not None]
-        if self._chosen == made and self._rules == conversion.rules:
+        if self.engines == made and self._rules == conversion.rules:
             return conversion.graph
-        return with_engines(conversion.run, conversion.shapes, self._chosen, self._rules.use_dynamic_shape)
+        return with_engines(conversion.run, conversion.shapes, self.engines, self._rules.use_dynamic_shape)
 
     @memoized_property
     def reasons(self) -> Dict[str, Reason]:
         if self._is_same:
             return dict(self._reasons)
-        chosen, found = set(self._chosen), dict(self._reasons)
-        for segment in self._segments:
+        found = self.native_reasons
+        return {op_id: found[op_id] for op_id in self.graph.ops if op_id in found}
+
+    @memoized_property
+    def native_reasons(self) -> Dict[str, Reason]:
+        """Of the ops that stay native, without the cost of the new graph."""
+        chosen, found = set(self.engines), dict(self._reasons)
+        for segment in self.segments:
             if segment not in chosen:
                 predicted = replace(segment, quote=None, obstacle=self._obstacle(segment))
                 found.update(dict.fromkeys(segment.ops, dropped(predicted, self._limits)))
         found.update(self._refused)
-        return {
-            op.id: found[op.id] for op in self.graph.ops.values() if op.engine is None and not op.is_plumbing
-        }
+        in_engines = {op_id for segment in chosen for op_id in segment.ops}
+        ops = self._conversion.graph.ops.values()
+        return {op.id: found[op.id] for op in ops if not op.is_plumbing and op.id not in in_engines}
 
     @memoized_property
     def run(self) -> Run:
@@ -96,8 +127,8 @@ class Prediction:
         )
 
     def _changed_rules(self) -> Rules:
-        rules, dynamic = self._conversion.rules, self._change.use_dynamic_shape
-        if not rules.after_grappler and self._change:
+        rules, dynamic = self._conversion.rules, self.change.use_dynamic_shape
+        if not rules.after_grappler and self.change:
             self.notes.append(
                 "Nothing shows that this graph was converted. Grappler would first freeze and fold it,"
                 " which this prediction only imitates."
@@ -112,7 +143,7 @@ class Prediction:
         return rules._replace(use_dynamic_shape=dynamic, static_engines=False)
 
     def _changed_limits(self) -> Limits:
-        conversion, change = self._conversion, self._change
+        conversion, change = self._conversion, self.change
         limits = conversion.limits
         if not conversion.graph.engines and not limits.minimum_is_known:
             limits = limits._replace(minimum_size=DEFAULT_MINIMUM_SIZE)
@@ -126,11 +157,13 @@ class Prediction:
             self.notes.append("TensorFlow has an engine cap only from 2.9 on.")
         return limits._replace(cap=max(change.max_engines, 0))
 
-    def _changed_refusals(self) -> Dict[str, Reason]:
-        """The conversion's own, the very object, if nothing changes."""
+    def _judged(self) -> Dict[str, Reason]:
+        """The conversion's own refusals, the very object, if the rules are the same."""
         conversion = self._conversion
-        refused = conversion.refused if self._rules == conversion.rules else self._rejudged()
-        lifted = self._assumed(refused) if self._change.assume_supported else None
+        return conversion.refused if self._rules == conversion.rules else self._rejudged()
+
+    def _without_assumed(self, refused: Dict[str, Reason]) -> Dict[str, Reason]:
+        lifted = self._assumed(refused) if self.change.assume_supported else None
         return {name: reason for name, reason in refused.items() if name not in lifted} if lifted else refused
 
     def _rejudged(self) -> Dict[str, Reason]:
@@ -166,7 +199,7 @@ class Prediction:
     def _assumed(self, refused: Mapping[str, Reason]) -> Set[str]:
         """The refused ops of the types that are assumed supported."""
         ops, unseen = self._conversion.graph.ops, self._conversion.graph.added_later
-        names: Dict[str, List[str]] = {op_type.lower(): [] for op_type in self._change.assume_supported}
+        names: Dict[str, List[str]] = {op_type.lower(): [] for op_type in self.change.assume_supported}
         for name, reason in refused.items():
             op = ops[name]
             if (
@@ -177,7 +210,7 @@ class Prediction:
             ):
                 names[op.type.lower()].append(name)
         lifted: Set[str] = set()
-        for op_type in sorted(self._change.assume_supported):
+        for op_type in sorted(self.change.assume_supported):
             found = names[op_type.lower()]
             movable = [name for name in found if ops[name].type not in BRANCHING and ops[name].owner is None]
             # Taking a type off the denylist leaves its other refusals standing.
@@ -203,11 +236,11 @@ class Prediction:
 
     def _choose(self) -> List[Segment]:
         if self._is_same:
-            return [segment for segment in self._segments if segment.engine is not None]
+            return [segment for segment in self.segments if segment.engine is not None]
         # A segment that fails has still used up its place under the cap.
-        due = set(largest(self._segments, self._limits.minimum_size, self._limits.cap))
-        due.update(filter(self._is_opaque, self._segments))
-        return [segment for segment in self._segments if segment in due and self._obstacle(segment) is None]
+        due = set(largest(self.segments, self._limits.minimum_size, self._limits.cap))
+        due.update(filter(self._is_opaque, self.segments))
+        return [segment for segment in self.segments if segment in due and self._obstacle(segment) is None]
 
     def _is_opaque(self, segment: Segment) -> bool:
         engine = self._conversion.graph.engines.get(segment.engine or "")

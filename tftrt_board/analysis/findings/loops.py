@@ -1,0 +1,124 @@
+"""Findings about loops, branches and non-max suppression, and about the engines in loops."""
+
+from __future__ import annotations
+
+import re
+from typing import Iterator, List, Optional, Sequence
+
+from tftrt_board.analysis.findings.context import CheckContext, ids, names
+from tftrt_board.analysis.findings.outcomes import after_the_plan, planned
+from tftrt_board.analysis.findings.placement import WORTH_A_WARNING
+from tftrt_board.analysis.reasons.converters import converters
+from tftrt_board.analysis.wording import plural, tally
+from tftrt_board.model.graph import Op
+from tftrt_board.model.run import Finding
+
+_COMBINED_NMS = "CombinedNonMaxSuppression"
+_RNN_SCOPE = re.compile(r"(?i)(?<![a-z])(?:lstm|gru|rnn|bidirectional)")
+_MAP_SCOPE = re.compile(r"(?:^|/)map(?:_\d+)?/while")
+
+
+def control_flow(context: CheckContext) -> Optional[Finding]:
+    structure = context.native_with("control_flow")
+    nms = [op for op in context.native if "NonMaxSuppression" in op.type]
+    if not (structure or nms) or not context.run.is_converted:
+        return None
+    looped = [op for op in context.native if op.id in context.flow.in_loop]
+    ops = list(dict.fromkeys([*structure, *looped, *nms]))
+    kinds, message = [], []
+    if structure:
+        kinds.append("loops" if looped else "branches")
+        message.append(f"TF-TRT converts no control flow: {tally(op.type for op in structure)}.")
+    if looped:
+        message.append(f"{plural(len(looped), 'native op')} run once for each iteration of a loop.")
+    if nms:
+        kinds.append("NMS")
+        message.append(f"Non-max suppression stays native: {tally(op.type for op in nms)}.")
+    cost = context.weight_of(ops)
+    return Finding(
+        "control_flow",
+        "warning" if cost >= WORTH_A_WARNING else "info",
+        f"{plural(len(ops), 'op')} in {' and '.join(kinds)} {'stays' if len(ops) == 1 else 'stay'} native",
+        " ".join(message),
+        " ".join(_remedies(context, structure, looped, nms)),
+        "graph",
+        ops=ids(ops),
+        quotes=context.support([*structure, *nms])[1],
+        cost=cost,
+    )
+
+
+def _remedies(context: CheckContext, structure: List[Op], looped: List[Op], nms: List[Op]) -> Iterator[str]:
+    if nms:
+        yield _nms_remedy(context, nms)
+    loops_over_nms = any(op.id in context.flow.in_loop for op in nms)
+    if looped and not loops_over_nms:
+        yield _loop_remedy(looped)
+    elif structure and not looped:
+        yield "Decide the condition in Python when the model is exported, so that only one branch is saved."
+
+
+def _nms_remedy(context: CheckContext, nms: Sequence[Op]) -> str:
+    apart = "Non-max suppression at the end of a model splits no engine, so it can be left to TensorFlow."
+    combined = [op for op in nms if op.type == _COMBINED_NMS]
+    if combined:
+        prediction = after_the_plan(context)
+        if prediction and combined[0].id not in prediction.native_reasons:
+            return f"{_COMBINED_NMS} converts under the plan."
+        return f"{context.reasons[combined[0].id].explanation} {apart}"
+    rules = context.analysis.conversion.rules
+    converter = converters(rules.tensorflow, rules.tensorrt).get(_COMBINED_NMS)
+    if converter is None:
+        return apart
+    mode = " in dynamic-shape mode" if converter.dynamic_only else ""
+    return (
+        f"{apart} Or use tf.image.combined_non_max_suppression, which takes all images and classes in one "
+        f"op that TF-TRT converts{mode}. Check that it keeps the same boxes."
+    )
+
+
+def _loop_remedy(looped: Sequence[Op]) -> str:
+    if any(_RNN_SCOPE.search(op.name) for op in looped):
+        return (
+            "The loop is a recurrent layer, going by its name. If its sequences are short and of one length, "
+            "unroll it: a Keras layer takes unroll=True, and keeps its weights."
+        )
+    if any(_MAP_SCOPE.search(op.name) for op in looped):
+        return "The loop is a tf.map_fn, going by its name. Replace it with ops that take the whole batch."
+    return (
+        "If the loop always runs a few times, write it as a Python loop, which is unrolled on export. One "
+        "whose length depends on the data has to stay."
+    )
+
+
+def engines_in_loop(context: CheckContext) -> Optional[Finding]:
+    in_loop = context.flow.in_loop
+    looped = [engine for engine in context.engines if not in_loop.isdisjoint(engine.members)]
+    if not looped:
+        return None
+    prediction, outcome = after_the_plan(context), planned(context)
+    kept = sum(not in_loop.isdisjoint(each.ops) for each in prediction.engines) if prediction else len(looped)
+    is_relieved = outcome is not None and kept < len(looped)
+    if is_relieved:
+        left = f"only {plural(kept, 'engine')}" if kept else "no engine"
+        remedy = f"Follow the plan, which leaves {left} in a loop. {outcome}"
+    elif prediction:
+        remedy = (
+            "No minimum segment size is predicted to do better. Unrolling the loop would remove the cost."
+        )
+    else:
+        remedy = "A larger minimum_segment_size drops small engines. The plan of the real run weighs that."
+    largest = max(len(engine.members) for engine in looped)
+    return Finding(
+        "engines_in_loop",
+        "warning",
+        f"{plural(len(looped), 'engine')} {'is' if len(looped) == 1 else 'are'} inside a loop",
+        f"{plural(len(looped), 'engine')} of up to {plural(largest, 'node')} will be launched on every "
+        "iteration of a loop. A small engine can cost more than the ops that it replaces, and is built "
+        "again if its input shape changes between iterations.",
+        remedy,
+        "graph",
+        engines=names(looped),
+        cost=min(0.004 * len(looped), 0.3),
+        change=outcome.change if outcome and is_relieved else None,
+    )

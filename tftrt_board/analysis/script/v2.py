@@ -1,0 +1,66 @@
+"""The conversion with TrtGraphConverterV2."""
+
+from __future__ import annotations
+
+from typing import Any, Dict, Iterator
+
+from tftrt_board.analysis.script.common import is_calibrated, stated_keywords
+from tftrt_board.analysis.script.literals import Code, call
+from tftrt_board.analysis.script.target import Target
+from tftrt_board.model.settings import SETTINGS, Settings
+
+_PLAIN_KEYWORDS_SINCE = (2, 8)
+_STRATEGY = "dynamic_shape_profile_strategy"
+_NEVER_BUNDLED = ("use_dynamic_shape", _STRATEGY)
+_OF_OTHER_APIS = ("input_saved_model_signature_key", "max_batch_size", "is_dynamic_op")
+
+_IMPORT_CONVERTER = "from tensorflow.python.compiler.tensorrt import trt_convert as trt"
+
+_HELPERS = '''
+def as_arguments(inputs):
+    """The converted function takes its inputs in the order of their names."""
+    return tuple(tf.constant(inputs[name]) for name in sorted(inputs))
+
+
+def load(folder):
+    model = tf.saved_model.load(folder)
+
+    def run(inputs):
+        tensors = {name: tf.constant(value) for name, value in inputs.items()}
+        return {name: value.numpy() for name, value in model.signatures[SIGNATURE](**tensors).items()}
+
+    return run
+'''
+_CALIBRATION = "calibration_input_fn=lambda: map(as_arguments, calibration_inputs())"
+_CONVERSION = """
+converter = {converter}
+converter.convert({calibration})
+converter.build(input_fn=lambda: (as_arguments(made_up_inputs(shapes)) for shapes in SHAPES))
+converter.save(DEST)
+"""
+
+
+def imports(target: Target) -> str:
+    if target.tensorflow < (2, 0):
+        return f"import tensorflow.compat.v2 as tf\n{_IMPORT_CONVERTER}\n\ntf.enable_v2_behavior()"
+    return f"import tensorflow as tf\n{_IMPORT_CONVERTER}"
+
+
+def sections(target: Target, settings: Settings) -> Iterator[str]:
+    yield _HELPERS
+    source = {"input_saved_model_dir": Code("SOURCE"), "input_saved_model_signature_key": Code("SIGNATURE")}
+    yield _CONVERSION.format(
+        converter=call("trt.TrtGraphConverterV2", {**source, **_keywords(target, settings)}),
+        calibration=_CALIBRATION if is_calibrated(settings) else "",
+    )
+
+
+def _keywords(target: Target, settings: Settings) -> Dict[str, Any]:
+    stated = stated_keywords(target, settings)
+    keywords = {name: value for name, value in stated.items() if name not in (*_OF_OTHER_APIS, _STRATEGY)}
+    if settings.use_dynamic_shape:  # stated even if it is the default, which older releases do not share
+        keywords[_STRATEGY] = settings.dynamic_shape_profile_strategy or SETTINGS[_STRATEGY].default
+    if target.tensorflow >= _PLAIN_KEYWORDS_SINCE:
+        return keywords
+    plain = {name: keywords.pop(name) for name in _NEVER_BUNDLED if name in keywords}
+    return {**plain, "conversion_params": Code(call("trt.DEFAULT_TRT_CONVERSION_PARAMS._replace", keywords))}

@@ -1,0 +1,33 @@
+"""`tftrt-board report --script`: the program that converts one run's model by its plan."""
+
+from __future__ import annotations
+
+import argparse
+import shlex
+
+from tftrt_board.cli import common
+from tftrt_board.model.errors import InputError
+from tftrt_board.model.run import RunKind
+
+_MOST_NAMED = 20
+
+
+def print_script(args: argparse.Namespace) -> int:
+    from tftrt_board.catalog import Options
+
+    catalog = common.open_catalog(args)
+    listing = catalog.complete_listing()
+    runs = common.chosen_runs(listing.required_runs(), args.run_name)
+    common.print_notices(listing.notices)
+    models = [run.name for run in runs if run.kind is RunKind.MODEL and run.counts]
+    if not models:
+        raise InputError(f"a script is written for a model, and {args.path} holds none")
+    if len(models) > 1:
+        choices = [f"  {shlex.quote(f'--run={name}')}" for name in models[:_MOST_NAMED]]
+        if len(models) > _MOST_NAMED:
+            choices.append(f"  …and {len(models) - _MOST_NAMED:,} more")
+        raise InputError("\n".join((f"{args.path} holds {len(models):,} runs. Choose one:", *choices)))
+    planner = catalog.open(models[0], Options(args.signature, {}, dict(args.input_shape))).planner
+    assert planner is not None
+    print(planner.script, end="")
+    return 0

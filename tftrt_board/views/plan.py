@@ -1,0 +1,99 @@
+"""A run's plan, as the report and the tab show it."""
+
+from __future__ import annotations
+
+from typing import Any, Dict, List, Optional, TypedDict
+
+from tftrt_board.analysis.analysis import Analysis
+from tftrt_board.analysis.plan import Plan, Planner
+from tftrt_board.analysis.reasons import reason_wording
+from tftrt_board.analysis.what_if.words import change_words
+from tftrt_board.analysis.wording import tally
+from tftrt_board.views.options import change_query
+
+
+class PlacementJson(TypedDict):
+    engine_count: int
+    coverage: Optional[float]
+    flops_share: Optional[float]
+
+
+class PlanStepJson(TypedDict):
+    action: str
+    why: str
+
+
+class StillNativeJson(TypedDict):
+    code: str
+    title: str
+    ops: int
+    op_types: str
+
+
+class PlanJson(PlacementJson):
+    """Its own placement is the predicted one."""
+
+    settings: Dict[str, Any]
+    now: PlacementJson
+    change: Optional[Dict[str, str]]  # the query of the what-if that predicts it; null if no op moves
+    change_label: Optional[str]
+    steps: List[PlanStepJson]
+    kept: List[str]
+    offers: List[str]
+    still_native: List[StillNativeJson]
+    notes: List[str]
+    script: str
+
+
+class PlanAnswerJson(TypedDict):
+    plan: Optional[PlanJson]
+    without_plan: Optional[str]  # why a real run with a model has none
+    script: Optional[str]  # the plan's, or else that of the present settings
+
+
+def plan_view(analysis: Analysis) -> PlanAnswerJson:
+    planner = analysis.planner
+    if planner is None:
+        return {"plan": None, "without_plan": None, "script": None}
+    without_plan = None if planner.plan else why_no_plan(analysis)
+    return {"plan": plan_json(analysis), "without_plan": without_plan, "script": planner.script}
+
+
+def why_no_plan(analysis: Analysis) -> str:
+    if analysis.counts.coverage is None:
+        return "Other settings cannot be predicted, since the file does not hold the engines' contents."
+    if not analysis.graph.engines:
+        return "No setting is predicted to give this model an engine. The findings say why."
+    return "No other batch mode, minimum segment size or cap is predicted to be worth a change."
+
+
+def plan_json(analysis: Analysis) -> Optional[PlanJson]:
+    planner = analysis.planner
+    return _plan(analysis, planner, planner.plan) if planner and planner.plan else None
+
+
+def _plan(analysis: Analysis, planner: Planner, plan: Plan) -> PlanJson:
+    now, predicted = plan.now, plan.predicted
+    return {
+        "settings": plan.settings.to_json(),
+        "engine_count": predicted.engine_count,
+        "coverage": predicted.coverage,
+        "flops_share": predicted.flops_share,
+        "now": {"engine_count": now.engine_count, "coverage": now.coverage, "flops_share": now.flops_share},
+        "change": change_query(plan.change) if plan.change else None,
+        "change_label": change_words(plan.change) if plan.change else None,
+        "steps": [{"action": step.action, "why": step.why} for step in plan.steps],
+        "kept": plan.kept,
+        "offers": plan.offers,
+        "still_native": [
+            {
+                "code": code,
+                "title": reason_wording(code, analysis.run).title,
+                "ops": len(ops),
+                "op_types": tally(op.type for op in ops),
+            }
+            for code, ops in plan.still_native.items()
+        ],
+        "notes": plan.notes,
+        "script": planner.script,
+    }

@@ -1,0 +1,72 @@
+"""The plan's section of the readable report."""
+
+from __future__ import annotations
+
+import shlex
+from typing import Iterator, List, Optional, Sequence
+
+from tftrt_board.analysis.analysis import Analysis
+from tftrt_board.analysis.counts import percent
+from tftrt_board.analysis.plan import Placement, Plan
+from tftrt_board.analysis.reasons import reason_wording
+from tftrt_board.analysis.what_if.words import change_words
+from tftrt_board.analysis.wording import joined, tally
+from tftrt_board.model.settings import SETTINGS, Change
+from tftrt_board.views.blocks import Block, Grid, Numbered, Verbatim, shortened_grid
+from tftrt_board.views.plan import why_no_plan
+
+
+def plan_blocks(analysis: Analysis, run_arguments: Sequence[str]) -> List[Block]:
+    """`run_arguments` name this run on the command line."""
+    if analysis.planner is None:
+        return []
+    get_script = Verbatim(f"{shlex.join(['tftrt-board', 'report', *run_arguments, '--script'])} > convert.py")
+    plan = analysis.plan
+    if plan is None:
+        script = "This script converts with the present settings, builds the engines, and times the result:"
+        return [why_no_plan(analysis), script, get_script]
+    blocks = [*_outlook(plan), *_advice(analysis, plan), "To get the script:", get_script]
+    if plan.change:
+        what_if = shlex.join(["tftrt-board", "what-if", *run_arguments, *_what_if_flags(plan.change)])
+        blocks += [f"To see the prediction for {change_words(plan.change)}:", Verbatim(what_if)]
+    return blocks
+
+
+def _outlook(plan: Plan) -> Iterator[Block]:
+    if plan.change:
+        rows = [_row("Now", plan.now), _row("Predicted", plan.predicted)]
+        yield Grid(("", "Engines", "Ops in TensorRT", "FLOPs in TensorRT"), rows)
+    else:
+        yield "The plan moves no op. It changes how the engines are built and run."
+
+
+def _row(label: str, placement: Placement) -> Sequence[object]:
+    return label, placement.engine_count, _share(placement.coverage), _share(placement.flops_share)
+
+
+def _share(share: Optional[float]) -> str:
+    return "unknown" if share is None else percent(share)
+
+
+def _advice(analysis: Analysis, plan: Plan) -> Iterator[Block]:
+    yield Numbered([f"{step.action} {step.why}" for step in plan.steps])
+    if plan.kept:
+        yield f"It keeps {joined(plan.kept)}."
+    yield from plan.offers
+    yield from plan.notes
+    rows = [
+        (reason_wording(code, analysis.run).title, len(ops), tally(op.type for op in ops))
+        for code, ops in plan.still_native.items()
+    ]
+    yield from shortened_grid(("Still native", "Ops", "Op types"), rows)
+
+
+def _what_if_flags(change: Change) -> Iterator[str]:
+    for name, value in change.given().items():
+        setting = SETTINGS[name]
+        if isinstance(value, bool):
+            yield str(setting.flag if value else setting.opposite_flag)
+        else:
+            yield from (str(setting.flag), str(value))
+    if change.assume_supported:
+        yield from ("--assume-supported", ",".join(sorted(change.assume_supported)))
