@@ -50,6 +50,7 @@ setup(
     setup_requires=[DENO] if IS_CLONE else [],
     install_requires=[
         "tensorboard>=2.12",
+        "numpy",
         "werkzeug>=1.0.1",
         "protobuf>=3.19.6",
         "google-crc32c>=1.1",

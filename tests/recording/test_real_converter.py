@@ -3,12 +3,16 @@
 import importlib.util
 import os
 import sys
+from dataclasses import replace
+from pathlib import Path
 
+import numpy as np
 import pytest
 
 from tftrt_board.catalog import load_run
 from tftrt_board.cli.main import main
 from tftrt_board.recording.environment import Environment
+from tftrt_board.recording.standalone import conversion
 
 pytestmark = [
     pytest.mark.converter,
@@ -52,7 +56,8 @@ def placement(analysis):
 def test_convert_previews_a_sweep(capsys):
     sweep = ["--sweep", "minimum_segment_size=3,100", "--signature", "other", "--name", "net"]
     assert main(["convert", "net", "--logdir", "runs", "--save", "kept", "--max-engines", "1", *sweep]) == 0
-    assert "preview" in capsys.readouterr().out
+    text = capsys.readouterr().out
+    assert "not for serving" in text and "same engine names" in text
 
     capped, none = load_run("runs/net/min3-cap1"), load_run("runs/net/min100-cap1")
     assert (capped.counts.engine_count, none.counts.engine_count) == (1, 0)
@@ -61,6 +66,65 @@ def test_convert_previews_a_sweep(capsys):
         run = analysis.run
         assert run.recording.preview and run.signature == "other" and run.original is not None
         assert "MirrorPad" in {rejection.op_type for rejection in run.log.rejected.values()}
+
+
+# The arguments are not in alphabetical order, and swapping two of one type changes the result.
+SAVE_SEVERAL_INPUTS = """
+    import tensorflow as tf
+    net = tf.Module()
+    specs = [
+        tf.TensorSpec([None, None, 4], name="z"),
+        tf.TensorSpec([None, 1, 4], name="Minus"),
+        tf.TensorSpec([None], tf.int32, name="ids"),
+        tf.TensorSpec([None], tf.string, name="text"),
+    ]
+
+    def numbers(z, minus, ids):
+        return tf.nn.relu((z - minus) * 2.0 + 1.0) + tf.cast(ids, tf.float32)[:, None, None]
+
+    def with_text(z, minus, ids, text):
+        return numbers(z, minus, ids + tf.strings.length(text))
+
+    signatures = {
+        "serving_default": tf.function(numbers, input_signature=specs[:3]),
+        "text": tf.function(with_text, input_signature=specs),
+    }
+    tf.saved_model.save(net, "several", signatures=signatures)
+"""
+
+
+@pytest.fixture
+def as_if_on_a_gpu(monkeypatch):
+    probe, run = Environment.probe, Environment.run
+
+    def run_without_gpu(environment, script, arguments, variables):
+        if script != "conversion.py":
+            return run(environment, script, arguments, variables)
+        stand_in = Path(__file__).with_name("without_gpu.py")
+        return run(environment, str(stand_in), [conversion.__file__, *arguments], variables)
+
+    monkeypatch.setattr(Environment, "probe", lambda self: replace(probe(self), gpus=["made up"]))
+    monkeypatch.setattr(Environment, "run", run_without_gpu)
+
+
+def calls(run):
+    lines = load_run(run).run.recording.log_text.splitlines()
+    return [line for line in lines if line.startswith(("build:", "calibrate:"))]
+
+
+def test_convert_builds_and_calibrates_on_what_it_is_given(script, as_if_on_a_gpu):
+    assert script(SAVE_SEVERAL_INPUTS).returncode == 0
+    np.savez("real", z=np.full([2, 3, 4], 5.0), Minus=np.ones([2, 1, 4]), ids=[10, 0], text=["abc", ""])
+    command = ["convert", "several", "--logdir", "runs", "--example", "real.npz"]
+
+    shapes = ["--input-shape", "z=1,3,4", "--input-shape", "z=8,6,4"]
+    assert main([*command, *shapes, "--name", "shapes", "--save", "kept"]) == 0
+    assert calls("runs/shapes") == ["build: [2, 3, 4] 19", "build: [1, 3, 4] 1", "build: [8, 6, 4] 1"]
+    assert {engine.cache_size for engine in load_run("kept").graph.engines.values()} == {3}
+
+    int8 = ["--precision-mode", "INT8", "--dynamic-shape", "--signature", "text"]
+    assert main([*command, *int8, "--name", "int8"]) == 0
+    assert calls("runs/int8") == ["calibrate: [2, 3, 4] 22", "build: [2, 3, 4] 22"]
 
 
 def test_a_live_converter_records_what_its_saved_model_holds(script):

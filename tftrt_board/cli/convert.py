@@ -8,18 +8,28 @@ import os
 import shlex
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, List, NamedTuple, Optional
+from typing import TYPE_CHECKING, Any, Iterator, List, NamedTuple, Optional
 
-from tftrt_board.cli.common import printable, text_table
+from tftrt_board.cli.common import input_shape, printable, text_table
 from tftrt_board.cli.doctor import add_python_argument
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.settings import Settings
 from tftrt_board.recording.sweep import SWEEPABLE, combinations, label, parse_value
 
 if TYPE_CHECKING:
+    from tftrt_board.analysis.analysis import Analysis
     from tftrt_board.recording.convert import Converter
 
 _PREVIEW = "No GPU is visible, so this is a preview: it places each op, but builds and runs no engine."
+_INPUTS_UNUSED = "The inputs that you gave fit the model, but building for them needs a GPU."
+_NOT_FOR_SERVING = (
+    "The saved preview is for inspection, not for serving: it has no engine built, and was planned for a GPU "
+    "that is not here. To get a model to serve, convert on the GPU that will run it."
+)
+_SHARED_NAMES = (
+    "The saved models have the same engine names, and TensorFlow caches engines by name. Load and time each "
+    "in a process of its own: in one process, they would all run the first one's engines."
+)
 _FIGURES = ("engines", "coverage", "ops in engines", "native ops")
 
 
@@ -46,6 +56,21 @@ def add_parser(subparsers: Any) -> None:
     parser.add_argument(
         "--save", metavar="DIR", type=Path, help="keep the converted model; with --sweep, each in a subfolder"
     )
+    parser.add_argument(
+        "--input-shape",
+        action="append",
+        default=[],
+        type=input_shape,
+        metavar="[NAME=]DIMS",
+        help="on a GPU, build the engines for this shape, such as images=8,224,224,3 (repeatable)",
+    )
+    parser.add_argument(
+        "--example",
+        action="append",
+        default=[],
+        metavar="FILE.npz",
+        help="on a GPU, build for this batch of real inputs, and calibrate INT8 on it (repeatable)",
+    )
     add_python_argument(parser)
     group = parser.add_argument_group("the converter's settings")
     for name, setting in SWEEPABLE.items():
@@ -69,14 +94,17 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("--name must name a folder inside the logdir, such as bert/fp16")
     if args.save and not args.sweep:
         folders.require_unused(args.save)
-    converter = Converter(os.path.expanduser(args.model), args.signature, args.python)
-    refusals = [converter.refusal(settings) for settings in variants]
+    model = os.path.expanduser(args.model)
+    converter = Converter(model, args.signature, args.python, args.input_shape, args.example)
+    refusals = [converter.refusal(settings, is_kept=bool(args.save)) for settings in variants]
     if all(refusals):
         raise InputError(refusals[0])
     for folder in filter(None, [args.logdir, args.save]):
         folders.make_writable(os.fspath(folder))
     if converter.preview:
         _progress(_PREVIEW)
+        if args.input_shape or args.example:
+            _progress(_INPUTS_UNUSED)
 
     outcomes = []
     for number, (settings, refusal) in enumerate(zip(variants, refusals), 1):
@@ -84,11 +112,16 @@ def run(args: argparse.Namespace) -> int:
         _progress(f"[{number}/{len(variants)}] {name}")
         if refusal:
             _progress(f"  refused: {refusal}")
-        outcomes.append(
-            _Outcome(name, "refused", []) if refusal else _convert(args, converter, settings, name)
-        )
+            outcomes.append(_Outcome(name, "refused", []))
+        else:
+            outcomes.append(_convert(args, converter, settings, name))
     rows = ([each.run, each.status, *(each.figures or [""] * len(_FIGURES))] for each in outcomes)
     print("\n".join(text_table(["run", "result", *_FIGURES], rows)))
+    saved_count = sum(1 for outcome in outcomes if outcome.figures) if args.save else 0
+    if saved_count and converter.preview:
+        print(f"\n{_NOT_FOR_SERVING}")
+    if saved_count > 1:
+        print(f"\n{_SHARED_NAMES}")
     print(f"\nTo see more: tensorboard --logdir {shlex.quote(args.logdir)}")
     return 0 if all(outcome.figures for outcome in outcomes) else 1
 
@@ -105,10 +138,12 @@ def _run_name(args: argparse.Namespace, converter: Converter, settings: Settings
     name = f"{model.parent.name}-{model.name}" if model.name.isdigit() else model.name
     if Path(args.logdir, name).resolve() == model.resolve():  # keep the runs out of the user's model
         name += "-runs"
-    return "/".join([name, *filter(None, [args.signature]), label(settings)])
+    folder = f"{name}/{args.signature}" if args.signature else name
+    return f"{folder}/{label(settings)}"
 
 
 def _convert(args: argparse.Namespace, converter: Converter, settings: Settings, name: str) -> _Outcome:
+    from tftrt_board.catalog import load_run
     from tftrt_board.readers.files import join
     from tftrt_board.recording import folders
     from tftrt_board.recording.writer import write_recording
@@ -125,16 +160,28 @@ def _convert(args: argparse.Namespace, converter: Converter, settings: Settings,
                 saved.rmdir()
         _progress(f"  failed: {recording.error}\n  Its log is in the run {name}.")
         return _Outcome(name, "failed", [])
-    figures = _figures(join(args.logdir, name))
+    analysis = load_run(join(args.logdir, name))
+    figures = _figures(analysis)
     _progress(f"  engines: {figures[0]}, coverage: {figures[1]}" + (f", saved in {saved}" if saved else ""))
+    for note in _notes(converter, settings, analysis, is_saved=saved is not None):
+        _progress(f"  {note}")
     return _Outcome(name, "preview" if recording.preview else "converted", figures)
 
 
-def _figures(run_folder: str) -> List[object]:
-    from tftrt_board.analysis.counts import percent
-    from tftrt_board.catalog import load_run
+def _notes(converter: Converter, settings: Settings, analysis: Analysis, is_saved: bool) -> Iterator[str]:
+    from tftrt_board.recording import building
 
-    counts = load_run(run_folder).counts
+    engines = list(analysis.graph.engines.values())
+    if engines and converter.feeds:
+        yield from building.notes_on_building(converter.feeds, settings, engines)
+    elif engines and is_saved and not converter.preview:
+        yield building.note_on_unbuilt(settings)
+
+
+def _figures(analysis: Analysis) -> List[object]:
+    from tftrt_board.analysis.counts import percent
+
+    counts = analysis.counts
     coverage = "" if counts.coverage is None else percent(counts.coverage)
     return [counts.engine_count, coverage, counts.ops_in_engines, counts.ops_native]
 

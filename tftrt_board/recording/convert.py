@@ -6,17 +6,20 @@ import json
 import os
 import tempfile
 from pathlib import Path
-from typing import Optional
+from typing import Optional, Sequence, Tuple
 
 from tftrt_board.model.errors import InputError
+from tftrt_board.model.graph import Dims
 from tftrt_board.model.release import LAST_TENSORFLOW, dotted, parse_release
 from tftrt_board.model.run import Recording
 from tftrt_board.model.settings import DEFAULT_SIGNATURE, SETTINGS, Settings
 from tftrt_board.model.stored import StoredModel, engine_nodes
 from tftrt_board.readers.assets import SAVED_MODEL_NAMES
 from tftrt_board.readers.models import read_model
+from tftrt_board.recording import building
 from tftrt_board.recording.diagnosis import blocker
 from tftrt_board.recording.environment import Environment, read_answers
+from tftrt_board.recording.feeds import read_feeds, signature_inputs
 from tftrt_board.recording.sources import only_signature
 from tftrt_board.recording.used_settings import used_settings
 
@@ -24,13 +27,21 @@ from tftrt_board.recording.used_settings import used_settings
 class Converter:
     """A model and an environment, both checked, ready for any number of conversions."""
 
-    def __init__(self, model: str, signature: Optional[str], python: str) -> None:
+    def __init__(
+        self,
+        model: str,
+        signature: Optional[str],
+        python: str,
+        input_shapes: Sequence[Tuple[str, Dims]] = (),
+        examples: Sequence[str] = (),
+    ) -> None:
         self.folder = _saved_model_folder(model)
         original = read_model(self.folder)
         if any(engine_nodes(original.graph_def)):
             raise InputError(f"{model} is already converted; `tftrt-board import` records such a model")
         self._signature = _choose_signature(original, signature)
         self._original = only_signature(original, self._signature)
+        feeds = read_feeds(signature_inputs(original, self._signature), input_shapes, examples)
         self._environment = Environment(python)
         self.installation = self._environment.probe()
         problem = blocker(self._environment, self.installation)
@@ -38,24 +49,33 @@ class Converter:
             raise InputError(f"{problem.what}\n{problem.fix}")
         self._release = parse_release(self.installation.tensorflow) or LAST_TENSORFLOW
         self.preview = not self.installation.gpus
+        self.feeds = [] if self.preview else feeds  # that the engines are built for
 
-    def refusal(self, settings: Settings) -> Optional[str]:
+    def refusal(self, settings: Settings, is_kept: bool) -> Optional[str]:
         """Why these settings are not worth trying."""
-        if settings.precision_mode == "INT8" and settings.use_calibration is not False:
+        if building.needs_calibration(settings) and not building.calibration_feeds(self.feeds):
             lacking = "a GPU, and none is visible" if self.preview else "your input data"
             return (
-                f"INT8 calibration runs the model, so it needs {lacking}. Calibrate in your own script on "
-                "a GPU, inside tftrt_board.record(). For a model with quantization ops, add --no-calibration."
+                f"INT8 calibration runs the model, so it needs {lacking}. On a GPU, give real inputs with "
+                "--example FILE.npz. For a model with quantization ops, add --no-calibration."
             )
         version = self.installation.tensorflow
         for name, value in settings.given().items():
             setting = SETTINGS[name]
             if self._release < setting.since and value != setting.before:
                 return f"{name} needs TensorFlow {dotted(setting.since)} or newer, and this is {version}."
+        is_kept_unbuilt = is_kept and not self.preview and not self.feeds
+        if is_kept_unbuilt and settings.use_dynamic_shape and self._release in building.MUST_BUILD_TO_SAVE:
+            return (
+                f"TensorFlow {version} saves a dynamic-shape model only once it is built: "
+                f"{building.HOW_TO_BUILD}."
+            )
         return None
 
     def convert(self, settings: Settings, keep_in: Optional[Path]) -> Recording:
         """A failed conversion gives a recording too, with its log and its error."""
+        settings = building.with_room_for(self.feeds, settings)
+        calibration = building.calibration_feeds(self.feeds) if building.needs_calibration(settings) else []
         with tempfile.TemporaryDirectory(prefix="tftrt-board-") as scratch:
             saved = str(keep_in or Path(scratch, "converted"))
             outcome_file = Path(scratch, "outcome.json")
@@ -63,12 +83,16 @@ class Converter:
                 "model": self.folder,
                 "keywords": {**settings.keywords(), "input_saved_model_signature_key": self._signature},
                 "preview": self.preview,
+                "calibrate": [feed._asdict() for feed in calibration],
+                "build": [feed._asdict() for feed in building.distinct_shapes(self.feeds)],
                 "save": saved,
                 "outcome": str(outcome_file),
             }
             # The converter leaves temporary folders behind, so it makes them inside ours.
             variables = {**settings.environment_in(self._release), "TMPDIR": scratch}
-            finished = self._environment.run("conversion.py", [json.dumps(job)], variables)
+            job_file = Path(scratch, "job.json")  # with many examples, it is too long for an argument
+            job_file.write_text(json.dumps(job), encoding="utf-8")
+            finished = self._environment.run("conversion.py", [str(job_file)], variables)
             outcome = read_answers(outcome_file)
             if "keywords" in outcome:
                 environ = {**os.environ, **variables}

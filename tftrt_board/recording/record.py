@@ -54,7 +54,11 @@ class RecordedRun:
         capture.keep_in_case_of_death(recording)
 
     def measure(self, label: str, fn: Callable[[], Any], calls: int = 20) -> Measurement:
-        """Store the latency of `fn()`: its first call, and the median of `calls` more."""
+        """Store the latency of `fn()`: its first call, and the median of `calls` more.
+
+        Measure each converted SavedModel in a process of its own: TensorFlow caches engines by name, and
+        models that were converted in separate processes have the same engine names.
+        """
         capture = self._open_capture()
         measurement = measure_latency(str(label), fn, calls)
         self._recording.measurements.append(measurement)

@@ -1,6 +1,7 @@
 """A made-up TensorFlow, for installations and failures that a test cannot have for real.
 
-MADE_UP_TENSORFLOW describes it, as JSON. Its converter "converts" by copying the folder `converted`.
+MADE_UP_TENSORFLOW describes it, as JSON. Its converter "converts" by copying the folder `converted`,
+and prints the shapes that it is asked to build and calibrate for.
 """
 
 import collections
@@ -23,7 +24,11 @@ compat = Namespace(v1=Namespace(enable_eager_execution=lambda: None))
 config = Namespace(
     experimental=Namespace(list_physical_devices=lambda kind: [Namespace(name=gpu) for gpu in FACTS["gpus"]])
 )
-Params = collections.namedtuple("Params", "precision_mode minimum_segment_size use_calibration")
+Params = collections.namedtuple(
+    "Params",
+    "precision_mode minimum_segment_size use_calibration maximum_cached_engines allow_build_at_runtime",
+)
+DEFAULTS = Params("FP32", 3, True, 1, True)
 
 
 class TrtGraphConverterV2:
@@ -32,9 +37,18 @@ class TrtGraphConverterV2:
     def __init__(self, input_saved_model_dir, input_saved_model_signature_key, conversion_params=None):
         self._input_saved_model_dir = input_saved_model_dir
         self._input_saved_model_signature_key = input_saved_model_signature_key
-        self._conversion_params = conversion_params or Params("FP32", 3, True)
+        self._conversion_params = conversion_params or DEFAULTS
+        inputs = FACTS.get("inputs", {})
+        tensors = [Namespace(dtype=Namespace(as_numpy_dtype=dtype)) for dtype in inputs.values()]
+        function = Namespace(_arg_keywords=list(inputs), inputs=tensors)
+        self._saved_model = Namespace(signatures={input_saved_model_signature_key: function})
 
-    def convert(self):
+    def convert(self, calibration_input_fn=None):
+        print(
+            "variables:", {name: value for name, value in os.environ.items() if name.startswith("TF_TRT_OP")}
+        )
+        if calibration_input_fn:
+            _print_calls("calibrate", calibration_input_fn)
         for variable in ("TF_CPP_VMODULE", "TF_CPP_MIN_LOG_LEVEL", "LD_LIBRARY_PATH"):
             print(f"{variable}={os.environ[variable]}", file=sys.stderr)
         if self._conversion_params.minimum_segment_size == RAISES:
@@ -43,13 +57,46 @@ class TrtGraphConverterV2:
             os.write(2, b"F segment.cc:1] Check failed: made up\n")
             os.abort()
 
+    def build(self, input_fn):
+        _print_calls("build", input_fn)
+
     def save(self, folder):
         shutil.copytree(FACTS["converted"], folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
 
 
+class DynamicConverter(TrtGraphConverterV2):
+    """Takes its settings, and refuses to save, as TensorFlow 2.5's does."""
+
+    def __init__(
+        self,
+        input_saved_model_dir,
+        input_saved_model_signature_key,
+        use_dynamic_shape=None,
+        conversion_params=None,
+    ):
+        super().__init__(input_saved_model_dir, input_saved_model_signature_key, conversion_params)
+        self._use_dynamic_shape, self._profile_strategy = use_dynamic_shape, "Range"
+        self._build_called_once = False
+
+    def build(self, input_fn):
+        super().build(input_fn)
+        self._build_called_once = True
+
+    def save(self, folder):
+        if self._use_dynamic_shape and not self._build_called_once:
+            raise NotImplementedError("build() is not called")
+        super().save(folder)
+
+
+def _print_calls(purpose, input_fn):
+    for arrays in input_fn():
+        print(f"{purpose}:", *(f"{each.dtype}{list(each.shape)}={each.max():g}" for each in arrays))
+
+
 sys.modules["tensorflow.python.compiler.tensorrt"] = Namespace(
     trt_convert=Namespace(
-        TrtGraphConverterV2=TrtGraphConverterV2, DEFAULT_TRT_CONVERSION_PARAMS=Params("FP32", 3, True)
+        TrtGraphConverterV2=DynamicConverter if FACTS.get("dynamic") else TrtGraphConverterV2,
+        DEFAULT_TRT_CONVERSION_PARAMS=DEFAULTS,
     )
 )
 sys.modules["tensorflow.compiler.tf2tensorrt._pywrap_py_utils"] = Namespace(

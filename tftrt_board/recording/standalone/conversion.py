@@ -1,13 +1,14 @@
 """Run TF-TRT on one SavedModel.
 
-Usage: conversion.py JOB, where JOB is JSON with the keys that `main` reads.
+Usage: conversion.py JOB, where JOB is a JSON file with the keys that `main` reads.
 """
 
+import functools
 import inspect
 import json
 import sys
 import types
-from typing import Any, Dict
+from typing import Any, Dict, Iterator, List, Tuple
 
 
 def keywords_of(converter: Any) -> Dict[str, Any]:
@@ -61,6 +62,22 @@ def pretend_gpu(trt: Any) -> None:
     trt.array_ops = types.SimpleNamespace(zeros=lambda shape: types.SimpleNamespace(device="/device:GPU:0"))
 
 
+def _calls(converter: Any, feeds: List[Dict[str, Any]]) -> Iterator[Tuple[Any, ...]]:
+    """Each feed's arrays, in the order of the function's arguments, which every release accepts."""
+    import numpy as np
+
+    function = converter._saved_model.signatures[converter._input_saved_model_signature_key]
+    dtypes = {
+        key: tensor.dtype.as_numpy_dtype for key, tensor in zip(function._arg_keywords, function.inputs)
+    }
+    for feed in feeds:
+        if feed["file"] is None:
+            yield tuple(np.zeros(feed["shapes"][key], dtype) for key, dtype in dtypes.items())
+        else:
+            with np.load(feed["file"], allow_pickle=False) as arrays:
+                yield tuple(arrays[feed["arrays"][key]].astype(dtype) for key, dtype in dtypes.items())
+
+
 def main(job: Dict[str, Any]) -> None:
     outcome: Dict[str, Any] = {}
 
@@ -78,7 +95,15 @@ def main(job: Dict[str, Any]) -> None:
         report(keywords=keywords_of(converter))  # now, in case the conversion kills the process
         if job["preview"]:
             pretend_gpu(trt)
-        converter.convert()
+        if job["calibrate"]:
+            converter.convert(calibration_input_fn=functools.partial(_calls, converter, job["calibrate"]))
+        else:
+            converter.convert()
+        if job["build"]:
+            converter.build(input_fn=functools.partial(_calls, converter, job["build"]))
+        else:
+            # TF 2.5 and 2.6 check this before they save with dynamic shapes, and saving is how we read it.
+            converter._build_called_once = True
         converter.save(job["save"])
     except Exception as error:
         report(error=f"{type(error).__name__}: {error}")
@@ -86,4 +111,5 @@ def main(job: Dict[str, Any]) -> None:
 
 
 if __name__ == "__main__":
-    main(json.loads(sys.argv[1]))
+    with open(sys.argv[1], encoding="utf-8") as job_file:
+        main(json.load(job_file))

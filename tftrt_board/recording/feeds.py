@@ -1,0 +1,140 @@
+"""The inputs that a command runs a model on, from `--input-shape` and `--example`, checked against it."""
+
+from __future__ import annotations
+
+import os
+import zipfile
+import zlib
+from typing import Any, Dict, List, Mapping, NamedTuple, Optional, Sequence, Tuple
+
+import numpy as np
+
+from tftrt_board.analysis.flatten.entry import node_name
+from tftrt_board.model.attrs import Attrs
+from tftrt_board.model.errors import InputError, error_text
+from tftrt_board.model.graph import UNKNOWN_DIM, Dims, TensorSpec
+from tftrt_board.model.stored import StoredModel
+
+Inputs = Mapping[str, TensorSpec]  # by the key that a caller of the signature uses
+
+# For each family of TensorFlow's types, the kinds of NumPy array that can become it and keep their meaning.
+_KINDS = {"float": "fiub", "bfloat": "fiub", "int": "iub", "uint": "iub", "bool": "b", "string": "SU"}
+
+
+class Feed(NamedTuple):
+    """The inputs of one call. Without a `file`, they are zeros."""
+
+    shapes: Dict[str, Dims]  # of every input, by key
+    file: Optional[str] = None
+    arrays: Mapping[str, str] = {}  # each input's name in the file
+
+    def __str__(self) -> str:
+        return " ".join(f"{key}={','.join(map(str, dims)) or 'scalar'}" for key, dims in self.shapes.items())
+
+
+def signature_inputs(model: StoredModel, signature: str) -> Inputs:
+    nodes = {node.name: node for node in model.graph_def.node}
+    inputs = {}
+    for key, tensor in sorted(model.signatures[signature].inputs.items()):
+        node = nodes.get(node_name(tensor))
+        # A TF1 signature can feed any tensor, and only a placeholder declares what it takes.
+        attrs: Mapping[str, Any] = Attrs(node) if node and node.op.startswith("Placeholder") else {}
+        inputs[key] = TensorSpec(attrs.get("dtype"), attrs.get("shape", TensorSpec()).shape)
+    return inputs
+
+
+def read_feeds(inputs: Inputs, shapes: Sequence[Tuple[str, Dims]], examples: Sequence[str]) -> List[Feed]:
+    return [*(_example_feed(inputs, path) for path in examples), *_shape_feeds(inputs, shapes)]
+
+
+def _listed(inputs: Inputs) -> str:
+    return ", ".join(f"{key} ({spec})" if str(spec) else key for key, spec in inputs.items()) or "none"
+
+
+def _find(name: str, among: Sequence[str]) -> Optional[str]:
+    """TensorFlow lowers the case of an input's name inside the graph, which is where reports take it from."""
+    if name in among:
+        return name
+    alike = [other for other in among if other.lower() == name.lower()]
+    return alike[0] if len(alike) == 1 else None
+
+
+def _require_fit(key: str, spec: TensorSpec, shape: Dims, source: str) -> None:
+    declared = spec.shape
+    if declared is None:
+        return
+    agree = (size in (UNKNOWN_DIM, given) for size, given in zip(declared, shape))
+    if len(declared) != len(shape) or not all(agree):
+        raise InputError(f"{source}: the shape {list(shape)} does not fit the input {key}, which is {spec}")
+
+
+def _shape_feeds(inputs: Inputs, named_shapes: Sequence[Tuple[str, Dims]]) -> List[Feed]:
+    """The first shape of each input makes the first call, the second of each the second, and so on."""
+    by_key: Dict[str, List[Dims]] = {}
+    for name, shape in named_shapes:
+        key = next(iter(inputs)) if not name and len(inputs) == 1 else _find(name, list(inputs))
+        if key is None:
+            problem = f"there is no input named {name!r}" if name else "write it as NAME=DIMS"
+            raise InputError(f"--input-shape: {problem}. The model's inputs are: {_listed(inputs)}")
+        _require_fit(key, inputs[key], shape, "--input-shape")
+        by_key.setdefault(key, []).append(shape)
+    if len(set(map(len, by_key.values()))) > 1:
+        counts = ", ".join(f"{len(shapes)} for {key}" for key, shapes in by_key.items())
+        raise InputError(f"--input-shape: give each input the same number of shapes, not {counts}")
+    return [_completed(inputs, dict(zip(by_key, shapes))) for shapes in zip(*by_key.values())]
+
+
+def _completed(inputs: Inputs, given: Mapping[str, Dims]) -> Feed:
+    """An input that was left out takes its declared shape, with the batch size that the others agree on."""
+    batches = {shape[0] for key, shape in given.items() if (inputs[key].shape or ())[:1] == (UNKNOWN_DIM,)}
+    shapes = {}
+    for key, spec in inputs.items():
+        if spec.dtype == "string":
+            raise InputError(f"the input {key} takes strings, which cannot be made up; use --example")
+        shape = given.get(key, spec.shape)
+        if shape and shape[0] == UNKNOWN_DIM and len(batches) == 1:
+            shape = (*batches, *shape[1:])
+        if shape is None or UNKNOWN_DIM in shape:
+            raise InputError(f"the shape of {_listed({key: spec})} is open; add --input-shape {key}=DIMS")
+        shapes[key] = shape
+    return Feed(shapes)
+
+
+def _example_feed(inputs: Inputs, path: str) -> Feed:
+    arrays = _read_arrays(path)
+    shapes, names = {}, {}
+    for key, spec in inputs.items():
+        name = next(iter(arrays)) if len(inputs) == len(arrays) == 1 else _find(key, list(arrays))
+        if name is None:
+            raise InputError(
+                f"{path}: has no array named {key!r}, only {', '.join(arrays) or 'none'}. "
+                f"The model's inputs are: {_listed(inputs)}"
+            )
+        _require_fit(key, spec, arrays[name].shape, path)
+        _require_values(key, spec.dtype, arrays[name], path)
+        shapes[key], names[key] = arrays[name].shape, name
+    return Feed(shapes, os.path.abspath(os.path.expanduser(path)), names)
+
+
+def _read_arrays(path: str) -> Dict[str, Any]:
+    advice = "Write it with numpy.savez(FILE, NAME=array), with an array of numbers or strings for each input"
+    try:
+        with open(os.path.expanduser(path), "rb") as stream:
+            if not zipfile.is_zipfile(stream):
+                raise InputError(f"{path}: is not a whole .npz file. {advice}")
+            stream.seek(0)
+            return {name: np.asarray(array) for name, array in np.load(stream, allow_pickle=False).items()}
+    except OSError as error:
+        raise InputError(f"{path}: {error_text(error)}") from error
+    except (ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(f"{path}: cannot be read ({error}). {advice}") from error
+
+
+def _require_values(key: str, dtype: Optional[str], array: Any, path: str) -> None:
+    if not array.size:
+        raise InputError(f"{path}: the array for the input {key} is empty")
+    family = (dtype or "").rstrip("0123456789")
+    if family in _KINDS and array.dtype.kind not in _KINDS[family]:
+        raise InputError(f"{path}: the input {key} takes {dtype}, and its array holds {array.dtype}")
+    if family in ("int", "uint") and not np.array_equal(array.astype(dtype), array):
+        raise InputError(f"{path}: the input {key} takes {dtype}, and its array has values beyond that range")
