@@ -16,7 +16,7 @@ from tftrt_board.analysis.reasons import reason_wording
 from tftrt_board.analysis.reasons.remedies import op_advice
 from tftrt_board.analysis.what_if.words import change_words
 from tftrt_board.analysis.wording import duration, plural, tally
-from tftrt_board.model.graph import Engine, Op
+from tftrt_board.model.graph import Engine, Op, TensorSpec
 from tftrt_board.model.run import Finding, RunKind
 from tftrt_board.views.blocks import Block, Heading, Verbatim, shortened_grid
 from tftrt_board.views.engine_layers import layer_lines
@@ -137,8 +137,22 @@ def _logged(log: LogJson) -> List[Block]:
 
 def _engines(analysis: Analysis) -> List[Block]:
     largest_first = sorted(analysis.model_graph.engines.values(), key=lambda engine: -len(engine.members))
-    rows = [_engine_row(analysis, engine) for engine in largest_first]
-    return shortened_grid(("Engine", "Precision", "Ops", "Layers"), rows)
+    header = ("Engine", "Precision", "Ops", "Layers")
+    built = sum(1 for engine in largest_first if engine.built)
+    if not built or analysis.run.predicted:
+        return shortened_grid(header, [_engine_row(analysis, engine) for engine in largest_first])
+    rows = [(*_engine_row(analysis, engine), _built_for(engine)) for engine in largest_first]
+    summary = f"Built and saved with the model: {built:,} of {plural(len(rows), 'engine')}."
+    return [summary, *shortened_grid((*header, "Built for"), rows)]
+
+
+def _built_for(engine: Engine) -> str:
+    """The input shapes of each plan. A plan that is embedded in the graph does not always state them."""
+    plans = [
+        ", ".join(str(TensorSpec(None, dims)) or "any shape" for dims in plan.input_shapes)
+        for plan in engine.built or ()
+    ]
+    return "; ".join(shapes or "shapes that the file does not state" for shapes in plans) or "not built"
 
 
 def _engine_row(analysis: Analysis, engine: Engine) -> Sequence[object]:
