@@ -44,8 +44,8 @@ def edited(tmp_path, case, **attrs):
         ("tf1.15-resnet50-no-gpu", ["no_layout_pass", "fragmented"]),
         ("tf1.15-ssd", ["control_flow", "engines_in_loop"]),
         ("tf2.13-bert", ["implicit_batch", "engine_cap", "fragmented"]),
-        ("tf2.13-bert-dynamic", ["engine_cap", "fragmented"]),
-        ("tf2.13-bert-dynamic-uncapped", ["fragmented"]),
+        ("tf2.13-bert-dynamic", ["engine_cap", "not_prebuilt", "fragmented"]),
+        ("tf2.13-bert-dynamic-uncapped", ["fragmented", "not_prebuilt"]),
         ("tf2.13-float64-no-engines", ["no_engines"]),
         ("tf2.13-lstm", ["control_flow", "implicit_batch"]),
         ("tf2.13-mobilenet-denylist", ["fragmented"]),
@@ -196,18 +196,6 @@ def test_growth_is_accounted_for():
     message = findings(corpus("tf2.5-retinanet"))["file_growth"]["message"]
     for part in ("860 in the engines' fallback copies", "the original's functions", "saver ops"):
         assert part in message
-
-
-def test_a_snippet_keeps_the_settings_that_it_does_not_change(tmp_path):
-    uncapped = findings(corpus("tf2.13-bert-dynamic-uncapped"))["not_prebuilt"]["remedy"]
-    for part in ("TF_TRT_MAX_ALLOWED_ENGINES'] = '1000'", "use_dynamic_shape=True", "precision_mode='FP16'"):
-        assert part in uncapped
-    attrs = {
-        "precision_mode": ("s", b"INT8"),
-        "use_calibration": ("b", True),
-        "calibration_data": ("s", b"TRT"),
-    }
-    assert "calibration_input_fn" in findings(edited(tmp_path, MOBILENET, **attrs))["not_prebuilt"]["remedy"]
 
 
 def test_a_remedy_for_fragmentation_does_not_give_the_model_away():

@@ -16,12 +16,19 @@ class Sign(Enum):
     CONVERTER_RAN = auto()
     REPORT_FILE = auto()  # the text is TF_TRT_SHOW_DETAILED_REPORT's file
     SUMMARY = auto()  # of converter.summary()
-    TENSORRT_MISSING = auto()
+    SAVED = auto()  # a SavedModel was written
+    TENSORRT_MISSING = auto()  # for either of the next two causes, or for one that is not stated
+    BUILT_WITHOUT_TENSORRT = auto()
+    LIBRARY_NOT_FOUND = auto()
+    ENGINE_OP_UNKNOWN = auto()  # to the TensorFlow that loads a converted model
+    NO_ENGINE_KERNEL = auto()
     LINKED_TENSORRT = auto()
     LOADED_TENSORRT = auto()
     VERSION_MISMATCH = auto()
     NO_GPU = auto()
+    GPU_FOUND = auto()
     LAYOUT_SKIPPED = auto()
+    LAYOUT_RAN = auto()
     INT8_DOWNGRADED = auto()
     FROM_CONTRIB = auto()  # TensorFlow 1.13 or older
 
@@ -74,6 +81,23 @@ class EngineCap(NamedTuple):
     quote: Quote
 
 
+class Failure(NamedTuple):
+    """The exception, or the abort, that ended a conversion."""
+
+    error: str
+    quote: Quote
+
+
+class Trigger(Enum):
+    """What TensorFlow gave as its reason for running an engine's ops itself."""
+
+    NO_ENGINE = auto()  # for this input
+    BUILD_FAILED = auto()
+    RUN_FAILED = auto()
+    INVALID_SHAPES = auto()
+    UNSTATED = auto()
+
+
 class RuntimeEvent(NamedTuple):
     kind: str  # "fallback", "batch_exceeded", "build", "not_built" or "calibration_failed"
     engine: Optional[str]  # an `Engine.short_name`, where the message has one
@@ -81,6 +105,9 @@ class RuntimeEvent(NamedTuple):
     quote: Quote
     batch: Optional[int] = None  # of the input, where the message has it
     speaker: str = ""  # tells apart the processes that share a file
+    scope: str = ""  # of the engine's name
+    trigger: Trigger = Trigger.UNSTATED
+    tensorrt_error: Optional[Quote] = None  # what TensorRT itself logged just before
 
 
 @dataclass
@@ -94,12 +121,15 @@ class ConversionLog:
     candidate_segments: Optional[int] = None
     cap: Optional[EngineCap] = None
     runtime: List[RuntimeEvent] = field(default_factory=list)
+    failure: Optional[Failure] = None
     tensorflow_version: Optional[str] = None
     linked_tensorrt: Optional[str] = None
     loaded_tensorrt: Optional[str] = None
     signs: Dict[Sign, Quote] = field(default_factory=dict)  # the first line that shows each
-    # "native_tf", "tftrt_total" and "trt_only" from NVIDIA's scripts; "converted" and "total" from summary().
+    # From NVIDIA's scripts: "native_tf", "tftrt_total" and "trt_only". From summary(): "converted", "total"
+    # and "engines". From Grappler: "pass_before" and "pass_after". From the op report: "refused".
     counts: Dict[str, int] = field(default_factory=dict)
+    summary_rows: Dict[str, int] = field(default_factory=dict)  # each engine's nodes, from summary()
 
     @property
     def is_verbose(self) -> bool:

@@ -96,10 +96,16 @@ class Run:
     predicted: bool = False  # `graph` is a what-if's result
 
     @property
+    def error(self) -> Optional[str]:
+        """What ended the conversion, as it was recorded or as the log has it."""
+        failure = self.log.failure if self.log else None
+        return self.recording.error or (failure.error if failure else None)
+
+    @property
     def kind(self) -> RunKind:
         if self.graph is not None:
             return RunKind.ENGINE if self.model is None else RunKind.MODEL
-        if self.recording.error:
+        if self.error:
             return RunKind.FAILED
         return RunKind.PROFILE if self.log is None and self.profile is not None else RunKind.LOG
 

@@ -5,7 +5,17 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Callable, List, Optional, Sequence
 
 from tftrt_board.analysis.engine_layers import layer_findings
-from tftrt_board.analysis.findings import boundaries, engines, growth, installation, loops, placement, runtime
+from tftrt_board.analysis.findings import (
+    boundaries,
+    engines,
+    failure,
+    fallback,
+    growth,
+    installation,
+    loops,
+    placement,
+    runtime,
+)
 from tftrt_board.analysis.findings.context import CheckContext
 from tftrt_board.analysis.timing import Timing, timing_findings
 from tftrt_board.model.memo import memoized
@@ -26,7 +36,7 @@ _PLAN_CHECKS = (
     loops.engines_in_loop,
 )
 _PLACEMENT_CHECKS = (
-    installation.no_engines,
+    failure.no_engines,
     placement.no_layout_pass,
     boundaries.host_copies,
 )
@@ -34,13 +44,13 @@ _PLACEMENT_CHECKS = (
 _REAL_CHECKS = (
     installation.tensorrt_missing,
     installation.version_mismatch,
-    installation.conversion_failed,
-    runtime.batch_exceeded,
-    runtime.runtime_fallback,
+    failure.conversion_failed,
+    fallback.batch_exceeded,
+    fallback.runtime_fallback,
     runtime.cache_too_small,
     engines.never_runs,
     engines.int8_uncalibrated,
-    engines.not_prebuilt,
+    runtime.not_prebuilt,
     engines.fp32_only,
     growth.file_growth,
 )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import NamedTuple, Optional
+from typing import List, NamedTuple, Optional
 
 from tftrt_board.analysis.findings import snippets
 from tftrt_board.analysis.findings.context import CheckContext
@@ -40,8 +40,12 @@ def _inventory(model: StoredModel) -> _Inventory:
     nodes = Counter({_SERVED: len(top_level), _SAVER: len(model.graph_def.node) - len(top_level)})
     sizes: Counter[str] = Counter()
     for name, function in library.functions.items():
-        part = _FALLBACK if name in fallbacks else _SERVED if name in reached else _UNSERVED
-        part = _SAVER if name.startswith("__inference__traced_") else part
+        if name.startswith("__inference__traced_"):
+            part = _SAVER
+        elif name in fallbacks:
+            part = _FALLBACK
+        else:
+            part = _SERVED if name in reached else _UNSERVED
         nodes[part] += stored_nodes(function)
         sizes[part] += stored_bytes(function)
     return _Inventory(nodes, sizes)
@@ -53,46 +57,53 @@ def _disk_bytes(model: StoredModel) -> int:
 
 
 def file_growth(context: CheckContext) -> Optional[Finding]:
-    model, original = context.run.model, context.run.original_model
+    model = context.run.model
     if model is None or not context.run.is_converted:
         return None
-    size, nodes = _disk_bytes(model), _raw_nodes(model)
-    size_before, nodes_before = (_disk_bytes(original), _raw_nodes(original)) if original else (0, 0)
-    if 0 < size_before * _GROWTH < size:
-        title = f"The model grew from {describe_bytes(size_before)} to {describe_bytes(size)}"
-    elif 0 < nodes_before < nodes:
-        title = f"The raw node count rose from {nodes_before:,} to {nodes:,}"
-    elif (
-        nodes > 3 * len(context.graph.ops) + 100
-        and len(model.graph_def.library.function) > len(context.engines) + 10
-    ):
-        title = f"The file holds {nodes:,} nodes, and serving reaches {len(context.graph.ops):,}"
-    else:
+    title = _title(context, model)
+    if title is None:
         return None
     inventory = _inventory(model)
+    node_parts = [f"{count:,} in {part}" for part, count in inventory.nodes.most_common() if count]
+    message = [f"Its nodes: {'; '.join(node_parts)}."]
+    if size_parts := _size_parts(context, model, inventory):
+        message.append(f"Its bytes: {'; '.join(size_parts)}.")
+    message.append(
+        "Converting freezes the weights into the graph, and each engine keeps its ops as a fallback."
+    )
+    remedy, snippet = ["This costs disk space and loading time, not speed."], None
+    if inventory.nodes[_UNSERVED] and not context.is_at_least(2, 11):
+        remedy.append("TensorFlow 2.11+ no longer saves the original's functions.")
+    is_all_built = bool(context.engines) and all(engine.built for engine in context.engines)
+    if context.is_at_least(2, 13) and is_all_built and inventory.nodes[_FALLBACK]:
+        remedy.append(
+            "Every engine is built, so the fallbacks can be left out when saving. An input that no engine "
+            "serves is then an error."
+        )
+        snippet = snippets.environment(TF_TRT_EXPERIMENTAL_FEATURES="remove_native_segments")
+    return Finding("file_growth", "info", title, " ".join(message), " ".join(remedy), "graph", snippet)
+
+
+def _title(context: CheckContext, model: StoredModel) -> Optional[str]:
+    original = context.run.original_model
+    size, nodes, served = _disk_bytes(model), _raw_nodes(model), len(context.graph.ops)
+    size_before, nodes_before = (_disk_bytes(original), _raw_nodes(original)) if original else (0, 0)
+    if 0 < size_before * _GROWTH < size:
+        return f"The model grew from {describe_bytes(size_before)} to {describe_bytes(size)}"
+    if 0 < nodes_before < nodes:
+        return f"The raw node count rose from {nodes_before:,} to {nodes:,}"
+    has_spare_functions = len(model.graph_def.library.function) > len(context.engines) + 10
+    if nodes > 3 * served + 100 and has_spare_functions:
+        return f"The file holds {nodes:,} nodes, and serving reaches {served:,}"
+    return None
+
+
+def _size_parts(context: CheckContext, model: StoredModel, inventory: _Inventory) -> List[str]:
+    size = _disk_bytes(model)
+    if not size:
+        return []
     plans = sum(plan.plan_bytes for engine in context.engines for plan in engine.built or ())
     sizes = {part: inventory.bytes[part] for part in (_FALLBACK, _UNSERVED, _SAVER)}
     sizes.update({"built TensorRT plans": plans, "the checkpoint": model.variable_bytes})
     sizes[_SERVED] = size - sum(sizes.values())
-    node_parts = [f"{count:,} in {part}" for part, count in inventory.nodes.most_common() if count]
-    size_parts = [
-        f"{describe_bytes(count)} in {part}" for part, count in sizes.items() if count > 0.02 * size
-    ]
-    can_remove = context.is_at_least(2, 13) and plans > 0
-    return Finding(
-        "file_growth",
-        "info",
-        title,
-        f"Its nodes: {'; '.join(node_parts)}."
-        + (f" Its bytes: {'; '.join(size_parts)}." if size and size_parts else "")
-        + " Converting freezes the weights into the graph, and each engine keeps its ops as a fallback.",
-        "This costs disk space and loading time, not speed."
-        + (
-            " TensorFlow 2.11+ no longer saves the original's functions."
-            if inventory.nodes[_UNSERVED] and not context.is_at_least(2, 11)
-            else ""
-        )
-        + (" Once every engine is built, the fallbacks can be left out." if can_remove else ""),
-        "graph",
-        snippets.environment(TF_TRT_EXPERIMENTAL_FEATURES="remove_native_segments") if can_remove else None,
-    )
+    return [f"{describe_bytes(count)} in {part}" for part, count in sizes.items() if count > 0.02 * size]

@@ -48,6 +48,8 @@ class Process:
         self.report_kind: Optional[str] = None
         self.segment: Optional[LoggedSegment] = None
         self.makers: Dict[Optional[str], ConversionLog] = {}  # the latest, by an engine's short name
+        self.builds: Dict[Optional[str], RuntimeEvent] = {}  # likewise
+        self.tensorrt_error: Optional[Quote] = None  # that no fallback has claimed yet
         self._function_logs: Set[int] = set()  # by their place in `logs`
 
     def feed(self, line: Line) -> None:
@@ -83,6 +85,10 @@ class Process:
 
     def sign(self, sign: Sign, quote: Quote) -> None:
         self.log.signs.setdefault(sign, quote)
+
+    def read_signs(self, quote: Quote) -> None:
+        if re.search("plan file is not compatible|Version tag does not match", quote.text):
+            self.sign(Sign.VERSION_MISMATCH, quote)
 
     def add_runtime(self, event: RuntimeEvent) -> None:
         self.makers.get(event.engine, self.log).runtime.append(event)

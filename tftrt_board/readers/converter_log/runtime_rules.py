@@ -2,96 +2,197 @@
 
 from __future__ import annotations
 
-from typing import Match
+import re
+from typing import Match, Optional
 
-from tftrt_board.model.log import (
-    Quote,
-    RuntimeEvent,
-)
+from tftrt_board.model.log import Quote, RuntimeEvent, Trigger
 from tftrt_board.readers.converter_log.process import ENGINE_NAME, Process, rule
 
+_SHAPES = re.compile(r"\[\[(\d{1,12})[\d,\[\] ]*\]\]")
+_REFUSED_BATCH = re.compile(r"Batch size was: (\d{1,12}), but engine max batch size was: (\d{1,12})")
+# How far apart the lines about one fallback lie at most. Other threads can log in between.
+_NEARBY_LINES = 20
 
-def _runtime_rule(keyword: str, kind: str, pattern: str, detail: str) -> None:
+
+def _event_rule(
+    keyword: str, kind: str, pattern: str, detail: str, trigger: Trigger = Trigger.UNSTATED
+) -> None:
     def handle(process: Process, match: Match[str], quote: Quote) -> None:
         found = {key: value or "" for key, value in match.groupdict().items()}
-        engine = found.get("engine", "").rpartition("/")[2] or None
-        batch = int(found["batch"][:12]) if found.get("batch") else None
-        process.add_runtime(RuntimeEvent(kind, engine, detail.format(**found), quote, batch, process.speaker))
+        scope, _, engine = found.get("engine", "").rpartition("/")
+        batch = int(found["batch"][:12]) if found.get("batch") else _first_dimension(match[0])
+        event = RuntimeEvent(
+            kind, engine or None, detail.format(**found), quote, batch, process.speaker, scope, trigger
+        )
+        if kind == "build":
+            process.builds[event.engine], process.tensorrt_error = event, None
+        elif kind == "fallback":
+            event = _with_cause(process, event)
+            _name_the_last(process, event)
+        process.add_runtime(event)
 
     rule(keyword, pattern)(handle)
 
 
-_NATIVE = rf"(?:Running|[Rr]etrying with) native segment for ?{ENGINE_NAME}"
-for _arguments in (
-    (
-        "buffer is full",
-        "batch_exceeded",
-        r"Engine buffer is full\. buffer limit= ?\d+, current entries= ?(?P<held>\d+(?:,\d+)*)?[, ]*"
-        r"[Rr]equested batch= ?(?P<batch>\d+)",
-        "a batch of {batch} arrived, and the engine was built for {held}",
-    ),
-    (
-        "Engine retrieval",
-        "fallback",
-        rf"Engine retrieval for (?P<what>batch size (?P<batch>\d+)|input shapes: .*?) failed\. {_NATIVE}",
-        "no engine could serve {what}",
-    ),
-    (
-        "engine batch",
-        "fallback",
-        rf"Failed to get engine batch, running native segment for {ENGINE_NAME}",
-        "no engine fits the batch",
-    ),
-    (
-        "will be used instead",
-        "fallback",
-        rf"Engine creation for {ENGINE_NAME} failed\. The native segment will be used instead\. Reason: "
-        r"(?P<why>.*)",
-        "building the engine failed: {why}",
-    ),
-    (
-        "creation for batch",
-        "fallback",
-        r"Engine creation for batch size (?P<batch>\d+) failed ?(?P<why>.*)",
-        "building the engine for a batch of {batch} failed: {why}",
-    ),
-    (
-        "Found no engine",
-        "fallback",
-        r"Found no engine in cache matching input shapes",
-        "no built engine fits the input, and allow_build_at_runtime is False",
-    ),
-    (
-        "verifying input",
-        "fallback",
-        rf"{_NATIVE} due to failure in verifying input shapes: (?P<why>.*)",
-        "the input shapes do not fit: {why}",
-    ),
-    (
-        "to execute engine",
-        "fallback",
-        rf"Failed to execute engine[,:] ?(?P<why>.*?) ?{_NATIVE}",
-        "running the engine failed {why}",
-    ),
-    (
-        "Executing native",
-        "fallback",
-        rf"Executing native segment: {ENGINE_NAME}",
-        "TensorFlow ran the segment",
-    ),
-    (
-        "Building a new",
-        "build",
-        rf"Building a new TensorRT engine for {ENGINE_NAME} (?:with )?(?P<what>batch size \d+|input "
-        r"shapes: .*)",
-        "{what}",
-    ),
-    (
-        "TF-TRT cache",
-        "not_built",
-        rf"Could not find {ENGINE_NAME} in TF-TRT cache",
-        "not built before saving",
-    ),
-    ("Calibration failed", "calibration_failed", r"Calibration failed: (?P<why>.*)", "{why}"),
-):
-    _runtime_rule(*_arguments)
+def _fallback_rule(keyword: str, trigger: Trigger, pattern: str, detail: str) -> None:
+    _event_rule(keyword, "fallback", pattern, detail, trigger)
+
+
+def _first_dimension(text: str) -> Optional[int]:
+    shapes = _SHAPES.search(text)
+    return int(shapes[1]) if shapes else None
+
+
+def _is_nearby(earlier: Quote, later: Quote) -> bool:
+    return later.line - earlier.line <= _NEARBY_LINES
+
+
+def _with_cause(process: Process, event: RuntimeEvent) -> RuntimeEvent:
+    """A fallback's own line often says only that something failed. The lines before it say what."""
+    error, process.tensorrt_error = process.tensorrt_error, None
+    if error and _is_nearby(error, event.quote):
+        event = event._replace(tensorrt_error=error)
+        if refused := _REFUSED_BATCH.search(error.text):
+            event = event._replace(batch=int(refused[1]))
+        elif "batchSize > 0 && batchSize <= MAX_BATCH_SIZE" in error.text:
+            event = event._replace(batch=0)
+    build = process.builds.get(event.engine)
+    if event.batch is None and build and build.batch == 0:
+        event = event._replace(batch=0)
+    if event.batch != 0:
+        return event
+    shapes = _SHAPES.search(event.quote.text) or (build and build.batch == 0 and _SHAPES.search(build.detail))
+    empty = "the input was an empty batch"
+    return event._replace(detail=f"{empty}, {shapes[0]}" if shapes else empty)
+
+
+def _name_the_last(process: Process, event: RuntimeEvent) -> None:
+    """Some reasons do not name their engine, and leave that to the line that follows."""
+    events = process.log.runtime
+    if not events or events[-1].engine or events[-1].kind not in ("fallback", "batch_exceeded"):
+        return
+    if event.trigger is Trigger.NO_ENGINE and _is_nearby(events[-1].quote, event.quote):
+        events[-1] = events[-1]._replace(engine=event.engine, scope=event.scope)
+
+
+@rule("DefaultLogger", r"DefaultLogger .*")
+def _tensorrt_message(process: Process, match: Match[str], quote: Quote) -> None:
+    before = match.string[: match.start()]
+    level = re.search(r"(?:^|\s)([IWEF])(?:\d{4})? ", before)
+    is_error = level[1] in "EF" if level else bool(re.search(r"(?i)error|failed", match[0]))
+    first = process.tensorrt_error
+    # The first of several errors is the cause, and the others follow from it.
+    if is_error and not (first and _is_nearby(first, quote)):
+        process.tensorrt_error = quote._replace(text=quote.text[len("DefaultLogger ") :])
+    process.read_signs(quote)
+
+
+_NATIVE = rf"(?:[Rr]unning|[Rr]etrying with) native segment for ?{ENGINE_NAME}"
+
+_event_rule(
+    "buffer is full",
+    "batch_exceeded",
+    r"Engine buffer is full\. buffer limit= ?\d+, current entries= ?(?P<held>\d+(?:,\d+)*)?[, ]*"
+    r"[Rr]equested batch= ?(?P<batch>\d+)",
+    "a batch of {batch} arrived, and the engine was built for {held}",
+)
+_event_rule(
+    "larger than max_batch_size",
+    "batch_exceeded",
+    r"input tensor batch larger than max_batch_size: (?P<held>\d+)",
+    "a larger batch arrived than the {held} that the engine was built for",
+)
+_fallback_rule(
+    "Engine retrieval",
+    Trigger.NO_ENGINE,
+    rf"Engine retrieval for (?P<what>batch size (?P<batch>\d+)|input shapes: .*?) failed(?:\.? {_NATIVE})?",
+    "no engine could serve {what}",
+)
+_fallback_rule(
+    "engine batch", Trigger.NO_ENGINE, rf"Failed to get engine batch, {_NATIVE}", "no engine fits the batch"
+)
+_fallback_rule(
+    "Found no engine",
+    Trigger.NO_ENGINE,
+    r"Found no engine in cache matching input shapes",
+    "no built engine fits the input, and allow_build_at_runtime is False",
+)
+_fallback_rule(
+    "Profile not found",
+    Trigger.NO_ENGINE,
+    r"Profile not found for input shapes (?P<shapes>\[.*\])",
+    "no profile covers the input shapes {shapes}",
+)
+_fallback_rule(
+    "creation for batch",
+    Trigger.BUILD_FAILED,
+    r"Engine creation for batch size (?P<batch>\d+) failed ?(?P<why>.*)",
+    "building the engine for a batch of {batch} failed: {why}",
+)
+_fallback_rule(
+    "will be used instead. Reason",
+    Trigger.BUILD_FAILED,
+    rf"Engine creation for {ENGINE_NAME} failed\. The native segment will be used instead\. "
+    r"Reason: ?(?P<why>.*)",
+    "building the engine failed: {why}",
+)
+_fallback_rule(
+    "Engine creation for",
+    Trigger.BUILD_FAILED,
+    rf"Engine creation for {ENGINE_NAME} failed",
+    "building the engine failed",
+)
+_fallback_rule(
+    "verifying input",
+    Trigger.INVALID_SHAPES,
+    rf"{_NATIVE} due to failure in verifying input shapes: ?(?P<why>.*)",
+    "the input shapes do not fit: {why}",
+)
+_fallback_rule(
+    "to execute engine:",
+    Trigger.RUN_FAILED,
+    rf"Failed to execute engine: (?P<why>.*?) ?{_NATIVE}",
+    "running the engine failed: {why}",
+)
+_fallback_rule(
+    "to execute engine",
+    Trigger.RUN_FAILED,
+    rf"Failed to execute engine, {_NATIVE}",
+    "running the engine failed",
+)
+_fallback_rule(
+    "enqueue batch",
+    Trigger.RUN_FAILED,
+    rf"Failed to enqueue batch for TRT engine: {ENGINE_NAME}",
+    "running the engine failed",
+)
+_fallback_rule(
+    "Executing native",
+    Trigger.UNSTATED,
+    rf"Executing native segment: {ENGINE_NAME}",
+    "TensorFlow ran the segment",
+)
+_event_rule(
+    "Building a new",
+    "build",
+    rf"Building a new TensorRT engine for {ENGINE_NAME} (?:with )?"
+    r"(?P<what>batch size (?P<batch>\d+)|input shapes: .*)",
+    "{what}",
+)
+_NOT_BUILT = "not built before saving"
+_event_rule("TF-TRT cache", "not_built", rf"Could not find {ENGINE_NAME} in TF-TRT cache", _NOT_BUILT)
+_event_rule("not yet created", "not_built", r"TRTEngineCacheResource not yet created", _NOT_BUILT)
+_event_rule(
+    "TF-TRT does not exist",
+    "not_built",
+    rf"Container TF-TRT does not exist\. \(Could not find resource: TF-TRT/{ENGINE_NAME}"
+    r"\b(?!.*GetCalibrationData)",
+    _NOT_BUILT,
+)
+_event_rule(
+    "Resource TF-TRT/",
+    "not_built",
+    r"Resource TF-TRT/(?P<engine>\w+)/\w*TRTEngineCacheResource\w* does not exist",
+    _NOT_BUILT,
+)
+_event_rule("Calibration failed", "calibration_failed", r"Calibration failed: (?P<why>.*)", "{why}")

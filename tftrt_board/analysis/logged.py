@@ -1,0 +1,94 @@
+"""What a log says of a conversion's result by itself, with no graph to count in."""
+
+from __future__ import annotations
+
+from typing import List, NamedTuple, Optional
+
+from tftrt_board.analysis.counts import percent
+from tftrt_board.model.log import ConversionLog, Replacement
+
+# Before 1.11 a segment that became an engine can go unmentioned.
+_FAILURES_ONLY = ("subgraph conversion error", "Engine creation for segment")
+
+
+class LoggedShare(NamedTuple):
+    """Of the nodes. They include constants, so this is not the coverage, which counts ops."""
+
+    in_engines: int
+    total: int
+    is_upper_bound: bool = False
+
+    @property
+    def fraction(self) -> float:
+        return self.in_engines / self.total
+
+    def __str__(self) -> str:
+        return f"at most {percent(self.fraction)}" if self.is_upper_bound else percent(self.fraction)
+
+
+def made_engines(log: ConversionLog) -> List[Replacement]:
+    return [each for each in log.replacements if not each.failure]
+
+
+def engine_sizes(log: ConversionLog) -> List[int]:
+    """In nodes, largest first, of the engines that the log shows."""
+    replaced = [each.nodes for each in made_engines(log) if each.nodes]
+    summarized = list(log.summary_rows.values())
+    return sorted(summarized if len(summarized) > len(replaced) else replaced, reverse=True)
+
+
+def shows_every_segment(log: ConversionLog) -> bool:
+    """False for a log that was cut, as far as that shows."""
+    if log.candidate_segments is not None:
+        return len(log.replacements) >= log.candidate_segments
+    if not log.replacements or _names_failures_only(log):
+        return False
+    return len(log.replacements) > log.replacements[-1].segment
+
+
+def _names_failures_only(log: ConversionLog) -> bool:
+    return bool(log.replacements) and all(
+        each.quote.text.startswith(_FAILURES_ONLY) for each in log.replacements
+    )
+
+
+def engine_count(log: ConversionLog) -> Optional[int]:
+    for key in ("engines", "trt_only"):
+        if key in log.counts:
+            return log.counts[key]
+    if log.counts.get("converted") == 0:
+        return 0
+    if shows_every_segment(log):
+        # A few lines about failed segments may be all that was pasted.
+        is_sure = bool(made_engines(log)) or log.candidate_segments is not None
+        return len(made_engines(log)) if is_sure else None
+    if log.candidate_segments is not None and _names_failures_only(log):
+        return log.candidate_segments - len(log.replacements)
+    return None
+
+
+def nodes_in_engines(log: ConversionLog) -> Optional[int]:
+    if "converted" in log.counts:
+        return log.counts["converted"]
+    sizes = engine_sizes(log)
+    return sum(sizes) if len(sizes) == engine_count(log) else None
+
+
+def node_share(log: ConversionLog) -> Optional[LoggedShare]:
+    """From the most exact of the counts that the log has."""
+    counts, engines, inside = log.counts, engine_count(log), nodes_in_engines(log)
+    if counts.get("total"):
+        return LoggedShare(counts["converted"], counts["total"])
+    if not engines:
+        return None
+    after = counts.get("pass_after", counts.get("tftrt_total"))
+    if after is not None and after >= engines:
+        native = after - engines
+        if inside:
+            return LoggedShare(inside, inside + native)
+        before = counts.get("pass_before", counts.get("native_tf", 0))
+        # Grappler removes nodes too, so not all that went are in engines.
+        return LoggedShare(before - native, before, is_upper_bound=True) if before > native else None
+    if inside and "refused" in counts:  # which leaves out the nodes of dropped segments
+        return LoggedShare(inside, inside + counts["refused"], is_upper_bound=True)
+    return None

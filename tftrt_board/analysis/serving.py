@@ -1,0 +1,105 @@
+"""What to do so that engines serve every input shape. It depends on the batch mode and on the release."""
+
+from __future__ import annotations
+
+from typing import NamedTuple, Optional, Sequence
+
+from tftrt_board.model.graph import Engine
+from tftrt_board.model.release import LAST_TENSORFLOW, Release
+from tftrt_board.model.run import Need, Run
+from tftrt_board.model.settings import DYNAMIC_SHAPES_SINCE, SETTINGS, Settings
+
+LARGER_CACHE = 16
+ONE_ENGINE_FOR_EACH_SHAPE = (
+    "In implicit batch mode, give build() each shape at its largest batch, and set maximum_cached_engines "
+    "to the number of shapes: at its default of 1, only the last is kept."
+)
+RANGE_OF_SHAPES = (
+    "In dynamic-shape mode, use the Range profile strategy, and give build() the smallest and the largest "
+    "shapes that you serve."
+)
+_OPTIMAL = "An Optimal profile serves only the very shapes that it was built for, not even a smaller batch."
+
+
+class Remedy(NamedTuple):
+    text: str
+    need: Optional[Need] = None
+
+
+def release_of(run: Run) -> Release:
+    """A TensorFlow of unknown version is taken to be recent."""
+    return (run.tensorflow.major, run.tensorflow.minor) if run.tensorflow else LAST_TENSORFLOW
+
+
+def is_tf1(run: Run) -> bool:
+    return release_of(run) < (2, 0)
+
+
+def how_to_build(run: Run, engines: Sequence[Engine]) -> str:
+    """For TensorFlow 2. With no engines to look at, it covers each mode that the release has."""
+    if engines:
+        return RANGE_OF_SHAPES if engines[0].use_dynamic_shape else ONE_ENGINE_FOR_EACH_SHAPE
+    if release_of(run) < DYNAMIC_SHAPES_SINCE:
+        return ONE_ENGINE_FOR_EACH_SHAPE
+    return f"{RANGE_OF_SHAPES} {ONE_ENGINE_FOR_EACH_SHAPE}"
+
+
+def for_unserved_shapes(run: Run, engines: Sequence[Engine]) -> Remedy:
+    """For engines that fell back because none was built for the input."""
+    if is_tf1(run):
+        return _for_static_engines(run)
+    if any(engine.use_dynamic_shape and _is_optimal(engine) for engine in engines):
+        return Remedy(
+            f"{_OPTIMAL} Convert with dynamic_shape_profile_strategy='Range', and give build() the smallest "
+            "and the largest shapes that you serve.",
+            Need(
+                "Build one Range profile, from the smallest shape that you serve to the largest.",
+                "An input fell back to TensorFlow, because an Optimal profile serves only its own shapes.",
+                Settings(dynamic_shape_profile_strategy="Range"),
+            ),
+        )
+    sentences = ["Build the engines for every input shape that you serve.", how_to_build(run, engines)]
+    if not engines and release_of(run) >= DYNAMIC_SHAPES_SINCE:
+        sentences.append(_OPTIMAL)
+    need = Need(
+        "Build the engines for every input shape that you serve.",
+        "An input fell back to TensorFlow, because no engine was built for its shape.",
+    )
+    return Remedy(" ".join(sentences), need)
+
+
+def _is_optimal(engine: Engine) -> bool:
+    return str(engine.attrs.get("profile_strategy", "")).lower() == "optimal"
+
+
+def _for_static_engines(run: Run) -> Remedy:
+    if not SETTINGS["is_dynamic_op"].exists_in(release_of(run)):
+        return Remedy("Convert with a max_batch_size of at least the largest batch that you serve.")
+    return Remedy(
+        "A static engine serves one shape, up to its max_batch_size, which is 1 by default. Convert with "
+        f"is_dynamic_op=True and maximum_cached_engines={LARGER_CACHE}, so that TensorFlow builds an engine "
+        "for each input shape and keeps several.",
+        Need(
+            "Let TensorFlow build an engine for each input shape at run time, and keep several.",
+            "An input fell back to TensorFlow, because no engine was built for its shape.",
+            Settings(is_dynamic_op=True, maximum_cached_engines=LARGER_CACHE),
+        ),
+    )
+
+
+def how_to_keep_out(run: Run) -> str:
+    """An op type on which building an engine fails."""
+    if variable := SETTINGS["op_denylist"].variable_in(release_of(run)):
+        return f"If one op type is to blame, keep it out of TensorRT with {variable}."
+    if (1, 14) <= release_of(run) < (2, 0):
+        return "If one node is to blame, keep it out of TensorRT by adding its name to nodes_blacklist."
+    if is_tf1(run):
+        return "If one node is to blame, keep it out of TensorRT by adding its name to the outputs."
+    return "This TensorFlow cannot keep an op type out of TensorRT; 2.3 and later can."
+
+
+def how_to_log_builds(run: Run) -> str:
+    """TensorFlow 2.1 and older log each build by default."""
+    if release_of(run) <= (2, 1):
+        return 'The log has a line "Building a new TensorRT engine" for each build.'
+    return "To see each build in the log, serve with TF_CPP_VMODULE=trt_engine_op=1."
