@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Callable, Dict, FrozenSet, List, Sequence
 
 from tftrt_board.analysis.shapes import Shapes, shapes_behind
+from tftrt_board.analysis.shapes.accessors import Undecided, at
 from tftrt_board.analysis.shapes.dims import Dim, batch_power, size_per_example
 from tftrt_board.analysis.shapes.networks import (
     CONVOLUTIONS,
@@ -15,7 +16,7 @@ from tftrt_board.analysis.shapes.networks import (
     einsum_axes,
     matrix_operands,
 )
-from tftrt_board.analysis.shapes.tensor_info import NO_ANSWER, Inputs
+from tftrt_board.analysis.shapes.tensor_info import Inputs
 from tftrt_board.model.graph import Graph, Op, Specs, Tensor
 from tftrt_board.model.memo import memoized_property
 
@@ -41,11 +42,13 @@ class Work:
 
 def _convolution(op: Op, inputs: Inputs, output: Sequence[Dim]) -> Sequence[Dim]:
     # The kernel's input channels are those of one group, so grouped convolutions need no care.
-    return (*output, *inputs[1].dims[: -2 if "Depthwise" in op.type else -1])
+    kernel = at(inputs, 1).dims
+    read_for_each_output = kernel[:-2] if "Depthwise" in op.type else kernel[:-1]
+    return (*output, *read_for_each_output)
 
 
 def _transposed_convolution(op: Op, inputs: Inputs, output: Sequence[Dim]) -> Sequence[Dim]:
-    return _convolution(op, inputs, inputs[2].dims)
+    return _convolution(op, inputs, at(inputs, 2).dims)
 
 
 def _matrix_product(op: Op, inputs: Inputs, output: Sequence[Dim]) -> Sequence[Dim]:
@@ -80,7 +83,7 @@ def _add(work: Work, op: Op, shapes: Shapes) -> None:
     try:
         inputs = [shapes.info(tensor).best for tensor in op.inputs]
         factors = _FACTORS[op.type](op, inputs, shapes.info(Tensor(op.id, 0)).best.dims)
-    except NO_ANSWER:
+    except Undecided:
         work.unknown.append(op.id)
         return
     sizes = [size for size in map(size_per_example, factors) if size is not None and size >= 0]

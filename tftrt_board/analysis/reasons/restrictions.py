@@ -1,6 +1,6 @@
 """The limits that single converters put on their ops. converters.json names those that apply.
 
-A check may raise on a malformed op, or where a value is not known; the op then passes it.
+A check raises `Undecided` on a malformed op, or where a value is not known; the op is then accepted.
 """
 
 from __future__ import annotations
@@ -9,13 +9,24 @@ import math
 from typing import Callable, Dict, Optional, Sequence
 
 from tftrt_board.analysis.reasons.candidate import Candidate, Refusal, misuse, wrong_dtype
+from tftrt_board.analysis.shapes.accessors import (
+    at,
+    at_least,
+    axis_of,
+    channels_first,
+    exactly,
+    int_attr,
+    ints_attr,
+    nonzero,
+    text_attr,
+)
 from tftrt_board.analysis.shapes.slices import cuts_of
-from tftrt_board.analysis.shapes.tensor_info import axis_of, channels_first, int_attr, ints_attr
 
 Check = Callable[[Candidate], Optional[Refusal]]
 CHECKS: Dict[str, Check] = {}
 
 _ON_BATCH = misuse("It works along the first axis, which an engine keeps for the batch.")
+_WIDE_INDICES = wrong_dtype("Its indices are int64, and must be int32.")
 
 
 def _check(function: Check) -> Check:
@@ -29,10 +40,13 @@ def _refuse_if(condition: object, explanation: str) -> Optional[Refusal]:
 
 def _axes(candidate: Candidate) -> Sequence[int]:
     op = candidate.op
-    rank = len(candidate.data.dims) + (op.type in ("Pack", "ExpandDims"))
+    rank = len(candidate.data.dims)
+    if op.type in ("Pack", "ExpandDims"):
+        rank += 1
     if op.type in ("Pack", "Unpack"):
         return [axis_of(int_attr(op, "axis", 0), rank)]
-    return [axis_of(axis, rank) for axis in candidate.inputs[0 if op.type == "Split" else -1].info.integers]
+    where = at(candidate.inputs, 0 if op.type == "Split" else -1)
+    return [axis_of(axis, rank) for axis in where.info.integers]
 
 
 @_check
@@ -74,11 +88,7 @@ def _static_boxes(candidate: Candidate) -> Optional[Refusal]:
 
 @_check
 def _int32_indices(candidate: Candidate) -> Optional[Refusal]:
-    return (
-        wrong_dtype("Its indices are int64, and must be int32.")
-        if candidate.inputs[1].dtype == "int64"
-        else None
-    )
+    return _WIDE_INDICES if at(candidate.inputs, 1).dtype == "int64" else None
 
 
 @_check
@@ -90,14 +100,14 @@ def _int32_result(candidate: Candidate) -> Optional[Refusal]:
 
 @_check
 def _float_result(candidate: Candidate) -> Optional[Refusal]:
-    result = candidate.op.attrs["DstT"]
+    result = text_attr(candidate.op, "DstT")
     if result == "float32" or (result == "float16" and candidate.rules.tensorflow >= (2, 10)):
         return None
     return wrong_dtype(f"It casts to {result}, which TF-TRT cannot do.")
 
 
 def _rank_gap(candidate: Candidate) -> Optional[Refusal]:
-    rank = max(len(x.dims) for x in candidate.inputs)
+    rank = max(len(x.dims) for x in at_least(1, candidate.inputs))
     return _refuse_if(
         not candidate.rules.use_dynamic_shape
         and any(not x.is_constant and len(x.dims) < rank for x in candidate.inputs),
@@ -109,9 +119,9 @@ def _rank_gap(candidate: Candidate) -> Optional[Refusal]:
 def _broadcast(candidate: Candidate) -> Optional[Refusal]:
     if candidate.rules.use_dynamic_shape:
         return None
-    left, right = ((x.dims if x.is_constant else (-1, *x.dims[1:]))[::-1] for x in candidate.inputs)
+    left, right = (x.dims if x.is_constant else (-1, *x.dims[1:]) for x in exactly(2, candidate.inputs))
     return _rank_gap(candidate) or _refuse_if(
-        any(a != b and 1 not in (a, b) for a, b in zip(left, right)),
+        any(a != b and 1 not in (a, b) for a, b in zip(reversed(left), reversed(right))),
         "The converter cannot tell that its inputs broadcast: a size is unknown on one side only.",
     )
 
@@ -150,7 +160,7 @@ def _window(candidate: Candidate) -> Optional[Refusal]:
 def _static_channels(candidate: Candidate) -> Optional[Refusal]:
     return _refuse_if(
         (candidate.rules.use_dynamic_shape or candidate.op.type == "Conv3D")
-        and candidate.data.dims[1 if channels_first(candidate.op) else -1] < 0,
+        and at(candidate.data.dims, 1 if channels_first(candidate.op) else -1) < 0,
         "The converter does not know its number of channels.",
     )
 
@@ -162,18 +172,24 @@ def _transposed_convolution(candidate: Candidate) -> Optional[Refusal]:
         return misuse("It is a transposed convolution with dilation.")
     spatial = slice(2, None) if channels_first(op) else slice(1, -1)
     if op.type == "Conv2DBackpropInput":
-        unknown = candidate.rules.tensorflow >= (2, 5) and min(candidate.data.dims[spatial]) < 0
+        unknown = candidate.rules.tensorflow >= (2, 5) and -1 in candidate.data.dims[spatial]
         return _refuse_if(unknown, "A transposed convolution needs a known height and width.")
     axes = zip(
-        candidate.inputs[0].info.integers[spatial],
-        candidate.inputs[1].dims,
+        at(candidate.inputs, 0).info.integers[spatial],
+        at(candidate.inputs, 1).dims,
         ints_attr(op, "strides")[spatial],
     )
-    margins = (max((size - 1) // stride * stride + kernel - size, 0) for size, kernel, stride in axes)
+    margins = (_same_padding(size, kernel, stride) for size, kernel, stride in axes)
     return _refuse_if(
-        op.attrs["padding"] == "SAME" and any(margin % 2 for margin in margins),
+        text_attr(op, "padding") == "SAME" and any(margin % 2 for margin in margins),
         "Its SAME padding differs between the two sides.",
     )
+
+
+def _same_padding(size: int, kernel: int, stride: int) -> int:
+    """On both sides together."""
+    last_start = (size - 1) // nonzero(stride) * stride
+    return max(last_start + kernel - size, 0)
 
 
 @_check
@@ -193,7 +209,7 @@ def _inference(candidate: Candidate) -> Optional[Refusal]:
 
 @_check
 def _matrices(candidate: Candidate) -> Optional[Refusal]:
-    left, right = candidate.inputs
+    left, right = exactly(2, candidate.inputs)
     return _refuse_if(
         not candidate.rules.use_dynamic_shape
         and (not right.is_constant or (not left.is_constant and candidate.op.attrs.get("transpose_a"))),
@@ -203,17 +219,16 @@ def _matrices(candidate: Candidate) -> Optional[Refusal]:
 
 @_check
 def _batched_matrices(candidate: Candidate) -> Optional[Refusal]:
-    rank = max(len(x.dims) for x in candidate.inputs)
-    if not candidate.rules.use_dynamic_shape and any(
-        x.is_constant and len(x.dims) == rank and x.dims[0] != 1 for x in candidate.inputs
-    ):
+    rank = max(len(x.dims) for x in at_least(1, candidate.inputs))
+    widest_constants = (x for x in candidate.inputs if x.is_constant and len(x.dims) == rank)
+    if not candidate.rules.use_dynamic_shape and any(at(x.dims, 0) != 1 for x in widest_constants):
         return misuse("Its constant operand has a batch axis.")
     return _rank_gap(candidate)
 
 
 @_check
 def _einsum(candidate: Candidate) -> Optional[Refusal]:
-    operands, _, result = candidate.op.attrs["equation"].partition("->")
+    operands, _, result = text_attr(candidate.op, "equation").partition("->")
     terms = [*operands.split(","), result]
     if not result or any(len(set(term)) < len(term) for term in terms):
         return misuse("Its equation has an ellipsis, a repeated index or a scalar result.")
@@ -229,10 +244,10 @@ def _einsum(candidate: Candidate) -> Optional[Refusal]:
 def _reshape(candidate: Candidate) -> Optional[Refusal]:
     if candidate.rules.use_dynamic_shape:
         return None
-    before, after = candidate.data.dims, candidate.inputs[1].info.integers
+    before, after = candidate.data.dims, at(candidate.inputs, 1).info.integers
     if not after:
         keeps_batch = False
-    elif before[0] >= 0 and after[0] >= 0:
+    elif at(before, 0) >= 0 and after[0] >= 0:
         keeps_batch = before[0] == after[0]
     else:
         keeps_batch = -1 not in before[1:] + after[1:] and math.prod(before[1:]) == math.prod(after[1:])
@@ -242,7 +257,7 @@ def _reshape(candidate: Candidate) -> Optional[Refusal]:
 @_check
 def _transpose(candidate: Candidate) -> Optional[Refusal]:
     return _refuse_if(
-        not candidate.rules.use_dynamic_shape and candidate.inputs[1].info.integers[0],
+        not candidate.rules.use_dynamic_shape and at(candidate.inputs, 1).info.first_integer,
         "It moves the batch axis.",
     )
 
@@ -258,7 +273,7 @@ def _squeeze(candidate: Candidate) -> Optional[Refusal]:
 
 @_check
 def _pad(candidate: Candidate) -> Optional[Refusal]:
-    pads = candidate.inputs[1].info.integers
+    pads = at(candidate.inputs, 1).info.integers
     padded = {position // 2 for position, amount in enumerate(pads) if amount}
     if len(padded) > 2:
         return misuse("It pads more than two axes.")
@@ -272,11 +287,9 @@ def _image_rank(candidate: Candidate) -> Optional[Refusal]:
 
 @_check
 def _tile(candidate: Candidate) -> Optional[Refusal]:
-    return (
-        _ON_BATCH
-        if not candidate.rules.use_dynamic_shape and candidate.inputs[1].info.integers[0] > 1
-        else None
-    )
+    if candidate.rules.use_dynamic_shape:
+        return None
+    return _ON_BATCH if at(candidate.inputs, 1).info.first_integer > 1 else None
 
 
 @_check
@@ -304,21 +317,21 @@ def _range(candidate: Candidate) -> Optional[Refusal]:
 
 @_check
 def _gather(candidate: Candidate) -> Optional[Refusal]:
-    table, indices, where = candidate.inputs
+    table, indices, where = exactly(3, candidate.inputs)
     if indices.dtype == "int64":
-        return wrong_dtype("Its indices are int64, and must be int32.")
+        return _WIDE_INDICES
     most_batch_dims = 1 if candidate.rules.use_dynamic_shape else 0
     if int_attr(candidate.op, "batch_dims", 0) > most_batch_dims and candidate.rules.tensorflow >= (2, 10):
         return misuse("Its batch_dims is more than TensorRT can do.")
     if candidate.rules.use_dynamic_shape:
         return None
-    axis = axis_of(where.info.integers[0], len(table.dims))
+    axis = axis_of(where.info.first_integer, len(table.dims))
     if table.is_constant:
         return _refuse_if(axis, "It gathers from a constant along another axis than the first.")
     if not axis:
         return _ON_BATCH
     return _refuse_if(
-        not indices.is_constant and (indices.dims[0] != 1 or table.dims[0] != 1),
+        not indices.is_constant and (at(indices.dims, 0) != 1 or table.dims[0] != 1),
         "It gathers from one tensor with another, which needs a batch of 1.",
     )
 
@@ -336,23 +349,26 @@ def _unknown_sizes(candidate: Candidate) -> Optional[Refusal]:
 
 @_check
 def _split(candidate: Candidate) -> Optional[Refusal]:
-    if candidate.data.dims[_axes(candidate)[0]] < 0:
+    if at(candidate.data.dims, at(_axes(candidate), 0)) < 0:
         return misuse("The converter does not know the size of the axis that it splits.")
     return _unknown_sizes(candidate)
 
 
 @_check
 def _slice(candidate: Candidate) -> Optional[Refusal]:
-    begin, size = (x.info.integers[0] for x in candidate.inputs[1:])
-    cuts_batch = not candidate.rules.use_dynamic_shape and (begin or size not in (-1, candidate.data.dims[0]))
-    return _ON_BATCH if cuts_batch else _unknown_sizes(candidate)
+    begin, size = (x.info.first_integer for x in exactly(2, candidate.inputs[1:]))
+    if not candidate.rules.use_dynamic_shape:
+        keeps_batch = begin == 0 and size in (-1, at(candidate.data.dims, 0))
+        if not keeps_batch:
+            return _ON_BATCH
+    return _unknown_sizes(candidate)
 
 
 @_check
 def _strided_slice(candidate: Candidate) -> Optional[Refusal]:
     if candidate.op.attrs.get("new_axis_mask"):
         return misuse("It adds an axis (x[..., None]); tf.expand_dims would convert.")
-    if candidate.rules.tensorflow < (2, 1) and min(candidate.inputs[3].info.integers) < 0:
+    if candidate.rules.tensorflow < (2, 1) and min(at(candidate.inputs, 3).info.integers, default=0) < 0:
         return misuse("It steps backwards, which this version cannot convert.")
     cuts = cuts_of(candidate.op, [x.info for x in candidate.inputs])
     from_end = (isinstance(cut.begin, int) and cut.begin < 0 for cut in cuts)
@@ -361,8 +377,8 @@ def _strided_slice(candidate: Candidate) -> Optional[Refusal]:
     ):
         return misuse("It counts from the end of an axis whose size the converter does not know.")
     if not candidate.rules.use_dynamic_shape:
-        kind, begin, end, stride = cuts[0]
-        reaches_end = end is None or (isinstance(end, int) and 0 < candidate.data.dims[0] <= end)
+        kind, begin, end, stride = at(cuts, 0)
+        reaches_end = end is None or (isinstance(end, int) and 0 < at(candidate.data.dims, 0) <= end)
         if kind != "range" or begin or stride != 1 or not reaches_end:
             return _ON_BATCH
     return _unknown_sizes(candidate)

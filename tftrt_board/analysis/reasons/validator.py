@@ -9,8 +9,8 @@ from tftrt_board.analysis.reasons.candidate import Candidate, Operand, Refusal, 
 from tftrt_board.analysis.reasons.converters import Converter, all_converters, converters, tensor_dtypes
 from tftrt_board.analysis.reasons.restrictions import CHECKS
 from tftrt_board.analysis.shapes import Shapes
+from tftrt_board.analysis.shapes.accessors import Undecided, at
 from tftrt_board.analysis.shapes.dims import Shape, settle
-from tftrt_board.analysis.shapes.tensor_info import NO_ANSWER
 from tftrt_board.model.graph import UNKNOWN_DIM, Op, Tensor
 
 _T = TypeVar("_T")
@@ -104,8 +104,8 @@ class Validator:
         if converter.rank is not None:
             inputs = [x if x.has_rank else x._replace(dims=(UNKNOWN_DIM,) * converter.rank) for x in inputs]
         try:
-            return self._unfit_use(Candidate(op, inputs, inputs[converter.data], self.rules), converter)
-        except NO_ANSWER:
+            return self._unfit_use(Candidate(op, inputs, at(inputs, converter.data), self.rules), converter)
+        except Undecided:
             return None
 
     def _unfit_inputs(self, op: Op, converter: Converter) -> Optional[Refusal]:
@@ -149,19 +149,18 @@ class Validator:
             output = self._operands[Tensor(op.id, 0)]
             if UNKNOWN_DIM in output.dims[1:] or not output.has_rank:
                 return misuse("Static engines need every dimension but the batch to be known.")
-        constants = {
-            **converter.constant,
-            **({} if rules.use_dynamic_shape else converter.constant_in_implicit),
-        }
+        constants = converter.constant
+        if not rules.use_dynamic_shape:
+            constants = {**constants, **converter.constant_in_implicit}
         for name, index in constants.items():
-            if self._is_switched_constant(op.inputs[index]):
+            if self._is_switched_constant(at(op.inputs, index)):
                 return Refusal(
                     "control_flow", f"Its input '{name}' must be a constant, and a branch hides that."
                 )
-            if not inputs[index].is_constant:
+            if not at(inputs, index).is_constant:
                 return misuse(f"Its input '{name}' is computed at run time, and must be a constant.")
         for index in converter.tensor:
-            if inputs[index].is_constant:
+            if at(inputs, index).is_constant:
                 return misuse("It has a constant where the converter needs a computed tensor.")
         if converter.dtypes is not None and data.dtype is not None and data.dtype not in converter.dtypes:
             allowed = " or ".join(sorted(converter.dtypes))

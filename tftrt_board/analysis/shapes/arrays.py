@@ -4,6 +4,16 @@ from __future__ import annotations
 
 from typing import List, Sequence
 
+from tftrt_board.analysis.shapes.accessors import (
+    Undecided,
+    at,
+    axis_of,
+    exactly,
+    int_attr,
+    ints_attr,
+    nonzero,
+    output_count,
+)
 from tftrt_board.analysis.shapes.dims import (
     Dim,
     Shape,
@@ -20,24 +30,18 @@ from tftrt_board.analysis.shapes.dims import (
     unseen,
 )
 from tftrt_board.analysis.shapes.elementwise import common_shape
-from tftrt_board.analysis.shapes.tensor_info import (
-    MAX_VALUES,
-    UNKNOWN,
-    Inputs,
-    TensorInfo,
-    Undecided,
-    axis_of,
-    int_attr,
-    ints_attr,
-    output_count,
-    rule,
-)
+from tftrt_board.analysis.shapes.tensor_info import MAX_VALUES, UNKNOWN, Inputs, TensorInfo, rule
 from tftrt_board.model.graph import Op
 
 
 def as_shape(tensor: TensorInfo) -> Shape:
     """The shape that a tensor's values spell."""
     return tuple(map(_as_dim, tensor.entries))
+
+
+def as_size(tensor: TensorInfo) -> Dim:
+    """The size that a scalar spells."""
+    return at(as_shape(tensor), 0)
 
 
 def _as_dim(entry: Dim) -> Dim:
@@ -52,28 +56,28 @@ def _replace(shape: Shape, axis: int, *dims: Dim) -> Shape:
 
 @rule("Fill RandomStandardNormal RandomUniform RandomUniformInt StatelessRandomUniformV2 TruncatedNormal")
 def _fill(op: Op, inputs: Inputs) -> TensorInfo:
-    return TensorInfo(as_shape(inputs[0]))
+    return TensorInfo(as_shape(at(inputs, 0)))
 
 
 @rule("BroadcastTo SparseToDense")
 def _broadcast_to(op: Op, inputs: Inputs) -> TensorInfo:
-    return TensorInfo(as_shape(inputs[1]))
+    return TensorInfo(as_shape(at(inputs, 1)))
 
 
 @rule("ScatterNd")
 def _scatter(op: Op, inputs: Inputs) -> TensorInfo:
-    return TensorInfo(as_shape(inputs[2]))
+    return TensorInfo(as_shape(at(inputs, 2)))
 
 
 @rule("Reshape")
 def _reshape(op: Op, inputs: Inputs) -> TensorInfo:
-    x, target = inputs
+    x, target = exactly(2, inputs)
     shape = as_shape(target)
     open_axes = [axis for axis, dim in enumerate(shape) if isinstance(dim, Symbol)]
     open_inputs = [dim for dim in x.shape or () if isinstance(dim, Symbol)]
     if x.shape is None:
-        pass
-    elif not open_axes:
+        return x.with_hidden_values(shape)
+    if not open_axes:
         if len(open_inputs) == 1:
             unify(open_inputs[0], _remainder(shape, x.shape, x.shape.index(open_inputs[0])))
     elif len(open_axes) == 1 or -1 in target.entries:
@@ -102,14 +106,14 @@ def _remainder(whole: Shape, shape: Shape, axis: int) -> Dim:
 
 @rule("ExpandDims")
 def _expand(op: Op, inputs: Inputs) -> TensorInfo:
-    x = inputs[0]
-    axis = axis_of(inputs[1].integers[0], len(x.dims) + 1)
+    x = at(inputs, 0)
+    axis = axis_of(at(inputs, 1).first_integer, len(x.dims) + 1)
     return x.with_hidden_values(x.dims[:axis] + (1,) + x.dims[axis:])
 
 
 @rule("Squeeze")
 def _squeeze(op: Op, inputs: Inputs) -> TensorInfo:
-    x = inputs[0]
+    x = at(inputs, 0)
     axes = {axis_of(axis, len(x.dims)) for axis in ints_attr(op, "squeeze_dims", ())}
     if not axes:
         if not all(isinstance(dim, int) for dim in x.dims):
@@ -120,21 +124,21 @@ def _squeeze(op: Op, inputs: Inputs) -> TensorInfo:
 
 @rule("Transpose ConjugateTranspose")
 def _transpose(op: Op, inputs: Inputs) -> TensorInfo:
-    x, order = inputs
+    x, order = exactly(2, inputs)
     axes = order.known_integers
     if axes is None:
         return TensorInfo(unknown_shape(len(order.entries if x.shape is None else x.shape)))
     dims = x.of_rank(len(axes))
-    return TensorInfo(tuple([dims[axis] for axis in axes]))
+    return TensorInfo(tuple([at(dims, axis) for axis in axes]))
 
 
 @rule("ConcatV2 Concat")
 def _concat(op: Op, inputs: Inputs) -> TensorInfo:
-    parts, where = (inputs[:-1], inputs[-1]) if op.type == "ConcatV2" else (inputs[1:], inputs[0])
-    rank = [len(part.shape) for part in parts if part.shape is not None][0]
+    parts, where = (inputs[:-1], at(inputs, -1)) if op.type == "ConcatV2" else (inputs[1:], at(inputs, 0))
+    rank = at([len(part.shape) for part in parts if part.shape is not None], 0)
     if where.known_integers is None:
         return TensorInfo(unknown_shape(rank))
-    axis = axis_of(where.integers[0], rank)
+    axis = axis_of(where.first_integer, rank)
     shapes = [part.of_rank(rank) for part in parts]
     others = _replace(shapes[0], axis)
     for shape in shapes[1:]:
@@ -162,7 +166,7 @@ def _pack(op: Op, inputs: Inputs) -> TensorInfo:
 
 @rule("Unpack")
 def _unpack(op: Op, inputs: Inputs) -> List[TensorInfo]:
-    x = inputs[0]
+    x = at(inputs, 0)
     if x.values is not None and len(x.dims) == 1:
         return [TensorInfo((), (unseen(value),)) for value in x.values]
     axis = axis_of(int_attr(op, "axis", 0), len(x.dims))
@@ -173,16 +177,16 @@ def _unpack(op: Op, inputs: Inputs) -> List[TensorInfo]:
 
 @rule("Split")
 def _split(op: Op, inputs: Inputs) -> List[TensorInfo]:
-    where, x = inputs
-    axis = axis_of(where.integers[0], len(x.dims))
+    where, x = exactly(2, inputs)
+    axis = axis_of(where.first_integer, len(x.dims))
     count = output_count(op, "num_split")
     return [TensorInfo(_replace(x.dims, axis, quotient(x.dims[axis], count)))] * count
 
 
 @rule("SplitV")
 def _split_unevenly(op: Op, inputs: Inputs) -> List[TensorInfo]:
-    x, sizes, where = inputs
-    axis = axis_of(where.integers[0], len(x.dims))
+    x, sizes, where = exactly(3, inputs)
+    axis = axis_of(where.first_integer, len(x.dims))
     given = total(size for size in sizes.entries if size != -1)
     rest = derive(lambda whole, used: whole - used, x.dims[axis], given)
     return [TensorInfo(_replace(x.dims, axis, rest if size == -1 else size)) for size in sizes.entries]
@@ -190,7 +194,7 @@ def _split_unevenly(op: Op, inputs: Inputs) -> List[TensorInfo]:
 
 @rule("Pad PadV2 MirrorPad")
 def _pad(op: Op, inputs: Inputs) -> TensorInfo:
-    x, paddings = inputs[:2]
+    x, paddings = at(inputs, 0), at(inputs, 1)
     if paddings.values is None:
         return TensorInfo(unknown_shape(len(paddings.entries) // 2 if x.shape is None else len(x.shape)))
     pads = paddings.values
@@ -199,30 +203,31 @@ def _pad(op: Op, inputs: Inputs) -> TensorInfo:
 
 @rule("Tile")
 def _tile(op: Op, inputs: Inputs) -> TensorInfo:
-    x, multiples = inputs
-    counts = (
-        as_shape(multiples) if x.shape is None else as_shape(TensorInfo((len(x.shape),), multiples.values))
-    )
+    x, multiples = exactly(2, inputs)
+    if x.shape is not None:
+        multiples = TensorInfo((len(x.shape),), multiples.values)
+    counts = as_shape(multiples)
     return TensorInfo(tuple(map(product, zip(x.of_rank(len(counts)), counts))))
 
 
 @rule("GatherV2 Gather ResourceGather")
 def _gather(op: Op, inputs: Inputs) -> TensorInfo:
-    x, indices = inputs[:2]
+    x, indices = at(inputs, 0), at(inputs, 1)
     dims = TensorInfo(x.element).dims if op.type == "ResourceGather" else x.dims
     batch = int_attr(op, "batch_dims", 0)
-    batch += len(indices.dims) if batch < 0 else 0
-    axis = axis_of(inputs[2].integers[0] if op.type == "GatherV2" else batch, len(dims))
+    if batch < 0:
+        batch += len(indices.dims)
+    axis = axis_of(at(inputs, 2).first_integer if op.type == "GatherV2" else batch, len(dims))
     shape = _replace(dims, axis, *indices.dims[batch:])
     if x.values is None or indices.known_integers is None or len(dims) != 1:
         return TensorInfo(shape)
-    return TensorInfo(shape, tuple(unseen(x.values[index]) for index in indices.integers))
+    return TensorInfo(shape, tuple(unseen(at(x.values, index)) for index in indices.integers))
 
 
 @rule("GatherNd")
 def _gather_nd(op: Op, inputs: Inputs) -> TensorInfo:
-    x, indices = inputs
-    depth = indices.dims[-1]
+    x, indices = exactly(2, inputs)
+    depth = at(indices.dims, -1)
     if not isinstance(depth, int):
         raise Undecided
     return TensorInfo(indices.dims[:-1] + x.dims[depth:])
@@ -230,50 +235,50 @@ def _gather_nd(op: Op, inputs: Inputs) -> TensorInfo:
 
 @rule("OneHot")
 def _one_hot(op: Op, inputs: Inputs) -> TensorInfo:
-    dims = inputs[0].dims
+    dims = at(inputs, 0).dims
     axis = axis_of(int_attr(op, "axis", -1), len(dims) + 1)
-    return TensorInfo(dims[:axis] + as_shape(inputs[1])[:1] + dims[axis:])
+    return TensorInfo(dims[:axis] + as_shape(at(inputs, 1))[:1] + dims[axis:])
 
 
 @rule("Where")
 def _where(op: Op, inputs: Inputs) -> TensorInfo:
-    shape = inputs[0].shape
+    shape = at(inputs, 0).shape
     return TensorInfo((Symbol(), Symbol() if shape is None else len(shape)))
 
 
 @rule("Unique")
 def _unique(op: Op, inputs: Inputs) -> List[TensorInfo]:
-    return [TensorInfo((Symbol(),)), TensorInfo(inputs[0].of_rank(1))]
+    return [TensorInfo((Symbol(),)), TensorInfo(at(inputs, 0).of_rank(1))]
 
 
 @rule("SegmentSum SegmentMean SegmentMax SparseSegmentSum SparseSegmentMean SparseSegmentSqrtN")
 def _segment(op: Op, inputs: Inputs) -> TensorInfo:
-    return TensorInfo((Symbol(),) + inputs[0].dims[1:])
+    return TensorInfo((Symbol(),) + at(inputs, 0).dims[1:])
 
 
 @rule("UnsortedSegmentSum UnsortedSegmentMax UnsortedSegmentMin UnsortedSegmentProd")
 def _unsorted_segment(op: Op, inputs: Inputs) -> TensorInfo:
-    x, ids, count = inputs
+    x, ids, count = exactly(3, inputs)
     return TensorInfo(as_shape(count) + x.dims[len(ids.dims) :])
 
 
 @rule("RFFT IRFFT")
 def _real_fft(op: Op, inputs: Inputs) -> TensorInfo:
-    length = as_shape(inputs[1])[0]
-    return TensorInfo(
-        inputs[0].dims[:-1] + (derive(lambda n: n // 2 + 1, length) if op.type == "RFFT" else length,)
-    )
+    length = as_size(at(inputs, 1))
+    if op.type == "RFFT":
+        length = derive(lambda samples: samples // 2 + 1, length)
+    return TensorInfo((*at(inputs, 0).dims[:-1], length))
 
 
 @rule("SpaceToBatchND BatchToSpaceND")
 def _space_and_batch(op: Op, inputs: Inputs) -> TensorInfo:
-    x, blocks, margins = inputs
+    x, blocks, margins = exactly(3, inputs)
     edges: Sequence[Dim] = margins.entries
     spatial = list(zip(x.dims[1:], blocks.entries, edges[::2], edges[1::2]))
     if op.type == "SpaceToBatchND":
-        batch = product((x.dims[0], *blocks.entries))
-        sizes = [derive(lambda n, block, a, b: (n + a + b) // block, *dims) for dims in spatial]
+        batch = product((at(x.dims, 0), *blocks.entries))
+        sizes = [derive(lambda n, block, a, b: (n + a + b) // nonzero(block), *dims) for dims in spatial]
     else:
-        batch = quotient(x.dims[0], product(blocks.entries))
+        batch = quotient(at(x.dims, 0), product(blocks.entries))
         sizes = [derive(lambda n, block, a, b: n * block - a - b, *dims) for dims in spatial]
     return TensorInfo((batch, *sizes, *x.dims[1 + len(sizes) :]))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 from typing import Callable, Dict, List, Optional
 
+from tftrt_board.analysis.shapes.accessors import at, axis_of, exactly, known, nonzero, shape_attr, text_attr
 from tftrt_board.analysis.shapes.dims import (
     Dim,
     Shape,
@@ -19,16 +20,7 @@ from tftrt_board.analysis.shapes.dims import (
     unknown_shape,
     unseen,
 )
-from tftrt_board.analysis.shapes.tensor_info import (
-    INDEX_TYPES,
-    SCALAR,
-    UNKNOWN,
-    Inputs,
-    TensorInfo,
-    axis_of,
-    rule,
-    shape_attr,
-)
+from tftrt_board.analysis.shapes.tensor_info import INDEX_TYPES, SCALAR, UNKNOWN, Inputs, TensorInfo, rule
 from tftrt_board.model.graph import Op
 
 _ARITHMETIC: Dict[str, Callable[[Dim, Dim], Dim]] = {
@@ -46,7 +38,7 @@ _ARITHMETIC: Dict[str, Callable[[Dim, Dim], Dim]] = {
 @rule("Placeholder PlaceholderV2 PlaceholderWithDefault VariableV2 Variable EnsureShape")
 def _declared(op: Op, inputs: Inputs) -> TensorInfo:
     shape = shape_attr(op, "shape")
-    given = inputs[0].shape if op.type == "EnsureShape" else None
+    given = at(inputs, 0).shape if op.type == "EnsureShape" else None
     if given is None or shape is None:
         return TensorInfo(given if shape is None else shape)
     return TensorInfo(tuple(map(unify, given, shape)))
@@ -59,7 +51,7 @@ def _variable_handle(op: Op, inputs: Inputs) -> TensorInfo:
 
 @rule("Identity RefIdentity")
 def _identity(op: Op, inputs: Inputs) -> TensorInfo:
-    return inputs[0]
+    return at(inputs, 0)
 
 
 @rule("IdentityN")
@@ -69,7 +61,7 @@ def _identities(op: Op, inputs: Inputs) -> List[TensorInfo]:
 
 @rule("Cast")
 def _cast(op: Op, inputs: Inputs) -> TensorInfo:
-    x = inputs[0]
+    x = at(inputs, 0)
     return x if x.values is None or op.attrs.get("DstT") in INDEX_TYPES else TensorInfo(x.shape)
 
 
@@ -86,7 +78,7 @@ def _cast(op: Op, inputs: Inputs) -> TensorInfo:
     " ZerosLike _CopyFromHostToGpu"
 )
 def _same_shape(op: Op, inputs: Inputs) -> TensorInfo:
-    x = inputs[0]
+    x = at(inputs, 0)
     return x if x.values is None else TensorInfo(x.shape)
 
 
@@ -96,7 +88,7 @@ def _same_shape(op: Op, inputs: Inputs) -> TensorInfo:
     " Pow RealDiv RightShift SquaredDifference Sub TruncateDiv TruncateMod Xdivy Xlogy"
 )
 def _binary(op: Op, inputs: Inputs) -> TensorInfo:
-    x, y = inputs
+    x, y = exactly(2, inputs)
     if x.shape is None or y.shape is None:
         return UNKNOWN
     shape = broadcast(x.shape, y.shape)
@@ -109,7 +101,7 @@ def _binary(op: Op, inputs: Inputs) -> TensorInfo:
 
 @rule("SelectV2")
 def _select_broadcasting(op: Op, inputs: Inputs) -> TensorInfo:
-    condition, then, otherwise = inputs
+    condition, then, otherwise = exactly(3, inputs)
     return TensorInfo(broadcast(condition.dims, broadcast(then.dims, otherwise.dims)))
 
 
@@ -129,11 +121,13 @@ def common_shape(inputs: Inputs) -> Optional[Shape]:
 
 @rule("All Any ArgMax ArgMin EuclideanNorm Max Mean Min Prod Sum")
 def _reduce(op: Op, inputs: Inputs) -> TensorInfo:
-    x, axes = inputs
+    x, axes = exactly(2, inputs)
     keep = op.attrs.get("keep_dims", False)
     rank = len(x.dims)
     if axes.known_integers is None:
-        return TensorInfo(unknown_shape(rank if keep else rank - 1)) if keep or "Arg" in op.type else UNKNOWN
+        if keep:
+            return TensorInfo(unknown_shape(rank))
+        return TensorInfo(unknown_shape(rank - 1)) if op.type in ("ArgMax", "ArgMin") else UNKNOWN
     reduced = {axis_of(axis, rank) for axis in axes.integers}
     shape = tuple(1 if i in reduced else dim for i, dim in enumerate(x.dims) if keep or i not in reduced)
     if op.type == "Prod" and x.values is not None and len(reduced) == rank:
@@ -143,7 +137,7 @@ def _reduce(op: Op, inputs: Inputs) -> TensorInfo:
 
 @rule("TopKV2")
 def _top_k(op: Op, inputs: Inputs) -> List[TensorInfo]:
-    x, k = inputs
+    x, k = exactly(2, inputs)
     return [TensorInfo(x.dims[:-1] + k.entries[:1])] * 2
 
 
@@ -156,7 +150,7 @@ def _shape(op: Op, inputs: Inputs) -> List[TensorInfo]:
 
 @rule("Size Rank")
 def _size(op: Op, inputs: Inputs) -> TensorInfo:
-    shape = inputs[0].shape
+    shape = at(inputs, 0).shape
     if shape is None:
         return SCALAR
     return TensorInfo((), (len(shape) if op.type == "Rank" else product(shape),))
@@ -164,18 +158,24 @@ def _size(op: Op, inputs: Inputs) -> TensorInfo:
 
 @rule("DataFormatVecPermute")
 def _permute_vector(op: Op, inputs: Inputs) -> TensorInfo:
-    x = inputs[0]
-    source, target = op.attrs.get("src_format", "NHWC"), op.attrs.get("dst_format", "NCHW")
+    x = at(inputs, 0)
+    source, target = text_attr(op, "src_format", "NHWC"), text_attr(op, "dst_format", "NCHW")
     if x.values is None or len(x.values) != len(source):
         return TensorInfo(x.shape)
-    return TensorInfo(x.shape, tuple(unseen(x.values[source.index(letter)]) for letter in target))
+    by_letter = dict(zip(source, x.values))
+    return TensorInfo(x.shape, tuple(unseen(known(by_letter.get(letter))) for letter in target))
 
 
 @rule("Range")
 def _range(op: Op, inputs: Inputs) -> TensorInfo:
     if any(not x.values for x in inputs):
         return TensorInfo((Symbol(),))
-    start, limit, delta = (x.entries[0] for x in inputs)
+    start, limit, delta = (x.entries[0] for x in exactly(3, inputs))
     if certain_size(start) == 0 and certain_size(delta) == 1 and isinstance(limit, Symbol):
         return TensorInfo((hidden(limit),))
-    return TensorInfo((derive(lambda a, b, step: max(0, -((a - b) // step)), start, limit, delta),))
+    return TensorInfo((derive(_step_count, start, limit, delta),))
+
+
+def _step_count(start: int, limit: int, delta: int) -> int:
+    rounded_up = -((start - limit) // nonzero(delta))
+    return max(0, rounded_up)

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 from typing import Dict, List, Sequence, Tuple
 
-from tftrt_board.analysis.shapes.arrays import as_shape
-from tftrt_board.analysis.shapes.dims import Dim, Shape, Symbol, broadcast, derive, product, quotient, unify
-from tftrt_board.analysis.shapes.tensor_info import (
-    Inputs,
-    TensorInfo,
-    Undecided,
+from tftrt_board.analysis.shapes.accessors import (
+    at,
+    at_least,
     channels_first,
+    exactly,
     int_attr,
     ints_attr,
-    rule,
+    known,
+    nonzero,
+    text_attr,
 )
+from tftrt_board.analysis.shapes.arrays import as_shape, as_size
+from tftrt_board.analysis.shapes.dims import Dim, Shape, Symbol, broadcast, derive, product, quotient, unify
+from tftrt_board.analysis.shapes.tensor_info import SCALAR, Inputs, TensorInfo, rule
 from tftrt_board.model.graph import Op
 
 CONVOLUTIONS = (
@@ -33,21 +36,22 @@ def _slide(op: Op, dims: Shape, window: Sequence[Dim]) -> List[Dim]:
     rank = len(dims)
     first = 2 if channels_first(op) else 1
     strides, dilations = ints_attr(op, "strides"), ints_attr(op, "dilations", (1,) * rank)
-    padding = op.attrs["padding"]
+    padding = text_attr(op, "padding")
     pads = ints_attr(op, "explicit_paddings") if padding == "EXPLICIT" else (0,) * (2 * rank)
     sizes = []
     for axis, extent in enumerate(window, first):
-        if padding == "SAME" and strides[axis] == 1:
-            sizes.append(dims[axis])
-        else:
-            margin = pads[2 * axis] + pads[2 * axis + 1]
+        size, stride = at(dims, axis), at(strides, axis)
+        if padding != "SAME" or stride != 1:
+            margin = at(pads, 2 * axis) + at(pads, 2 * axis + 1)
             extent = 1 if padding == "SAME" else extent
-            sizes.append(derive(_positions, dims[axis], margin, extent, dilations[axis], strides[axis]))
+            size = derive(_positions, size, margin, extent, at(dilations, axis), stride)
+        sizes.append(size)
     return sizes
 
 
 def _positions(size: int, margin: int, extent: int, dilation: int, stride: int) -> int:
-    return max(0, (size + margin - (extent - 1) * dilation - 1) // stride + 1)
+    span = (extent - 1) * dilation + 1
+    return max(0, (size + margin - span) // nonzero(stride) + 1)
 
 
 def _image(op: Op, batch: Dim, spatial: Sequence[Dim], channels: Dim) -> TensorInfo:
@@ -56,12 +60,12 @@ def _image(op: Op, batch: Dim, spatial: Sequence[Dim], channels: Dim) -> TensorI
 
 def _image_parts(op: Op, dims: Shape) -> Tuple[Shape, Dim]:
     """The spatial sizes and the channels."""
-    return (dims[2:], dims[1]) if channels_first(op) else (dims[1:-1], dims[-1])
+    return (dims[2:], at(dims, 1)) if channels_first(op) else (dims[1:-1], at(dims, -1))
 
 
 @rule(CONVOLUTIONS)
 def _convolve(op: Op, inputs: Inputs) -> TensorInfo:
-    dims, kernel = inputs[0].of_rank(_rank(op)), inputs[1].of_rank(_rank(op))
+    dims, kernel = at(inputs, 0).of_rank(_rank(op)), at(inputs, 1).of_rank(_rank(op))
     channels = kernel[-1]
     if "Depthwise" in op.type:
         channels = product((unify(kernel[-2], _image_parts(op, dims)[1]), channels))
@@ -70,7 +74,7 @@ def _convolve(op: Op, inputs: Inputs) -> TensorInfo:
 
 @rule(TRANSPOSED_CONVOLUTIONS)
 def _convolve_transposed(op: Op, inputs: Inputs) -> TensorInfo:
-    sizes, kernel, x = inputs
+    sizes, kernel, x = exactly(3, inputs)
     rank = _rank(op)
     shape = as_shape(TensorInfo(sizes.shape or (rank,), sizes.values))
     if op.type != "Conv2DBackpropInput":
@@ -85,7 +89,7 @@ def _convolve_transposed(op: Op, inputs: Inputs) -> TensorInfo:
 
 @rule("MaxPool AvgPool MaxPool3D AvgPool3D MaxPoolWithArgmax")
 def _pool(op: Op, inputs: Inputs) -> List[TensorInfo]:
-    dims = inputs[0].of_rank(_rank(op))
+    dims = at(inputs, 0).of_rank(_rank(op))
     window, _ = _image_parts(op, tuple(ints_attr(op, "ksize")))
     pooled = _image(op, dims[0], _slide(op, dims, window), _image_parts(op, dims)[1])
     return [pooled] * (2 if op.type == "MaxPoolWithArgmax" else 1)
@@ -93,30 +97,30 @@ def _pool(op: Op, inputs: Inputs) -> List[TensorInfo]:
 
 @rule("BiasAdd BiasAddV1")
 def _add_bias(op: Op, inputs: Inputs) -> TensorInfo:
-    x, bias = inputs
-    if x.shape is None or (isinstance(x.shape[1], int) and isinstance(x.shape[-1], int)):
+    x, bias = exactly(2, inputs)
+    if x.shape is None or (isinstance(at(x.shape, 1), int) and isinstance(x.shape[-1], int)):
         return x
     axis = 1 if channels_first(op) else len(x.shape) - 1
-    return TensorInfo(x.shape[:axis] + (unify(x.shape[axis], bias.of_rank(1)[0]),) + x.shape[axis + 1 :])
+    channels = unify(x.shape[axis], bias.of_rank(1)[0])
+    return TensorInfo((*x.shape[:axis], channels, *x.shape[axis + 1 :]))
 
 
 @rule("FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3")
 def _normalize(op: Op, inputs: Inputs) -> List[TensorInfo]:
-    dims = inputs[0].of_rank(len(op.attrs.get("data_format", "NHWC")))
+    dims = at(inputs, 0).of_rank(len(text_attr(op, "data_format", "NHWC")))
     spatial, channels = _image_parts(op, dims)
-    channels = unify(channels, inputs[1].of_rank(1)[0])
+    channels = unify(channels, at(inputs, 1).of_rank(1)[0])
     return [_image(op, dims[0], spatial, channels)] + [TensorInfo((channels,))] * 4
 
 
 @rule("DepthToSpace SpaceToDepth")
 def _shuffle_pixels(op: Op, inputs: Inputs) -> TensorInfo:
-    dims, block = inputs[0].of_rank(4), int_attr(op, "block_size")
+    dims, block = at(inputs, 0).of_rank(4), int_attr(op, "block_size")
     spatial, channels = _image_parts(op, dims)
+    area = product((block, block))
     if op.type == "DepthToSpace":
-        return _image(
-            op, dims[0], [product((dim, block)) for dim in spatial], quotient(channels, block * block)
-        )
-    return _image(op, dims[0], [quotient(dim, block) for dim in spatial], product((channels, block * block)))
+        return _image(op, dims[0], [product((dim, block)) for dim in spatial], quotient(channels, area))
+    return _image(op, dims[0], [quotient(dim, block) for dim in spatial], product((channels, area)))
 
 
 def _image_size(size: TensorInfo) -> Shape:
@@ -125,21 +129,20 @@ def _image_size(size: TensorInfo) -> Shape:
 
 @rule("ResizeArea ResizeBicubic ResizeBilinear ResizeNearestNeighbor ScaleAndTranslate")
 def _resize(op: Op, inputs: Inputs) -> TensorInfo:
-    dims = inputs[0].of_rank(4)
-    return TensorInfo((dims[0], *_image_size(inputs[1]), dims[3]))
+    dims = at(inputs, 0).of_rank(4)
+    return TensorInfo((dims[0], *_image_size(at(inputs, 1)), dims[3]))
 
 
 @rule("CropAndResize")
 def _crop_and_resize(op: Op, inputs: Inputs) -> TensorInfo:
-    image, boxes, owners, size = inputs
-    return TensorInfo(
-        (unify(boxes.of_rank(2)[0], owners.of_rank(1)[0]), *_image_size(size), image.of_rank(4)[3])
-    )
+    image, boxes, owners, size = exactly(4, inputs)
+    count = unify(boxes.of_rank(2)[0], owners.of_rank(1)[0])
+    return TensorInfo((count, *_image_size(size), image.of_rank(4)[3]))
 
 
 @rule("ExtractImagePatches")
 def _patches(op: Op, inputs: Inputs) -> TensorInfo:
-    dims = inputs[0].of_rank(4)
+    dims = at(inputs, 0).of_rank(4)
     window = ints_attr(op, "ksizes")[1:3]
     spans = [(size - 1) * rate + 1 for size, rate in zip(window, ints_attr(op, "rates")[1:3])]
     return TensorInfo((dims[0], *_slide(op, dims, spans), product((*window, dims[3]))))
@@ -153,16 +156,18 @@ def _decode_image(op: Op, inputs: Inputs) -> TensorInfo:
 
 @rule("NonMaxSuppression NonMaxSuppressionV2 NonMaxSuppressionV3 NonMaxSuppressionV4 NonMaxSuppressionV5")
 def _suppress(op: Op, inputs: Inputs) -> List[TensorInfo]:
-    kept = TensorInfo(as_shape(inputs[2]) if op.attrs.get("pad_to_max_output_size") else (Symbol(),))
-    return {"4": [kept, TensorInfo(())], "5": [kept, kept, TensorInfo(())]}.get(op.type[-1], [kept])
+    kept = TensorInfo(as_shape(at(inputs, 2)) if op.attrs.get("pad_to_max_output_size") else (Symbol(),))
+    if op.type == "NonMaxSuppressionV5":
+        return [kept, kept, SCALAR]
+    return [kept, SCALAR] if op.type == "NonMaxSuppressionV4" else [kept]
 
 
 @rule("CombinedNonMaxSuppression")
 def _suppress_combined(op: Op, inputs: Inputs) -> List[TensorInfo]:
-    batch = inputs[0].of_rank(4)[0]
-    count = as_shape(inputs[3])[0]
+    batch = at(inputs, 0).of_rank(4)[0]
+    count = as_size(at(inputs, 3))
     if op.attrs.get("pad_per_class"):
-        count = derive(min, count, product((as_shape(inputs[2])[0], inputs[1].of_rank(3)[2])))
+        count = derive(min, count, product((as_size(at(inputs, 2)), at(inputs, 1).of_rank(3)[2])))
     return [
         TensorInfo((batch, count, 4)),
         TensorInfo((batch, count)),
@@ -174,10 +179,11 @@ def _suppress_combined(op: Op, inputs: Inputs) -> List[TensorInfo]:
 def matrix_operands(op: Op, inputs: Inputs) -> Tuple[Shape, Shape]:
     """The two shapes of a matrix product, after any transposing."""
     batched = op.type.startswith("Batch")
+    flags = ("adj_x", "adj_y") if batched else ("transpose_a", "transpose_b")
     shapes = []
-    for x, flag in zip(inputs, ("adj_x", "adj_y") if batched else ("transpose_a", "transpose_b")):
-        dims = x.dims if batched else x.of_rank(2)
-        shapes.append((*dims[:-2], dims[-1], dims[-2]) if op.attrs.get(flag) else dims)
+    for x, flag in zip(at_least(2, inputs), flags):
+        *batch, rows, columns = at_least(2, x.dims) if batched else x.of_rank(2)
+        shapes.append((*batch, columns, rows) if op.attrs.get(flag) else (*batch, rows, columns))
     return shapes[0], shapes[1]
 
 
@@ -192,10 +198,8 @@ def einsum_axes(op: Op, inputs: Inputs) -> Tuple[Dict[str, Dim], Shape]:
     """The size of each letter of an Einsum's equation, and the shape that its ellipsis stands for."""
     sizes: Dict[str, Dim] = {}
     ellipsis: Shape = ()
-    terms = op.attrs["equation"].partition("->")[0].split(",")
-    if len(terms) != len(inputs):
-        raise Undecided
-    for term, x in zip(terms, inputs):
+    terms = text_attr(op, "equation").partition("->")[0].split(",")
+    for term, x in zip(terms, exactly(len(terms), inputs)):
         before, dots, after = term.partition("...")
         dims = x.dims if dots else x.of_rank(len(term))
         end = len(dims) - len(after)
@@ -208,7 +212,7 @@ def einsum_axes(op: Op, inputs: Inputs) -> Tuple[Dict[str, Dim], Shape]:
 @rule("Einsum")
 def _einsum(op: Op, inputs: Inputs) -> TensorInfo:
     sizes, ellipsis = einsum_axes(op, inputs)
-    before, dots, after = op.attrs["equation"].partition("->")[2].partition("...")
-    return TensorInfo(
-        (*map(sizes.__getitem__, before), *(ellipsis if dots else ()), *map(sizes.__getitem__, after))
-    )
+    before, dots, after = text_attr(op, "equation").partition("->")[2].partition("...")
+    leading = [known(sizes.get(letter)) for letter in before]
+    trailing = [known(sizes.get(letter)) for letter in after]
+    return TensorInfo((*leading, *ellipsis, *trailing) if dots else tuple(leading))

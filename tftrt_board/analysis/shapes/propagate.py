@@ -6,8 +6,9 @@ import itertools
 from typing import Dict, List, Mapping, Optional, Sequence, Set
 
 from tftrt_board.analysis.shapes import arrays, control, elementwise, networks, slices  # noqa: F401
+from tftrt_board.analysis.shapes.accessors import Undecided
 from tftrt_board.analysis.shapes.dims import Dim, Shape, Symbol, declared_shape, hidden, learn, settle
-from tftrt_board.analysis.shapes.tensor_info import NO_ANSWER, RULES, UNKNOWN, ConstantInfo, Rule, TensorInfo
+from tftrt_board.analysis.shapes.tensor_info import RULES, UNKNOWN, ConstantInfo, Rule, TensorInfo
 from tftrt_board.model.graph import Dims, Graph, Op, Tensor, TensorSpec
 
 OutputInfos = Dict[str, Sequence[TensorInfo]]
@@ -102,12 +103,9 @@ class Propagation:
         shape = declared
         given = declared_shape(self._input_shapes.get(op.id))
         if given is not None:
-            fits = declared is not None and len(declared) == len(given)
-            shape = (
-                tuple(b if isinstance(b, int) else a for a, b in zip(declared or (), given))
-                if fits
-                else given
-            )
+            shape = given
+            if declared is not None and len(declared) == len(given):
+                shape = tuple(new if isinstance(new, int) else old for old, new in zip(declared, given))
         if shape and isinstance(shape[0], Symbol):
             shape = (Symbol(1, batch_power=1), *shape[1:])
         return TensorInfo(shape)
@@ -133,7 +131,7 @@ class Propagation:
 def _apply(rule: Rule, op: Op, inputs: Sequence[TensorInfo]) -> Sequence[TensorInfo]:
     try:
         result = rule(op, inputs)
-    except NO_ANSWER:
+    except Undecided:
         return ()
     return (result,) if isinstance(result, TensorInfo) else result
 
@@ -141,12 +139,13 @@ def _apply(rule: Rule, op: Op, inputs: Sequence[TensorInfo]) -> Sequence[TensorI
 def _loosen(info: TensorInfo, axes: Optional[Set[int]]) -> TensorInfo:
     if axes is None or info.shape is None:
         return TensorInfo(element=info.element)
-    # A batch stays a batch even where the converter loses track of it.
-    shape = (
-        dim if axis not in axes else hidden(dim) if isinstance(dim, Symbol) and dim.batch_power else Symbol()
-        for axis, dim in enumerate(info.shape)
-    )
-    return TensorInfo(tuple(shape), info.values, info.element)
+    shape = tuple(_forgotten(dim) if axis in axes else dim for axis, dim in enumerate(info.shape))
+    return TensorInfo(shape, info.values, info.element)
+
+
+def _forgotten(dim: Dim) -> Symbol:
+    """A batch stays a batch even where the converter loses track of it."""
+    return hidden(dim) if isinstance(dim, Symbol) and dim.batch_power else Symbol()
 
 
 def _shapes_at_engines(graph: Graph) -> Dict[str, Dict[int, Dims]]:
@@ -190,11 +189,9 @@ def _declared_outputs(op: Op) -> List[TensorInfo]:
 
 
 def _refined(seen: Sequence[TensorInfo], better: Sequence[TensorInfo]) -> Sequence[TensorInfo]:
-    return (
-        [_refine(*pair) for pair in itertools.zip_longest(seen, better, fillvalue=UNKNOWN)]
-        if better
-        else seen
-    )
+    if not better:
+        return seen
+    return [_refine(*pair) for pair in itertools.zip_longest(seen, better, fillvalue=UNKNOWN)]
 
 
 def _refine(seen: TensorInfo, better: TensorInfo) -> TensorInfo:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import operator
 from typing import List, NamedTuple, Optional
 
+from tftrt_board.analysis.shapes.accessors import Undecided, at, exactly, int_attr, nonzero
 from tftrt_board.analysis.shapes.dims import Dim, Symbol, derive, hidden, unknown_shape
-from tftrt_board.analysis.shapes.tensor_info import Inputs, TensorInfo, Undecided, int_attr, rule
+from tftrt_board.analysis.shapes.tensor_info import Inputs, TensorInfo, rule
 from tftrt_board.model.graph import Op
 
 
@@ -23,7 +25,7 @@ WHOLE = Cut("range")
 
 def cuts_of(op: Op, inputs: Inputs) -> List[Cut]:
     """One cut for each axis of the input and each new axis, with the ellipsis spelled out."""
-    x, begins, ends, strides = inputs
+    x, begins, ends, strides = exactly(4, inputs)
     no_begin, no_end, ellipsis, new, shrink = (
         int_attr(op, f"{name}_mask", 0) for name in ("begin", "end", "ellipsis", "new_axis", "shrink_axis")
     )
@@ -59,12 +61,12 @@ def _length(dim: Dim, cut: Cut) -> Dim:
 
 
 def _python_slice(cut: Cut, begin: int, end: int, stride: int) -> slice:
-    return slice(None if cut.begin is None else begin, None if cut.end is None else end, stride)
+    return slice(None if cut.begin is None else begin, None if cut.end is None else end, nonzero(stride))
 
 
 @rule("StridedSlice")
 def _strided_slice(op: Op, inputs: Inputs) -> TensorInfo:
-    x = inputs[0]
+    x = at(inputs, 0)
     if x.shape is None:
         return x
     cuts = cuts_of(op, inputs)
@@ -77,24 +79,29 @@ def _strided_slice(op: Op, inputs: Inputs) -> TensorInfo:
     if x.values is None or len(cuts) != 1 or any(part.known_integers is None for part in inputs[1:]):
         return TensorInfo(tuple(shape))
     cut = cuts[0]
-    begin, end, stride = (part.integers[0] for part in inputs[1:])
+    begin, end, stride = (part.first_integer for part in inputs[1:])
     if cut.kind == "index":
-        return TensorInfo((), (x.values[begin],))
+        return TensorInfo((), (at(x.values, begin),))
     return TensorInfo(tuple(shape), x.values[_python_slice(cut, begin, end, stride)])
+
+
+def _sliced_size(dim: Dim, begin: Dim, size: Dim) -> Dim:
+    """A size of -1 takes all that is left."""
+    if size != -1:
+        return size
+    return dim if begin == 0 else derive(operator.sub, dim, begin)
 
 
 @rule("Slice")
 def _slice(op: Op, inputs: Inputs) -> TensorInfo:
-    x, begins, sizes = inputs
+    x, begins, sizes = exactly(3, inputs)
     if sizes.values is None:
         return TensorInfo(unknown_shape(len(sizes.entries if x.shape is None else x.shape)))
     rank = len(sizes.values)
-    shape = tuple(
-        size if size != -1 else dim if begin == 0 else derive(lambda n, start: n - start, dim, begin)
-        for dim, begin, size in zip(x.of_rank(rank), TensorInfo((rank,), begins.values).entries, sizes.values)
-    )
+    starts = TensorInfo((rank,), begins.values).entries
+    shape = tuple(map(_sliced_size, x.of_rank(rank), starts, sizes.values))
     if sizes.known_integers is None:
         shape = tuple(hidden(dim) if size == -1 else dim for dim, size in zip(shape, sizes.values))
     if x.values is None or rank != 1 or begins.known_integers is None or not isinstance(shape[0], int):
         return TensorInfo(shape)
-    return TensorInfo(shape, x.values[begins.integers[0] :][: shape[0]])
+    return TensorInfo(shape, x.values[begins.first_integer :][: shape[0]])

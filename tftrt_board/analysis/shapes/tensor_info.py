@@ -4,21 +4,13 @@ from __future__ import annotations
 
 from typing import Any, Callable, Dict, List, Optional, Sequence, Tuple, TypeVar, Union
 
+from tftrt_board.analysis.shapes.accessors import Undecided, at, known
 from tftrt_board.analysis.shapes.dims import Shape, declared_shape, unknown_shape, unseen
-from tftrt_board.model.graph import Constant, Op, TensorSpec
-from tftrt_board.model.limits import MAX_OUTPUTS
+from tftrt_board.model.graph import Constant, Op
 
 INDEX_TYPES = ("int32", "int64")
 MAX_RANK = 32
 MAX_VALUES = 2 * MAX_RANK
-
-
-class Undecided(Exception):
-    """A rule needs something that is not known."""
-
-
-# What a rule raises on missing knowledge, or on an op with the wrong inputs or attributes.
-NO_ANSWER = (Undecided, LookupError, TypeError, ValueError, AttributeError, ArithmeticError)
 
 
 class TensorInfo:
@@ -44,9 +36,9 @@ class TensorInfo:
         return self.closer or self
 
     def equals(self, other: TensorInfo) -> bool:
-        return (self.shape, self.values, self.element, self.best.shape) == (
-            (other.shape, other.values, other.element, other.best.shape)
-        )
+        mine = self.shape, self.values, self.element, self.best.shape
+        theirs = other.shape, other.values, other.element, other.best.shape
+        return mine == theirs
 
     @property
     def dims(self) -> Shape:
@@ -81,10 +73,11 @@ class TensorInfo:
 
     @property
     def integers(self) -> Tuple[int, ...]:
-        integers = self.known_integers
-        if integers is None:
-            raise Undecided
-        return integers
+        return known(self.known_integers)
+
+    @property
+    def first_integer(self) -> int:
+        return at(self.integers, 0)
 
     def with_hidden_values(self, shape: Optional[Shape]) -> TensorInfo:
         """The same values in another shape, after an op through which Grappler does not follow them."""
@@ -126,36 +119,3 @@ def rule(op_types: str) -> Callable[[_RuleT], _RuleT]:
         return function
 
     return register
-
-
-def int_attr(op: Op, name: str, default: Optional[int] = None) -> int:
-    value = op.attrs.get(name, default)
-    if not isinstance(value, int):
-        raise Undecided
-    return value
-
-
-def ints_attr(op: Op, name: str, default: Optional[Sequence[int]] = None) -> Sequence[int]:
-    values = op.attrs.get(name, default)
-    if not isinstance(values, (list, tuple)) or not all(isinstance(value, int) for value in values):
-        raise Undecided
-    return values
-
-
-def shape_attr(op: Op, name: str) -> Optional[Shape]:
-    spec = op.attrs.get(name)
-    return declared_shape(spec.shape) if isinstance(spec, TensorSpec) else None
-
-
-def output_count(op: Op, name: str) -> int:
-    return min(int_attr(op, name), MAX_OUTPUTS)
-
-
-def axis_of(axis: int, rank: int) -> int:
-    if not -rank <= axis < rank:
-        raise Undecided
-    return axis % rank
-
-
-def channels_first(op: Op) -> bool:
-    return str(op.attrs.get("data_format", "")).startswith("NC")
