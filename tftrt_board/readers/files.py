@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import io
 import os
 import stat
@@ -39,7 +40,7 @@ class File:
         if not is_remote(self.path):
             return open(self.path, "rb")
         copy = tempfile.TemporaryFile()  # noqa: SIM115 - the caller closes it
-        with gfile().GFile(self.path, "rb") as remote:  # it cannot seek
+        with _remote_layer() as layer, layer.GFile(self.path, "rb") as remote:  # it cannot seek
             for chunk in iter(lambda: remote.read(_REMOTE_CHUNK), b""):
                 copy.write(chunk)
         copy.seek(0)
@@ -49,7 +50,7 @@ class File:
         """Enough to tell what the file is, which for a remote one is only the first `size` bytes."""
         if not is_remote(self.path):
             return self.open()
-        with gfile().GFile(self.path, "rb") as remote:
+        with _remote_layer() as layer, layer.GFile(self.path, "rb") as remote:
             return io.BytesIO(remote.read(size) if self.size else b"")
 
 
@@ -63,17 +64,32 @@ def gfile() -> Any:
     return tf.io.gfile
 
 
+@contextlib.contextmanager
+def _remote_layer() -> Iterator[Any]:
+    """Each remote file system raises its own kinds of error. They leave here as OSError."""
+    try:
+        yield gfile()
+    except OSError:
+        raise
+    except Exception as error:
+        raise OSError(error_text(error)) from error
+
+
 def is_lfs_pointer(head: bytes) -> bool:
     return head.startswith(b"version https://git-lfs")
 
 
 def is_folder(path: str) -> bool:
-    return bool(gfile().isdir(path)) if is_remote(path) else os.path.isdir(path)
+    if not is_remote(path):
+        return os.path.isdir(path)
+    with _remote_layer() as layer:
+        return bool(layer.isdir(path))
 
 
 def stat_file(path: str, name: str) -> File:
     if is_remote(path):
-        size = gfile().stat(path).length  # the layer gives no modification time
+        with _remote_layer() as layer:
+            size = layer.stat(path).length  # the layer gives no modification time
         return File(path, name, size, size)
     status = os.stat(path)
     if not stat.S_ISREG(status.st_mode):
@@ -97,7 +113,7 @@ def walk(root: str, prefix: str = "") -> Iterator[Union[File, Notice]]:
             yield from _walk_local(root, prefix)
     except FileNotFoundError as error:
         yield Notice(root, error_text(error))
-    except Exception as error:  # each remote file system raises its own kinds
+    except (InputError, OSError) as error:
         yield Notice(root, f"cannot be listed: {error_text(error)}")
 
 
@@ -107,7 +123,9 @@ def _is_passed_over(name: str) -> bool:
 
 def _walk_remote(root: str, prefix: str) -> Iterator[File]:
     root = root.rstrip("/")
-    for folder, _, names in gfile().walk(root):
+    with _remote_layer() as layer:
+        listing = list(layer.walk(root))
+    for folder, _, names in listing:
         for name in sorted(filter(None, names)):
             path = join(folder, name)
             relative = path[len(root) + 1 :]

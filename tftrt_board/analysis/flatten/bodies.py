@@ -58,10 +58,8 @@ class Bodies:
         opened = sorted((nodes[index].name, index) for index, op in enumerate(types) if op in self._openable)
         runs = {index: self._run_by(nodes[index], (*callers, name)) for _, index in opened}
         inner = [body for bodies in runs.values() for body in bodies.values()]
-        size, depth = (
-            len(nodes) + sum(body.size for body in inner),
-            max((body.depth + 1 for body in inner), default=0),
-        )
+        size = len(nodes) + sum(body.size for body in inner)
+        depth = max((body.depth + 1 for body in inner), default=0)
         if size > MAX_NODES:
             raise InputError(f"with its calls inlined the graph is over the limit of {MAX_NODES:,} nodes")
         _check_depth(depth)

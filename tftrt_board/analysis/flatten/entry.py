@@ -28,7 +28,7 @@ class Library:
 
     def callee(self, node: Any) -> Optional[Any]:
         if node.op in CALL_OPS:
-            return self.function(Attrs(node).get("f", ""), node.name)
+            return self.function(_called_name(node), node.name)
         return self.functions.get(node.op)
 
     def unwrap(self, nodes: Sequence[Any]) -> Optional[Any]:
@@ -59,12 +59,16 @@ class Library:
         return reached
 
 
+def _called_name(call: Any) -> str:
+    return str(Attrs(call).get("f", ""))
+
+
 def _named_functions(node: Any) -> Iterator[str]:
     yield node.op
     if node.op == ENGINE_OP:
         yield segment_function_name(Attrs(node))
     elif node.op in CALL_OPS:
-        yield Attrs(node).get("f", "")
+        yield _called_name(node)
     elif node.op in FUNCTION_ATTRS:
         yield from owned_functions(node).values()
 

@@ -27,26 +27,26 @@ class _Site(NamedTuple):
     owner: Optional[str] = None
 
 
+def _listed_shapes(owner: Any, key: str) -> List[Any]:
+    shapes = Attrs(owner).get(key)
+    return shapes if isinstance(shapes, list) else []
+
+
 def _argument_ops(function: Any, feeds: Sequence[Any]) -> Iterator[Op]:
-    listed = Attrs(function).get("_input_shapes", [])
+    listed = _listed_shapes(function, "_input_shapes")
     for index, argument in enumerate(function.signature.input_arg):
         name, dtype, feed = argument.name, dtype_name(argument.type), feeds[index] if feeds else None
         if feed is not None and feed.op in ("VarHandleOp", "Const"):  # captured, not fed by the caller
             yield Op(name, name, feed.op, attrs=Attrs(feed))
             continue
-        declared = (
-            Attrs(function.arg_attr[index]).get("_output_shapes") if index in function.arg_attr else None
-        )
-        shapes = declared or listed[index : index + 1] or [feed and Attrs(feed).get("shape")]
-        attrs = (
-            {"shape": shapes[0], "_output_shapes": shapes[:1]} if isinstance(shapes[0], TensorSpec) else {}
-        )
-        yield Op(
-            name,
-            name,
-            "VarHandleOp" if dtype == "resource" else "Placeholder",
-            attrs={"dtype": dtype, **attrs},
-        )
+        declared = []
+        if index in function.arg_attr:
+            declared = _listed_shapes(function.arg_attr[index], "_output_shapes")
+        shape, *_ = declared or listed[index : index + 1] or [feed and Attrs(feed).get("shape")]
+        attrs: Dict[str, Any] = {"dtype": dtype}
+        if isinstance(shape, TensorSpec):
+            attrs.update(shape=shape, _output_shapes=[shape])
+        yield Op(name, name, "VarHandleOp" if dtype == "resource" else "Placeholder", attrs=attrs)
 
 
 class Inliner:
@@ -115,8 +115,9 @@ class Inliner:
     def _replace_traced_end(self, op: Op) -> None:
         """A traced function's graph has these in place of Placeholders and a signature."""
         if op.type == "_Arg":
-            shapes = op.attrs.get("_output_shapes") or [TensorSpec()]
-            op.type, op.attrs = "Placeholder", {**op.attrs, "dtype": op.attrs.get("T"), "shape": shapes[0]}
+            shapes = op.attrs.get("_output_shapes")
+            shape = shapes[0] if isinstance(shapes, list) and shapes else TensorSpec()
+            op.type, op.attrs = "Placeholder", {**op.attrs, "dtype": op.attrs.get("T"), "shape": shape}
         elif op.type == "_Retval":
             self._returned += op.inputs
             self._results[op.id] = list(op.inputs)
@@ -144,11 +145,10 @@ class Inliner:
         """Called from a larger graph too, the first converted function keeps the names that its log uses."""
         function = None if self._engines else self._library.unwrap([call])
         body = None if function is None else self._bodies.of_function(function)
-        fits = body and (len(body.arguments), len(body.results)) == (
-            len(called.arguments),
-            len(called.results),
-        )
-        return body if body and fits and ENGINE_OP in body.types else None
+        if body is None or ENGINE_OP not in body.types:
+            return None
+        fits = len(body.arguments) == len(called.arguments) and len(body.results) == len(called.results)
+        return body if fits else None
 
     def _open_engine(self, node: Any, op: Op, body: Optional[Body], site: _Site) -> None:
         if site.engine:

@@ -51,20 +51,51 @@ class _Trace:
             return value
         thread = (value.get("pid"), value.get("tid"))
         if phase == "X":
-            self.events[thread].append((float(value["ts"]), float(value.get("dur", 0)), self._label(value)))
+            label = self._label(value)
+            try:
+                self.events[thread].append((float(value["ts"]), float(value.get("dur", 0)), label))
+            except (KeyError, TypeError, ValueError, OverflowError) as error:
+                raise _bad_field(error) from error
         elif value.get("name") == "process_name":
-            self.processes[thread[0]] = json_text(value["args"]["name"])
+            self.processes[thread[0]] = _given_name(value)
         elif value.get("name") == "thread_name":
-            self.threads[thread] = json_text(value["args"]["name"])
+            self.threads[thread] = _given_name(value)
         return None
 
     def _label(self, event: Dict[str, Any]) -> _Label:
-        args = event.get("args") or {}
+        args = _arguments(event)
         annotation = next(filter(None, map(args.get, OP_STATS)), None)
-        key = (args.get("long_name") or event.get("name"), annotation, args.get("name"), args.get("op"))
-        if key not in self._labels:
-            self._labels[key] = _Label(*map(json_text, key))
-        return self._labels[key]
+        name = args.get("long_name") or event.get("name")
+        key = (name, annotation, args.get("name"), args.get("op"))
+        try:
+            label = self._labels.get(key)
+        except TypeError as error:  # a list or an object in place of a name
+            raise _bad_field(error) from error
+        if label is None:
+            label = self._labels[key] = _Label(*map(json_text, key))
+        return label
+
+
+def _bad_field(detail: object) -> InputError:
+    return InputError(f"the trace has an event with a missing or mistyped field: {detail}")
+
+
+def _arguments(event: Dict[str, Any]) -> Dict[str, Any]:
+    args = event.get("args") or {}
+    if not isinstance(args, dict):
+        raise _bad_field("args")
+    return args
+
+
+def _given_name(event: Dict[str, Any]) -> str:
+    """From an event that names a process or a thread."""
+    args = _arguments(event)
+    if "name" not in args:
+        raise _bad_field("name")
+    for key in ("pid", "tid"):
+        if isinstance(event.get(key), (list, dict)):
+            raise _bad_field(key)
+    return json_text(args["name"])
 
 
 def read_chrome_trace(text: str, path: str) -> Optional[Profile]:
@@ -87,8 +118,8 @@ def _parse(text: str) -> _Trace:
         raise InputError(f"the trace is cut short or damaged at line {error.lineno}: {error.msg}") from error
     except RecursionError as error:
         raise InputError("the trace's JSON is nested too deeply") from error
-    except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
-        raise InputError(f"the trace has an event with a missing or mistyped field: {error}") from error
+    except ValueError as error:  # Python refuses to parse an integer of thousands of digits
+        raise _bad_field(error) from error
     return trace
 
 
