@@ -81,7 +81,7 @@ setup(
             "ipykernel",
             DENO,
         ],
-        "lint": ["ruff", "mypy", "types-protobuf", DENO],
+        "lint": ["ruff", "mypy", "types-protobuf", "msgspec", DENO],
     },
     entry_points={
         "tensorboard_plugins": ["tftrt = tftrt_board.plugin.loader:Loader"],

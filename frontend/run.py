@@ -1,6 +1,7 @@
 """Runs the frontend's tools: on the Deno that pip installed, or else on Node.js.
 
 python frontend/run.py build       bundles the tab into tftrt_board/static/
+python frontend/run.py types       generates the TypeScript types from the routes' TypedDicts
 python frontend/run.py check       or any other script of package.json
 python frontend/run.py npm ...     npm itself, to change a dependency
 """
@@ -18,6 +19,7 @@ FRONTEND = Path(__file__).resolve().parent
 # Deno runs the real npm, so that package-lock.json and the user's npm settings mean the same on both.
 NPM_RELEASE = "npm:npm@11.19.1"
 CLEAN_INSTALL = ["ci", "--include=dev", "--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund"]
+SCRIPTS_THAT_READ_THE_SCHEMA = ("types", "lint", "check")
 
 NODE_MISSING = (
     "Building tftrt_board from a clone needs Node.js 20 or newer, with npm, to bundle the frontend. "
@@ -65,9 +67,11 @@ def main(arguments: List[str]) -> None:
     tools = find_tools()
     if arguments[0] == "npm":
         tools.run(tools.npm + arguments[1:])
-    else:
-        tools.run(tools.npm + CLEAN_INSTALL)
-        tools.run(tools.run_script + arguments)
+        return
+    tools.run(tools.npm + CLEAN_INSTALL)
+    if arguments[0] in SCRIPTS_THAT_READ_THE_SCHEMA:
+        tools.run([sys.executable, "schema.py"])
+    tools.run(tools.run_script + arguments)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,14 @@
 // Levels here are made up. Those that are neither a chain nor a grid go through the real worker and dagre.
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
-import { type Box, type Edge, UNUSED } from "../src/data/types";
 import { arrange } from "../src/graph/arrange";
 import { type Layout, layOut, type PlacedBox, type Rect } from "../src/graph/layout";
 import { HEADER_HEIGHT } from "../src/graph/measure";
 import { arrangeRegular } from "../src/graph/regular";
 import type { LayoutJob, Point } from "../src/graph/worker";
 import "../src/graph/worker";
+import type { BoxJson, EdgeJson } from "../src/data/generated";
+import { UNUSED } from "../src/graph/ids";
 import { Worker } from "./made_up_browser";
 
 /** Boxes as "a b", and edges as "a>b". An end that is no box lies outside the level. */
@@ -15,8 +16,8 @@ function draw(boxes: string, edges: string, open: Record<string, Layout> = {}): 
   const ids = boxes.match(/\S+/g) ?? [];
   const ends = (edges.match(/\S+/g) ?? []).map((edge) => edge.split(">"));
   const level = {
-    boxes: ids.map((id) => ({ id, label: id, detail: "", children: 0 }) as Box),
-    edges: ends.map(([from, to]): Edge => ({ from, to, kind: "data", crossing: false })),
+    boxes: ids.map((id) => ({ id, label: id, detail: "", children: 0 }) as BoxJson),
+    edges: ends.map(([from, to]): EdgeJson => ({ from, to, kind: "data", crossing: false })),
     open_at_first: [],
   };
   return layOut(

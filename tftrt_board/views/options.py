@@ -11,6 +11,8 @@ from tftrt_board.model.graph import Dims
 from tftrt_board.model.run import Role
 from tftrt_board.model.settings import SETTINGS, WHAT_IF_SETTINGS, Change, Setting
 
+CHANGE_KEYS = (*(str(setting.query_key) for setting in WHAT_IF_SETTINGS.values()), "assume_supported")
+
 _LARGEST_NUMBER = 2**31
 
 

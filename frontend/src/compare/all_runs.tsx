@@ -7,22 +7,10 @@ import { Strip } from "../components/strip";
 import { type Column, Table } from "../components/table";
 import { showRun } from "../data/address";
 import { cached } from "../data/api";
+import type { BriefJson } from "../data/generated";
 import { request } from "../data/request";
 import { currentRun, listing, logdirRevision } from "../data/runs";
-import type { Counts, StripPiece, Summary } from "../data/types";
 import { duration, percent } from "../format";
-
-interface Brief {
-  name: string;
-  settings: Record<string, string>;
-  counts: Counts | null;
-  flops_share: number | null;
-  switches: number | null;
-  findings: { code: string; severity: "error" | "warning" | "info"; title: string }[];
-  strip: StripPiece[];
-  timing: { per_call_us: number | null; basis: string; of_original: boolean } | null;
-  measurements: Summary["measurements"];
-}
 
 const SETTING_TITLES: Record<string, string> = {
   precision_mode: "Precision",
@@ -36,16 +24,16 @@ const SETTING_TITLES: Record<string, string> = {
 };
 
 /** One request at a time, so that the server stays free for the rest of the page. */
-function useBriefs(): [Brief[], boolean] {
-  const [state, setState] = useState<[Brief[], boolean]>([[], true]);
+function useBriefs(): [BriefJson[], boolean] {
+  const [state, setState] = useState<[BriefJson[], boolean]>([[], true]);
   useEffect(() => {
     let wanted = true;
     (async () => {
-      const briefs: Brief[] = [];
+      const briefs: BriefJson[] = [];
       for (const { name, kind, revision } of listing.peek()?.runs ?? []) {
         if (!wanted) return;
         if (kind !== "model" || !revision) continue;
-        const ask = () => request<Brief>("brief", { run: name });
+        const ask = () => request("brief", { run: name });
         // A run that fails says why when it is opened.
         briefs.push(
           ...(await cached(`brief ${name} ${revision}`, ask).then(
@@ -64,7 +52,7 @@ function useBriefs(): [Brief[], boolean] {
   return state;
 }
 
-function settingColumns(briefs: Brief[]): Column<Brief>[] {
+function settingColumns(briefs: BriefJson[]): Column<BriefJson>[] {
   const keys = [...new Set(briefs.flatMap((brief) => Object.keys(brief.settings)))];
   return keys
     .filter((key) => new Set(briefs.flatMap((brief) => brief.settings[key] ?? [])).size > 1)
@@ -75,11 +63,11 @@ function settingColumns(briefs: Brief[]): Column<Brief>[] {
     }));
 }
 
-function timeColumns(briefs: Brief[]): Column<Brief>[] {
+function timeColumns(briefs: BriefJson[]): Column<BriefJson>[] {
   const labels = [...new Set(briefs.flatMap((brief) => brief.measurements.map(({ label }) => label)))];
   const times = labels.map((label) => ({
     title: `${label} latency`,
-    us: (row: Brief) => 1000 * (row.measurements.find((each) => each.label === label)?.median_ms ?? 0),
+    us: (row: BriefJson) => 1000 * (row.measurements.find((each) => each.label === label)?.median_ms ?? 0),
   }));
   const bases = new Set(briefs.flatMap(({ timing }) => (timing?.of_original === false ? timing.basis : [])));
   for (const basis of bases) {
@@ -96,14 +84,14 @@ function timeColumns(briefs: Brief[]): Column<Brief>[] {
   }));
 }
 
-function opsOf({ counts }: Brief): [inEngines: number, all: number] | null {
+function opsOf({ counts }: BriefJson): [inEngines: number, all: number] | null {
   if (!counts || counts.unknown_engines) return null;
   return [counts.ops_in_engines, counts.ops_in_engines + counts.ops_native];
 }
 
-const problems = (row: Brief) => row.findings.filter(({ severity }) => severity !== "info");
+const problems = (row: BriefJson) => row.findings.filter(({ severity }) => severity !== "info");
 
-const RESULTS: Column<Brief>[] = [
+const RESULTS: Column<BriefJson>[] = [
   { title: "Engines", numeric: true, value: (row) => row.counts?.engine_count ?? null },
   {
     title: "Coverage",
@@ -148,7 +136,7 @@ const RESULTS: Column<Brief>[] = [
   },
 ];
 
-const PLACEMENT: Column<Brief> = {
+const PLACEMENT: Column<BriefJson> = {
   title: "Placement, from input to output",
   wide: true,
   value: () => "",
@@ -157,7 +145,7 @@ const PLACEMENT: Column<Brief> = {
 
 export function AllRuns() {
   const [briefs, loading] = useBriefs();
-  const name: Column<Brief> = { title: "Run", value: (row) => row.name };
+  const name: Column<BriefJson> = { title: "Run", value: (row) => row.name };
   return (
     <div class="all-runs">
       <Table

@@ -1,17 +1,17 @@
 // The run that the one on show is compared with.
 import { addressKey } from "../data/address";
+import type { SummaryJson } from "../data/generated";
 import { listing } from "../data/runs";
-import type { Summary } from "../data/types";
 
 const askedBase = addressKey("base");
 
-export function comparableRuns({ name, kind }: Summary): string[] {
+export function comparableRuns({ name, kind }: SummaryJson): string[] {
   const runs = listing.value?.runs ?? [];
   return runs.filter((run) => run.name !== name && run.kind === kind).map((run) => run.name);
 }
 
 /** For a prediction, the real run. Otherwise the one asked for, or the first in the same folder. */
-export function baseOf(summary: Summary): string | undefined {
+export function baseOf(summary: SummaryJson): string | undefined {
   if (summary.predicted) return summary.name;
   const others = comparableRuns(summary);
   if (askedBase.value !== undefined) return others.find((name) => name === askedBase.value);

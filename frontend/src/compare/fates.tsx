@@ -2,20 +2,13 @@
 import { Loaded } from "../components/status";
 import { type Column, Table } from "../components/table";
 import { useRoute } from "../data/api";
+import type { FateJson } from "../data/generated";
 import { integer, plural, tally } from "../format";
 import { showOp } from "../graph/navigate";
 
-interface Fate {
-  label: string;
-  op: string;
-  fate: string;
-  id: string | null;
-  engine: string | null;
-}
-
 const TYPES_SHOWN = 5;
 
-function heading(title: string, rows: Fate[]) {
+function heading(title: string, rows: FateJson[]) {
   const types = tally(rows, (row) => row.op).slice(0, TYPES_SHOWN);
   return (
     <span>
@@ -29,9 +22,9 @@ function heading(title: string, rows: Fate[]) {
 
 export function Fates() {
   return (
-    <Loaded answer={useRoute<{ ops: Fate[]; titles: Record<string, string> }>("fates")}>
+    <Loaded answer={useRoute("fates")}>
       {({ ops, titles }) => {
-        const columns: Column<Fate>[] = [
+        const columns: Column<FateJson>[] = [
           { title: "Op", value: (row) => row.label, wide: true },
           { title: "Type", value: (row) => row.op },
           { title: "Fate", value: (row) => titles[row.fate] },

@@ -1,7 +1,7 @@
 import { Select, Toggle } from "../components/buttons";
 import { Callout } from "../components/status";
 import { addressKey, go } from "../data/address";
-import type { Summary } from "../data/types";
+import type { SummaryJson } from "../data/generated";
 import { AllRuns } from "./all_runs";
 import { baseOf, comparableRuns } from "./base";
 import { Fates } from "./fates";
@@ -10,7 +10,7 @@ import "./compare.css";
 
 const askedMode = addressKey("compare");
 
-function WithBase({ summary }: { summary: Summary }) {
+function WithBase({ summary }: { summary: SummaryJson }) {
   const base = baseOf(summary);
   if (base !== undefined) return <TwoRuns base={base} isModel={summary.kind === "model"} />;
   const hasOthers = comparableRuns(summary).length > 0;
@@ -21,12 +21,12 @@ function WithBase({ summary }: { summary: Summary }) {
   );
 }
 
-function WithOriginal({ summary }: { summary: Summary }) {
+function WithOriginal({ summary }: { summary: SummaryJson }) {
   if (summary.pairings.some(({ role }) => role === "original")) return <Fates />;
   return <Callout>Put the model as it was before conversion into the logdir, near this one.</Callout>;
 }
 
-export function ComparePanel({ summary }: { summary: Summary }) {
+export function ComparePanel({ summary }: { summary: SummaryJson }) {
   const isModel = summary.kind === "model";
   const mode = isModel ? (askedMode.value ?? "all") : "two";
   const others = comparableRuns(summary).map((name): [string, string] => [name, name]);

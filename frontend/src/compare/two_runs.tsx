@@ -5,47 +5,12 @@ import { Evidence } from "../components/evidence";
 import { Callout, Loaded } from "../components/status";
 import { type Column, Table } from "../components/table";
 import { useRoute } from "../data/api";
+import type { ComparisonJson, LayerMovesJson, MoveJson, RegroupingJson } from "../data/generated";
 import { integer, plural } from "../format";
 import { showEngine, showNodes, showOp, showOverlay } from "../graph/navigate";
 import { LayersComparison } from "../layers/comparison";
-import type { LayersComparisonData } from "../layers/types";
 
-interface Move {
-  id: string;
-  label: string;
-  op: string;
-  layer: string;
-  direction: "to_tensorrt" | "to_native";
-  reason: string;
-  evidence: string;
-}
-
-interface LayerMoves {
-  layer: string;
-  to_tensorrt: number;
-  to_native: number;
-}
-
-interface Regrouping {
-  kind: string;
-  before: string[];
-  after: string[];
-}
-
-interface Comparison {
-  to_tensorrt: string[];
-  to_native: string[];
-  only_in_a: string[];
-  only_in_b: string[];
-  shared_ops: number;
-  caveat: string | null;
-  moves: Move[];
-  by_layer: LayerMoves[];
-  engines: Regrouping[];
-  engine_layers: LayersComparisonData | null;
-}
-
-const MOVE_COLUMNS: Column<Move>[] = [
+const MOVE_COLUMNS: Column<MoveJson>[] = [
   { title: "Op", value: (row) => row.label, wide: true },
   { title: "Type", value: (row) => row.op },
   { title: "Moved", value: (row) => (row.direction === "to_tensorrt" ? "into TensorRT" : "out of TensorRT") },
@@ -53,7 +18,7 @@ const MOVE_COLUMNS: Column<Move>[] = [
   { title: "Evidence", value: (row) => row.evidence, cell: (row) => <Evidence evidence={row.evidence} /> },
 ];
 
-const LAYER_COLUMNS: Column<LayerMoves>[] = [
+const LAYER_COLUMNS: Column<LayerMovesJson>[] = [
   { title: "Layer", value: (row) => row.layer, wide: true },
   { title: "Into TensorRT", value: (row) => row.to_tensorrt, numeric: true },
   { title: "Out of TensorRT", value: (row) => row.to_native, numeric: true },
@@ -61,13 +26,13 @@ const LAYER_COLUMNS: Column<LayerMoves>[] = [
 
 const engineNames = (names: string[]) => names.map((name) => name.split("/").pop()).join(", ") || null;
 
-const ENGINE_COLUMNS: Column<Regrouping>[] = [
+const ENGINE_COLUMNS: Column<RegroupingJson>[] = [
   { title: "Change", value: (row) => row.kind },
   { title: "Engines before", value: (row) => engineNames(row.before), wide: true },
   { title: "Engines now", value: (row) => engineNames(row.after), wide: true },
 ];
 
-function moveHeading(_: string, [{ direction, reason }, ...rest]: Move[]) {
+function moveHeading(_: string, [{ direction, reason }, ...rest]: MoveJson[]) {
   const count = plural(rest.length + 1, "op");
   return (
     <span>
@@ -79,7 +44,7 @@ function moveHeading(_: string, [{ direction, reason }, ...rest]: Move[]) {
   );
 }
 
-function Moves({ comparison }: { comparison: Comparison }) {
+function Moves({ comparison }: { comparison: ComparisonJson }) {
   const [by, setBy] = useState<"ops" | "layers" | "engines">("ops");
   const { moves, by_layer, engines } = comparison;
   const toggle = (
@@ -95,7 +60,7 @@ function Moves({ comparison }: { comparison: Comparison }) {
     />
   );
   if (by === "layers") {
-    const show = ({ layer }: LayerMoves) =>
+    const show = ({ layer }: LayerMovesJson) =>
       showNodes(
         `Moved in ${layer}`,
         moves.filter((move) => move.layer === layer).map((move) => move.id),
@@ -107,14 +72,14 @@ function Moves({ comparison }: { comparison: Comparison }) {
     );
   }
   if (by === "engines") {
-    const show = ({ after }: Regrouping) => after.length > 0 && showEngine(after[0]);
+    const show = ({ after }: RegroupingJson) => after.length > 0 && showEngine(after[0]);
     return (
       <Table key={by} name="engine changes" rows={engines} columns={ENGINE_COLUMNS} onRow={show}>
         {toggle}
       </Table>
     );
   }
-  const groups = { key: (row: Move) => row.direction + row.reason, heading: moveHeading };
+  const groups = { key: (row: MoveJson) => row.direction + row.reason, heading: moveHeading };
   return (
     <Table
       key={by}
@@ -129,7 +94,7 @@ function Moves({ comparison }: { comparison: Comparison }) {
   );
 }
 
-function Placement({ comparison }: { comparison: Comparison }) {
+function Placement({ comparison }: { comparison: ComparisonJson }) {
   const { to_tensorrt, to_native, only_in_a, only_in_b, shared_ops, moves, engines } = comparison;
   if (!shared_ops && !comparison.caveat)
     return <Callout>These runs share no op name, so they seem to be different models.</Callout>;
@@ -155,7 +120,7 @@ function Placement({ comparison }: { comparison: Comparison }) {
 
 export function TwoRuns({ base, isModel }: { base: string; isModel: boolean }) {
   return (
-    <Loaded answer={useRoute<Comparison>("comparison", { base })}>
+    <Loaded answer={useRoute("comparison", { base })}>
       {(comparison) => (
         <>
           {isModel && <Placement comparison={comparison} />}

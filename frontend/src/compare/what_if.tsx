@@ -6,35 +6,17 @@ import { Badge, Callout, Loaded, Section } from "../components/status";
 import { type Column, Table } from "../components/table";
 import { address, CHANGE_KEYS, type Params, reshape, runOptions, showChange } from "../data/address";
 import { useLogdirRoute } from "../data/api";
+import type { BlockerJson, BlockersJson, ChangeKey, CountsJson, SummaryJson } from "../data/generated";
 import { NEEDS_SERVER, offline } from "../data/offline";
-import type { Counts, Summary } from "../data/types";
 import { percent, plural } from "../format";
 import { TwoRuns } from "./two_runs";
 
-interface Blocker {
-  op: string;
-  reason: string;
-  refused_ops: number;
-  gained_ops: number;
-  engine_count: number;
-}
-
-interface Real {
-  settings: {
-    minimum_segment_size: number | null;
-    max_engines: number | null;
-    use_dynamic_shape: boolean | null;
-  };
-  counts: Counts;
-  blockers: Blocker[];
-}
-
-const allOps = (counts: Counts) => counts.ops_in_engines + counts.ops_native;
+const allOps = (counts: CountsJson) => counts.ops_in_engines + counts.ops_native;
 
 const TEXT = { type: "text" } as const;
 const NUMBER = { type: "number" } as const;
 
-function Field(props: { name: string; label: string; placeholder: string; min?: number }) {
+function Field(props: { name: ChangeKey; label: string; placeholder: string; min?: number }) {
   const { name, label, ...rest } = props;
   const field = useRef<HTMLInputElement>(null);
   const applied = address.value[name] ?? "";
@@ -58,7 +40,7 @@ function Field(props: { name: string; label: string; placeholder: string; min?: 
   );
 }
 
-function Settings({ settings }: Real) {
+function Settings({ settings }: BlockersJson) {
   const mode =
     settings.use_dynamic_shape === null
       ? ""
@@ -93,7 +75,7 @@ function Settings({ settings }: Real) {
   );
 }
 
-function Outcome({ label, counts }: { label: string; counts: Counts }) {
+function Outcome({ label, counts }: { label: string; counts: CountsJson }) {
   return (
     <span class="outcome">
       <span class="muted">{label}</span>
@@ -103,8 +85,8 @@ function Outcome({ label, counts }: { label: string; counts: Counts }) {
   );
 }
 
-function Blockers({ counts, blockers }: Real) {
-  const columns: Column<Blocker>[] = [
+function Blockers({ counts, blockers }: BlockersJson) {
+  const columns: Column<BlockerJson>[] = [
     { title: "Op type", value: (row) => row.op },
     { title: "Reason", value: (row) => row.reason, wide: true },
     { title: "Refused", value: (row) => row.refused_ops, numeric: true },
@@ -122,7 +104,7 @@ function Blockers({ counts, blockers }: Real) {
     },
     { title: "Engines then", value: (row) => row.engine_count, numeric: true },
   ];
-  const onRow = offline ? undefined : (row: Blocker) => showChange({ assume_supported: row.op });
+  const onRow = offline ? undefined : (row: BlockerJson) => showChange({ assume_supported: row.op });
   return (
     <Section
       title={
@@ -136,13 +118,13 @@ function Blockers({ counts, blockers }: Real) {
   );
 }
 
-export function WhatIfPanel({ summary }: { summary: Summary }) {
+export function WhatIfPanel({ summary }: { summary: SummaryJson }) {
   const options = Object.entries(runOptions.value).filter(([key]) => !CHANGE_KEYS.includes(key));
   const query: Params = { ...Object.fromEntries(options), run: summary.name };
   return (
     <div class="page">
       {offline && <Callout>{NEEDS_SERVER}</Callout>}
-      <Loaded answer={useLogdirRoute<Real>("blockers", query)}>
+      <Loaded answer={useLogdirRoute("blockers", query)}>
         {(real) => (
           <>
             <Settings {...real} />

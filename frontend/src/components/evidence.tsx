@@ -1,8 +1,10 @@
-import type { Quote } from "../data/types";
+import type { QuoteJson, ReasonJson } from "../data/generated";
 import { CopyButton } from "./buttons";
 import { Badge } from "./status";
 
-const EVIDENCE: Record<string, [label: string, meaning: string]> = {
+type EvidenceKind = ReasonJson["evidence"];
+
+const EVIDENCE: Record<EvidenceKind, [label: string, meaning: string]> = {
   log: ["from the log", "TensorFlow said so."],
   graph: ["from the graph", "Read from the model's file."],
   inferred: [
@@ -13,7 +15,7 @@ const EVIDENCE: Record<string, [label: string, meaning: string]> = {
   layers: ["from the layers", "Read from TensorRT's export of the engine's layers."],
 };
 
-export function Evidence({ evidence }: { evidence: string }) {
+export function Evidence({ evidence }: { evidence: EvidenceKind }) {
   const [label, meaning] = EVIDENCE[evidence];
   return (
     <Badge tone={evidence === "inferred" ? "inferred" : undefined} title={meaning}>
@@ -22,7 +24,7 @@ export function Evidence({ evidence }: { evidence: string }) {
   );
 }
 
-export function Quoted({ quote }: { quote: Quote }) {
+export function Quoted({ quote }: { quote: QuoteJson }) {
   return (
     <blockquote class="quote">
       <cite title={quote.path}>

@@ -1,6 +1,8 @@
 import { useMemo } from "preact/hooks";
-import type { StripPiece } from "../data/types";
+import type { SummaryJson } from "../data/generated";
 
+/** Consecutive ops with one placement: how many, and their engine. */
+export type StripPiece = SummaryJson["strip"][number];
 export type Span = [start: number, length: number];
 
 /** Adds a span, joining it to the last if they touch, which leaves no seam. */

@@ -1,12 +1,18 @@
 // All that a link must restore, kept in the URL's hash.
 import { computed, signal } from "@preact/signals";
+import type { ChangeKey } from "./generated";
 import { readHash, writeHash } from "./hash";
 import { host } from "./host";
 
 export type Params = Record<string, string | undefined>;
 
 /** The keys of a what-if. While any is set, every panel shows the predicted run. */
-export const CHANGE_KEYS = ["minimum_segment_size", "max_engines", "dynamic_shape", "assume_supported"];
+export const CHANGE_KEYS = Object.keys({
+  minimum_segment_size: true,
+  max_engines: true,
+  dynamic_shape: true,
+  assume_supported: true,
+} satisfies Record<ChangeKey, true>);
 const OPTION_KEYS = ["signature", "original", "log", "profile", "engine_layers", "shapes", ...CHANGE_KEYS];
 
 export const address = signal<Params>(readHash(host.location.hash));

@@ -1,6 +1,7 @@
 // Cached answers about the run being shown, as promises and as hooks.
 import { useLayoutEffect, useState } from "preact/hooks";
-import { type Query, request, routeUrl } from "./request";
+import type { Routes } from "./generated";
+import { type Query, type RouteName, request, routeUrl } from "./request";
 import { logdirRevision, runQuery, runRevision } from "./runs";
 
 const CACHE_LIMIT = 300;
@@ -17,9 +18,9 @@ export function cached<T>(key: string, build: () => Promise<T>): Promise<T> {
 }
 
 /** Asks a route about the current run, with its options. */
-export function ask<T>(route: string, query: Query = {}): Promise<T> {
+export function ask<R extends RouteName>(route: R, query: Query = {}): Promise<Routes[R]> {
   const whole = { ...runQuery.value, ...query };
-  return cached(routeUrl(route, whole) + runRevision.value, () => request<T>(route, whole));
+  return cached(routeUrl(route, whole) + runRevision.value, () => request(route, whole));
 }
 
 export interface Answer<T> {
@@ -45,14 +46,14 @@ export function useAnswer<T>(key: string | null, revision: string, load: () => P
 }
 
 /** A route's answer about the current run, with its options. A null `query` holds the request back. */
-export function useRoute<T>(route: string, query: Query | null = {}): Answer<T> {
+export function useRoute<R extends RouteName>(route: R, query: Query | null = {}): Answer<Routes[R]> {
   const key = query && routeUrl(route, { ...runQuery.value, ...query });
-  return useAnswer(key, runRevision.value, () => ask<T>(route, query ?? {}));
+  return useAnswer(key, runRevision.value, () => ask(route, query ?? {}));
 }
 
 /** A route's answer for exactly `query`, asked again when any run changes. */
-export function useLogdirRoute<T>(route: string, query: Query | null = {}): Answer<T> {
+export function useLogdirRoute<R extends RouteName>(route: R, query: Query | null = {}): Answer<Routes[R]> {
   const key = query && routeUrl(route, query);
   const revision = logdirRevision.value;
-  return useAnswer(key, revision, () => cached(key + revision, () => request<T>(route, query ?? {})));
+  return useAnswer(key, revision, () => cached(key + revision, () => request(route, query ?? {})));
 }

@@ -1,10 +1,13 @@
 // An exported report: the routes' answers are in the file, as views/export.py packed them.
-import type { Query } from "./request";
-import type { SearchResult } from "./types";
+
+import type { Routes, SearchJson } from "./generated";
+import type { Query, RouteName } from "./request";
+
+type Stored = Routes[RouteName] | { refused: string };
 
 interface Pack {
   worker: string;
-  answers: [route: string, query: Query, answer: Record<string, unknown>][];
+  answers: [route: string, query: Query, answer: Stored][];
 }
 
 export const NEEDS_SERVER = "This needs the server: open the logdir in TensorBoard.";
@@ -12,7 +15,7 @@ export const NEEDS_SERVER = "This needs the server: open the logdir in TensorBoa
 const packed = document.getElementById("tftrt-report")?.textContent;
 export const offline = packed !== undefined;
 
-const answers = new Map<string, Record<string, unknown>>();
+const answers = new Map<string, Stored>();
 export let workerUrl = "static/worker.js";
 
 function keyOf(route: string, query: Query): string {
@@ -27,11 +30,11 @@ export async function unpack(): Promise<void> {
   workerUrl = URL.createObjectURL(new Blob([pack.worker], { type: "text/javascript" }));
 }
 
-function lookUp<T>(route: string, query: Query): T {
+function lookUp<R extends RouteName>(route: R, query: Query): Routes[R] {
   const answer = answers.get(keyOf(route, query));
   if (answer === undefined) throw new Error(NEEDS_SERVER);
-  if (typeof answer.refused === "string") throw new Error(answer.refused);
-  return answer as T;
+  if ("refused" in answer && typeof answer.refused === "string") throw new Error(answer.refused);
+  return answer as Routes[R];
 }
 
 function matcher(text: string): (name: string) => boolean {
@@ -45,14 +48,14 @@ function matcher(text: string): (name: string) => boolean {
 }
 
 /** The export holds the hits of an empty search, which are all that there is to find. */
-function search({ q, ...query }: Query): SearchResult {
+function search({ q, ...query }: Query): SearchJson {
   const matches = matcher(String(q));
-  const everything = lookUp<SearchResult>("search", { ...query, q: "" });
+  const everything = lookUp("search", { ...query, q: "" });
   const hits = everything.hits.filter((hit) => matches(hit.name) || matches(hit.type));
   return { total: hits.length, hits };
 }
 
-export function answerOffline(route: string, query: Query): unknown {
+export function answerOffline(route: RouteName, query: Query): unknown {
   if (route === "search") return search(query);
   if (!Array.isArray(query.box)) return lookUp(route, query);
   return Object.assign({}, ...query.box.map((box) => lookUp(route, { ...query, box })));

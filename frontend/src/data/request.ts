@@ -1,7 +1,9 @@
 // One request to the plugin's routes, answered by the server or by an exported file.
 import type { Params } from "./address";
+import type { Routes } from "./generated";
 import { answerOffline, offline } from "./offline";
 
+export type RouteName = keyof Routes;
 export type Query = Record<string, Params[string] | string[]>;
 
 export function routeUrl(route: string, query: Query): string {
@@ -20,8 +22,8 @@ async function respond(route: string, query: Query): Promise<Response> {
   throw new Error(body.error ?? `TensorBoard answered ${response.status} ${response.statusText}.`);
 }
 
-export async function request<T>(route: string, query: Query = {}): Promise<T> {
-  return offline ? (answerOffline(route, query) as T) : (await respond(route, query)).json();
+export async function request<R extends RouteName>(route: R, query: Query = {}): Promise<Routes[R]> {
+  return offline ? (answerOffline(route, query) as Routes[R]) : (await respond(route, query)).json();
 }
 
 /** The answer of a route that gives a file. */

@@ -1,10 +1,10 @@
 // The list of runs, which fills in while the server is still reading, and the run being shown.
 import { computed, signal } from "@preact/signals";
 import { addressKey, runOptions } from "./address";
+import type { ListingJson } from "./generated";
 import { request } from "./request";
-import type { Listing } from "./types";
 
-export const listing = signal<Listing | null>(null);
+export const listing = signal<ListingJson | null>(null);
 export const listingError = signal<string | null>(null);
 
 export const askedRun = addressKey("run");
@@ -31,7 +31,7 @@ export async function refreshRuns(): Promise<void> {
   refreshing = true;
   try {
     do {
-      const next = await request<Listing>("runs");
+      const next = await request("runs");
       // The run on show stays put while others arrive ahead of it.
       if (!next.runs.some((run) => run.name === firstRun.peek())) firstRun.value = next.first ?? undefined;
       listing.value = next;

@@ -3,7 +3,8 @@ import { Button, CopyButton } from "../components/buttons";
 import { Badge, Callout, Facts, Loaded, Section } from "../components/status";
 import { go } from "../data/address";
 import { useRoute } from "../data/api";
-import { type Details, type Findings, ROOT, type Summary } from "../data/types";
+import type { DetailsJson, SummaryJson } from "../data/generated";
+import { ROOT } from "../graph/ids";
 import { SHORTCUTS } from "../graph/keys";
 import type { Drawn, Picture } from "../graph/levels";
 import { showDrawn, showEngine } from "../graph/navigate";
@@ -14,7 +15,7 @@ import "./details.css";
 const PLACEMENT_NAMES = { tensorrt: "TensorRT", native: "TensorFlow", mixed: "TensorRT and TensorFlow" };
 
 function RuntimeMarks({ engine }: { engine: string }) {
-  const marks = useRoute<Findings>("findings").data?.marks ?? {};
+  const marks = useRoute("findings").data?.marks ?? {};
   if (!Object.hasOwn(marks, engine)) return null;
   return (
     <Callout severity="error">
@@ -26,7 +27,7 @@ function RuntimeMarks({ engine }: { engine: string }) {
   );
 }
 
-function Body({ details }: { details: Details }) {
+function Body({ details }: { details: DetailsJson }) {
   const { note, engine, reason, facts, attrs } = details;
   return (
     <>
@@ -68,7 +69,15 @@ function Trail({ drawn }: { drawn: Drawn }) {
   );
 }
 
-function Selection({ id, details, picture }: { id: string; details: Details; picture: Picture | undefined }) {
+function Selection({
+  id,
+  details,
+  picture,
+}: {
+  id: string;
+  details: DetailsJson;
+  picture: Picture | undefined;
+}) {
   const { title, name, placement, engine } = details;
   const drawn = picture?.drawn.get(id);
   return (
@@ -109,7 +118,7 @@ function Selection({ id, details, picture }: { id: string; details: Details; pic
   );
 }
 
-function Overview({ details, settings }: { details: Details; settings: Summary["settings"] }) {
+function Overview({ details, settings }: { details: DetailsJson; settings: SummaryJson["settings"] }) {
   return (
     <>
       <h2>{details.title}</h2>
@@ -131,13 +140,13 @@ export function DetailsPane({
   summary,
   picture,
 }: {
-  summary: Summary | undefined;
+  summary: SummaryJson | undefined;
   picture: Picture | undefined;
 }) {
   const id = selected.value;
   // An op's details are the same in both views.
   const query = id?.startsWith("op:") ? { id } : { id: id ?? ROOT, view: view.value };
-  const answer = useRoute<Details>("details", settled.value ? query : null);
+  const answer = useRoute("details", settled.value ? query : null);
   return (
     <aside class="details" aria-label="Details" key={id}>
       <Loaded answer={answer}>

@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { Button } from "../components/buttons";
 import { Evidence, Quoted } from "../components/evidence";
 import { Section } from "../components/status";
-import type { Link, Reason } from "../data/types";
+import type { LinkJson, ReasonJson } from "../data/generated";
 import { integer } from "../format";
 import { show } from "../graph/navigate";
 
@@ -33,7 +33,7 @@ function FoldedList<T>(props: {
   );
 }
 
-export function Links({ title, links }: { title: string; links: Link[] | undefined }) {
+export function Links({ title, links }: { title: string; links: LinkJson[] | undefined }) {
   return (
     <FoldedList title={title} items={links}>
       {({ id, label, name, spec }) => (
@@ -63,7 +63,7 @@ export function Tally({ title, counts }: { title: string; counts: [string, numbe
   );
 }
 
-export function ReasonCard({ reason }: { reason: Reason }) {
+export function ReasonCard({ reason }: { reason: ReasonJson }) {
   return (
     <div class="reason">
       <p>

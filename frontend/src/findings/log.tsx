@@ -2,43 +2,45 @@
 import { Callout, Loaded, Section } from "../components/status";
 import { type Column, Table } from "../components/table";
 import { useRoute } from "../data/api";
-import type { Quote } from "../data/types";
+import type { LoggedEngineJson, QuoteJson, RefusedJson, RuntimeEventJson } from "../data/generated";
 
-type Row = { quote: Quote } & Record<string, unknown>;
-
-const field = (title: string, key: string, style: Partial<Column<Row>> = {}): Column<Row> => ({
-  title,
-  value: (row) => row[key] as string | number | null,
-  ...style,
-});
-
-const LINE: Column<Row> = { title: "Line", value: (row) => row.quote.line, numeric: true };
-const WIDE = { wide: true };
-const NUMERIC = { numeric: true };
-
-const PARTS: [key: string, title: string, columns: Column<Row>[]][] = [
-  [
-    "runtime",
-    "Run-time events",
-    [field("Event", "kind"), field("Engine", "engine"), field("Detail", "detail", WIDE)],
-  ],
-  [
-    "refused",
-    "Refused ops",
-    [
-      field("Type", "op"),
-      field("Ops", "count", NUMERIC),
-      field("Name", "name", WIDE),
-      field("Reason", "reason"),
-      field("The converter's message", "message", WIDE),
-    ],
-  ],
-  [
-    "engines",
-    "Segments",
-    [field("Engine", "name"), field("Nodes", "nodes", NUMERIC), field("Failure", "failure", WIDE)],
-  ],
+const EVENT_COLUMNS: Column<RuntimeEventJson>[] = [
+  { title: "Event", value: (row) => row.kind },
+  { title: "Engine", value: (row) => row.engine },
+  { title: "Detail", value: (row) => row.detail, wide: true },
 ];
+
+const REFUSED_COLUMNS: Column<RefusedJson>[] = [
+  { title: "Type", value: (row) => row.op },
+  { title: "Ops", value: (row) => row.count, numeric: true },
+  { title: "Name", value: (row) => row.name, wide: true },
+  { title: "Reason", value: (row) => row.reason },
+  { title: "The converter's message", value: (row) => row.message, wide: true },
+];
+
+const SEGMENT_COLUMNS: Column<LoggedEngineJson>[] = [
+  { title: "Engine", value: (row) => row.name },
+  { title: "Nodes", value: (row) => row.nodes, numeric: true },
+  { title: "Failure", value: (row) => row.failure, wide: true },
+];
+
+interface PartProps<Row> {
+  title: string;
+  rows: Row[];
+  columns: Column<Row>[];
+}
+
+/** A table of what some lines say, without the columns that they all leave empty. */
+function Part<Row extends { quote: QuoteJson }>({ title, rows, columns }: PartProps<Row>) {
+  if (!rows.length) return null;
+  const filled = columns.filter(({ value }) => rows.some((row) => value(row) !== null));
+  const line: Column<Row> = { title: "Line", value: (row) => row.quote.line, numeric: true };
+  return (
+    <Section title={title}>
+      <Table name={title.toLowerCase()} rows={rows} columns={[...filled, line]} />
+    </Section>
+  );
+}
 
 export function LogPanel() {
   return (
@@ -46,21 +48,14 @@ export function LogPanel() {
       <Callout>
         Put the converted model beside this log to see its graph, its coverage and every op's reason.
       </Callout>
-      <Loaded answer={useRoute<Record<string, Row[]>>("log")}>
-        {(log) =>
-          PARTS.filter(([key]) => log[key].length > 0).map(([key, title, columns]) => (
-            <Section key={key} title={title}>
-              <Table
-                name={title.toLowerCase()}
-                rows={log[key]}
-                columns={[
-                  ...columns.filter(({ value }) => log[key].some((row) => value(row) !== null)),
-                  LINE,
-                ]}
-              />
-            </Section>
-          ))
-        }
+      <Loaded answer={useRoute("log")}>
+        {(log) => (
+          <>
+            <Part title="Run-time events" rows={log.runtime} columns={EVENT_COLUMNS} />
+            <Part title="Refused ops" rows={log.refused} columns={REFUSED_COLUMNS} />
+            <Part title="Segments" rows={log.engines} columns={SEGMENT_COLUMNS} />
+          </>
+        )}
       </Loaded>
     </div>
   );

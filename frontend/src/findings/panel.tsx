@@ -5,8 +5,8 @@ import { Icon } from "../components/icon";
 import { Callout, Loaded } from "../components/status";
 import { go, showChange } from "../data/address";
 import { useRoute } from "../data/api";
+import type { FindingJson, QuoteJson, SummaryJson } from "../data/generated";
 import { NEEDS_SERVER, offline } from "../data/offline";
-import type { Finding, Findings, Quote, Summary } from "../data/types";
 import { plural } from "../format";
 import { showNodes } from "../graph/navigate";
 import "./findings.css";
@@ -15,8 +15,8 @@ function Actions({
   finding: { title, ops, engines, change },
   summary,
 }: {
-  finding: Finding;
-  summary: Summary;
+  finding: FindingJson;
+  summary: SummaryJson;
 }) {
   const nodes = [
     ops.length && plural(ops.length, "op"),
@@ -41,7 +41,7 @@ function Actions({
   );
 }
 
-function Quotes({ quotes }: { quotes: Quote[] }) {
+function Quotes({ quotes }: { quotes: QuoteJson[] }) {
   const [whole, setWhole] = useState(false);
   const shown = whole ? quotes : quotes.slice(0, 1);
   return (
@@ -58,7 +58,7 @@ function Quotes({ quotes }: { quotes: Quote[] }) {
   );
 }
 
-function FindingCard({ finding, summary }: { finding: Finding; summary: Summary }) {
+function FindingCard({ finding, summary }: { finding: FindingJson; summary: SummaryJson }) {
   return (
     <article class={`finding ${finding.severity}`} data-finding={finding.code}>
       <div class="toolbar">
@@ -80,10 +80,10 @@ function FindingCard({ finding, summary }: { finding: Finding; summary: Summary 
   );
 }
 
-export function FindingsPanel({ summary }: { summary: Summary }) {
+export function FindingsPanel({ summary }: { summary: SummaryJson }) {
   return (
     <div class="page">
-      <Loaded answer={useRoute<Findings>("findings")}>
+      <Loaded answer={useRoute("findings")}>
         {({ findings }) =>
           findings.length ? (
             findings.map((finding, index) => <FindingCard key={index} finding={finding} summary={summary} />)

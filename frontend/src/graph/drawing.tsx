@@ -1,7 +1,7 @@
 // The SVG of a laid-out level, and of the open boxes in it.
 import { useMemo } from "preact/hooks";
 import type { BarPart } from "../components/bar";
-import type { Box } from "../data/types";
+import type { BoxJson, Routes } from "../data/generated";
 import { Edges } from "./edges";
 import type { Layout, PlacedBox } from "./layout";
 import {
@@ -19,10 +19,10 @@ import type { Painter } from "./paint";
 export interface Dressing {
   paint: Painter;
   /** How many of the highlighted ops and engines a box holds. */
-  hits: (box: Box) => number;
+  hits: (box: BoxJson) => number;
   /** What happened at run time to the engines in a box. */
-  marks: (box: Box) => string[];
-  tensors: Record<string, string[][]>;
+  marks: (box: BoxJson) => string[];
+  tensors: Routes["tensors"];
   selected: string | undefined;
 }
 

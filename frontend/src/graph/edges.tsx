@@ -1,7 +1,7 @@
 // A level's edges, with the tensors that they carry.
 import { useMemo } from "preact/hooks";
-import { ROOT } from "../data/types";
 import { plural } from "../format";
+import { ROOT } from "./ids";
 import type { Layout, PlacedEdge } from "./layout";
 import { DETAIL_FONT, textWidth } from "./measure";
 import type { Point } from "./worker";

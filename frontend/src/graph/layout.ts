@@ -1,7 +1,9 @@
 // Places one level's boxes and routes its edges. Edges that leave the level end at a port on its
 // border, where the level around it takes them up.
-import { type Box, type Edge, type Level, UNUSED } from "../data/types";
+
+import type { BoxJson, EdgeJson, LevelJson } from "../data/generated";
 import { arrange } from "./arrange";
+import { UNUSED } from "./ids";
 import { closedSize, HEADER_HEIGHT } from "./measure";
 import { arrangeRegular } from "./regular";
 import type { LayoutJob, LayoutResult, Point } from "./worker";
@@ -12,12 +14,12 @@ export interface Rect extends Point {
 }
 
 export interface PlacedBox extends Rect {
-  box: Box;
+  box: BoxJson;
   inner?: Layout;
 }
 
 export interface PlacedEdge {
-  edge: Edge;
+  edge: EdgeJson;
   /** Pairs of points: an upright stretch past each rank. The gaps between them are curves. */
   points: Point[];
 }
@@ -45,7 +47,7 @@ interface Plan {
   ends: [from: number, to: number][];
 }
 
-function plan({ boxes, edges }: Level, sizes: LayoutJob["sizes"]): Plan {
+function plan({ boxes, edges }: LevelJson, sizes: LayoutJob["sizes"]): Plan {
   const inside = new Map(boxes.map((box, index) => [box.id, index]));
   const [entries, exits] = [new Map<string, number>(), new Map<string, number>()];
   const job: LayoutJob = { sizes: [...sizes], edges: [] };
@@ -150,7 +152,7 @@ class Router {
     return this.bands.get(this.result.centers[node].y) as Band;
   }
 
-  route(edge: Edge, index: number): PlacedEdge {
+  route(edge: EdgeJson, index: number): PlacedEdge {
     const [upper, lower] = this.plan.job.edges[index];
     const back = upper !== this.plan.ends[index][0];
     const passes = this.result.bends[index].flatMap(({ x, y }) => {
@@ -185,7 +187,7 @@ function upright(x: number, top: number, bottom: number): Point[] {
   ];
 }
 
-export async function layOut(id: string, level: Level, inners: (Layout | undefined)[]): Promise<Layout> {
+export async function layOut(id: string, level: LevelJson, inners: (Layout | undefined)[]): Promise<Layout> {
   const boxes = level.boxes.map((box, index) => {
     const inner = inners[index];
     const [width, height] = inner ? [inner.width, HEADER_HEIGHT + inner.height] : closedSize(box);

@@ -1,16 +1,17 @@
 import { NATIVE, Swatch, TENSORRT } from "../components/bar";
-import type { Overlay } from "../data/types";
-import { categoryColors, HEAT } from "./paint";
+import type { OverlayJson } from "../data/generated";
+import { HEAT } from "./paint";
 
 const PLACEMENTS = [
   { label: "TensorRT", color: TENSORRT },
   { label: "TensorFlow (native)", color: NATIVE },
 ];
 
-export function Legend({ overlay, boundaries }: { overlay: Overlay | undefined; boundaries: boolean }) {
+export function Legend({ overlay, boundaries }: { overlay: OverlayJson | undefined; boundaries: boolean }) {
+  const keys = overlay ? (overlay.categories ?? []) : PLACEMENTS;
   return (
     <ul class="legend" aria-label="Legend">
-      {(overlay ? categoryColors(overlay) : PLACEMENTS).map(({ label, color }) => (
+      {keys.map(({ label, color }) => (
         <li key={label}>
           <Swatch color={color} />
           {label}

@@ -1,9 +1,10 @@
 // One view of one run: its levels and their layouts, fetched and computed as boxes open.
 import { signal } from "@preact/signals";
 import { ask, cached } from "../data/api";
+import type { BoxJson, ContentsJson, LevelJson, Routes, ViewName } from "../data/generated";
 import { type Query, request, routeUrl } from "../data/request";
 import { runQuery, runRevision } from "../data/runs";
-import { type Box, type Contents, type Level, ROOT, type ViewName } from "../data/types";
+import { ROOT } from "./ids";
 import { type Layout, layOut, type PlacedBox } from "./layout";
 import { HEADER_HEIGHT } from "./measure";
 
@@ -35,8 +36,8 @@ function flatten(layout: Layout, into: Map<string, Drawn>, parent?: Drawn): Map<
 
 export class Levels {
   /** What each edge carries, by level. It needs shape inference, so it comes after the picture. */
-  readonly tensors = signal<Record<string, string[][]>>({});
-  private readonly known = new Map<string, Level>();
+  readonly tensors = signal<Routes["tensors"]>({});
+  private readonly known = new Map<string, LevelJson>();
   private readonly asked = new Map<string, Promise<void>>();
   private readonly layouts = new Map<string, { inners: (Layout | undefined)[]; layout: Promise<Layout> }>();
 
@@ -45,7 +46,7 @@ export class Levels {
     readonly query: Query,
   ) {}
 
-  private async requestAll<T>(route: string, ids: string[]): Promise<Record<string, T>> {
+  private async requestAll<R extends "level" | "tensors">(route: R, ids: string[]): Promise<Routes[R]> {
     const batches = [];
     for (let start = 0; start < ids.length; start += BOXES_PER_REQUEST) {
       batches.push(request(route, { ...this.query, box: ids.slice(start, start + BOXES_PER_REQUEST) }));
@@ -56,7 +57,7 @@ export class Levels {
   /** Asks for each level once, however many callers are waiting for it. */
   async load(ids: string[]): Promise<void> {
     const missing = ids.filter((id) => !this.known.has(id) && !this.asked.has(id));
-    const arrival = this.requestAll<Level>("level", missing)
+    const arrival = this.requestAll("level", missing)
       .then((levels) => {
         for (const [id, level] of Object.entries(levels)) this.known.set(id, level);
       })
@@ -72,7 +73,7 @@ export class Levels {
     const shown = [ROOT, ...[...drawn.values()].filter(({ inner }) => inner).map(({ box }) => box.id)];
     const missing = shown.filter((id) => !(id in this.tensors.peek()));
     if (!missing.length) return;
-    const fresh = await this.requestAll<string[][]>("tensors", missing);
+    const fresh = await this.requestAll("tensors", missing);
     this.tensors.value = { ...this.tensors.peek(), ...fresh };
   }
 
@@ -92,7 +93,7 @@ export class Levels {
   }
 
   /** Gets closed boxes ready, one at a time, while the user is still deciding which to open. */
-  async prepare(boxes: Box[], stop: AbortSignal): Promise<void> {
+  async prepare(boxes: BoxJson[], stop: AbortSignal): Promise<void> {
     for (const { id } of boxes.filter((box) => box.children).slice(0, MOST_PREPARED)) {
       if (stop.aborted) return;
       await this.load([id]);
@@ -109,8 +110,8 @@ export class Levels {
   }
 
   /** The boxes around a node, from the outermost down to the first that `descend` refuses. */
-  async pathTo(node: number, descend: (box: Box) => boolean): Promise<Box[]> {
-    const path: Box[] = [];
+  async pathTo(node: number, descend: (box: BoxJson) => boolean): Promise<BoxJson[]> {
+    const path: BoxJson[] = [];
     for (let id = ROOT; ; ) {
       await this.load([id]);
       const box = this.known.get(id)?.boxes.find(({ start, end }) => start <= node && node < end);
@@ -126,6 +127,6 @@ export function levelsOf(view: ViewName): Promise<Levels> {
   return cached(routeUrl("levels", query) + runRevision.value, async () => new Levels(view, query));
 }
 
-export function contentsOf(view: ViewName): Promise<Contents> {
-  return ask<Contents>("contents", { view });
+export function contentsOf(view: ViewName): Promise<ContentsJson> {
+  return ask("contents", { view });
 }

@@ -1,5 +1,5 @@
 // The sizes of boxes, and of the text in them.
-import type { Box } from "../data/types";
+import type { BoxJson } from "../data/generated";
 
 export const HEADER_HEIGHT = 44;
 export const TEXT_INSET = 11;
@@ -26,11 +26,11 @@ export function shorten(text: string, font: string, room: number): string {
   return `${text.slice(0, keep)}…${text.slice(-keep)}`;
 }
 
-export function textRoom(box: Box, width: number): number {
+export function textRoom(box: BoxJson, width: number): number {
   return width - 2 * TEXT_INSET - (box.children ? BUTTON_WIDTH : 0);
 }
 
-export function closedSize(box: Box): [width: number, height: number] {
+export function closedSize(box: BoxJson): [width: number, height: number] {
   const label = Math.min(textWidth(box.label, LABEL_FONT), MAX_LABEL_WIDTH);
   const detail = Math.min(
     textWidth(box.detail, DETAIL_FONT),

@@ -1,7 +1,7 @@
 // How other panels lead to the graph.
 import { signal } from "@preact/signals";
 import { go } from "../data/address";
-import type { Box, Contents, ViewName } from "../data/types";
+import type { BoxJson, ContentsJson, ViewName } from "../data/generated";
 import { contentsOf, levelsOf } from "./levels";
 import { askedOpen, setOpen, view } from "./state";
 
@@ -20,7 +20,7 @@ export interface Highlight {
 export const highlight = signal<Highlight | null>(null);
 
 /** The place in `nodes` of an op, or of an engine's first op; -1 for any other box. */
-export function nodeOf(id: string, { nodes }: Contents): number {
+export function nodeOf(id: string, { nodes }: ContentsJson): number {
   return nodes.findIndex(([op, engine]) => opId(op) === id || (engine !== null && engineId(engine) === id));
 }
 
@@ -30,8 +30,8 @@ export function setView(next: ViewName): void {
 
 async function openDownTo(
   id: string,
-  descend: (box: Box, open: string[]) => boolean,
-): Promise<Box | undefined> {
+  descend: (box: BoxJson, open: string[]) => boolean,
+): Promise<BoxJson | undefined> {
   const [levels, contents] = await Promise.all([levelsOf(view.peek()), contentsOf(view.peek())]);
   const { open } = await levels.picture(askedOpen.peek());
   const path = await levels.pathTo(nodeOf(id, contents), (box) => descend(box, open));

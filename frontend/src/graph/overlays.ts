@@ -2,17 +2,17 @@
 import { baseOf } from "../compare/base";
 import { addressKey, type Params } from "../data/address";
 import { type Answer, useRoute } from "../data/api";
-import type { Overlay, Summary } from "../data/types";
+import type { OverlayJson, SummaryJson } from "../data/generated";
 
 interface OverlayChoice {
   name: string;
   label: string;
-  applies: (summary: Summary) => boolean;
+  applies: (summary: SummaryJson) => boolean;
   /** What the `overlay` route needs besides the name. */
-  query?: (summary: Summary) => Params;
+  query?: (summary: SummaryJson) => Params;
 }
 
-const isModel = (summary: Summary) => summary.kind === "model";
+const isModel = (summary: SummaryJson) => summary.kind === "model";
 export const PLACEMENT = "placement";
 
 const OVERLAYS: OverlayChoice[] = [
@@ -31,14 +31,14 @@ const OVERLAYS: OverlayChoice[] = [
 
 const askedColor = addressKey("color");
 
-export function overlayChoices(summary: Summary): OverlayChoice[] {
+export function overlayChoices(summary: SummaryJson): OverlayChoice[] {
   return OVERLAYS.filter((choice) => choice.applies(summary));
 }
 
-export function useOverlay(summary: Summary | undefined): Answer<Overlay> & { name?: string } {
+export function useOverlay(summary: SummaryJson | undefined): Answer<OverlayJson> & { name?: string } {
   const choices = summary ? overlayChoices(summary) : [];
   const choice = choices.find(({ name }) => name === askedColor.value) ?? choices[0];
   const query =
     summary && choice && choice.name !== PLACEMENT ? { name: choice.name, ...choice.query?.(summary) } : null;
-  return { ...useRoute<Overlay>("overlay", query), name: choice?.name };
+  return { ...useRoute("overlay", query), name: choice?.name };
 }

@@ -1,7 +1,8 @@
 // How each box looks: its placement or an overlay, added up over the nodes that it holds.
-import { type BarPart, NATIVE, paletteColor, TENSORRT } from "../components/bar";
-import { type Box, type Contents, type Overlay, UNUSED } from "../data/types";
+import { type BarPart, NATIVE, TENSORRT } from "../components/bar";
+import type { BoxJson, ContentsJson, OverlayJson } from "../data/generated";
 import { duration, flops } from "../format";
+import { UNUSED } from "./ids";
 import type { Picture } from "./levels";
 import { engineId, opId } from "./navigate";
 
@@ -14,8 +15,8 @@ export interface Paint {
   figure?: string;
 }
 
-export type Painter = (box: Box) => Paint;
-type Nodes = Contents["nodes"];
+export type Painter = (box: BoxJson) => Paint;
+type Nodes = ContentsJson["nodes"];
 
 const NEUTRAL: Paint = { color: "var(--neutral)", strength: 0.1 };
 const TINT = 0.26;
@@ -36,29 +37,22 @@ export const paintPlacement: Painter = ({ id, kind, placement, ops, ops_in_engin
   ]);
 };
 
-export function categoryColors({
-  categories = [],
-}: Overlay): { key: string; label: string; color: string }[] {
-  let unnamed = 0;
-  return categories.map((category) => ({ ...category, color: category.color ?? paletteColor(unnamed++) }));
-}
-
-function formatAmount({ unit }: Overlay, amount: number): string {
+function formatAmount({ unit }: OverlayJson, amount: number): string {
   return unit === "flops" ? flops(amount) : duration(amount);
 }
 
 // Maps, because an op may be called "constructor".
-function lookups({ ops, engines = {} }: Overlay) {
+function lookups({ ops, engines = {} }: OverlayJson) {
   return [
     new Map(Object.entries(ops)),
     new Map<string | null, string | number>(Object.entries(engines)),
   ] as const;
 }
 
-function paintCategories(overlay: Overlay, nodes: Nodes): Painter {
+function paintCategories(overlay: OverlayJson, nodes: Nodes): Painter {
   const [ops, engines] = lookups(overlay);
   const keys = nodes.map(([id, engine, isOp]) => (isOp ? (ops.get(id) ?? engines.get(engine)) : undefined));
-  const categories = categoryColors(overlay);
+  const categories = overlay.categories ?? [];
   return ({ start, end }) => {
     const counts = new Map<unknown, number>();
     for (const key of keys.slice(start, end)) counts.set(key, (counts.get(key) ?? 0) + 1);
@@ -73,7 +67,7 @@ function countByEngine(nodes: Nodes): Map<string | null, number> {
 }
 
 /** An engine's amount is not split among its ops, so only a box with the whole engine gets it. */
-function amounts(overlay: Overlay, nodes: Nodes): (box: Box) => number {
+function amounts(overlay: OverlayJson, nodes: Nodes): (box: BoxJson) => number {
   const [ops, engines] = lookups(overlay);
   const sizes = countByEngine(nodes);
   return ({ start, end }) => {
@@ -90,7 +84,7 @@ function amounts(overlay: Overlay, nodes: Nodes): (box: Box) => number {
   };
 }
 
-function paintAmounts(overlay: Overlay, nodes: Nodes, { drawn }: Picture): Painter {
+function paintAmounts(overlay: OverlayJson, nodes: Nodes, { drawn }: Picture): Painter {
   const amountOf = amounts(overlay, nodes);
   const closed = [...drawn.values()].filter(({ inner }) => !inner);
   const most = closed.reduce((most, { box }) => Math.max(most, amountOf(box)), 0);
@@ -102,12 +96,12 @@ function paintAmounts(overlay: Overlay, nodes: Nodes, { drawn }: Picture): Paint
   };
 }
 
-export function paintOverlay(overlay: Overlay, { nodes }: Contents, picture: Picture): Painter {
+export function paintOverlay(overlay: OverlayJson, { nodes }: ContentsJson, picture: Picture): Painter {
   return overlay.categories ? paintCategories(overlay, nodes) : paintAmounts(overlay, nodes, picture);
 }
 
 /** Tells which of some ops and engines, given as box ids, a box holds a node of. */
-export function findWithin(ids: string[], { nodes }: Contents): (box: Box) => string[] {
+export function findWithin(ids: string[], { nodes }: ContentsJson): (box: BoxJson) => string[] {
   const wanted = new Set(ids);
   const matches = nodes.map(([id, engine]) =>
     [opId(id), engineId(engine ?? "")].find((each) => wanted.has(each)),

@@ -2,9 +2,9 @@ import { useSignalEffect } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
 import { Callout, Loaded } from "../components/status";
 import { useAnswer, useRoute } from "../data/api";
+import type { BoxJson, ContentsJson, FindingsJson, OverlayJson, SummaryJson } from "../data/generated";
 import { routeUrl } from "../data/request";
 import { currentRun, runQuery, runRevision } from "../data/runs";
-import type { Box, Contents, Findings, Overlay, Summary } from "../data/types";
 import { DetailsPane } from "../details/pane";
 import { Canvas } from "./canvas";
 import type { Dressing } from "./drawing";
@@ -18,7 +18,7 @@ import { GraphToolbar, HighlightBar } from "./toolbar";
 import "./graph.css";
 
 /** The selected box or, while that is shut away or folded in, the box that holds it. */
-function drawnSelection({ drawn }: Picture, contents: Contents | undefined, id: string | undefined) {
+function drawnSelection({ drawn }: Picture, contents: ContentsJson | undefined, id: string | undefined) {
   if (id === undefined || drawn.has(id) || !contents) return id;
   const node = nodeOf(id, contents);
   return [...drawn.values()].findLast(({ box }) => box.start <= node && node < box.end)?.box.id;
@@ -27,16 +27,16 @@ function drawnSelection({ drawn }: Picture, contents: Contents | undefined, id: 
 const NO_HITS = () => 0;
 const NO_MARKS = () => [];
 
-function markFinder({ marks }: Findings, contents: Contents): (box: Box) => string[] {
+function markFinder({ marks }: FindingsJson, contents: ContentsJson): (box: BoxJson) => string[] {
   const byId = new Map(Object.entries(marks).map(([engine, texts]) => [engineId(engine), texts]));
   if (!byId.size) return NO_MARKS;
   const within = findWithin([...byId.keys()], contents);
   return (box) => (box.engines ? [...new Set(within(box).flatMap((id) => byId.get(id) ?? []))] : []);
 }
 
-function useDressing(picture: Picture, overlay: Overlay | undefined): Dressing {
-  const contents = useRoute<Contents>("contents", settled.value ? { view: picture.levels.view } : null).data;
-  const findings = useRoute<Findings>("findings", settled.value ? {} : null).data;
+function useDressing(picture: Picture, overlay: OverlayJson | undefined): Dressing {
+  const contents = useRoute("contents", settled.value ? { view: picture.levels.view } : null).data;
+  const findings = useRoute("findings", settled.value ? {} : null).data;
   const paint = useMemo(
     () => (overlay && contents ? paintOverlay(overlay, contents, picture) : paintPlacement),
     [overlay, contents, picture],
@@ -44,7 +44,7 @@ function useDressing(picture: Picture, overlay: Overlay | undefined): Dressing {
   const hits = useMemo(() => {
     if (!highlight.value || !contents) return NO_HITS;
     const within = findWithin(highlight.value.ids, contents);
-    return (box: Box) => within(box).length;
+    return (box: BoxJson) => within(box).length;
   }, [highlight.value, contents]);
   const marks = useMemo(
     () => (findings && contents ? markFinder(findings, contents) : NO_MARKS),
@@ -59,7 +59,7 @@ function useDressing(picture: Picture, overlay: Overlay | undefined): Dressing {
   };
 }
 
-function Dressed({ picture, overlay }: { picture: Picture; overlay: Overlay | undefined }) {
+function Dressed({ picture, overlay }: { picture: Picture; overlay: OverlayJson | undefined }) {
   useEffect(() => {
     // The picture is whole without its edges' labels.
     picture.levels.loadTensors(picture).catch(() => {});
@@ -87,7 +87,7 @@ export function prefetchPictures(): void {
 }
 
 /** It starts drawing before `summary` has arrived. */
-export function GraphPanel({ summary, hidden }: { summary: Summary | undefined; hidden: boolean }) {
+export function GraphPanel({ summary, hidden }: { summary: SummaryJson | undefined; hidden: boolean }) {
   const picture = useAnswer(
     routeUrl(view.value, runQuery.value),
     `${runRevision.value} ${openText.value}`,

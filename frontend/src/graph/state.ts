@@ -1,8 +1,8 @@
 // The graph's part of the address, and what the graph tells the rest of the page.
 import { computed, signal } from "@preact/signals";
 import { addressKey, go } from "../data/address";
+import type { BoxJson, ViewName } from "../data/generated";
 import { currentRun, runQuery } from "../data/runs";
-import type { Box, ViewName } from "../data/types";
 import type { Drawn, Picture } from "./levels";
 
 const askedView = addressKey("view");
@@ -32,7 +32,7 @@ export function toggle({ open }: Picture, { box, inner }: Drawn): void {
 }
 
 /** The closed boxes that are on the screen. */
-export const inView = signal<Box[]>([]);
+export const inView = signal<BoxJson[]>([]);
 
 export const settledQuery = signal<object | null>(null);
 

@@ -2,7 +2,7 @@ import { useState } from "preact/hooks";
 import { Button, Select, Toggle } from "../components/buttons";
 import { Badge } from "../components/status";
 import { go } from "../data/address";
-import type { Summary, ViewName } from "../data/types";
+import type { SummaryJson, ViewName } from "../data/generated";
 import { integer } from "../format";
 import { contentsOf } from "./levels";
 import { highlight, setView, show } from "./navigate";
@@ -20,7 +20,7 @@ export function GraphToolbar({
   summary,
   color,
 }: {
-  summary: Summary | undefined;
+  summary: SummaryJson | undefined;
   color: string | undefined;
 }) {
   const [partial, setPartial] = useState(false);

@@ -1,13 +1,13 @@
 import { Section } from "../components/status";
 import { type Column, Table } from "../components/table";
+import type { AlignedRowJson, ExportSummaryJson, LayersComparisonJson } from "../data/generated";
 import { duration } from "../format";
 import { timeColumn } from "../time/breakdown";
 import { ExportFacts, Groups, headline, microseconds } from "./summary";
-import type { AlignedRow, ExportSummary, LayersComparisonData } from "./types";
 
 type SideName = "a" | "b";
 
-function totalMs(summaries: ExportSummary[]): number | null {
+function totalMs(summaries: ExportSummaryJson[]): number | null {
   if (summaries.some((summary) => summary.total_ms === null)) return null;
   return summaries.reduce((sum, summary) => sum + (summary.total_ms ?? 0), 0);
 }
@@ -17,17 +17,17 @@ function change(a: number, b: number): string {
   return ratio < 1.005 ? "as fast" : `${ratio.toFixed(2)} × ${b < a ? "faster" : "slower"}`;
 }
 
-function sideColumns(side: SideName, timed: boolean): Column<AlignedRow>[] {
+function sideColumns(side: SideName, timed: boolean): Column<AlignedRowJson>[] {
   const name = side.toUpperCase();
-  const layers: Column<AlignedRow> = {
+  const layers: Column<AlignedRowJson> = {
     title: `${name}: layers`,
     value: (row) => [row[side].layers.length || "none", ...row[side].precisions].join(" · "),
   };
   return timed ? [layers, timeColumn(`${name}: time`, (row) => microseconds(row[side].ms))] : [layers];
 }
 
-function changeColumns(): Column<AlignedRow>[] {
-  const saved = ({ a, b }: AlignedRow) => 1000 * ((a.ms ?? 0) - (b.ms ?? 0));
+function changeColumns(): Column<AlignedRowJson>[] {
+  const saved = ({ a, b }: AlignedRowJson) => 1000 * ((a.ms ?? 0) - (b.ms ?? 0));
   return [
     {
       ...timeColumn("B saves", saved),
@@ -42,7 +42,7 @@ function changeColumns(): Column<AlignedRow>[] {
   ];
 }
 
-function Side({ title, summaries }: { title: string; summaries: ExportSummary[] }) {
+function Side({ title, summaries }: { title: string; summaries: ExportSummaryJson[] }) {
   return (
     <Section title={title}>
       {summaries.map((summary) => (
@@ -61,9 +61,9 @@ function Side({ title, summaries }: { title: string; summaries: ExportSummary[] 
 }
 
 /** Two runs' engine layers side by side, aligned by the source ops in their names. */
-export function LayersComparison({ data }: { data: LayersComparisonData }) {
+export function LayersComparison({ data }: { data: LayersComparisonJson }) {
   const [a, b] = [totalMs(data.a), totalMs(data.b)];
-  const columns: Column<AlignedRow>[] = [
+  const columns: Column<AlignedRowJson>[] = [
     { title: "Source ops", wide: true, value: (row) => row.sources.join(" + ") },
     ...sideColumns("a", a !== null),
     ...sideColumns("b", b !== null),

@@ -3,12 +3,12 @@ import { Badge, Callout, Loaded, Section } from "../components/status";
 import { type Column, Table } from "../components/table";
 import { addressKey, go } from "../data/address";
 import { useRoute } from "../data/api";
+import type { LayerExportJson, LayerJson } from "../data/generated";
 import { showEngine, showNodes, showOp, showOverlay } from "../graph/navigate";
 import { tensorCoreColumn, timeColumns } from "../time/breakdown";
 import { ExportFacts, Groups, headline, microseconds } from "./summary";
-import type { Layer, LayerExport } from "./types";
 
-type Row = Layer & { position: number };
+type Row = LayerJson & { position: number };
 
 const askedExport = addressKey("export");
 
@@ -39,7 +39,7 @@ function opsColumn(rows: Row[]): Column<Row> {
   return { title: "TensorFlow ops in the layer", wide: true, value, cell };
 }
 
-function columnsOf({ engine, detailed, total_ms }: LayerExport, rows: Row[]): Column<Row>[] {
+function columnsOf({ engine, detailed, total_ms }: LayerExportJson, rows: Row[]): Column<Row>[] {
   const columns: Column<Row>[] = [
     { title: "#", numeric: true, hint: "The order in which the layers run.", value: (row) => row.position },
     engine ? opsColumn(rows) : { title: "Layer", wide: true, value: (row) => row.name },
@@ -60,13 +60,13 @@ function columnsOf({ engine, detailed, total_ms }: LayerExport, rows: Row[]): Co
   return columns;
 }
 
-function leadTo(layer: Layer, engine: string | null): void {
+function leadTo(layer: LayerJson, engine: string | null): void {
   if (layer.ops.length > 1) showNodes(`Ops in the layer ${layer.name}`, layer.ops);
   else if (layer.ops.length) showOp(layer.ops[0]);
   else if (engine) showEngine(engine);
 }
 
-function Layers({ shown }: { shown: LayerExport }) {
+function Layers({ shown }: { shown: LayerExportJson }) {
   const rows = shown.layers.map((layer, index) => ({ ...layer, position: index + 1 }));
   const measure = shown.total_ms ? "Time" : "Layers";
   return (
@@ -106,7 +106,7 @@ function Layers({ shown }: { shown: LayerExport }) {
   );
 }
 
-function Exports({ exports }: { exports: LayerExport[] }) {
+function Exports({ exports }: { exports: LayerExportJson[] }) {
   const shown = exports[Number(askedExport.value)] ?? exports[0];
   const options = exports.map((each, index): [string, string] => [String(index), each.engine ?? each.source]);
   const { engine } = shown;
@@ -145,7 +145,7 @@ function Exports({ exports }: { exports: LayerExport[] }) {
 }
 
 export function LayersPanel() {
-  const answer = useRoute<{ exports: LayerExport[] }>("layers");
+  const answer = useRoute("layers");
   return (
     <div class="page long-names">
       <Loaded answer={answer}>{({ exports }) => exports.length > 0 && <Exports exports={exports} />}</Loaded>

@@ -1,9 +1,9 @@
 import type { ComponentChildren } from "preact";
 import { paletteColor, TENSORRT } from "../components/bar";
 import { Facts } from "../components/status";
+import type { ExportSummaryJson, LayerGroupJson } from "../data/generated";
 import { duration, integer, percent, plural } from "../format";
 import { Breakdown } from "../time/breakdown";
-import type { ExportSummary, Group } from "./types";
 
 const MOST_GROUPS = 6;
 const NEUTRAL = "var(--neutral)";
@@ -21,14 +21,15 @@ export function microseconds(ms: number | null): number | null {
   return ms === null ? null : 1000 * ms;
 }
 
-export function headline({ layer_count, total_ms }: ExportSummary): string {
+export function headline({ layer_count, total_ms }: ExportSummaryJson): string {
   return plural(layer_count, "layer") + (total_ms === null ? "" : ` · ${duration(1000 * total_ms)}`);
 }
 
-function withRest(groups: Group[]): Group[] {
+function withRest(groups: LayerGroupJson[]): LayerGroupJson[] {
   if (groups.length <= MOST_GROUPS) return groups;
   const rest = groups.slice(MOST_GROUPS - 1);
-  const sum = (part: (group: Group) => number) => rest.reduce((total, group) => total + part(group), 0);
+  const sum = (part: (group: LayerGroupJson) => number) =>
+    rest.reduce((total, group) => total + part(group), 0);
   const others = {
     name: `${rest.length} other types`,
     count: sum((group) => group.count),
@@ -38,7 +39,7 @@ function withRest(groups: Group[]): Group[] {
   return [...groups.slice(0, MOST_GROUPS - 1), others];
 }
 
-export function Groups({ groups }: { groups: Group[] }) {
+export function Groups({ groups }: { groups: LayerGroupJson[] }) {
   const free = [...FREE_COLORS];
   const parts = withRest(groups).map(({ name, count, ms, share }) => ({
     label: name,
@@ -49,7 +50,7 @@ export function Groups({ groups }: { groups: Group[] }) {
   return <Breakdown parts={parts} />;
 }
 
-export function ExportFacts({ summary }: { summary: ExportSummary }) {
+export function ExportFacts({ summary }: { summary: ExportSummaryJson }) {
   const { reformat_share, tensor_core_share, source, times_source, iterations } = summary;
   const of = summary.total_ms ? "of the time" : "of the layers";
   const file = (path: string) => <span title={path}>{path.split("/").pop()}</span>;

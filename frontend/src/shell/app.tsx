@@ -4,6 +4,7 @@ import { Button } from "../components/buttons";
 import { Callout, Spinner } from "../components/status";
 import { address, go, runOptions, showRun } from "../data/address";
 import { ask, useAnswer } from "../data/api";
+import type { ListingJson } from "../data/generated";
 import { routeUrl } from "../data/request";
 import {
   askedRun,
@@ -14,7 +15,6 @@ import {
   runQuery,
   runRevision,
 } from "../data/runs";
-import type { Listing, Summary } from "../data/types";
 import { highlight } from "../graph/navigate";
 import { EmptyState } from "./empty";
 import { Header } from "./header";
@@ -24,7 +24,7 @@ import "./shell.css";
 
 function RunPage({ name }: { name: string }) {
   // The old summary stays while new options load, so that the field being edited does too.
-  const summary = useAnswer(name, routeUrl(runRevision.value, runQuery.value), () => ask<Summary>("summary"));
+  const summary = useAnswer(name, routeUrl(runRevision.value, runQuery.value), () => ask("summary"));
   useEffect(() => {
     highlight.value = null;
   }, [runQuery.value]);
@@ -55,7 +55,7 @@ function RunPage({ name }: { name: string }) {
   );
 }
 
-function NoRun({ pending, runs }: Listing) {
+function NoRun({ pending, runs }: ListingJson) {
   if (pending) return <Spinner>Looking for models…</Spinner>;
   if (!runs.length) return <EmptyState />;
   return (

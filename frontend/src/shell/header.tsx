@@ -4,8 +4,8 @@ import { Icon } from "../components/icon";
 import { Badge, Callout } from "../components/status";
 import { go, type Params, runOptions, showChange } from "../data/address";
 import { useRoute } from "../data/api";
+import type { SummaryJson } from "../data/generated";
 import { offline } from "../data/offline";
-import type { Findings, Summary, Work } from "../data/types";
 import { duration, percent } from "../format";
 import { settled } from "../graph/state";
 import { Reduction } from "./reduction";
@@ -13,7 +13,7 @@ import { ShareControls } from "./share";
 import { StripMap } from "./strip_map";
 
 function WorkShare() {
-  const work = useRoute<Work>("work", settled.value ? {} : null).data;
+  const work = useRoute("work", settled.value ? {} : null).data;
   if (!work || !(work.flops || work.unknown_ops)) return null;
   return (
     <Button
@@ -28,7 +28,7 @@ function WorkShare() {
   );
 }
 
-function Verdict({ summary }: { summary: Summary }) {
+function Verdict({ summary }: { summary: SummaryJson }) {
   const { kind, counts, predicted, preview, note } = summary;
   return (
     <div class="verdict">
@@ -63,7 +63,7 @@ function describeChange({
   return parts.filter(Boolean).join(", ") || "other settings";
 }
 
-function Prediction({ notes }: Summary) {
+function Prediction({ notes }: SummaryJson) {
   return (
     <p>
       What the converter's rules give with {describeChange(runOptions.value)}. {notes.join(" ")}{" "}
@@ -76,7 +76,7 @@ function Prediction({ notes }: Summary) {
   );
 }
 
-function Latencies({ measurements }: Summary) {
+function Latencies({ measurements }: SummaryJson) {
   const base = measurements[0].median_ms;
   return (
     <ul class="latencies" aria-label="Measured latency">
@@ -94,7 +94,7 @@ function Latencies({ measurements }: Summary) {
 }
 
 function FirstFinding({ ready }: { ready: boolean }) {
-  const { data, error } = useRoute<Findings>("findings", ready ? {} : null);
+  const { data, error } = useRoute("findings", ready ? {} : null);
   const first = data?.findings[0];
   return (
     <div class="first-finding">
@@ -114,7 +114,7 @@ function FirstFinding({ ready }: { ready: boolean }) {
   );
 }
 
-export function Header({ summary }: { summary: Summary | undefined }) {
+export function Header({ summary }: { summary: SummaryJson | undefined }) {
   if (!summary) return <header class="waiting" />;
   return (
     <header class={summary.predicted ? "predicted" : undefined}>

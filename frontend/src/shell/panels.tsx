@@ -6,8 +6,8 @@ import { WhatIfPanel } from "../compare/what_if";
 import { Callout } from "../components/status";
 import { addressKey, go } from "../data/address";
 import { useRoute } from "../data/api";
+import type { SummaryJson } from "../data/generated";
 import { currentRun } from "../data/runs";
-import type { Findings, Summary } from "../data/types";
 import { LogPanel } from "../findings/log";
 import { FindingsPanel } from "../findings/panel";
 import { integer } from "../format";
@@ -23,12 +23,12 @@ import { Search } from "./search";
 interface Panel {
   id: string;
   label: string;
-  applies: (summary: Summary) => boolean;
+  applies: (summary: SummaryJson) => boolean;
   /** The graph has none: it stays mounted, to keep its pan and zoom. */
-  Content?: ComponentType<{ summary: Summary }>;
+  Content?: ComponentType<{ summary: SummaryJson }>;
 }
 
-const isModel = (summary: Summary) => summary.kind === "model";
+const isModel = (summary: SummaryJson) => summary.kind === "model";
 
 const PANELS: Panel[] = [
   { id: "graph", label: "Graph", applies: (summary) => summary.has_graph },
@@ -50,13 +50,13 @@ const PANELS: Panel[] = [
 
 const askedPanel = addressKey("panel");
 
-export function currentPanel(summary: Summary): string {
+export function currentPanel(summary: SummaryJson): string {
   const panels = PANELS.filter(({ applies }) => applies(summary));
   return (panels.find(({ id }) => id === askedPanel.value) ?? panels[0]).id;
 }
 
-function Tabs({ summary }: { summary: Summary }) {
-  const findings = useRoute<Findings>("findings", settled.value || !summary.has_graph ? {} : null).data;
+function Tabs({ summary }: { summary: SummaryJson }) {
+  const findings = useRoute("findings", settled.value || !summary.has_graph ? {} : null).data;
   const counts: Record<string, number | undefined> = {
     engines: summary.counts?.engine_count,
     native: summary.counts?.ops_native,
@@ -76,7 +76,7 @@ function Tabs({ summary }: { summary: Summary }) {
   ));
 }
 
-function Guarded({ Content, summary }: Required<Pick<Panel, "Content">> & { summary: Summary }) {
+function Guarded({ Content, summary }: Required<Pick<Panel, "Content">> & { summary: SummaryJson }) {
   const [error] = useErrorBoundary();
   if (!error) return <Content summary={summary} />;
   return (
@@ -86,7 +86,7 @@ function Guarded({ Content, summary }: Required<Pick<Panel, "Content">> & { summ
   );
 }
 
-export function Panels({ summary }: { summary: Summary | undefined }) {
+export function Panels({ summary }: { summary: SummaryJson | undefined }) {
   const id = summary ? currentPanel(summary) : (askedPanel.value ?? "graph");
   const Content = PANELS.find((panel) => panel.id === id)?.Content;
   const hasGraph = summary?.has_graph ?? ["model", "engine"].includes(currentRun.value?.kind ?? "");

@@ -1,8 +1,8 @@
 import { Bar } from "../components/bar";
-import type { ReductionStep } from "../data/types";
+import type { StepJson } from "../data/generated";
 import { integer } from "../format";
 
-const HINTS: Record<string, string> = {
+const HINTS: Partial<Record<StepJson["key"], string>> = {
   before: "The original model's nodes, with calls inlined",
   segmented: "Pair the original model to count from before the conversion",
   removed: "By freezing and by Grappler, which do this even when no engine is made",
@@ -10,7 +10,7 @@ const HINTS: Record<string, string> = {
   after: "The converted graph's nodes, an engine counting as one",
 };
 
-function Total({ step, most }: { step: ReductionStep; most: number }) {
+function Total({ step, most }: { step: StepJson; most: number }) {
   return (
     <span class="total" title={HINTS[step.key]}>
       <Bar parts={[{ value: step.nodes, color: "var(--edge)" }]} total={most} />
@@ -20,7 +20,7 @@ function Total({ step, most }: { step: ReductionStep; most: number }) {
 }
 
 /** The node count from before to after, as steps that add up. */
-export function Reduction({ steps }: { steps: ReductionStep[] }) {
+export function Reduction({ steps }: { steps: StepJson[] }) {
   const [first, last] = [steps[0], steps[steps.length - 1]];
   const most = Math.max(first.nodes, last.nodes);
   const between = steps.slice(1, -1).filter(({ nodes }) => nodes !== 0);

@@ -3,7 +3,7 @@ import { NATIVE, Swatch, TENSORRT } from "../components/bar";
 import { Icon } from "../components/icon";
 import { Loaded } from "../components/status";
 import { useRoute } from "../data/api";
-import type { SearchResult } from "../data/types";
+import type { SearchJson } from "../data/generated";
 import { integer } from "../format";
 import { highlight, show } from "../graph/navigate";
 
@@ -29,7 +29,7 @@ function Hits({
   active,
   choose,
 }: {
-  result: SearchResult;
+  result: SearchJson;
   active: number;
   choose: (at: number) => void;
 }) {
@@ -69,7 +69,7 @@ export function Search() {
   const [active, setActive] = useState(0);
   const [entered, setEntered] = useState(false);
   const query = text.trim();
-  const answer = useRoute<SearchResult>("search", query ? { q: query } : null);
+  const answer = useRoute("search", query ? { q: query } : null);
   const hits = answer.data?.hits ?? [];
   useShortcut(field);
 

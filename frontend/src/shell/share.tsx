@@ -4,10 +4,10 @@ import { Button, CopyButton } from "../components/buttons";
 import { Callout, Spinner } from "../components/status";
 import { go, link } from "../data/address";
 import { ask } from "../data/api";
+import type { SummaryJson } from "../data/generated";
 import { NEEDS_SERVER, offline } from "../data/offline";
 import { download } from "../data/request";
 import { runQuery } from "../data/runs";
-import type { Summary } from "../data/types";
 import { savePng, saveSvg } from "../graph/image";
 import { save } from "../save";
 import { currentPanel } from "./panels";
@@ -18,11 +18,10 @@ interface Item {
   unavailable?: string | false;
 }
 
-function items(summary: Summary): Item[] {
+function items(summary: SummaryJson): Item[] {
   const name = summary.name === "." ? "model" : summary.name;
   const saveHtml = async () => save(`${name}.html`, await download("export", runQuery.value));
-  const saveMarkdown = async () =>
-    save(`${name}.md`, new Blob([(await ask<{ markdown: string }>("markdown")).markdown]));
+  const saveMarkdown = async () => save(`${name}.md`, new Blob([(await ask("markdown")).markdown]));
   const noPicture = currentPanel(summary) !== "graph" && "Open the Graph panel first.";
   return [
     {
@@ -36,7 +35,7 @@ function items(summary: Summary): Item[] {
   ];
 }
 
-function SaveMenu({ summary }: { summary: Summary }) {
+function SaveMenu({ summary }: { summary: SummaryJson }) {
   const [state, setState] = useState<{ open?: boolean; busy?: boolean; error?: string }>({});
   const menu = useRef<HTMLDivElement>(null);
   useEffect(() => menu.current?.querySelector<HTMLElement>("button:enabled")?.focus(), [state.open]);
@@ -88,7 +87,7 @@ function SaveMenu({ summary }: { summary: Summary }) {
   );
 }
 
-export function ShareControls({ summary }: { summary: Summary }) {
+export function ShareControls({ summary }: { summary: SummaryJson }) {
   const linkToRun = () => {
     go({ run: summary.name });
     return link();

@@ -3,20 +3,20 @@ import { Share } from "../components/bar";
 import { Icon } from "../components/icon";
 import { Spinner } from "../components/status";
 import { showRun } from "../data/address";
+import type { RunEntryJson, SummaryJson } from "../data/generated";
 import { currentRun, listing } from "../data/runs";
-import type { RunEntry, Summary } from "../data/types";
 import { groupBy, plural } from "../format";
 import { Notices } from "./empty";
 import { Sources } from "./sources";
 
-function RunFigure({ kind, counts, revision }: RunEntry) {
+function RunFigure({ kind, counts, revision }: RunEntryJson) {
   if (kind !== "model") return <span class="muted">{kind}</span>;
   if (!counts) return <span class="muted">{revision ? "failed" : "…"}</span>;
   if (counts.unknown_engines) return <span class="muted">{plural(counts.engine_count, "engine")}</span>;
   return <Share part={counts.ops_in_engines} whole={counts.ops_in_engines + counts.ops_native} />;
 }
 
-function RunRow({ run, label, below }: { run: RunEntry; label: string; below?: string }) {
+function RunRow({ run, label, below }: { run: RunEntryJson; label: string; below?: string }) {
   const current = run.name === currentRun.value?.name;
   return (
     <button
@@ -35,7 +35,7 @@ function RunRow({ run, label, below }: { run: RunEntry; label: string; below?: s
   );
 }
 
-function RunFolder({ folder, runs }: { folder: string; runs: RunEntry[] }) {
+function RunFolder({ folder, runs }: { folder: string; runs: RunEntryJson[] }) {
   return (
     <details open>
       <summary title={folder}>
@@ -49,8 +49,8 @@ function RunFolder({ folder, runs }: { folder: string; runs: RunEntry[] }) {
   );
 }
 
-function RunList({ runs }: { runs: RunEntry[] }) {
-  const folderOf = ({ name }: RunEntry) => name.slice(0, Math.max(0, name.lastIndexOf("/")));
+function RunList({ runs }: { runs: RunEntryJson[] }) {
+  const folderOf = ({ name }: RunEntryJson) => name.slice(0, Math.max(0, name.lastIndexOf("/")));
   const folders = groupBy(runs, folderOf);
   return runs.map((run) => {
     const folder = folderOf(run);
@@ -68,7 +68,7 @@ function RunList({ runs }: { runs: RunEntry[] }) {
   });
 }
 
-export function Sidebar({ summary }: { summary: Summary | undefined }) {
+export function Sidebar({ summary }: { summary: SummaryJson | undefined }) {
   const [filter, setFilter] = useState("");
   const { runs = [], notices = [], pending = false } = listing.value ?? {};
   const shown = runs.filter((run) => run.name.toLowerCase().includes(filter.toLowerCase()));

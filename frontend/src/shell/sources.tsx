@@ -2,15 +2,20 @@
 import { Select } from "../components/buttons";
 import { Section } from "../components/status";
 import { go, reshape, runOptions } from "../data/address";
+import type { Role, SummaryJson } from "../data/generated";
 import { NEEDS_SERVER, offline } from "../data/offline";
 import { listing } from "../data/runs";
-import type { Summary } from "../data/types";
 
-const ROLES = { original: "Original", log: "Log", profile: "Profile", engine_layers: "Layers" };
+const ROLES: Record<Role, string> = {
+  original: "Original",
+  log: "Log",
+  profile: "Profile",
+  engine_layers: "Layers",
+};
 // No source has this name.
 const AUTOMATIC = "\0";
 
-function Pairing({ role, label, summary }: { role: string; label: string; summary: Summary }) {
+function Pairing({ role, label, summary }: { role: string; label: string; summary: SummaryJson }) {
   const paired = summary.pairings.filter((pairing) => pairing.role === role).map(({ source }) => source);
   const sources = listing.value?.sources[role] ?? [];
   if (!paired.length && !sources.length && role !== "original" && role !== "log") return null;
@@ -34,14 +39,14 @@ function Pairing({ role, label, summary }: { role: string; label: string; summar
   );
 }
 
-function signatureOptions(summary: Summary): [string, string][] {
+function signatureOptions(summary: SummaryJson): [string, string][] {
   const keys = summary.signatures.map((key): [string, string] => [key, key]);
   // Unless one is chosen, a TF1 model is shown with all of its signatures.
   if (summary.signature === null) return [[AUTOMATIC, "all"], ...keys];
   return runOptions.value.signature === undefined ? keys : [[AUTOMATIC, "Choose automatically"], ...keys];
 }
 
-export function Sources({ summary }: { summary: Summary }) {
+export function Sources({ summary }: { summary: SummaryJson }) {
   return (
     <div class="sources">
       <Section title="This run">

@@ -1,21 +1,22 @@
 // The placement strip as a map of the graph: a click goes there, and a line marks what is on screen.
 import { useMemo, useState } from "preact/hooks";
+import type { StripPiece } from "../components/strip";
 import { extend, type Span, Strip, spansPath, stripLength } from "../components/strip";
 import { useRoute } from "../data/api";
-import type { Contents, StripPiece } from "../data/types";
+import type { ContentsJson } from "../data/generated";
 import { plural } from "../format";
 import { contentsOf } from "../graph/levels";
 import { showNear } from "../graph/navigate";
 import { inView, settled, view } from "../graph/state";
 
 /** The strip's ops are those of the Segments view, in its order. */
-function stripOps({ nodes }: Contents): string[] {
+function stripOps({ nodes }: ContentsJson): string[] {
   return nodes.filter(([, , isOp]) => isOp).map(([id]) => id);
 }
 
 function Window({ length }: { length: number }) {
-  const segments = useRoute<Contents>("contents", settled.value ? { view: "segments" } : null).data;
-  const shown = useRoute<Contents>("contents", settled.value ? { view: view.value } : null).data;
+  const segments = useRoute("contents", settled.value ? { view: "segments" } : null).data;
+  const shown = useRoute("contents", settled.value ? { view: view.value } : null).data;
   const places = useMemo(
     () => segments && new Map(stripOps(segments).map((id, place) => [id, place])),
     [segments],

@@ -5,29 +5,16 @@ import { Callout, Loaded } from "../components/status";
 import { type Column, Table } from "../components/table";
 import { go } from "../data/address";
 import { useRoute } from "../data/api";
+import type { ScopeRowJson, WorkJson } from "../data/generated";
 import { NEEDS_SERVER, offline } from "../data/offline";
-import type { Work } from "../data/types";
 import { flops, percent, plural } from "../format";
 import { showScope } from "../graph/navigate";
 import { timeColumn } from "./time_column";
 
-interface ScopeRow {
-  id: string;
-  first_op: string;
-  label: string;
-  depth: number;
-  ops: number;
-  ops_in_engines: number;
-  flops: number;
-  flops_in_engines: number;
-  unknown_ops: number;
-  time_us: number | null;
-}
-
 function shareColumn(
   title: string,
-  parts: (row: ScopeRow) => [part: number, whole: number],
-): Column<ScopeRow> {
+  parts: (row: ScopeRowJson) => [part: number, whole: number],
+): Column<ScopeRowJson> {
   return {
     title,
     numeric: true,
@@ -36,7 +23,7 @@ function shareColumn(
   };
 }
 
-const COLUMNS: Column<ScopeRow>[] = [
+const COLUMNS: Column<ScopeRowJson>[] = [
   {
     title: "Scope",
     wide: true,
@@ -62,7 +49,7 @@ function applyShapes(event: SubmitEvent): void {
   go({ shapes: given.length ? JSON.stringify(Object.fromEntries(given)) : undefined });
 }
 
-function ShapeForm({ inputs }: Work) {
+function ShapeForm({ inputs }: WorkJson) {
   const open = inputs.filter((input) => !input.complete || input.given);
   if (!open.length) return null;
   return (
@@ -96,7 +83,7 @@ function ShapeForm({ inputs }: Work) {
   );
 }
 
-function WorkLine(work: Work) {
+function WorkLine(work: WorkJson) {
   if (work.unknown_ops) {
     return (
       <Callout severity="warning">
@@ -116,8 +103,8 @@ function WorkLine(work: Work) {
 }
 
 export function CoveragePanel() {
-  const work = useRoute<Work>("work");
-  const scopes = useRoute<{ scopes: ScopeRow[] }>("scopes");
+  const work = useRoute("work");
+  const scopes = useRoute("scopes");
   return (
     <div class="page">
       <Loaded answer={work}>

@@ -1,24 +1,12 @@
 import { Badge, Callout, Loaded } from "../components/status";
 import { type Column, Table } from "../components/table";
 import { useRoute } from "../data/api";
+import type { EngineRowJson } from "../data/generated";
 import { flops } from "../format";
 import { showEngine } from "../graph/navigate";
 import { timeColumn } from "./time_column";
 
-interface EngineRow {
-  name: string;
-  precision: string | null;
-  batch_mode: string;
-  ops: number | null;
-  nodes: number | null;
-  layers: string;
-  op_types: string;
-  flops: number | null;
-  marks: string[];
-  time_us: number | null;
-}
-
-function EngineName({ name, marks }: EngineRow) {
+function EngineName({ name, marks }: EngineRowJson) {
   return (
     <span title={name}>
       {name.split("/").pop()} {marks.length > 0 && <Badge tone="error">{marks.join(", ")}</Badge>}
@@ -26,7 +14,7 @@ function EngineName({ name, marks }: EngineRow) {
   );
 }
 
-const COLUMNS: Column<EngineRow>[] = [
+const COLUMNS: Column<EngineRowJson>[] = [
   {
     title: "Engine",
     value: (row) => [row.name, ...row.marks].join(", "),
@@ -49,7 +37,7 @@ const COLUMNS: Column<EngineRow>[] = [
 export function EnginesPanel() {
   return (
     <div class="page">
-      <Loaded answer={useRoute<{ engines: EngineRow[] }>("engines")}>
+      <Loaded answer={useRoute("engines")}>
         {({ engines }) =>
           engines.length ? (
             <Table

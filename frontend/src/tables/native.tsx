@@ -4,29 +4,14 @@ import { Evidence } from "../components/evidence";
 import { Callout, Loaded } from "../components/status";
 import { type Column, Table } from "../components/table";
 import { useRoute } from "../data/api";
+import type { NativeOpsJson, NativeRowJson } from "../data/generated";
 import { integer, plural, tally } from "../format";
 import { showNodes, showOp } from "../graph/navigate";
 import { timeColumn } from "./time_column";
 
-interface NativeRow {
-  id: string;
-  name: string;
-  label: string;
-  type: string;
-  code: string;
-  evidence: string;
-  explanation: string;
-  time_us: number | null;
-}
-
-interface NativeOps {
-  ops: NativeRow[];
-  reasons: Record<string, { title: string; advice: string }>;
-}
-
 type Grouping = "reason" | "type" | "none";
 
-const COLUMNS: Column<NativeRow>[] = [
+const COLUMNS: Column<NativeRowJson>[] = [
   { title: "Op", value: (row) => row.name, cell: (row) => row.label, wide: true },
   { title: "Type", value: (row) => row.type },
   { title: "Reason", value: (row) => row.code, cell: (row) => <code>{row.code}</code> },
@@ -36,7 +21,7 @@ const COLUMNS: Column<NativeRow>[] = [
 
 const TYPES_NAMED = 6;
 
-function GroupHeading({ title, rows, advice }: { title: string; rows: NativeRow[]; advice?: string }) {
+function GroupHeading({ title, rows, advice }: { title: string; rows: NativeRowJson[]; advice?: string }) {
   const types = tally(rows, (row) => row.type).map(([type, count]) => `${type} ${integer(count)}`);
   const ids = rows.map(({ id }) => id);
   return (
@@ -57,16 +42,16 @@ function GroupHeading({ title, rows, advice }: { title: string; rows: NativeRow[
   );
 }
 
-function NativeTable({ ops, reasons }: NativeOps) {
+function NativeTable({ ops, reasons }: NativeOpsJson) {
   const [grouping, setGrouping] = useState<Grouping>("reason");
   const groups = {
     reason: {
-      key: (row: NativeRow) => row.code,
-      heading: (code: string, rows: NativeRow[]) => <GroupHeading {...reasons[code]} rows={rows} />,
+      key: (row: NativeRowJson) => row.code,
+      heading: (code: string, rows: NativeRowJson[]) => <GroupHeading {...reasons[code]} rows={rows} />,
     },
     type: {
-      key: (row: NativeRow) => row.type,
-      heading: (type: string, rows: NativeRow[]) => <GroupHeading title={type} rows={rows} />,
+      key: (row: NativeRowJson) => row.type,
+      heading: (type: string, rows: NativeRowJson[]) => <GroupHeading title={type} rows={rows} />,
     },
     none: undefined,
   };
@@ -95,7 +80,7 @@ function NativeTable({ ops, reasons }: NativeOps) {
 export function NativePanel() {
   return (
     <div class="page">
-      <Loaded answer={useRoute<NativeOps>("native")}>
+      <Loaded answer={useRoute("native")}>
         {(native) =>
           native.ops.length ? <NativeTable {...native} /> : <Callout>Every op is in an engine.</Callout>
         }

@@ -3,13 +3,13 @@ import { NATIVE, paletteColor, TENSORRT } from "../components/bar";
 import { Button } from "../components/buttons";
 import { Callout, Facts, Loaded, Section } from "../components/status";
 import { useRoute } from "../data/api";
+import type { TimePartJson, TimingJson } from "../data/generated";
 import { duration, percent, plural } from "../format";
 import { showOverlay } from "../graph/navigate";
 import { Breakdown } from "./breakdown";
 import { TimeTables } from "./tables";
-import type { Timing } from "./types";
 
-const COLORS: Record<string, string> = {
+const COLORS: Record<TimePartJson["key"], string> = {
   engines: TENSORRT,
   converted: TENSORRT,
   fallback: paletteColor(1),
@@ -20,7 +20,7 @@ const COLORS: Record<string, string> = {
   unattributed: "var(--neutral)",
 };
 
-function facts(timing: Timing): [string, ComponentChildren][] {
+function facts(timing: TimingJson): [string, ComponentChildren][] {
   const rows: [string, ComponentChildren][] = [];
   if (timing.calls && timing.calls > 1 && timing.per_call_us) {
     rows.push(["Each call", `${duration(timing.per_call_us)}, in about ${plural(timing.calls, "call")}`]);
@@ -37,7 +37,7 @@ function facts(timing: Timing): [string, ComponentChildren][] {
   return [...rows, ["File", `${timing.source} (${timing.format})`]];
 }
 
-function Measured({ timing }: { timing: Timing }) {
+function Measured({ timing }: { timing: TimingJson }) {
   const parts = timing.parts.map(({ key, label, us }) => ({
     label,
     value: us,
@@ -77,7 +77,7 @@ function Measured({ timing }: { timing: Timing }) {
 }
 
 export function TimePanel() {
-  const answer = useRoute<{ timing: Timing | null }>("time");
+  const answer = useRoute("time");
   return (
     <div class="page long-names">
       <Loaded answer={answer}>{({ timing }) => timing && <Measured timing={timing} />}</Loaded>

@@ -2,21 +2,27 @@ import { useState } from "preact/hooks";
 import { Toggle } from "../components/buttons";
 import { Badge } from "../components/status";
 import { type Column, Table } from "../components/table";
+import type {
+  TimedEngineJson,
+  TimedKernelJson,
+  TimedOpJson,
+  TimedTypeJson,
+  TimingJson,
+} from "../data/generated";
 import { integer, percent, plural } from "../format";
 import { showEngine, showOp } from "../graph/navigate";
 import { tensorCoreColumn, timeColumns } from "./breakdown";
-import type { TimedEngine, TimedKernel, TimedOp, TimedType, Timing } from "./types";
 
 const NOT_ATTRIBUTED = "not attributed";
 
-function place(row: TimedOp, timing: Timing): string {
+function place(row: TimedOpJson, timing: TimingJson): string {
   if (row.place === "engine") return "TensorRT";
   if (row.place === "segment") return timing.of_original ? "now in TensorRT" : "fallback";
   return row.on_cpu ? "native, CPU" : "native";
 }
 
-function opColumns(timing: Timing): Column<TimedOp>[] {
-  const tone = (row: TimedOp) =>
+function opColumns(timing: TimingJson): Column<TimedOpJson>[] {
+  const tone = (row: TimedOpJson) =>
     row.place === "native" ? "native" : row.place === "segment" && !timing.of_original ? "error" : "tensorrt";
   return [
     { title: "Op", wide: true, value: (row) => row.name, cell: (row) => withoutCalls(row.name) },
@@ -34,14 +40,14 @@ function withoutCalls(name: string): string {
   return name.replace(/^((Stateful)?PartitionedCall(_\d+)?\/)+/, "");
 }
 
-function remarks(row: TimedEngine, timing: Timing): string | null {
+function remarks(row: TimedEngineJson, timing: TimingJson): string | null {
   const fellBack = row.fallbacks ? plural(row.fallbacks, "fallback") : row.segment_us > 0 && "fallback";
   const builds = row.builds > 0 && plural(row.builds, "build");
   return [!timing.of_original && fellBack, builds].filter(Boolean).join(", ") || null;
 }
 
-function engineColumns(timing: Timing): Column<TimedEngine>[] {
-  const onTensorCores = (row: TimedEngine) =>
+function engineColumns(timing: TimingJson): Column<TimedEngineJson>[] {
+  const onTensorCores = (row: TimedEngineJson) =>
     row.tensor_core_us === null || !row.us ? null : percent(row.tensor_core_us, row.us);
   return [
     { title: "Engine", wide: true, value: (row) => row.name },
@@ -51,7 +57,7 @@ function engineColumns(timing: Timing): Column<TimedEngine>[] {
   ];
 }
 
-function typeColumns(timing: Timing): Column<TimedType>[] {
+function typeColumns(timing: TimingJson): Column<TimedTypeJson>[] {
   return [
     { title: "Type", wide: true, value: (row) => row.type },
     { title: "Ops", numeric: true, value: (row) => row.count },
@@ -59,7 +65,7 @@ function typeColumns(timing: Timing): Column<TimedType>[] {
   ];
 }
 
-function kernelColumns(timing: Timing): Column<TimedKernel>[] {
+function kernelColumns(timing: TimingJson): Column<TimedKernelJson>[] {
   return [
     { title: "Kernel", wide: true, value: (row) => row.name },
     tensorCoreColumn((row) => row.tensor_cores),
@@ -67,7 +73,7 @@ function kernelColumns(timing: Timing): Column<TimedKernel>[] {
   ];
 }
 
-function leadTo(row: TimedOp): void {
+function leadTo(row: TimedOpJson): void {
   if (row.op) showOp(row.op);
   else if (row.engine) showEngine(row.engine);
 }
@@ -75,7 +81,7 @@ function leadTo(row: TimedOp): void {
 const TABLES = { ops: "Ops", engines: "Engines", types: "Op types", kernels: "Kernels" };
 type TableName = keyof typeof TABLES;
 
-export function TimeTables({ timing }: { timing: Timing }) {
+export function TimeTables({ timing }: { timing: TimingJson }) {
   const [chosen, choose] = useState<TableName>("ops");
   const names = (Object.keys(TABLES) as TableName[]).filter((name) => timing[name].length);
   const shown = names.includes(chosen) ? chosen : "ops";
