@@ -1,9 +1,12 @@
 """Real files with seeded changes to their structure: the command answers, and never blames itself."""
 
+import contextlib
 import functools
+import io
 import json
 import os
 import random
+import zipfile
 
 import pytest
 from tensorboard.compat.proto import attr_value_pb2, meta_graph_pb2, types_pb2
@@ -14,6 +17,8 @@ from tests.corpus_archive import ROOT
 from tests.timing.made_up import trace
 from tests.timing.test_readers import SESSION
 from tftrt_board.catalog import load_run
+from tftrt_board.model.errors import InputError
+from tftrt_board.readers.recorded import MANIFEST, read_recording
 
 SEEDS = range(int(os.environ.get("MUTATION_SEEDS", "12")))  # raise it for a longer search
 AttrValue = attr_value_pb2.AttrValue
@@ -107,3 +112,41 @@ def test_changed_json(kind, tmp_path):
         changed = changed_json(json.loads(JSON_FILES[kind]()), random.Random(seed))
         (tmp_path / "changed.json").write_text(json.dumps(changed))
         assert_answers("report", tmp_path)
+
+
+def recorded_parts():
+    (events,) = corpus("format-1").iterdir()
+    data = events.read_bytes()
+    with zipfile.ZipFile(io.BytesIO(data[data.index(b"PK\3\4") :])) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def zipped(parts):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def test_a_changed_manifest(tmp_path):
+    parts = recorded_parts()
+    for seed in range(4 * len(SEEDS)):
+        manifest = changed_json(json.loads(parts[MANIFEST]), random.Random(seed))
+        (tmp_path / "run.zip").write_bytes(zipped({**parts, MANIFEST: json.dumps(manifest)}))
+        assert_answers("report", tmp_path)
+
+
+def test_a_damaged_archive_is_refused_or_read_whole():
+    data = zipped(recorded_parts())
+    settings = read_recording(data).settings
+    for position in range(data.index(b"PK\1\2"), len(data), 2):  # the archive's directory
+        with contextlib.suppress(InputError):
+            damaged = data[:position] + bytes([data[position] ^ 0x41]) + data[position + 1 :]
+            assert read_recording(damaged).settings == settings
+
+
+def test_a_mistake_in_reading_a_recording_is_not_called_damage(monkeypatch):
+    monkeypatch.setattr("tftrt_board.readers.recorded._signature", lambda entry: entry.typo)
+    with pytest.raises(AttributeError):
+        read_recording(zipped(recorded_parts()))
