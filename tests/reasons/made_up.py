@@ -15,7 +15,7 @@ from tftrt_board.model.stored import StoredModel
 _TERSE_CASES = re.compile(r".*(resnet50|uncalibrated|bert96|mobilenet|resnet152v2)")
 VERBOSE_CASES = [case for case in ALL_CASES if not _TERSE_CASES.fullmatch(case)]
 
-# Converted by benchmarks/accuracy/convert.py, in both batch modes.
+# Models of benchmarks/accuracy, converted in both batch modes.
 RECORDED_MODELS = ["early_exit", "gpt", "mixed_types", "preprocessing", "yolo"]
 
 

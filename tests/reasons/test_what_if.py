@@ -151,7 +151,7 @@ def test_a_prediction_leaves_the_run_alone():
     ],
 )
 def test_a_change_that_cannot_be_had_gets_a_note(case, change, note):
-    (only,) = logged(case).what_if(change).notes
+    (only,) = (each for each in logged(case).what_if(change).notes if "assumes" not in each)
     assert note in only
 
 

@@ -71,7 +71,18 @@ class Op:
     SavedModels leave out attributes that have their default value.
     """
 
-    __slots__ = ("id", "name", "type", "inputs", "control_inputs", "attrs", "device", "engine", "owner")
+    __slots__ = (
+        "id",
+        "name",
+        "type",
+        "inputs",
+        "control_inputs",
+        "attrs",
+        "device",
+        "engine",
+        "owner",
+        "call",
+    )
 
     def __init__(
         self,
@@ -84,6 +95,7 @@ class Op:
         device: str = "",
         engine: Optional[str] = None,
         owner: Optional[str] = None,
+        call: Optional[str] = None,
     ) -> None:
         self.id = id
         self.name = name
@@ -94,6 +106,7 @@ class Op:
         self.device = device
         self.engine = engine  # an `Engine.name`
         self.owner = owner  # the id of the While, If or Case op whose function holds this op
+        self.call = call  # the name of the call around this op, if it is one that the converter leaves whole
 
     @property
     def is_plumbing(self) -> bool:

@@ -22,6 +22,7 @@ _REASON_COLORS = {
     "segment_too_small": "var(--palette-4)",
     "engine_cap": "var(--palette-0)",
     "denylisted": "var(--palette-7)",
+    "jit_compiled": "var(--palette-8)",
     "graph_output": "var(--native)",
     "conversion_failed": "var(--error)",
 }

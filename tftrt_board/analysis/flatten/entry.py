@@ -12,6 +12,7 @@ from tftrt_board.model.settings import DEFAULT_SIGNATURE
 from tftrt_board.model.stored import Signature, StoredModel
 
 CALL_OPS = frozenset({"PartitionedCall", "StatefulPartitionedCall"})
+_NOT_INLINED = ("_XlaMustCompile", "_noinline")
 _CONVERTED_FUNCTION = "__inference_pruned"
 
 
@@ -30,6 +31,11 @@ class Library:
         if node.op in CALL_OPS:
             return self.function(_called_name(node), node.name)
         return self.functions.get(node.op)
+
+    def is_left_whole(self, call: Any) -> bool:
+        """Whether Grappler keeps a call as one op. A tf.function with jit_compile=True gives such a call."""
+        marked = (Attrs(call), Attrs(self.callee(call)))
+        return any(attrs.get(mark) is True for attrs in marked for mark in _NOT_INLINED)
 
     def unwrap(self, nodes: Sequence[Any]) -> Optional[Any]:
         """The converted function, if `nodes` do nothing but call it, directly or through more wrappers."""

@@ -25,6 +25,7 @@ class _Site(NamedTuple):
     control_inputs: Sequence[str] = ()
     engine: Optional[Engine] = None
     owner: Optional[str] = None
+    call: Optional[str] = None
 
 
 def _listed_shapes(owner: Any, key: str) -> List[Any]:
@@ -97,7 +98,7 @@ class Inliner:
         return [edges[reference] for reference in body.results]
 
     def _add_ops(self, body: Body, site: _Site) -> Dict[str, Op]:
-        every, prefix, owner = self._ops, site.prefix, site.owner
+        every, prefix, owner, call = self._ops, site.prefix, site.owner, site.call
         engine = site.engine.name if site.engine else None
         by_name: Dict[str, Op] = {}
         for node, op_type in zip(body.nodes, body.types):
@@ -108,7 +109,7 @@ class Inliner:
             while op_id in every:  # as for a Const that was copied into several engines
                 op_id = f"{name}@{engine if engine and op_id == name else len(every) + len(op_id)}"
             by_name[local_name] = every[op_id] = Op(
-                op_id, name, op_type, (), (), Attrs(node), node.device, engine, owner
+                op_id, name, op_type, (), (), Attrs(node), node.device, engine, owner, call
             )
         return by_name
 
@@ -136,9 +137,12 @@ class Inliner:
         else:
             converted = self._converted_function(node, bodies[""])
             prefix = "" if converted else op.name + "/"
+            is_converted = converted is not None or ENGINE_OP in bodies[""].types
+            if site.call is None and not is_converted and self._library.is_left_whole(node):
+                site = site._replace(call=op.name)
             earlier = len(self._ops)
             self._results[op.id] = self._inline(converted or bodies[""], site._replace(prefix=prefix))
-            if converted or ENGINE_OP in bodies[""].types:
+            if is_converted:
                 self._converted.update(itertools.islice(self._ops, earlier, None))
 
     def _converted_function(self, call: Any, called: Body) -> Optional[Body]:

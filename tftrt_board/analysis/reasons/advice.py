@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tftrt_board.analysis.reasons.evidence import tensorflow_release
 from tftrt_board.model.release import LAST_TENSORFLOW, Release
 from tftrt_board.model.run import Run
-from tftrt_board.model.settings import DYNAMIC_SHAPES_SINCE, SETTINGS
+from tftrt_board.model.settings import DEFAULT_MINIMUM_SIZE, DYNAMIC_SHAPES_SINCE, ENGINE_CAP_SINCE, SETTINGS
 
 _DYNAMIC = (
     "These convert with use_dynamic_shape=True, where engines must be built for the shapes that you serve."
@@ -24,6 +24,13 @@ _TEXTS = {
         "Loop or branch",
         "No engine can hold a loop or a branch. A loop of fixed length can be unrolled, and a condition that"
         " does not depend on the data can be decided, before the model is exported.",
+    ),
+    "jit_compiled": (
+        "Inside a jit_compile function",
+        "No converter setting opens such a function: export the model without jit_compile=True on it. Keras"
+        " itself puts one around each convolution with groups > 1. Use a depthwise convolution layer where"
+        " each group has one input channel, and otherwise split the channels, convolve each part and"
+        " concatenate.",
     ),
     "needs_dynamic_shape": ("Needs dynamic-shape mode", _DYNAMIC),
     "unsupported_dtype": (
@@ -64,7 +71,12 @@ class ReasonWording(NamedTuple):
 
 def reason_wording(code: str, run: Run) -> ReasonWording:
     title, advice = _TEXTS.get(code, _TEXTS["unknown"])
-    sentences = (advice, _for_version(code, tensorflow_release(run)), _to_confirm(run))
+    sentences = (
+        advice,
+        _for_version(code, tensorflow_release(run)),
+        _either_limit(code, run),
+        _to_confirm(run),
+    )
     return ReasonWording(title, " ".join(filter(None, sentences)))
 
 
@@ -80,6 +92,16 @@ def _for_version(code: str, tensorflow: Release) -> str:
     if code == "conversion_failed" and tensorflow < (2, 0):
         return "With is_dynamic_op=True, engines are built at run time, when shapes are known."
     return ""
+
+
+def _either_limit(code: str, run: Run) -> str:
+    states_its_cap = run.recording.settings.max_engines is not None or (run.log and run.log.cap)
+    if code != "segment_too_small" or states_its_cap or tensorflow_release(run) < ENGINE_CAP_SINCE:
+        return ""
+    return (
+        f"A segment of {DEFAULT_MINIMUM_SIZE} nodes or more was dropped by a raised minimum_segment_size or"
+        " by a lowered TF_TRT_MAX_ALLOWED_ENGINES, so check both."
+    )
 
 
 def _to_confirm(run: Run) -> str:

@@ -12,8 +12,8 @@ from tftrt_board.model.run import Evidence, Reason
 from tftrt_board.model.settings import (
     DEFAULT_CAP,
     DEFAULT_MINIMUM_SIZE,
+    ENGINE_CAP_SINCE,
     NO_CAP,
-    SETTINGS,
     Settings,
 )
 
@@ -24,7 +24,9 @@ _MISCOUNT = 1
 class Limits(NamedTuple):
     minimum_size: int
     cap: int  # 0: none
-    minimum_is_known: bool = True
+    minimum_is_known: bool = True  # stated by the log or the settings, not inferred from the engines
+    cap_is_known: bool = True  # the same, or this TensorFlow has no cap
+    is_ambiguous: bool = False  # a cap of as many engines as were made would do in place of a raised minimum
 
 
 def find_limits(
@@ -37,24 +39,45 @@ def find_limits(
     minimum, cap = settings.minimum_segment_size, settings.max_engines
     if log is not None and log.cap is not None:
         minimum, cap = log.cap.minimum_segment_size or minimum, log.cap.limit or NO_CAP
+    if cap is None and tensorflow < ENGINE_CAP_SINCE:
+        cap = NO_CAP
+    minimum_is_known, cap_is_known = minimum is not None, cap is not None
     made = [segment.size for segment in segments if segment.engine is not None]
     native = [segment.size for segment in segments if segment.engine is None]
-    smallest = min(made, default=UNKNOWN_SIZE)
+    is_logged = any(segment.quote for segment in segments)
+    if is_logged and minimum is None:
+        minimum = _minimum_above([segment.size for segment in segments if segment.is_too_small], made)
     if cap is None:
-        cap = SETTINGS["max_engines"].default_in(tensorflow) if len(made) <= DEFAULT_CAP else NO_CAP
-        if cap and smallest in native and smallest > DEFAULT_MINIMUM_SIZE + _MISCOUNT:
-            cap = len(made)  # no minimum size can part segments of one size
+        cap = _inferred_cap(made, native, minimum, has_failures=bool(_failures(log)))
     if minimum is not None:
-        return Limits(minimum, cap)
-    if any(segment.quote for segment in segments):
-        below = [segment.size for segment in segments if segment.is_too_small]
-    elif made and len(made) == cap:
+        return Limits(minimum, cap, minimum_is_known, cap_is_known)
+    if made and len(made) == cap:
         below = []
     else:
         # Dropping is no mystery where the log shows failures, or where an engine's size cannot be seen.
-        below = _too_small(made, native, 0 if _failures(log) or UNKNOWN_SIZE in made else smallest)
-    usual = min(DEFAULT_MINIMUM_SIZE, smallest)
-    return Limits(max(usual, max(below, default=0) + 1), cap, minimum_is_known=False)
+        bound = 0 if _failures(log) or UNKNOWN_SIZE in made else min(made, default=UNKNOWN_SIZE)
+        below = _too_small(made, native, bound)
+    minimum = _minimum_above(below, made)
+    is_ambiguous = bool(made) and not cap_is_known and minimum > DEFAULT_MINIMUM_SIZE
+    return Limits(minimum, cap, minimum_is_known, cap_is_known, is_ambiguous)
+
+
+def _inferred_cap(
+    made: Sequence[int], native: Sequence[int], minimum: Optional[int], has_failures: bool
+) -> int:
+    """From the sizes of the segments with an engine and of those without."""
+    smallest = min(made, default=0)
+    # No minimum size can part segments of one size, or drop one that is above it.
+    is_tied = smallest in native and smallest > (minimum or DEFAULT_MINIMUM_SIZE) + _MISCOUNT
+    is_passed_over = minimum is not None and any(minimum + _MISCOUNT < size <= smallest for size in native)
+    if (is_tied or is_passed_over) and not has_failures and UNKNOWN_SIZE not in made:
+        return len(made)
+    return DEFAULT_CAP if len(made) <= DEFAULT_CAP else NO_CAP
+
+
+def _minimum_above(too_small: Sequence[int], made: Sequence[int]) -> int:
+    usual = min([DEFAULT_MINIMUM_SIZE, *made])
+    return max(usual, max(too_small, default=0) + 1)
 
 
 def _too_small(made: Sequence[int], native: Sequence[int], bound: int) -> List[int]:
@@ -124,8 +147,9 @@ def dropped(segment: Segment, limits: Limits, cap_quote: Optional[Quote] = None)
         if not (limits.minimum_is_known or segment.quote or segment.size < DEFAULT_MINIMUM_SIZE):
             explanation = (
                 f"{subject}, but its segment of {nodes} is smaller than every engine. That points to a raised"
-                " minimum_segment_size, or else to a lowered engine cap."
+                " minimum_segment_size"
             )
+            explanation += ", or else to a lowered engine cap." if limits.is_ambiguous else "."
         return Reason("segment_too_small", evidence, explanation, quote=segment.quote)
     if segment.obstacle is not None:
         return segment.obstacle

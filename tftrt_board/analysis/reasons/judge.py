@@ -6,6 +6,7 @@ import functools
 import re
 from typing import AbstractSet, Optional
 
+from tftrt_board.analysis.flatten.entry import CALL_OPS
 from tftrt_board.analysis.reasons.candidate import Refusal, Rules, misuse, wrong_dtype
 from tftrt_board.analysis.reasons.converters import all_converters
 from tftrt_board.analysis.reasons.validator import Operands, Validator, no_converter
@@ -24,6 +25,11 @@ _LOOP_STORAGE = ("TensorArray", "TensorList", "EmptyTensorList")
 DENYLISTED = Refusal("denylisted", "Its type was listed in TF_TRT_OP_DENYLIST.")
 _IN_FUNCTION = Refusal(
     "control_flow", "It is in the function of a While, If or Case op, which is not converted."
+)
+_IN_CALL = Refusal(
+    "jit_compiled",
+    "It is in a function that is marked not to be inlined, as jit_compile=True does. The converter sees only"
+    " the call, and refuses that.",
 )
 _BRANCHES = Refusal("control_flow", "It steers a loop or a branch, and an engine can hold neither.")
 _STORES = Refusal("control_flow", "It handles the list of tensors that a loop reads or fills.")
@@ -65,6 +71,8 @@ def code_of_message(op_type: str, message: str) -> str:
     kind = message_kind(message)
     if kind in ("graph_output", "denylisted"):
         return kind
+    if op_type in CALL_OPS:  # all other calls are inlined before the converter looks
+        return _IN_CALL.code
     if by_structure(Op("", "", op_type)) is not None:
         return "control_flow"
     if kind == "unvetted" and op_type not in all_converters():
@@ -107,7 +115,7 @@ class Judge:
     def from_message(self, op: Op, message: str) -> Refusal:
         """The converter reports its first objection, which is often not the one that matters."""
         kind = message_kind(message)
-        if kind == "graph_output":
+        if kind == "graph_output" and op.call is None:
             return _OUTPUT if op.inputs else _INPUT
         known = by_structure(op) or {"device": _ON_CPU, "denylisted": DENYLISTED}.get(kind)
         if known is not None:
@@ -130,6 +138,8 @@ class Judge:
 
 
 def by_structure(op: Op) -> Optional[Refusal]:
+    if op.call is not None:
+        return _IN_CALL
     if op.type in BRANCHING:
         return _BRANCHES
     if op.owner is not None:

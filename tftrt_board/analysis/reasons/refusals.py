@@ -46,7 +46,7 @@ class Refusals:
         reason = self._inferred.get(refusal)
         if reason is None:
             reason = self._inferred[refusal] = Reason(refusal.code, "inferred", refusal.explanation)
-        if op.type in self._rows:
+        if op.type in self._rows and op.call is None:
             fitting = [rows for found, rows in self._readings(op) if not found or found.code == reason.code]
             row = _only_row(fitting)
             reason = reason._replace(converter_message=row.message, quote=row.quote) if row else reason
@@ -74,6 +74,9 @@ class Refusals:
             # Grappler runs again afterwards, and may turn a refused op into a Const or an Identity.
             if op is not None and op.engine is None and (op.type == op_type or op.is_plumbing):
                 self._quote(op, message, quote)
+        for op in native:
+            if op.call in log.rejected and not op.is_plumbing:
+                self._quote(op, log.rejected[op.call].message, log.rejected[op.call].quote)
         if log.segments:
             self.cleared.update(
                 ids[name] for segment in log.segments for name in segment.nodes if name in ids
@@ -97,7 +100,7 @@ class Refusals:
             counts[row.op_type] += row.count_of_ops or 1
         by_type: Dict[str, List[Op]] = defaultdict(list)
         for op in native:
-            if not op.is_plumbing and op.owner is None:
+            if not op.is_plumbing and op.owner is None and op.call is None:
                 by_type[op.type].append(op)
         for op_type, ops in by_type.items():
             for op in ops:

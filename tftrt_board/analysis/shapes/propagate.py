@@ -71,6 +71,8 @@ class Propagation:
                 return (self._model_input(op, outputs[0].shape if outputs else None),)
         elif op.id in self._loosened and outputs:
             return (_loosen(outputs[0], self._loosened[op.id]), *outputs[1:])
+        if op.call is not None and self._leaves_its_call(op):
+            outputs = [_returned(info) for info in outputs]
         if op.id in self._at_engines:
             outputs = _corrected(outputs, self._at_engines[op.id])
         if (not outputs or _is_open(outputs[0].shape)) and "_output_shapes" in op.attrs:
@@ -78,6 +80,9 @@ class Propagation:
             # Grappler ignores what a file declares, but it has a rule for nearly every op.
             outputs = _refined(outputs, declared) if rule is not None or outputs else declared
         return outputs
+
+    def _leaves_its_call(self, op: Op) -> bool:
+        return any(self._graph.ops[reader].call != op.call for reader in self._graph.consumers[op.id])
 
     def _inputs(self, op: Op) -> List[TensorInfo]:
         infos = self._infos
@@ -134,6 +139,13 @@ def _apply(rule: Rule, op: Op, inputs: Sequence[TensorInfo]) -> Sequence[TensorI
     except Undecided:
         return ()
     return (result,) if isinstance(result, TensorInfo) else result
+
+
+def _returned(info: TensorInfo) -> TensorInfo:
+    """Grappler follows known sizes through a call that it leaves whole, but not which unknown is which."""
+    if info.shape is None:
+        return info
+    return info.with_hidden_values(tuple(dim if isinstance(dim, int) else hidden(dim) for dim in info.shape))
 
 
 def _loosen(info: TensorInfo, axes: Optional[Set[int]]) -> TensorInfo:

@@ -3,31 +3,37 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Dict, List, Mapping, Optional, Set
+from typing import Dict, List, Mapping, Optional, Sequence, Set
 
 from tftrt_board.analysis.reasons.candidate import Rules
 from tftrt_board.analysis.reasons.conversion import Conversion
 from tftrt_board.analysis.reasons.converters import usual_tensorrt
-from tftrt_board.analysis.reasons.dropping import Limits, dropped
+from tftrt_board.analysis.reasons.dropping import dropped
 from tftrt_board.analysis.reasons.judge import BRANCHING, DENYLISTED, Judge
 from tftrt_board.analysis.segmenter import Segment, largest
+from tftrt_board.analysis.what_if.limits import changed_limits
 from tftrt_board.analysis.what_if.rebuild import with_engines
 from tftrt_board.model.graph import ENGINE_OP, Graph, Op
 from tftrt_board.model.memo import memoized_property
 from tftrt_board.model.release import LAST_TENSORFLOW
 from tftrt_board.model.run import Reason, Run
-from tftrt_board.model.settings import (
-    DEFAULT_CAP,
-    DEFAULT_MINIMUM_SIZE,
-    DYNAMIC_SHAPES_SINCE,
-    ENGINE_CAP_SINCE,
-    Change,
-    Settings,
-)
+from tftrt_board.model.settings import DYNAMIC_SHAPES_SINCE, Change, Settings
 
 _NO_INPUTS = Reason(
     "conversion_failed", "inferred", "Its segment reads only constants, and an engine needs an input."
 )
+
+
+def _is_movable(op: Op) -> bool:
+    return op.type not in BRANCHING and op.owner is None and op.call is None
+
+
+def _why_unmoved(refused: Sequence[Op]) -> str:
+    if not refused:
+        return "is not refused"
+    if any(op.call for op in refused):
+        return "is inside a jit_compile function, which the converter does not open"
+    return "belongs to a loop or a branch, which no engine holds"
 
 
 class Prediction:
@@ -44,7 +50,7 @@ class Prediction:
         self.change = change
         self.notes: List[str] = []  # what the user should know before relying on it
         self._rules = self._changed_rules()
-        self._limits = self._changed_limits()
+        self._limits, limit_notes = changed_limits(conversion, change, self._rules.tensorflow)
         like = like if like is not None and like._rules == self._rules else None
         self._refused_by_rules: Dict[str, Reason] = like._refused_by_rules if like else self._judged()
         self._refused = self._without_assumed(self._refused_by_rules)
@@ -60,6 +66,7 @@ class Prediction:
         self.engine_count = len(self.engines)
         if not self._is_same and not all(each.contents_known for each in conversion.graph.engines.values()):
             self.notes.append("The file lacks the contents of some engines, so those stay as they are.")
+        self.notes += limit_notes
 
     def varied(self, change: Change) -> Prediction:
         """With `change` made on top of this one's."""
@@ -142,21 +149,6 @@ class Prediction:
             rules = rules._replace(tensorflow=LAST_TENSORFLOW, tensorrt=usual_tensorrt(LAST_TENSORFLOW))
         return rules._replace(use_dynamic_shape=dynamic, static_engines=False)
 
-    def _changed_limits(self) -> Limits:
-        conversion, change = self._conversion, self.change
-        limits = conversion.limits
-        if not conversion.graph.engines and not limits.minimum_is_known:
-            limits = limits._replace(minimum_size=DEFAULT_MINIMUM_SIZE)
-        if self._rules.tensorflow != conversion.rules.tensorflow:
-            limits = limits._replace(cap=DEFAULT_CAP)
-        if change.minimum_segment_size is not None:
-            limits = limits._replace(minimum_size=change.minimum_segment_size, minimum_is_known=True)
-        if change.max_engines is None:
-            return limits
-        if change.max_engines > 0 and self._rules.tensorflow < ENGINE_CAP_SINCE:
-            self.notes.append("TensorFlow has an engine cap only from 2.9 on.")
-        return limits._replace(cap=max(change.max_engines, 0))
-
     def _judged(self) -> Dict[str, Reason]:
         """The conversion's own refusals, the very object, if the rules are the same."""
         conversion = self._conversion
@@ -212,11 +204,11 @@ class Prediction:
         lifted: Set[str] = set()
         for op_type in sorted(self.change.assume_supported):
             found = names[op_type.lower()]
-            movable = [name for name in found if ops[name].type not in BRANCHING and ops[name].owner is None]
+            movable = [name for name in found if _is_movable(ops[name])]
             # Taking a type off the denylist leaves its other refusals standing.
             lifted.update([name for name in movable if refused[name].code == "denylisted"] or movable)
             if not movable:
-                fault = "belongs to a loop or a branch, which no engine holds" if found else "is not refused"
+                fault = _why_unmoved([ops[name] for name in found])
                 self.notes.append(f"{op_type} {fault}, so assuming it supported changes nothing.")
         return lifted
 

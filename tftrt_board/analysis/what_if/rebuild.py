@@ -75,7 +75,7 @@ class _Placement:
             for tensor in op.inputs
         ]
         self.ops[op.id] = Op(
-            op.id, op.name, op.type, inputs, op.control_inputs, op.attrs, op.device, engine, op.owner
+            op.id, op.name, op.type, inputs, op.control_inputs, op.attrs, op.device, engine, op.owner, op.call
         )
 
     def _constant(self, op: Op, engine: Optional[str]) -> str:
@@ -85,7 +85,9 @@ class _Placement:
             self._copies[op.name, engine] = op_id
             self._taken.add(op_id)
             awaited = self._originals.get(op.name, op).control_inputs if engine is None else ()
-            self.ops[op_id] = Op(op_id, op.name, op.type, (), awaited, op.attrs, op.device, engine, op.owner)
+            self.ops[op_id] = Op(
+                op_id, op.name, op.type, (), awaited, op.attrs, op.device, engine, op.owner, op.call
+            )
         return op_id
 
     def _awaited(self, op: Op) -> List[str]:
