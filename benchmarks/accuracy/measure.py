@@ -13,6 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.accuracy.convert import with_evidence
 from tests.corpus_archive import unpacked
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.reasons import DROPPED
@@ -67,9 +68,9 @@ def load_sets(directories):
 
 def load_cases(directory):
     cases = []
-    for path in sorted(directory.glob("*/*/")):
-        analysis = load_run(str(path))
-        cases.append(make_sample(path.parent.name, analysis, analysis.run.recording.settings.to_json()))
+    for folder in sorted(directory.glob("*/*/")):
+        analysis = with_evidence(folder)
+        cases.append(make_sample(folder.parent.name, analysis, analysis.run.recording.settings.to_json()))
     return cases
 
 
@@ -88,17 +89,19 @@ def score_reasons(cases, misses):
         for op_id, inferred in case.bare.reasons.items():
             told = case.logged.reasons[op_id].code
             note("code", inferred.code == told)
+            offers_the_cap = told == "engine_cap" and "lowered engine cap" in inferred.explanation
+            note("named", inferred.code == told or offers_the_cap)
             note("side", inferred.code != "unknown" and (inferred.code in DROPPED) == (told in DROPPED))
             if told in DROPPED:
                 note("dropped", inferred.code in DROPPED)
-            if inferred.code != told:
+            if inferred.code != told and not offers_the_cap:
                 misses[f"{case.model}: {case.bare.graph.ops[op_id].type} is {told}, not {inferred.code}"] += 1
     for before, after, kind, _ in changes(cases):
         if kind == "to dynamic shapes" and is_verbose(after):
             for op_id, inferred in before.bare.reasons.items():
                 if inferred.code == "needs_dynamic_shape":
                     note("dynamic", op_id not in after.logged.run.log.rejected)
-    return [share(hits[key], totals[key]) for key in ("code", "side", "dropped", "dynamic")]
+    return [share(hits[key], totals[key]) for key in ("code", "named", "side", "dropped", "dynamic")]
 
 
 def changes(cases):
@@ -180,7 +183,14 @@ def main():
             if group:
                 reasons.append([name, sum(map(is_verbose, group)), *score_reasons(group, misses)])
         what_ifs += [[set_name, *row] for row in score_what_ifs(cases, misses)]
-    print_table(["models", "runs", "same code", "right side", "dropped found", "dynamic holds"], reasons)
+    columns = [
+        "same code",
+        "cause named",
+        "refused or dropped",
+        "dropped ops found",
+        "helped by dynamic shapes",
+    ]
+    print_table(["models", "runs", *columns], reasons)
     print_table(["models", "change", "log", "pairs", "exact", "close", "largest errors"], what_ifs)
     if args.zoo:
         print_table(["TensorFlow and mode", "same verdict"], map(score_zoo, sorted(args.zoo.iterdir())))

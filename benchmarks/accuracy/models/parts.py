@@ -5,12 +5,16 @@ from tensorflow.keras import layers
 
 
 def served(model, *specs):
-    """A Keras model and its serving function. Weights are random: Grappler deletes a zero bias."""
+    """An owner of the weights, and the serving function. Weights are random: Grappler deletes a zero bias."""
     for weight in model.weights:
         weight.assign(tf.cast(tf.random.uniform(weight.shape, 0.05, 0.5), weight.dtype))
     specs = specs or [tf.TensorSpec(i.shape, i.dtype, i.name) for i in model.inputs]
     call = tf.function(lambda *inputs: model(inputs if len(inputs) > 1 else inputs[0], training=False))
-    return model, call.get_concrete_function(*specs)
+    serve = call.get_concrete_function(*specs)
+    # Saving the Keras model itself would trace each layer again, which is slow.
+    owner = tf.Module()
+    owner.weights = list(serve.variables)
+    return owner, serve
 
 
 def traced(function, *specs):
@@ -30,3 +34,8 @@ def conv_block(x, filters, size=3, strides=1, activation="relu"):
 
 def feed_forward(x, width, activation="gelu"):
     return layers.Dense(x.shape[-1])(layers.Dense(width, activation=activation)(x))
+
+
+def first_layers(model, count):
+    """The start of a stock model, which has all its kinds of blocks and converts much sooner."""
+    return tf.keras.Model(model.inputs, model.layers[count].output)

@@ -1,4 +1,4 @@
-"""Small models that no rule was adjusted on. Move one to a tuning file before fixing what it shows."""
+"""Small models of mixed kinds. These tuning models are also converted under several other settings."""
 
 import tensorflow as tf
 from tensorflow import keras
