@@ -7,13 +7,14 @@ from typing import Any, Dict, TypedDict, get_type_hints
 
 import msgspec
 
-from tftrt_board.views.api import ROUTES, runs_route
+from tftrt_board.views.api import ROUTES, best_route, runs_route
 from tftrt_board.views.graph.hierarchy import VIEWS
 from tftrt_board.views.options import CHANGE_KEYS
 
 OUTPUT = Path(__file__).resolve().parent / "build" / "schema.json"
 
-ANSWERS = {name: get_type_hints(route)["return"] for name, route in {"runs": runs_route, **ROUTES}.items()}
+_ALL_ROUTES = {"runs": runs_route, "best": best_route, **ROUTES}
+ANSWERS = {name: get_type_hints(route)["return"] for name, route in _ALL_ROUTES.items()}
 
 
 Routes = TypedDict("Routes", ANSWERS)

@@ -115,6 +115,22 @@ def test_comparing_all_runs_and_then_two(open_tab):
     expect(tab.root.get_by_label("Legend")).to_contain_text(re.compile("into TensorRT", re.IGNORECASE))
 
 
+def test_compare_says_which_run_is_best(open_tab):
+    tab = open_tab(BERT, panel="compare")
+    best = tab.root.get_by_label("Best run")
+    verdict = "dynamic/converted is the better of 2 runs of one model, by placement, not by measured speed"
+    expect(best).to_contain_text(verdict)
+    expect(best).not_to_contain_text("resnet")
+    expect(tab.rows.filter(has_text="dynamic/converted").locator(".badge")).to_have_text("best placement")
+    expect(tab.rows.filter(has_text=BERT).locator(".badge")).to_have_count(0)
+    tab.button("Two runs").click()
+    tab.root.get_by_label("Changes since").select_option("dynamic/converted")
+    expect(best).to_contain_text(verdict)
+    tab.root.get_by_label("Changes since").select_option("retinanet/converted")
+    expect(tab.root.get_by_text("seem to be different models")).to_be_visible()
+    expect(best).to_have_count(0)
+
+
 def test_comparing_with_the_original(open_tab):
     tab = open_tab("resnet/trt_graph.pb", panel="compare", compare="original")
     tab.rows.filter(has_text="Conv2D").first.click()

@@ -52,7 +52,7 @@ def test_every_original_op_has_a_fate():
 def test_a_logdir_gives_a_table_of_the_settings_that_differ(tmp_path):
     for case in ("tf2.13-bert", "tf2.13-bert-dynamic"):
         edits.copy(corpus(case), tmp_path / case)
-    header, *rows = run("compare", tmp_path).out.splitlines()
+    header, *rows = run("compare", tmp_path).out.partition("\n\n")[0].splitlines()
     assert header.split() == ["Run", "use_dynamic_shape", "Engines", "Coverage", "Switches", "Findings"]
     assert [row.split()[1:4] for row in rows] == [["False", "20", "11%"], ["True", "20", "84%"]]
     ambiguous = run("compare", tmp_path, CLEAN)

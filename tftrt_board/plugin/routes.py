@@ -10,7 +10,7 @@ from werkzeug import wrappers
 
 from tftrt_board.catalog import Catalog
 from tftrt_board.model.errors import InputError, own_fault
-from tftrt_board.views.api import ROUTES, Request, Route, runs_route
+from tftrt_board.views.api import ROUTES, Request, Route, best_route, runs_route
 from tftrt_board.views.bundle import SCRIPTS, read_script
 from tftrt_board.views.export import export_around
 
@@ -26,6 +26,7 @@ def build_routes(catalog: Catalog, logdirs: Sequence[str]) -> Dict[str, Any]:
 
     return {
         "/runs": json_route(lambda request: runs_route(catalog, logdirs)),
+        "/best": json_route(lambda request: best_route(catalog)),
         **{f"/{route}": json_route(answer) for route, answer in ROUTES.items()},
         **{f"/static/{name}": script_route(name) for name in SCRIPTS},
         "/export": _route(catalog, "application/octet-stream", export_around),

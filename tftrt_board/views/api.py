@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Callable, Dict, Mapping, Sequence
+import contextlib
+from typing import Callable, Dict, Iterator, Mapping, Sequence, Tuple
 
 from werkzeug.datastructures import MultiDict
 
@@ -10,6 +11,7 @@ from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.catalog import Catalog
 from tftrt_board.model.errors import InputError
 from tftrt_board.views import (
+    best,
     brief,
     comparison,
     details,
@@ -77,8 +79,19 @@ def _route(name: str) -> Callable[[Route], Route]:
 
 
 def runs_route(catalog: Catalog, logdirs: Sequence[str]) -> listing.ListingJson:
-    """The one route that is about the whole logdir."""
     return listing.listing_view(catalog.listing(_LISTING_WAIT), logdirs)
+
+
+def best_route(catalog: Catalog) -> best.BestRunsJson:
+    """Like `runs_route`, it is about the whole logdir."""
+    return {"best": best.best_view(_open_models(catalog))}
+
+
+def _open_models(catalog: Catalog) -> Iterator[Tuple[str, Analysis]]:
+    for run in catalog.listing().runs:
+        if run.counts:
+            with contextlib.suppress(InputError):  # a run that fails says why when it is opened
+                yield run.name, catalog.open(run.name)
 
 
 OVERLAYS: Dict[str, Callable[[Request], overlays.OverlayJson]] = {

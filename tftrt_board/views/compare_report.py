@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import List, NamedTuple, Optional, Sequence, TypedDict
 
 from tftrt_board.analysis.analysis import Analysis
+from tftrt_board.views.best import BestJson, best_view
 from tftrt_board.views.brief import BriefJson, brief_view
 from tftrt_board.views.comparison import ComparisonJson, are_models, comparison_view
 from tftrt_board.views.fates import FateJson, fates_view
@@ -15,6 +16,7 @@ class CompareReport(NamedTuple):
     runs: List[BriefJson]
     comparison: Optional[ComparisonJson]  # of A with B
     original: Optional[List[FateJson]]  # for a run that is compared with its original
+    best: List[BestJson]
 
 
 class _OptionalInCompare(TypedDict, total=False):
@@ -24,6 +26,7 @@ class _OptionalInCompare(TypedDict, total=False):
 class CompareJson(_OptionalInCompare):
     format: int
     runs: List[BriefJson]
+    best: List[BestJson]
 
 
 class CompareTwoJson(CompareJson, ComparisonJson):
@@ -33,19 +36,20 @@ class CompareTwoJson(CompareJson, ComparisonJson):
 def compare_all(runs: Sequence[Analysis]) -> CompareReport:
     """The runs under one path. A single run is compared with its original."""
     original = fates_view(runs[0])["ops"] if len(runs) == 1 else None
-    return CompareReport([brief_view(run) for run in runs], None, original)
+    best = best_view((each.run.name, each) for each in runs)
+    return CompareReport([brief_view(run) for run in runs], None, original, best)
 
 
 def compare_two(a: Analysis, b: Analysis, title_a: str, title_b: str) -> CompareReport:
-    comparison = comparison_view(a, b)
+    comparison = comparison_view(a, b, (title_a, title_b))
     runs: List[BriefJson] = [{**brief_view(a), "name": title_a}, {**brief_view(b), "name": title_b}]
     a_is_original = are_models(a, b) and not a.run.is_converted
     original = fates_view(b, a.graph)["ops"] if a_is_original else None
-    return CompareReport(runs, comparison, original)
+    return CompareReport(runs, comparison, original, comparison["best"])
 
 
 def compare_json(report: CompareReport) -> CompareJson:
-    answer: CompareJson = {"format": FORMAT, "runs": report.runs}
+    answer: CompareJson = {"format": FORMAT, "runs": report.runs, "best": report.best}
     if report.original is not None:
         answer["original"] = report.original
     if report.comparison is None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import List, Literal, Optional, TypedDict
+from typing import List, Literal, Optional, Sequence, TypedDict
 
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.compare import RegroupingKind, compare
@@ -11,6 +11,7 @@ from tftrt_board.analysis.reasons import reason_wording
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import Op
 from tftrt_board.model.run import Evidence, RunKind
+from tftrt_board.views.best import BestJson, best_view
 from tftrt_board.views.engine_layers import LayersComparisonJson, layers_comparison
 from tftrt_board.views.names import computing_ops, names_of
 from tftrt_board.views.overlays import OverlayJson
@@ -59,13 +60,15 @@ class ComparisonJson(TypedDict):
     by_layer: List[LayerMovesJson]
     engines: List[RegroupingJson]
     engine_layers: Optional[LayersComparisonJson]
+    best: List[BestJson]
 
 
 def are_models(a: Analysis, b: Analysis) -> bool:
     return a.kind is RunKind.MODEL and b.kind is RunKind.MODEL
 
 
-def comparison_view(a: Analysis, b: Analysis) -> ComparisonJson:
+def comparison_view(a: Analysis, b: Analysis, titles: Sequence[str] = ()) -> ComparisonJson:
+    """`titles` are what to call the two in sentences, if not their names."""
     layers = layers_comparison(a.run, b.run)
     if not are_models(a, b) and layers is None:
         raise InputError("comparing needs two models, or two TensorRT layer exports")
@@ -95,6 +98,7 @@ def comparison_view(a: Analysis, b: Analysis) -> ComparisonJson:
             {"kind": each.kind, "before": each.before, "after": each.after} for each in result.regroupings
         ],
         "engine_layers": layers,
+        "best": [] if a is b else best_view(zip(titles or (a.run.name, b.run.name), (a, b))),
     }
 
 

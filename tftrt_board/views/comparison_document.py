@@ -28,6 +28,8 @@ def comparison_document(report: CompareReport) -> List[Block]:
     blocks: List[Block] = []
     if any(run["counts"] for run in report.runs):
         blocks.append(_runs_grid(report.runs))
+    for best in report.best:
+        blocks += [Heading(1, best["headline"]), *best["notes"]]
     if report.original is not None:
         blocks += _fates(report.original)
     elif comparison and (comparison["only_in_a"] or comparison["shared_ops"]):

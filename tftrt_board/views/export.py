@@ -17,6 +17,7 @@ from tftrt_board.analysis.wording import shared_length
 from tftrt_board.catalog import Catalog, Listing, RunEntry
 from tftrt_board.model.errors import InputError, Notice
 from tftrt_board.views.api import OVERLAYS, ROUTES, Request
+from tftrt_board.views.best import best_view
 from tftrt_board.views.bundle import read_script
 from tftrt_board.views.graph.hierarchy import VIEWS, hierarchy_of
 from tftrt_board.views.listing import listing_view
@@ -61,10 +62,13 @@ def export_runs(
     """The page, and what could not be read. `shown` is the query of the run to start with."""
     notices = list(listing.notices)
     answers: Dict[str, List[_Answer]] = {}
+
+    def options_of(name: str) -> Mapping[str, str]:
+        return shown if shown and shown["run"] == name else {"run": name}
+
     for run in listing.runs:
-        options = shown if shown and shown["run"] == run.name else {"run": run.name}
         try:
-            answers[run.name] = list(_run_answers(catalog, options, listing))
+            answers[run.name] = list(_run_answers(catalog, options_of(run.name), listing))
         except InputError as error:
             notices.append(Notice(run.name, str(error)))
     exported = Listing([run for run in listing.runs if run.name in answers], notices, False, {})
@@ -72,7 +76,9 @@ def export_runs(
     runs = listing_view(exported)
     if shown:
         runs["first"] = shown["run"]
-    all_answers: List[_Answer] = [("runs", {}, runs), *chain.from_iterable(answers.values())]
+    best = best_view((name, Request(catalog, MultiDict(options_of(name))).analysis) for name in answers)
+    all_answers: List[_Answer] = [("runs", {}, runs), ("best", {}, {"best": best})]
+    all_answers += chain.from_iterable(answers.values())
     return _page(runs["first"] or "", all_answers), notices
 
 

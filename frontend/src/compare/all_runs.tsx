@@ -2,15 +2,16 @@
 import { useEffect, useState } from "preact/hooks";
 import { Share } from "../components/bar";
 import { Icon } from "../components/icon";
-import { Spinner } from "../components/status";
+import { Callout, Spinner } from "../components/status";
 import { Strip } from "../components/strip";
 import { type Column, Table } from "../components/table";
 import { showRun } from "../data/address";
-import { cached } from "../data/api";
+import { cached, useLogdirRoute } from "../data/api";
 import type { BriefJson } from "../data/generated";
 import { request } from "../data/request";
 import { currentRun, listing, logdirRevision } from "../data/runs";
 import { duration, percent } from "../format";
+import { BestBadges, BestRuns } from "./best";
 
 const SETTING_TITLES: Record<string, string> = {
   precision_mode: "Precision",
@@ -137,7 +138,8 @@ const RESULTS: Column<BriefJson>[] = [
 ];
 
 const PLACEMENT: Column<BriefJson> = {
-  title: "Placement, from input to output",
+  title: "Placement",
+  hint: "From input to output",
   wide: true,
   value: () => "",
   cell: (row) => <div class="run-strip">{row.strip.length > 0 && <Strip pieces={row.strip} />}</div>,
@@ -145,9 +147,21 @@ const PLACEMENT: Column<BriefJson> = {
 
 export function AllRuns() {
   const [briefs, loading] = useBriefs();
-  const name: Column<BriefJson> = { title: "Run", value: (row) => row.name };
+  // It needs every run, so it is asked for once the rows are there.
+  const ranked = useLogdirRoute("best", loading ? null : {});
+  const verdicts = ranked.data?.best ?? [];
+  const name: Column<BriefJson> = {
+    title: "Run",
+    value: (row) => row.name,
+    cell: (row) => (
+      <span class="run-with-badges">
+        {row.name} <BestBadges run={row.name} verdicts={verdicts} />
+      </span>
+    ),
+  };
   return (
     <div class="all-runs">
+      <BestRuns verdicts={verdicts} />
       <Table
         name="runs"
         rows={briefs}
@@ -156,6 +170,7 @@ export function AllRuns() {
         onRow={(row) => showRun(row.name)}
       />
       {loading && <Spinner>Reading the runs…</Spinner>}
+      {ranked.error && <Callout severity="error">{ranked.error}</Callout>}
     </div>
   );
 }

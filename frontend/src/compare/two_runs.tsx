@@ -9,6 +9,7 @@ import type { ComparisonJson, LayerMovesJson, MoveJson, RegroupingJson } from ".
 import { integer, plural } from "../format";
 import { showEngine, showNodes, showOp, showOverlay } from "../graph/navigate";
 import { LayersComparison } from "../layers/comparison";
+import { BestRuns } from "./best";
 
 const MOVE_COLUMNS: Column<MoveJson>[] = [
   { title: "Op", value: (row) => row.label, wide: true },
@@ -123,6 +124,7 @@ export function TwoRuns({ base, isModel }: { base: string; isModel: boolean }) {
     <Loaded answer={useRoute("comparison", { base })}>
       {(comparison) => (
         <>
+          <BestRuns verdicts={comparison.best} />
           {isModel && <Placement comparison={comparison} />}
           {comparison.engine_layers && <LayersComparison data={comparison.engine_layers} />}
         </>

@@ -1,0 +1,97 @@
+"""The best run of each model, in words and in figures."""
+
+from __future__ import annotations
+
+from typing import Iterable, Iterator, List, Literal, Optional, Sequence, Tuple, TypedDict
+
+from tftrt_board.analysis.analysis import Analysis
+from tftrt_board.analysis.ranking import PLACEMENT, Candidate, Measure, Ranking, candidate, rankings
+from tftrt_board.analysis.wording import duration, listing
+
+_MOST_FIGURES = 4
+
+
+class RankedJson(TypedDict):
+    name: str
+    value: float  # µs a call, or the score for placement
+
+
+class BestJson(TypedDict):
+    best: List[str]  # several are a tie
+    measure: Literal["latency", "profile", "placement"]
+    label: Optional[str]
+    ranking: List[RankedJson]
+    headline: str
+    notes: List[str]
+
+
+class BestRunsJson(TypedDict):
+    best: List[BestJson]
+
+
+def best_view(named_runs: Iterable[Tuple[str, Analysis]]) -> List[BestJson]:
+    return [
+        {
+            "best": [each.name for each in ranking.best],
+            "measure": ranking.measure.kind,
+            "label": ranking.measure.label,
+            "ranking": [{"name": row.candidate.name, "value": row.value} for row in ranking.ranked],
+            "headline": _headline(ranking),
+            "notes": list(_notes(ranking)),
+        }
+        for ranking in rankings(candidate(analysis, name) for name, analysis in named_runs)
+    ]
+
+
+def _names(candidates: Sequence[Candidate]) -> str:
+    return listing([each.name for each in candidates])
+
+
+def _in_words(measure: Measure) -> str:
+    if measure.kind == "latency":
+        return f"measured latency (“{measure.label}”)"
+    if measure.kind == "profile":
+        return f"{measure.label} a call, measured in their profiles"
+    return "placement, not by measured speed"
+
+
+def _headline(ranking: Ranking) -> str:
+    count, by = len(ranking.ranked), _in_words(ranking.measure)
+    if len(ranking.best) == count:
+        return f"{_names(ranking.best)} are tied, by {by}"
+    if len(ranking.best) > 1:
+        return f"{_names(ranking.best)} are tied as the best of {count} runs of one model, by {by}"
+    place = "the better of 2" if count == 2 else f"the best of {count}"
+    return f"{_names(ranking.best)} is {place} runs of one model, by {by}"
+
+
+def _figures(ranking: Ranking) -> str:
+    in_words = _points if ranking.measure == PLACEMENT else duration
+    return listing([f"{in_words(value)} for {each.name}" for each, value in ranking.ranked], _MOST_FIGURES)
+
+
+def _points(score: float) -> str:
+    return f"{100 * score:.1f}"
+
+
+def _notes(ranking: Ranking) -> Iterator[str]:
+    runs = [row.candidate for row in ranking.ranked]
+    precisions = sorted({each.precision for each in runs if each.precision})
+    differ = f"They differ in precision ({listing(precisions)})"
+    if ranking.measure == PLACEMENT:
+        yield f"The score is the share of work in TensorRT, less a cost for each engine: {_figures(ranking)}."
+        if len(precisions) > 1:
+            yield f"{differ}, which changes speed and accuracy but not this score."
+        if timed := [each for each in runs if each.times]:
+            yield f"There is a measured time for {_names(timed)}, but none of one kind and label for all."
+    else:
+        yield f"A call takes {_figures(ranking)}. These compare only if the inputs and GPU were the same."
+        if len(precisions) > 1:
+            yield f"{differ}, so check the accuracy too."
+        if ranking.left_out:
+            yield f"Left out, for lack of this measurement: {_names(ranking.left_out)}."
+        if previews := [each for each in runs if each.is_preview and ranking.measure.kind == "latency"]:
+            yield f"No GPU was visible for {_names(previews)}, so no engine ran in that time."
+    for each in ranking.best[:_MOST_FIGURES]:
+        if each.errors:
+            yield f"{each.name} has an error to fix first: {each.errors[0]}."
