@@ -98,7 +98,9 @@ def _depths(ops: Iterable[Op]) -> Dict[str, int]:
         elif op.type in _STORED or op.type in _READS_ONLY_SHAPE:
             depth = _CONSTANT
         else:
-            depth = max([depths.get(tensor.op, _HIDDEN) for tensor in op.inputs] or [0])
+            depth = _CONSTANT if op.inputs else 0
+            for source, _ in op.inputs:
+                depth = max(depth, depths.get(source, _HIDDEN))
         is_one_deeper = op.type in _LAYERS and _CONSTANT < depth < _HIDDEN
         depths[op.id] = depth + 1 if is_one_deeper else depth
     return depths

@@ -8,6 +8,7 @@ from typing import Any, Callable, Dict, Hashable, List, Mapping, NamedTuple, Opt
 
 from tftrt_board.analysis.engine_layers import layers_graph
 from tftrt_board.analysis.version import tensorflow_version
+from tftrt_board.catalog.fit import best_fits, log_fit
 from tftrt_board.catalog.items import (
     ExportItem,
     Item,
@@ -16,7 +17,7 @@ from tftrt_board.catalog.items import (
     portable,
 )
 from tftrt_board.catalog.loaders import LoadedModel
-from tftrt_board.catalog.pairing import RunParts, best_fits, log_fit
+from tftrt_board.catalog.pairing import RunParts
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import UNKNOWN_DIM, Dims, Graph
 from tftrt_board.model.log import ConversionLog, Sign

@@ -21,18 +21,11 @@ from typing import (
 from tftrt_board.analysis.engine_layers import match_engine, merge_exports
 from tftrt_board.catalog.cache import Cache
 from tftrt_board.catalog.examine import load
+from tftrt_board.catalog.fit import best_fits, log_fit, original_fit, profile_fit, why_not_original
 from tftrt_board.catalog.index import Contents
 from tftrt_board.catalog.items import ExportItem, Item, LogItem, ModelItem, ProfileItem
 from tftrt_board.catalog.loaders import LoadedModel
-from tftrt_board.catalog.pairing import (
-    Pairer,
-    RunParts,
-    best_fits,
-    log_fit,
-    original_fit,
-    profile_fit,
-    why_not_original,
-)
+from tftrt_board.catalog.pairing import Pairer, RunParts
 from tftrt_board.catalog.sources import Source
 from tftrt_board.model.errors import Notice
 from tftrt_board.model.run import Role
@@ -185,4 +178,6 @@ def _assign(
         return fits[-1] if fits else None
 
     fitting = [(parts, item) for parts in runs if (item := best(parts))]
-    return fitting or [(parts, item) for parts in runs for item in candidates[-1:] if by_force]
+    if fitting or not (by_force and candidates):
+        return fitting
+    return [(parts, candidates[-1]) for parts in runs]

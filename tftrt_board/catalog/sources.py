@@ -9,6 +9,7 @@ from typing import Callable, Hashable, List, Sequence, Tuple
 
 from tftrt_board.catalog import loaders
 from tftrt_board.catalog.loaders import FileLoader, Loaded
+from tftrt_board.model.memo import memoized_property
 from tftrt_board.readers import assets, events
 from tftrt_board.readers.files import File
 
@@ -22,9 +23,14 @@ class Source:
     is_model: bool = False
     in_events: bool = False
 
-    @property
+    # Pairing asks for these once for each pair of files.
+    @memoized_property
     def folder(self) -> Tuple[str, ...]:
         return tuple(self.file.name.split("/")[:-1])
+
+    @memoized_property
+    def stem(self) -> str:
+        return posixpath.splitext(posixpath.basename(self.name))[0].lower()
 
 
 def folder_name(file: File) -> str:

@@ -1,0 +1,166 @@
+"""How near two pieces of evidence lie, and how well one fits the other."""
+
+from __future__ import annotations
+
+from typing import Callable, Dict, List, Optional, Sequence, Tuple, TypeVar
+
+from tftrt_board.analysis.outline import LANDMARKS, MOST, contradiction, retyped, share
+from tftrt_board.analysis.wording import shared_length
+from tftrt_board.catalog.items import Item, LogItem, ModelItem, ProfileItem, portable
+from tftrt_board.model.graph import LOWERED
+
+_I = TypeVar("_I", bound=Item)
+_Distance = Tuple[int, int, bool]
+_ADDED_TYPES = LOWERED | {"Transpose", "DataFormatDimMap", "DataFormatVecPermute"}  # by the converter
+_NEARLY_ALL = 0.9
+_KEPT_BY_FOLDING = 0.7
+_SIMILAR_SIZES = 0.75
+
+
+def _distance(item: Item, other: Item) -> _Distance:
+    """Steps up to the folder that they share, steps down, and whether one is not named after the other."""
+    here, there = item.source.folder, other.source.folder
+    shared = shared_length(here, there)
+    return len(here) - shared, len(there) - shared, item.source.stem != other.source.stem
+
+
+def is_near(item: Item, model: Item) -> bool:
+    """Where the content says little, only a neighbour, or a file above or below the model, is trusted."""
+    up, down, _ = _distance(item, model)
+    return min(up, down) == 0 or up == down == 1
+
+
+def nearest(item: Item, candidates: Sequence[_I], fit: Callable[[_I], float]) -> List[_I]:
+    """The best fits among the nearest candidates that fit at all. More than one is a tie."""
+    by_distance: Dict[_Distance, List[_I]] = {}
+    for candidate in candidates:
+        by_distance.setdefault(_distance(item, candidate), []).append(candidate)
+    for distance in sorted(by_distance):
+        best = best_fits(by_distance[distance], fit)
+        if best:
+            return best
+    return []
+
+
+def best_fits(candidates: Sequence[_I], fit: Callable[[_I], float]) -> List[_I]:
+    fits = [(fit(candidate), candidate) for candidate in candidates]
+    best = max((score for score, _ in fits), default=0.0)
+    return [candidate for score, candidate in fits if score == best > 0]
+
+
+def why_not_original(conversion: ModelItem, original: ModelItem) -> Optional[str]:
+    """Keras gives unrelated models the same names, so these alone are not enough."""
+    outlines = (original.outline, *original.other_outlines)
+    objections = [contradiction(conversion.outline, outline) for outline in outlines]
+    return objections[0] if all(objections) else None
+
+
+def original_fit(conversion: ModelItem, original: ModelItem) -> float:
+    is_newer = original.release and conversion.release and original.release > conversion.release
+    if is_newer or not conversion.outline.op_names or why_not_original(conversion, original):
+        return 0.0
+    shared_names = share(conversion.outline.op_names, original.names)
+    # A deeper model of one family has the names too, but has many others.
+    likeness = round(shared_names + share(original.outline.op_names, conversion.names), 1)
+    is_same_release = original.release is not None and original.release == conversion.release
+    return likeness + 0.5 if is_same_release else likeness
+
+
+def log_fit(log: LogItem, model: ModelItem) -> float:
+    """0 if the log is not about this model. Above 1 where names bear it out, and the higher the better."""
+    if log.engine_count is not None and log.engine_count != len(model.engines):
+        return 0.0
+    hides_engine_contents = model.counts is not None and model.counts.unknown_engines > 0
+    logged_names = log.refused if hides_engine_contents else log.names
+    shared_names = share(logged_names, model.names)
+    if logged_names and shared_names <= MOST:
+        return 0.0
+    if _has_other_ops(log, model, hides_engine_contents):
+        return 0.0
+    if log.engines:
+        return _fit_by_engines(log, model, shared_names)
+    if logged_names:
+        return 1 + shared_names
+    if log.engines_run:
+        return share(log.engines_run, frozenset(model.engines))
+    return 1.0 if _could_be_about(log, model) and is_near(log, model) else 0.0
+
+
+def _has_other_ops(log: LogItem, model: ModelItem, hides_engine_contents: bool) -> bool:
+    """Whether the log's op types are another model's, whatever the names."""
+    types = model.outline.types
+    if retyped(log.types, types):
+        return True
+    logged = log.refused_types if hides_engine_contents else log.refused_types.union(log.types.values())
+    outlines = (model.outline, *model.other_outlines)
+    if (logged & LANDMARKS).difference(*(outline.landmarks for outline in outlines)):
+        return True
+    # A terse log has only the types to go by. Some of them may have been folded away since.
+    refused = log.refused_types - _ADDED_TYPES
+    is_terse = bool(refused) and not log.names
+    return is_terse and model.is_converted and refused.isdisjoint(types.values())
+
+
+def _fit_by_engines(log: LogItem, model: ModelItem, shared_names: float) -> float:
+    has_the_logged_engines = log.engines.keys() <= model.engines.keys()
+    if has_the_logged_engines:
+        size_likeness = _size_likeness(log, model)
+        return 1 + shared_names + size_likeness if size_likeness > _SIMILAR_SIZES else 0.0
+    # Engine numbers depend on what the process converted before, so node names may vouch instead.
+    has_as_many_engines = log.engine_count is not None
+    return 1 + shared_names if has_as_many_engines and shared_names > _NEARLY_ALL else 0.0
+
+
+def _could_be_about(log: LogItem, model: ModelItem) -> bool:
+    """For a log that names nothing."""
+    if log.has_runtime:
+        return bool(model.engines)
+    return not (log.lacks_tensorrt and model.engines)
+
+
+def _size_likeness(log: LogItem, model: ModelItem) -> float:
+    """Grappler goes on to fold an engine's nodes, and constants are copied in, so sizes are only close."""
+    sizes = [
+        (nodes, model.engines[name])
+        for name, nodes in log.engines.items()
+        if nodes and model.engines[name] > 1
+    ]
+    slack = 4 * len(sizes) + 1
+    difference = sum(abs(logged - held) for logged, held in sizes)
+    return 1 - difference / (sum(map(max, sizes)) + slack)
+
+
+def profile_fit(item: ProfileItem, model: ModelItem) -> float:
+    ops = item.profile.ops
+    engines = {name.rpartition("/")[2] for name, op in ops.items() if op.type == "TRTEngineOp"}
+    if not engines <= model.engines.keys():
+        return 0.0
+    names = portable(name for name, op in ops.items() if not op.type.startswith("_"))
+    # A caller adds scopes of its own in front, and a training step runs much that serving does not.
+    found = sum(any(tail in model.names for tail in _tails(name)) for name in names) + len(engines)
+    if found > MOST * min(len(names), len(model.outline.op_names)):
+        agrees_on_engines = bool(engines) == bool(model.engines)
+        return round(found / len(names), 1) + (2 if agrees_on_engines else 1)
+    is_unnamed = not names and is_near(item, model)
+    return float(bool(engines) or is_unnamed)
+
+
+def _tails(name: str) -> List[str]:
+    scopes = name.split("/")
+    return ["/".join(scopes[start:]) for start in range(max(1, min(3, len(scopes) - 1)))]
+
+
+def may_have_become(original: ModelItem, model: ModelItem) -> bool:
+    """With no engine and no trace to go by, it takes a frozen neighbour with its constants folded."""
+    before, after = original.freezing, model.freezing
+    if not (before and after and original.counts and model.counts) or after.has_unfolded_weights:
+        return False
+    if original.counts.nodes_after <= model.counts.nodes_after or max(_distance(model, original)[:2]) > 1:
+        return False
+    new_constants = after.constants - before.constants  # a node that is folded keeps its name
+    return (
+        original.outline.landmarks == model.outline.landmarks
+        and share(model.outline.op_names, original.names) > _NEARLY_ALL
+        and share(original.outline.op_names, model.names) > _KEPT_BY_FOLDING
+        and (before.has_unfolded_weights or not original.names.isdisjoint(new_constants))
+    )
