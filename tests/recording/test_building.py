@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from tensorboard.compat.proto import meta_graph_pb2, types_pb2
+from tensorboard.compat.proto.attr_value_pb2 import AttrValue
 
 from tests import edits
 from tests.command import run
@@ -21,7 +22,7 @@ def save_model(folder, declared):
     meta = meta_graph_pb2.MetaGraphDef()
     for key, (dtype, dims) in declared.items():
         shape = {"dim": [{"size": size} for size in dims]}
-        attr = {"dtype": {"type": dtype}, "shape": {"shape": shape}}
+        attr = {"dtype": AttrValue(type=dtype), "shape": AttrValue(shape=shape)}
         meta.graph_def.node.add(name=f"fed_{key}", op="Placeholder", attr=attr)
         meta.signature_def["serving_default"].inputs[key].name = f"fed_{key}:0"
     meta.graph_def.node.add(name="y", op="IdentityN", input=[f"fed_{key}" for key in declared])
