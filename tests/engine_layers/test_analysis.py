@@ -123,6 +123,12 @@ def test_each_problem_is_found_with_its_layers():
     }
 
 
+def test_advice_to_use_fp16_names_the_tensorrt_that_has_the_flag():
+    run = engine_run(layer_info([layer("slow", TacticName="volta_scudnn", words=FP32)]))
+    (finding,) = layer_findings(run)
+    assert "up to TensorRT 10 with trtexec --fp16" in finding.remedy
+
+
 def test_a_names_only_export_gets_the_flag():
     findings = {finding.code: finding for finding in layer_findings(engine_run(CONSOLE))}
     assert "75%" in findings["opaque_foreign_node"].title

@@ -1,8 +1,10 @@
 import shlex
 import shutil
 
+import pytest
 from tensorboard.compat.proto import graph_pb2
 
+from tests import edits
 from tests.corpus import converted, public
 from tests.timing.made_up import CASE, ENGINE
 from tftrt_board.catalog import Catalog
@@ -51,3 +53,24 @@ def test_a_plan_in_a_logdir_gets_its_command(tmp_path):
     (tmp_path / "model.plan").write_bytes(b"ftrt" + bytes(100))
     (notice,) = Catalog({"": str(tmp_path)}).listing().notices
     assert "trtexec --loadEngine=" in notice.message
+
+
+@pytest.mark.parametrize(
+    "case, engine, options, has_layer_info, batch",
+    [
+        ("tf2.13-mobilenet", "TRTEngineOp_000_000", [], True, ["--batch=8"]),
+        ("tf2.13-mobilenet", "TRTEngineOp_000_000", ["--tensorrt", "8.0.1"], False, ["--batch=8"]),
+        ("tf2.13-bert-dynamic", "TRTEngineOp_000_000", [], True, []),
+        ("tf2.5-retinanet", "TRTEngineOp_0_0", [], False, ["--batch=8"]),
+        ("tf2.5-retinanet", "TRTEngineOp_0_0", ["--tensorrt", "8.2"], True, ["--batch=8"]),
+    ],
+)
+def test_the_flags_fit_the_tensorrt_and_the_batch_mode(
+    tmp_path, capsys, case, engine, options, has_layer_info, batch
+):
+    model = edits.copy(converted(case), tmp_path / "model")
+    edits.write_asset(model, engine, (8, 96, 96, 3))
+    assert main(["extract", str(model), "-o", str(tmp_path / "out"), *options]) == 0
+    command = capsys.readouterr().out.splitlines()[-1]
+    assert ("--exportLayerInfo" in command) == ("--profilingVerbosity" in command) == has_layer_info
+    assert [word for word in command.split() if word.startswith("--batch")] == batch

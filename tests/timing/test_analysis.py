@@ -69,6 +69,14 @@ def test_fallback_and_builds_go_to_the_enclosing_engine(graph):
     assert findings["build_in_profile"].title == "1 engine build took 4.00 ms during the profile"
 
 
+def test_events_that_name_no_engine_ask_for_the_tracer_level(graph):
+    host = [Event("TRTEngineOp::BuildEngine", 2, 4000), Event("TRTEngineOp::ExecuteNativeSegment", 4100, 50)]
+    _, findings = measured(graph, profile([kernel("k", f"{CONV}:Conv2D", 4200, 30)], host))
+    fallback, build = findings["runtime_fallback"].remedy, findings["build_in_profile"].remedy
+    assert "host_tracer_level=3" in fallback and "only the last is kept" in fallback
+    assert "host_tracer_level=3" in build and "trt_engine_op=1" in build and "dynamic" not in build
+
+
 def test_fallback_without_its_span_is_marked_as_inferred(graph):
     _, findings = measured(graph, profile([kernel("k", f"{CONV}:Conv2D", 5, 30)], [Event(ENGINE_OP, 0, 5)]))
     assert findings["runtime_fallback"].evidence == "inferred"

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from typing import List, NamedTuple, Optional
 
 from tftrt_board.analysis.counts import percent
 from tftrt_board.model.log import ConversionLog, Replacement
 
+LOW_SHARE = 0.5
 # Before 1.11 a segment that became an engine can go unmentioned.
 _FAILURES_ONLY = ("subgraph conversion error", "Engine creation for segment")
+_LOOP_SCOPE = re.compile(r"(?:^|/)while(?:_\d+)?(?:/|$)")
 
 
 class LoggedShare(NamedTuple):
@@ -24,6 +27,11 @@ class LoggedShare(NamedTuple):
 
     def __str__(self) -> str:
         return f"at most {percent(self.fraction)}" if self.is_upper_bound else percent(self.fraction)
+
+
+def is_in_loop(name: str) -> bool:
+    """Of a node, or of an engine: up to about TensorFlow 2.7 that has the scope that its nodes share."""
+    return bool(_LOOP_SCOPE.search(name))
 
 
 def made_engines(log: ConversionLog) -> List[Replacement]:
@@ -75,7 +83,12 @@ def nodes_in_engines(log: ConversionLog) -> Optional[int]:
 
 
 def node_share(log: ConversionLog) -> Optional[LoggedShare]:
-    """From the most exact of the counts that the log has."""
+    """None where the log has only an upper bound that is too high to mean much."""
+    share = _most_exact_share(log)
+    return None if share and share.is_upper_bound and share.fraction >= LOW_SHARE else share
+
+
+def _most_exact_share(log: ConversionLog) -> Optional[LoggedShare]:
     counts, engines, inside = log.counts, engine_count(log), nodes_in_engines(log)
     if counts.get("total"):
         return LoggedShare(counts["converted"], counts["total"])

@@ -36,6 +36,29 @@ _PRODUCERS = (
     (1882, (2, 17)),
     (1994, (2, 18)),
 )
+# The first and the last release whose log has these, the surest clue first.
+_WORDINGS = (
+    (r"my_trt_op\d|subgraph conversion error", (1, 7), (1, 9)),
+    (r"my_trt_op_\d|creation for segment|Segment @scope", (1, 10), (1, 12)),
+    (r"TRTEngineOp_\d{3,}_\d{3}|TF_TRT_MAX_ALLOWED_ENGINES", (2, 9), (2, 17)),
+    (r"TRTEngineOp_\d{1,2}_\d", (2, 3), (2, 8)),
+    (r"added for segment", (1, 13), (2, 0)),
+    (r"Engine buffer is full", (1, 10), (1, 13)),
+    (r"TRTEngineOp_\d+(?![\d_])", (1, 13), (2, 2)),
+    (r"Blacklisted as TF-TRT", (2, 3), (2, 3)),
+    (r"Denylisted as TF-TRT", (2, 4), (2, 17)),
+    (r"Replaced segment|Cannot replace segment|engine for \S+ with input shapes", (2, 1), (2, 17)),
+    (r"engine for \S+ input shapes", (1, 14), (2, 0)),
+    (r"(?:with|for) batch size \d|Failed to get engine batch", (1, 10), (1, 13)),
+    (r"MULTIPLE tensorrt candidate", (1, 7), (1, 12)),
+    (r"ops of \d+ different types", (1, 13), (2, 6)),
+    (r"/unconverted OP Report", (2, 7), (2, 7)),
+    (r"/non-converted OP Report|OPs Converted| -> \d+x|\[Count: ", (2, 8), (2, 17)),
+    (r"device is not a GPU", (2, 10), (2, 17)),
+    (r"Running against TensorRT|TensorRT mismatch", (1, 7), (2, 0)),
+)
+_MOST_USED = ((2, 13), (2, 5), (1, 15), (2, 1), (1, 13), (1, 12), (1, 8))
+_SAMPLE = 20
 
 
 def tensorflow_version(
@@ -53,13 +76,33 @@ def tensorflow_version(
         release = release if release and first <= release <= last else typical
     elif graph and any(op.type == CALIBRATION_OP for op in graph.ops.values()):
         release = (1, 8)
-    elif log and (
-        Sign.FROM_CONTRIB in log.signs or any(each.kind == "batch_exceeded" for each in log.runtime)
-    ):
-        release = (1, 13)
-    elif log and log.cap:
-        release = max(release or (0, 0), (2, 13))
+    elif log and (span := _span_of_log(log)) and not (release and span[0] <= release <= span[1]):
+        likeliest = next((each for each in _MOST_USED if span[0] <= each <= span[1]), span[1])
+        return Version(*likeliest, estimated=True, span=span)
     return release and Version(*release, estimated=True)
+
+
+def _span_of_log(log: ConversionLog) -> Optional[Tuple[Release, Release]]:
+    """The releases that could have printed it all. A clue that goes against the earlier ones is dropped."""
+    quotes = [
+        *log.signs.values(),
+        *(each.quote for each in log.replacements[:_SAMPLE]),
+        *(each.quote for each in log.op_report[:1]),
+        *(each.quote for each in log.runtime[:_SAMPLE]),
+        *(each.quote for each in list(log.denylisted.values())[:1]),
+        *(each.quote for each in (log.cap, log.failure) if each),
+    ]
+    text = "\n".join([*(quote.text for quote in quotes), *list(log.summary_rows)[:1]])
+    spans = [(first, last) for pattern, first, last in _WORDINGS if re.search(pattern, text)]
+    if Sign.FROM_CONTRIB in log.signs:
+        spans.append(((1, 7), (1, 13)))
+    if not spans:
+        return None
+    first, last = spans[0]
+    for other_first, other_last in spans[1:]:
+        if other_first <= last and first <= other_last:
+            first, last = max(first, other_first), min(last, other_last)
+    return first, last
 
 
 def _era(engine: Engine) -> Tuple[Release, Release, Release]:

@@ -132,6 +132,8 @@ def _joined(logs: List[ConversionLog], graph: Optional[Graph]) -> Optional[Conve
         # A log that was attached by force can know the engines by other numbers.
         if not engines.isdisjoint(event.engine for event in events):
             events = [event for event in events if event.engine is None or event.engine in engines]
+        if engines:  # so a failure was another attempt's
+            joined = replace(joined, failure=None)
     return replace(joined, runtime=events if graph is None or graph.engines else [])
 
 

@@ -67,6 +67,7 @@ class LogItem(Item):
     is_conversion: bool = False
     made_converter: bool = False
     has_runtime: bool = False
+    has_failed: bool = False  # so it made none of the models
     lacks_tensorrt: bool = False
 
 
@@ -158,5 +159,6 @@ def log_item(source: Source, index: int, log: ConversionLog) -> LogItem:
     item.is_conversion = Sign.CONVERTER_RAN in log.signs
     item.made_converter = Sign.CONVERTER_MADE in log.signs
     item.has_runtime = bool(log.runtime)
+    item.has_failed = log.failure is not None
     item.lacks_tensorrt = Sign.TENSORRT_MISSING in log.signs
     return item

@@ -85,11 +85,11 @@ class Pairer:
         for log in logs:
             # Any job on a machine without TensorRT warns of that, which says nothing of the models here.
             is_idle_warning = log.lacks_tensorrt and not (log.is_conversion or log.has_runtime)
-            is_another_jobs = is_idle_warning and not log.made_converter
-            subjects = [] if is_another_jobs else list(self._subjects(log, models))
+            is_another_jobs = is_idle_warning and not (log.made_converter or log.has_failed)
+            subjects = [] if is_another_jobs or log.has_failed else list(self._subjects(log, models))
             for model in subjects:
                 claims.setdefault(model, []).append(log)
-            if not subjects and not (is_idle_warning and models):
+            if not subjects and not (is_another_jobs and models):
                 self._alone.append(RunParts(log, logs=[log]))
         for model, claimants in claims.items():
             conversions = [log for log in claimants if log.is_conversion]

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import argparse
 import re
+from collections import Counter
 from pathlib import Path
 from typing import Any, Set
 
 from tftrt_board.model.errors import InputError
+from tftrt_board.model.release import LAST_TENSORFLOW, Release, dotted, parse_release
 
 
 def add_parser(subparsers: Any) -> None:
@@ -15,27 +17,57 @@ def add_parser(subparsers: Any) -> None:
     parser = subparsers.add_parser("extract", help=summary, description=summary)
     parser.add_argument("model", metavar="MODEL", help="a converted SavedModel or frozen graph")
     parser.add_argument("-o", "--output", metavar="DIR", required=True, help="the folder for the engines")
+    parser.add_argument(
+        "--tensorrt",
+        metavar="VERSION",
+        type=_release,
+        help="the TensorRT that built the engines, such as 7.2; by default the one usual for the model",
+    )
     parser.set_defaults(run=run)
 
 
-def run(args: argparse.Namespace) -> int:
-    from tftrt_board.analysis.engine_layers.trtexec import trtexec_command
-    from tftrt_board.analysis.wording import plural
-    from tftrt_board.readers.models import engine_plans
+def _release(text: str) -> Release:
+    release = parse_release(text if "." in text else f"{text}.0")
+    if release is None:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a version such as 8.5")
+    return release
 
+
+def run(args: argparse.Namespace) -> int:
+    from tftrt_board.analysis.engine_layers import trtexec
+    from tftrt_board.analysis.flatten import flatten
+    from tftrt_board.analysis.reasons.converters import usual_tensorrt
+    from tftrt_board.analysis.version import tensorflow_version
+    from tftrt_board.analysis.wording import plural
+    from tftrt_board.readers.models import engine_plans, read_model
+
+    model = read_model(args.model)
+    graph = flatten(model).graph
+    engines = {engine.short_name: engine for engine in graph.engines.values()}
+    tensorflow = tensorflow_version(model, graph, None)
+    tensorrt = args.tensorrt or usual_tensorrt(tensorflow[:2] if tensorflow else LAST_TENSORFLOW)
     taken: Set[str] = set()
+    written: Counter[str] = Counter()
     commands = []
-    for engine, plan in engine_plans(args.model):
-        path = Path(args.output).expanduser() / _file_name(engine, taken)
+    for name, plan in engine_plans(args.model):
+        path = Path(args.output).expanduser() / _file_name(name, taken)
         _write(path, plan)
-        commands.append(trtexec_command(str(path)))
+        engine = engines.get(name.rpartition("/")[2])
+        batch = trtexec.implicit_batch_size(engine, written[name]) if engine else None
+        written[name] += 1
+        commands.append(trtexec.trtexec_command(str(path), tensorrt, batch))
     if not commands:
         raise InputError(
             f"{args.model} holds no built engine. TF-TRT saves engines only if converter.build() runs on a "
             "GPU before converter.save(), or in TensorFlow 1 with is_dynamic_op=False."
         )
     print(f"# Wrote {plural(len(commands), 'engine')}. Export the layers with the GPU and the TensorRT")
-    print("# version of the conversion, and keep the JSON files in the model's logdir:")
+    print("# version of the conversion, and keep the JSON files in the model's logdir.")
+    print(f"# The flags are for TensorRT {dotted(tensorrt)}; for another, give --tensorrt VERSION.")
+    if tensorrt < trtexec.LAYER_INFO_SINCE:
+        print(
+            f"# Before {dotted(trtexec.LAYER_INFO_SINCE)}, trtexec exports only the layers' names and times."
+        )
     print("\n".join(commands))
     return 0
 

@@ -112,7 +112,7 @@ def _run(args: argparse.Namespace) -> int:
 def _misses(args: argparse.Namespace, analysis: Analysis) -> Iterator[str]:
     name, counts, log = analysis.run.name, analysis.counts, analysis.run.log
     is_model = analysis.kind is RunKind.MODEL
-    if args.min_coverage is not None and (is_model or analysis.run.recording.error):
+    if args.min_coverage is not None and (is_model or analysis.run.error):
         if counts.coverage is None:
             yield f"{name}: coverage is unknown, since the file does not hold the engines' contents"
         elif counts.coverage < args.min_coverage:

@@ -16,6 +16,7 @@ class Sign(Enum):
     CONVERTER_RAN = auto()
     REPORT_FILE = auto()  # the text is TF_TRT_SHOW_DETAILED_REPORT's file
     SUMMARY = auto()  # of converter.summary()
+    NODE_COUNTS = auto()  # of NVIDIA's scripts
     SAVED = auto()  # a SavedModel was written
     TENSORRT_MISSING = auto()  # for either of the next two causes, or for one that is not stated
     BUILT_WITHOUT_TENSORRT = auto()

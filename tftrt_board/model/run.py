@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Dict, FrozenSet, List, Literal, NamedTuple, Optional, Sequence
+from typing import Dict, FrozenSet, List, Literal, NamedTuple, Optional, Sequence, Tuple
 
 from tftrt_board.model.engine_layers import EngineExport
 from tftrt_board.model.graph import Dims, Graph
 from tftrt_board.model.log import ConversionLog, Quote
 from tftrt_board.model.profile import Profile
+from tftrt_board.model.release import Release
 from tftrt_board.model.settings import Change, Settings
 from tftrt_board.model.stored import StoredModel
 
@@ -42,6 +43,7 @@ class Version(NamedTuple):
     major: int
     minor: int
     estimated: bool
+    span: Optional[Tuple[Release, Release]] = None  # the first and the last that a log's wording allows
 
     def __str__(self) -> str:
         return f"{self.major}.{self.minor}"
@@ -123,7 +125,7 @@ class Reason(NamedTuple):
 FINDING_CODES = """
     no_engines tensorrt_missing conversion_failed version_mismatch implicit_batch engine_cap no_layout_pass
     control_flow blocking_ops fragmented engines_in_loop host_copies not_prebuilt never_runs int8_uncalibrated
-    fp32_only cache_too_small batch_exceeded runtime_fallback file_growth
+    fp32_only cache_too_small batch_exceeded runtime_fallback file_growth low_coverage
     build_in_profile native_time copy_time gpu_idle no_tensor_cores time_not_attributed gpu_not_traced
     low_time_coverage heavy_reformatting fp32_layers opaque_foreign_node names_only_export
 """.split()  # noqa: SIM905

@@ -18,6 +18,8 @@ _BY_PRODUCT = re.compile(
     r"\.profile-empty$|plugins/profile/.*(?<!\.xplane)\.pb$|(fingerprint|keras_metadata)\.pb$"
 )
 _NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f\ufffd]")
+# Keras erases its bar with backspaces, and tqdm's blocks may be in another encoding. A run counts as one.
+_PROGRESS_BAR = re.compile(r"([\x08\ufffd])\1{3,}")
 _ONNX_GRAPH = 7
 
 
@@ -47,6 +49,7 @@ def is_model(head: Head) -> bool:
 
 def is_text(data: bytes) -> bool:
     text = decode(data).lstrip("\0")  # a log that was rotated while open starts with a hole
+    text = _PROGRESS_BAR.sub(r"\1", text)
     return len(_NOT_TEXT.findall(text)) < 0.2 * len(text)  # logs do pick up stray bytes
 
 

@@ -14,6 +14,7 @@ from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.counts import Step, percent
 from tftrt_board.analysis.reasons import reason_wording
 from tftrt_board.analysis.reasons.remedies import op_advice
+from tftrt_board.analysis.unknowns import checked, unknowns
 from tftrt_board.analysis.what_if.words import change_words
 from tftrt_board.analysis.wording import duration, plural, tally
 from tftrt_board.model.graph import Engine, Op, TensorSpec
@@ -40,7 +41,8 @@ def run_document(analysis: Analysis, title: str, run_arguments: Sequence[str]) -
         native = _logged(log_view(analysis.run))
     sections = {
         "Plan": plan_blocks(analysis, run_arguments),
-        "Findings": [block for finding in analysis.findings for block in _finding(finding)],
+        "Findings": _findings(analysis),
+        "What these files cannot tell": _unknowns(analysis),
         "Native ops": native,
         "Engines": _engines(analysis),
         "Measured time": _verbatim(timing_lines(analysis.timing)),
@@ -98,6 +100,15 @@ def _unknown_flops(analysis: Analysis) -> str:
     text = f"unknown for {plural(len(work.unknown), 'op')}"
     flags = [f"--input-shape {analysis.graph.ops[op_id].name}=…" for op_id in work.open_inputs]
     return f"{text}; give {' '.join(flags)}" if flags else text
+
+
+def _findings(analysis: Analysis) -> List[Block]:
+    return [block for finding in analysis.findings for block in _finding(finding)] or [checked(analysis.run)]
+
+
+def _unknowns(analysis: Analysis) -> List[Block]:
+    is_telling = analysis.kind is RunKind.MODEL and analysis.findings
+    return [] if is_telling else [*unknowns(analysis.run)]
 
 
 def _finding(finding: Finding) -> Iterator[Block]:

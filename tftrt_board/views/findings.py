@@ -8,6 +8,7 @@ from typing import DefaultDict, Dict, List, Optional, TypedDict
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.reasons import reason_wording
 from tftrt_board.analysis.reasons.remedies import op_advice
+from tftrt_board.analysis.unknowns import checked, unknowns
 from tftrt_board.analysis.what_if.words import change_words
 from tftrt_board.model.graph import Op
 from tftrt_board.model.run import Evidence, Finding, Severity
@@ -45,6 +46,8 @@ class FindingJson(TypedDict):
 
 class FindingsJson(TypedDict):
     findings: List[FindingJson]
+    checked: str  # what to say when there is no finding
+    unknowns: List[str]  # what the files cannot tell
     marks: Dict[str, List[str]]  # what happened at run time, by engine
 
 
@@ -64,6 +67,8 @@ class ReasonJson(ReasonTextJson):
 def findings_view(analysis: Analysis) -> FindingsJson:
     return {
         "findings": [_finding(finding) for finding in analysis.findings],
+        "checked": checked(analysis.run),
+        "unknowns": unknowns(analysis.run),
         "marks": runtime_marks(analysis),
     }
 

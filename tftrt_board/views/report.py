@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import Iterable, List, Optional, Sequence
+from typing import Iterable, List, Sequence
 
+from tftrt_board.analysis import logged
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.counts import nodes_before
 from tftrt_board.analysis.settings import known_settings
+from tftrt_board.analysis.unknowns import unknowns
 from tftrt_board.model.errors import Notice
 from tftrt_board.model.graph import Engine, Graph
 from tftrt_board.model.log import ConversionLog
@@ -65,6 +67,7 @@ def run_json(analysis: Analysis) -> ReportedRunJson:
         "timing": timing_totals(run),
         "measurements": measurements_json(run),
         "notes": analysis.notes,
+        "unknowns": unknowns(run),
     }
 
 
@@ -140,21 +143,12 @@ def _logged_reason(row: RefusedJson) -> ReportedReasonJson:
 def _without_model(run: Run) -> ConversionJson:
     """The same keys, with null for what the log, if there is one, does not tell."""
     log = run.log or ConversionLog("")
-    made = [each for each in log.replacements if not each.failure]
-    engine_count: Optional[int]
-    logged_nodes: Optional[int]
-    if log.replacements or log.candidate_segments == 0:
-        engine_count = len(made)
-        logged_nodes = sum(each.nodes or 0 for each in made)
-    else:
-        lone_engines = 1 if run.graph else None
-        engine_count = log.counts.get("trt_only", lone_engines)
-        logged_nodes = None
+    made = logged.made_engines(log)
     return {
-        "engine_count": engine_count,
+        "engine_count": 1 if run.graph else logged.engine_count(log),
         "nodes_before": log.counts.get("native_tf"),
         "nodes_after": log.counts.get("tftrt_total"),
-        "nodes_in_engines": log.counts.get("converted", logged_nodes),
+        "nodes_in_engines": logged.nodes_in_engines(log),
         "ops_in_engines": None,
         "ops_native": None,
         "coverage": None,

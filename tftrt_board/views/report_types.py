@@ -107,6 +107,7 @@ class ReportedRunJson(ConversionJson):
     timing: Optional[TimingTotalsJson]
     measurements: List[MeasurementJson]
     notes: List[str]
+    unknowns: List[str]
 
 
 class ReportedNoticeJson(TypedDict):

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from typing import Dict, List, Optional, TypedDict
 
+from tftrt_board.analysis import logged
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.counts import Counts, StepKey, percent
 from tftrt_board.analysis.what_if.words import change_words
 from tftrt_board.analysis.wording import duration, plural
-from tftrt_board.model.run import Run, RunKind
+from tftrt_board.model.log import ConversionLog
+from tftrt_board.model.release import dotted
+from tftrt_board.model.run import Run, RunKind, Version
 from tftrt_board.views.shared import (
     CountsJson,
     MeasurementJson,
@@ -79,7 +82,7 @@ def summary_view(analysis: Analysis) -> SummaryJson:
         "change_label": change_words(analysis.change) if run.predicted else None,
         "note": recording.note,
         "notes": analysis.notes,
-        "error": recording.error,
+        "error": run.error,
     }
 
 
@@ -95,11 +98,19 @@ def verdict(analysis: Analysis) -> List[str]:
     elif kind is RunKind.FAILED:
         parts = ["The conversion failed"]
     else:
-        parts = [f"A {kind.value} with no model beside it", *_logged(run)]
+        parts = _without_model(run)
     if run.tensorflow:
-        caveat = " (estimated)" if run.tensorflow.estimated else ""
-        parts.append(f"TF {run.tensorflow}{caveat}")
+        parts.append(_tensorflow(run.tensorflow))
+    if kind is not RunKind.MODEL and run.log and run.log.loaded_tensorrt not in (None, "0.0.0"):
+        parts.append(f"TensorRT {run.log.loaded_tensorrt} loaded")
     return parts
+
+
+def _tensorflow(version: Version) -> str:
+    if version.span and version.span[0] != version.span[1]:
+        first, last = version.span
+        return f"TF {dotted(first)} to {dotted(last)} (estimated)"
+    return f"TF {version} (estimated)" if version.estimated else f"TF {version}"
 
 
 def _placement(counts: Counts) -> List[str]:
@@ -117,9 +128,15 @@ def _precisions(run: Run) -> List[str]:
     return [" and ".join(precisions)] if precisions else []
 
 
-def _logged(run: Run) -> List[str]:
-    made = sum(replacement.failure is None for replacement in run.log.replacements) if run.log else 0
-    return [f"{plural(made, 'engine')} made"] if made else []
+def _without_model(run: Run) -> List[str]:
+    log, alone = run.log or ConversionLog(""), f"{run.kind.value} with no model beside it"
+    share, engines, shown = logged.node_share(log), logged.engine_count(log), len(logged.made_engines(log))
+    parts = [f"The log puts {share} of the nodes in TensorRT", f"a {alone}"] if share else [f"A {alone}"]
+    if engines is not None:
+        parts.insert(1, f"{plural(engines, 'engine')} made")
+    elif shown:
+        parts.insert(1, f"at least {plural(shown, 'engine')} made")
+    return parts
 
 
 def _engine_verdict(run: Run) -> List[str]:

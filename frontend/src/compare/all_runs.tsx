@@ -131,7 +131,7 @@ const RESULTS: Column<BriefJson>[] = [
         {problems(row).map(({ code, severity }) => (
           <Icon key={code} name={severity} />
         ))}
-        {problems(row).length === 0 && <Icon name="check" />}
+        {row.counts && problems(row).length === 0 && <Icon name="check" />}
       </span>
     ),
   },

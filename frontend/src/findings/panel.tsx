@@ -2,7 +2,7 @@ import { useState } from "preact/hooks";
 import { Button } from "../components/buttons";
 import { Evidence, Quoted, Snippet } from "../components/evidence";
 import { Icon } from "../components/icon";
-import { Callout, Loaded } from "../components/status";
+import { Callout, Loaded, Section } from "../components/status";
 import { go, showChange } from "../data/address";
 import { useRoute } from "../data/api";
 import type { FindingJson, QuoteJson, SummaryJson } from "../data/generated";
@@ -80,17 +80,30 @@ function FindingCard({ finding, summary }: { finding: FindingJson; summary: Summ
   );
 }
 
+function Unknowns({ unknowns }: { unknowns: string[] }) {
+  if (unknowns.length === 0) return null;
+  return (
+    <Section title="What these files cannot tell">
+      {unknowns.map((question) => (
+        <p key={question}>{question}</p>
+      ))}
+    </Section>
+  );
+}
+
 export function FindingsPanel({ summary }: { summary: SummaryJson }) {
   return (
     <div class="page">
       <Loaded answer={useRoute("findings")}>
-        {({ findings }) =>
-          findings.length ? (
-            findings.map((finding, index) => <FindingCard key={index} finding={finding} summary={summary} />)
-          ) : (
-            <Callout>No problem was found in these files.</Callout>
-          )
-        }
+        {({ findings, checked, unknowns }) => (
+          <>
+            {findings.map((finding, index) => (
+              <FindingCard key={index} finding={finding} summary={summary} />
+            ))}
+            {findings.length === 0 && <Callout>{checked}</Callout>}
+            <Unknowns unknowns={unknowns} />
+          </>
+        )}
       </Loaded>
     </div>
   );

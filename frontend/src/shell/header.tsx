@@ -99,15 +99,15 @@ function FirstFinding({ ready }: { ready: boolean }) {
   return (
     <div class="first-finding">
       {error && <span class="muted cut">{error}</span>}
-      {data && <Icon name={first?.severity ?? "check"} />}
+      {data && <Icon name={first?.severity ?? "info"} />}
       {data && (
-        <span class="cut" title={first?.title}>
-          {first?.title ?? "No problem was found in these files."}
+        <span class="cut" title={first?.title ?? data.checked}>
+          {first?.title ?? data.checked}
         </span>
       )}
-      {first && (
+      {data && (
         <Button look="link" onClick={() => go({ panel: "findings" })}>
-          {first.severity === "info" ? "More" : "How to fix"} →
+          {first && first.severity !== "info" ? "How to fix" : "More"} →
         </Button>
       )}
     </div>

@@ -68,12 +68,6 @@ def _reformatting(export: DescribedExport) -> Iterator[Finding]:
 def _fp32_layers(export: DescribedExport) -> Iterator[Finding]:
     layers = [row for row in export.layers if row.precision == "FP32" and row.computes]
     if export.precision in _REDUCED and layers:
-        advice = (
-            "Allow FP16 as well (trtexec --int8 --fp16), and give these layers a calibrated range or Q/DQ "
-            "nodes."
-            if export.precision == "INT8"
-            else "Look for casts to FP32, precision constraints and FP32-only plugins at these layers."
-        )
         yield _finding(
             export,
             layers,
@@ -82,8 +76,23 @@ def _fp32_layers(export: DescribedExport) -> Iterator[Finding]:
             f"FP32 layers in an {export.precision} engine: {_share_text(export, layers)}",
             f"FP32 tensors go into {_examples(layers)}. TensorRT keeps a layer in FP32 when it has no "
             "faster kernel for it, or when the network asks for that.",
-            f"{advice} A few at the engine's inputs and outputs are normal.",
+            f"{_fp32_advice(export)} A few at the engine's inputs and outputs are normal.",
         )
+
+
+def _fp32_advice(export: DescribedExport) -> str:
+    if export.precision != "INT8":
+        return "Look for casts to FP32, precision constraints and FP32-only plugins at these layers."
+    ranges = "Give these layers a calibrated range or Q/DQ nodes."
+    if export.engine:  # TF-TRT's INT8 allows FP16 already
+        return ranges
+    return f"{ranges} Allow FP16 as well: up to TensorRT 10, with trtexec --int8 --fp16."
+
+
+def _how_to_use_fp16(export: DescribedExport) -> str:
+    if export.engine:
+        return "Try precision_mode='FP16', and check the model's accuracy."
+    return "Build in FP16: up to TensorRT 10 with trtexec --fp16, and from 11 from a model with FP16 types."
 
 
 def _missed_tensor_cores(export: DescribedExport) -> Iterator[Finding]:
@@ -102,7 +111,7 @@ def _missed_tensor_cores(export: DescribedExport) -> Iterator[Finding]:
             "Make input and output channels multiples of 8 (FP16) or 32 (INT8). A first layer with 3 "
             "channels rarely qualifies, and GPUs before Volta have no Tensor Cores."
             if reduced
-            else "Build with FP16 (trtexec --fp16). In FP32, only Ampere and later GPUs use Tensor Cores.",
+            else f"{_how_to_use_fp16(export)} In FP32, only Ampere and later GPUs use Tensor Cores.",
         )
 
 
@@ -122,8 +131,9 @@ def _opaque_node(export: DescribedExport) -> Iterator[Finding]:
             f"ForeignNode layers hide {_share_text(export, layers)}",
             f"TensorRT compiled a whole subgraph into one layer, and reports nothing of its inside: "
             f"{_examples(layers)}.",
-            "Nsight Systems shows the kernels in it. TensorRT 10 lists them as layers when the engine is "
-            "built with --profilingVerbosity=detailed.",
+            "Nsight Systems shows the kernels in it. For an implicit-batch engine add --batch, or trtexec "
+            "runs a batch of 1. TensorRT 10 lists the kernels as layers when trtexec builds the engine with "
+            "--profilingVerbosity=detailed.",
             "nsys profile trtexec --loadEngine=ENGINE",
         )
 
@@ -133,7 +143,8 @@ def _names_only(export: DescribedExport) -> Iterator[Finding]:
         return
     remedy = (
         "Build the engine again with --profilingVerbosity=detailed, and export its layers with "
-        "--exportLayerInfo. The flag has no effect on an engine that is already built."
+        "--exportLayerInfo. Both need TensorRT 8.2 or newer, and the first has no effect on an engine that "
+        "is already built."
     )
     snippet: Optional[str] = (
         "trtexec --onnx=MODEL.onnx --profilingVerbosity=detailed --exportLayerInfo=layers.json "

@@ -1,21 +1,41 @@
 """How to get from a built engine, which only TensorRT can open, to exports that this can read."""
 
+from __future__ import annotations
+
 import shlex
+from typing import Optional
+
+from tftrt_board.model.graph import Engine
+from tftrt_board.model.release import Release, dotted
+
+LAYER_INFO_SINCE = (8, 2)  # trtexec stops at a flag that it does not know
 
 
-def trtexec_command(plan: str) -> str:
+def trtexec_command(plan: str, tensorrt: Release = LAYER_INFO_SINCE, batch: Optional[int] = None) -> str:
     """It writes the exports beside the engine."""
-    paths = {
-        "loadEngine": plan,
-        "exportLayerInfo": f"{plan}.layers.json",
-        "exportProfile": f"{plan}.profile.json",
-    }
-    options = " ".join(f"--{option}={shlex.quote(path)}" for option, path in paths.items())
-    return f"trtexec {options} --profilingVerbosity=detailed --separateProfileRun"
+    words = ["trtexec", f"--loadEngine={shlex.quote(plan)}"]
+    if batch:
+        words.append(f"--batch={batch}")
+    words.append(f"--exportProfile={shlex.quote(f'{plan}.profile.json')}")
+    if tensorrt >= LAYER_INFO_SINCE:
+        words.append(f"--exportLayerInfo={shlex.quote(f'{plan}.layers.json')}")
+        words += ["--profilingVerbosity=detailed", "--separateProfileRun"]
+    return " ".join(words)
+
+
+def implicit_batch_size(engine: Engine, plan_number: int) -> Optional[int]:
+    """What trtexec has to be told, or it times a batch of 1. None for a dynamic-shape engine."""
+    if engine.use_dynamic_shape:
+        return None
+    plans = engine.built or ()
+    shapes = plans[plan_number].input_shapes if plan_number < len(plans) else ()
+    built_for = shapes[0][0] if shapes and shapes[0] and shapes[0][0] > 0 else None
+    return (engine.max_batch_size or built_for) if engine.static else built_for
 
 
 def plan_notice(plan: str) -> str:
     return (
-        "is a built TensorRT engine. To see its layers, run this with the GPU and the TensorRT version that "
-        f"built it: {trtexec_command(plan)}"
+        "is a built TensorRT engine. To see its layers, run this command with the GPU and the TensorRT "
+        f"version that built it. Before TensorRT {dotted(LAYER_INFO_SINCE)}, leave out its last three flags. "
+        f"For an implicit-batch engine, add --batch=N: {trtexec_command(plan)}"
     )

@@ -12,6 +12,8 @@ from tftrt_board.analysis.findings import (
     fallback,
     growth,
     installation,
+    logged_causes,
+    logged_result,
     loops,
     placement,
     runtime,
@@ -40,6 +42,17 @@ _PLACEMENT_CHECKS = (
     placement.no_layout_pass,
     boundaries.host_copies,
 )
+# They stand in for those two groups where there is a log and no model.
+_LOG_CHECKS = (
+    logged_causes.implicit_batch,
+    logged_causes.engine_cap,
+    logged_causes.no_layout_pass,
+    logged_causes.control_flow,
+    logged_causes.blocking_ops,
+    logged_result.engines_in_loop,
+    logged_result.fragmented,
+    logged_result.low_coverage,
+)
 # These are about engines and files that exist, which a prediction's do not.
 _REAL_CHECKS = (
     installation.tensorrt_missing,
@@ -62,6 +75,8 @@ def find(analysis: Analysis) -> List[Finding]:
     findings = list(findings_before_the_plan(analysis))
     if analysis.kind is RunKind.MODEL:
         findings += _apply(_PLAN_CHECKS, analysis)
+    elif run.graph is None:
+        findings += _apply(_LOG_CHECKS, analysis)
     if timing and timing.total_us:
         findings = [_with_measured_cost(finding, timing) for finding in findings]
     if not run.predicted:

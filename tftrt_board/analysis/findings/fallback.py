@@ -15,7 +15,6 @@ from tftrt_board.model.log import RuntimeEvent, Sign, Trigger
 from tftrt_board.model.run import Finding, Need
 from tftrt_board.model.settings import Settings
 
-_LOOP_SCOPE = re.compile(r"(?:^|/)while(?:_\d+)?(?:/|$)")
 _BOX_SCOPE = re.compile(r"(?i)NonMaxSuppression|nms|post_?process|proposal|anchor|boxes|SecondStage")
 _MOST_NODES_TO_GIVE_UP = 50
 _LARGEST_USUAL_BATCH = 64
@@ -132,13 +131,15 @@ def _explain(context: CheckContext, event: RuntimeEvent) -> str:
 def _exceeds_batch(context: CheckContext, event: RuntimeEvent) -> bool:
     if event.kind != "fallback" or event.batch is None:
         return event.kind == "batch_exceeded"
+    if event.batch and event.tensorrt_error and "engine max batch size was" in event.tensorrt_error.text:
+        return True
     limits = [engine.max_batch_size for engine in engines_of(context, [event]) if engine.static]
     return any(limit is not None and event.batch > limit for limit in limits)
 
 
 def _is_in_loop(context: CheckContext, event: RuntimeEvent) -> bool:
     members = (member for engine in engines_of(context, [event]) for member in engine.members)
-    return bool(_LOOP_SCOPE.search(event.scope)) or not context.flow.in_loop.isdisjoint(members)
+    return logged.is_in_loop(event.scope) or not context.flow.in_loop.isdisjoint(members)
 
 
 def _counts_boxes(context: CheckContext, event: RuntimeEvent) -> bool:

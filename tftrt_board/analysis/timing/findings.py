@@ -6,9 +6,11 @@ from collections import defaultdict
 from typing import DefaultDict, Iterator, List, Optional, Sequence
 
 from tftrt_board.analysis.counts import percent
+from tftrt_board.analysis.serving import for_unserved_shapes, how_to_log_builds
 from tftrt_board.analysis.timing.matching import computes
 from tftrt_board.analysis.timing.split import BASIS_WORDS, Timing
 from tftrt_board.analysis.wording import duration, listing, plural
+from tftrt_board.model.graph import Engine
 from tftrt_board.model.profile import EngineEvent
 from tftrt_board.model.run import Finding, Run
 
@@ -17,6 +19,10 @@ _MUCH_COPYING = 0.2
 _MUCH_IDLE = 0.5
 _LITTLE_COVERAGE = 0.5
 _FEW_TENSOR_CORES = 0.1
+_NAME_ENGINES = (
+    "To have the profile name each engine, record it with host_tracer_level=3: at the default of 2, "
+    "TensorFlow leaves out the host's side of GPU ops."
+)
 
 
 def timing_findings(run: Run, timing: Optional[Timing]) -> List[Finding]:
@@ -67,12 +73,41 @@ def _fallback(run: Run, timing: Timing) -> Iterator[Finding]:
         "warning",
         f"TensorFlow ran {_short(engines)} without TensorRT",
         f"The profile shows {seen}. Those ops were converted, but did not run in TensorRT.",
-        "The run's log gives the cause: put it beside the model. Usually no engine was built for the input's "
-        "shape, so build with the shapes that you serve, and finish any calibration, before you save.",
+        _fallback_remedy(run, events, known),
         "profile" if events else "inferred",
         engines=known,
         cost=timing.share_of(engines=known),
     )
+
+
+def _fallback_remedy(run: Run, events: Sequence[EngineEvent], names: Sequence[str]) -> str:
+    if events and all(event.kind == "calibration" for event in events):
+        return "Finish the calibration before you save, and profile the saved model."
+    engines = [engine for engine in _engines(run) if engine.name in names] or _engines(run)
+    sentences = [
+        "The run's log gives the cause: put it beside the model. Usually no engine fits the input's shape.",
+        for_unserved_shapes(run, engines).text,
+    ]
+    if not all(event.engine for event in events):
+        sentences.append(_NAME_ENGINES)
+    return " ".join(sentences)
+
+
+def _engines(run: Run) -> List[Engine]:
+    return list(run.graph.engines.values()) if run.graph else []
+
+
+def _builds_remedy(run: Run, events: Sequence[EngineEvent]) -> str:
+    sentences = ["Call the model with each input shape before you profile."]
+    # In dynamic-shape mode an engine is built once, and other shapes fall back.
+    if not any(engine.use_dynamic_shape for engine in _engines(run)):
+        sentences.append(
+            "If builds keep coming, the shapes vary: in implicit batch mode, set maximum_cached_engines to "
+            f"their number. {how_to_log_builds(run)}"
+        )
+    if not all(event.engine for event in events):
+        sentences.append(_NAME_ENGINES)
+    return " ".join(sentences)
 
 
 def _builds(run: Run, timing: Timing) -> Iterator[Finding]:
@@ -86,8 +121,7 @@ def _builds(run: Run, timing: Timing) -> Iterator[Finding]:
             "during the profile",
             f"TensorRT built {_short(engines)} while the profile was recorded. It tries many kernels as it "
             "builds, so these times are not those of a warm model.",
-            "Call the model with each input shape before you profile. If builds keep coming, the shapes "
-            "vary: raise maximum_cached_engines, or convert with use_dynamic_shape=True.",
+            _builds_remedy(run, events),
             "profile",
             engines=[name for name in engines if name in timing.engine_us],
             cost=host_us / ((host_us + timing.total_us) or 1),
@@ -179,7 +213,8 @@ def _not_attributed(run: Run, timing: Timing) -> Iterator[Finding]:
             f"{duration(timing.unattributed_us)} of kernel time is not attributed to an op",
             f"{_short([row.name for row in ran])} ran, but no kernel carries that name, so the time is "
             "likely among the unnamed kernels. TensorFlow 1.15 does not label an engine's kernels.",
-            "Profile with TensorFlow 2, or time each engine by itself with trtexec.",
+            "Profile with TensorFlow 2's profiler at host_tracer_level=3, or time each built engine "
+            "with trtexec. This command writes them out.",
             "profile",
             "tftrt-board extract MODEL -o engines",
             engines=[row.engine for row in ran if row.engine],

@@ -57,13 +57,16 @@ def _segment_dropped(process: Process, match: Match[str], quote: Quote) -> None:
         segment.too_small = quote
 
 
-@rule("different types", r"There are \d+ ops of \d+ different types in the graph that .*?TensorRT: ([\w, ]*)")
+@rule(
+    "different types", r"There are (\d{1,9}) ops of \d+ different types in the graph .*?TensorRT: ([\w, ]*)"
+)
 def _one_line_report(process: Process, match: Match[str], quote: Quote) -> None:
     process.open_conversion(is_segmenter=True)
     process.sign(Sign.CONVERTER_RAN, quote)
     process.is_in_grappler = True
+    process.log.counts["refused"] = int(match[1])
     process.log.op_report += [
-        OpReport(op_type, None, None, quote) for op_type in re.findall(r"\w+", match[1])
+        OpReport(op_type, None, None, quote) for op_type in re.findall(r"\w+", match[2])
     ]
 
 
@@ -74,8 +77,16 @@ def _report_opens(process: Process, match: Match[str], quote: Quote) -> None:
     process.report_kind = "log"
 
 
-@rule(" -> ", r"- (\w+) -> (\d{1,12})x$")
+@rule("converted OPs: ", r"Total (?:non|un)converted OPs: (\d{1,9})")
+def _report_total(process: Process, match: Match[str], quote: Quote) -> None:
+    process.sign(Sign.CONVERTER_RAN, quote)
+    process.log.counts["refused"] = int(match[1])
+
+
+@rule(" -> ", r"- ([A-Z_]\w*) -> (\d{1,12})x$")
 def _report_op(process: Process, match: Match[str], quote: Quote) -> None:
+    if process.report_kind is None and not process.is_segmented:
+        process.report_kind = "log"  # its heading was cut off
     if process.report_kind == "log":
         process.reported_op = OpReport(match[1], int(match[2]), None, quote)
         process.log.op_report.append(process.reported_op)
@@ -119,6 +130,7 @@ def _cap_lifted(process: Process, match: Match[str], quote: Quote) -> None:
 
 
 @rule("candidate segments", r"Number of TensorRT candidate segments: (\d{1,9})")
+@rule("candidate conversion", r"MULTIPLE tensorrt candidate conversion: (\d{1,9})")
 def _candidates(process: Process, match: Match[str], quote: Quote) -> None:
     if process.log.candidate_segments is not None:
         process.open_conversion()
@@ -132,7 +144,8 @@ def _replacement(process: Process, match: Match[str], quote: Quote) -> None:
     failure = (
         None if found.get("failure") is None else _STATUS_CODE.sub("", found["failure"]) or "no reason given"
     )
-    segment, log = int(found["segment"]), process.log
+    log = process.log
+    segment = int(found["segment"]) if "segment" in found else len(log.replacements)
     if log.candidate_segments is None and log.replacements and segment <= log.replacements[-1].segment:
         process.open_conversion()  # before 1.13 nothing else shows where a conversion starts
     process.sign(Sign.CONVERTER_RAN, quote)
@@ -161,6 +174,10 @@ for _keyword, _pattern in (
         "creation for segment",
         rf"Engine (?:{ENGINE_NAME} )?creation for segment {_SEGMENT}, composed of {_NODES} nodes {_OUTCOME}",
     ),
+    (
+        "finished engine",
+        rf"finished engine (?P<engine>[\w./-]*my_trt_op\d+)(?: containing {_NODES} nodes)?",
+    ),
     ("engine info", rf"Failed to get engine info for segment {_SEGMENT}: (?P<failure>.*)"),
     (
         "subgraph conversion",
@@ -171,17 +188,54 @@ for _keyword, _pattern in (
     rule(_keyword, _pattern)(_replacement)
 
 
-@rule("grappler item", r"Optimization results for grappler item")
+@rule("converted to graph", r"Segment @scope '.*', converted to graph")
+def _segment_extracted(process: Process, match: Match[str], quote: Quote) -> None:
+    process.sign(Sign.CONVERTER_RAN, quote)
+
+
+@rule("grappler item", r"Optimization results for grappler item:? ?(\S*)")
 def _grappler_ends(process: Process, match: Match[str], quote: Quote) -> None:
-    process.is_in_grappler = False
+    process.is_in_grappler, process.grappler_item = False, match[1]
 
 
-@rule("num_nodes(", r"num_nodes ?\((native_tf|tftrt_total|trt_total|trt_only)\): *(\d{1,9})")
+@rule("layout: ", r"layout: (?:layout did nothing|Graph size after: \d+ nodes \((-?\d+)\))")
+def _layout_pass(process: Process, match: Match[str], quote: Quote) -> None:
+    # It finds nothing to do in an engine's own function, GPU or no GPU.
+    if process.grappler_item in (None, "tf_graph") and match[1] != "0":
+        process.sign(Sign.LAYOUT_RAN if match[1] else Sign.LAYOUT_SKIPPED, quote)
+
+
+@rule("TensorRTOptimizer: ", r"TensorRTOptimizer: Graph size after: (\d{1,9}) nodes \(-(\d{1,9})\)")
+def _converter_pass(process: Process, match: Match[str], quote: Quote) -> None:
+    if process.grappler_item in (None, "tf_graph") and "pass_after" not in process.log.counts:
+        after, removed = map(int, match.groups())
+        process.log.counts.update(pass_before=after + removed, pass_after=after)
+
+
+@rule("num_nodes", r"num_nodes ?\((native_tf|tftrt_total|trt_total|trt_only)\): *(\d{1,9})")
 def _script_count(process: Process, match: Match[str], quote: Quote) -> None:
     process.log.counts["tftrt_total" if match[1] == "trt_total" else match[1]] = int(match[2])
+    process.sign(Sign.NODE_COUNTS, quote)
+
+
+@rule("TensorRT engines: ", r"Total number of TensorRT engines: (\d{1,9})")
+def _summary_engines(process: Process, match: Match[str], quote: Quote) -> None:
+    process.log.counts["engines"] = int(match[1])
 
 
 @rule("OPs Converted", r"% of OPs Converted: [\d.]+% \[(\d{1,9})/(\d{1,9})\]")
 def _summary(process: Process, match: Match[str], quote: Quote) -> None:
     process.sign(Sign.SUMMARY, quote)
     process.log.counts.update(converted=int(match[1]), total=int(match[2]))
+
+
+@rule("TRTEngineOp_", r"(?<![\w/])(TRTEngineOp_[\d_]+) {2,}(?:\S*[CG]PU\S*(?: \.\.\.)? +)?(\d{1,9})  ")
+def _summary_row(process: Process, match: Match[str], quote: Quote) -> None:
+    process.log.summary_rows[match[1]] = int(match[2])
+
+
+@rule("Assets written", r"Assets written to: ")
+def _saved(process: Process, match: Match[str], quote: Quote) -> None:
+    # Before that, it is the original that is saved.
+    if process.is_segmented or process.builds or Sign.CONVERTER_MADE in process.log.signs:
+        process.sign(Sign.SAVED, quote)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import Callable, Dict, List, Match, Optional, Pattern, Set, Tuple
+from typing import Callable, Dict, FrozenSet, List, Match, Optional, Pattern, Set, Tuple
 
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.limits import MAX_CONVERSIONS
@@ -16,12 +16,22 @@ from tftrt_board.model.log import (
     Sign,
 )
 from tftrt_board.readers.converter_log.lines import Line
+from tftrt_board.readers.converter_log.tracebacks import FailedCall, TracebackReader
 
 ENGINE_NAME = r"(?P<engine>[\w./-]*\w)"
 
 _Handler = Callable[["Process", Match[str], Quote], None]
 _RULES: List[Tuple[str, Pattern[str], _Handler]] = []
-_WEAK_SIGNS = {Sign.NO_GPU, Sign.LAYOUT_SKIPPED, Sign.FROM_CONTRIB}  # other logs have these too
+# Other logs have these too.
+_WEAK_SIGNS = {
+    Sign.NO_GPU,
+    Sign.GPU_FOUND,
+    Sign.LAYOUT_SKIPPED,
+    Sign.LAYOUT_RAN,
+    Sign.FROM_CONTRIB,
+    Sign.SAVED,
+}
+_SIGNS_OF_A_CONVERSION = {Sign.CONVERTER_RAN, Sign.CONVERTER_MADE, Sign.REPORT_FILE}
 _MOST_REPEATS = 4  # of a keyword in a real line; with more, a pattern could take quadratic time
 
 
@@ -33,6 +43,18 @@ def rule(keyword: str, pattern: str) -> Callable[[_Handler], _Handler]:
         return handler
 
     return register
+
+
+def first_rule(text: str) -> Optional[Tuple[_Handler, Match[str]]]:
+    for keyword, pattern, handler in _RULES:
+        if keyword in text and text.count(keyword) <= _MOST_REPEATS and (match := pattern.search(text)):
+            return handler, match
+    return None
+
+
+def words_of_rules() -> FrozenSet[str]:
+    patterns = " ".join(pattern.pattern for _, pattern, _ in _RULES)
+    return frozenset(re.findall(r"[A-Za-z]{2,}", re.sub(r"\\\w|<\w+>", " ", patterns)))
 
 
 class Process:
@@ -50,19 +72,37 @@ class Process:
         self.makers: Dict[Optional[str], ConversionLog] = {}  # the latest, by an engine's short name
         self.builds: Dict[Optional[str], RuntimeEvent] = {}  # likewise
         self.tensorrt_error: Optional[Quote] = None  # that no fallback has claimed yet
+        self.grappler_item: Optional[str] = None  # whose passes are being listed
+        self._tracebacks = TracebackReader()
+        self._last_failed: Optional[ConversionLog] = None
         self._function_logs: Set[int] = set()  # by their place in `logs`
 
     def feed(self, line: Line) -> None:
         text = line.text
-        if self.report_kind == "file" and self._read_report_row(line):
+        if self._tracebacks.is_source_code(text) or (
+            self.report_kind == "file" and self._read_report_row(line)
+        ):
             return
-        for keyword, pattern, handler in _RULES:
-            if keyword in text and text.count(keyword) <= _MOST_REPEATS and (match := pattern.search(text)):
-                quote = Quote(self.log.path, line.number, text[match.start() :].strip())
-                handler(self, match, quote)
-                if "contrib/tensorrt/" in text:
-                    self.sign(Sign.FROM_CONTRIB, quote)
-                return
+        whole = Quote(self.log.path, line.number, text)
+        if found := first_rule(text):
+            handler, match = found
+            handler(self, match, Quote(self.log.path, line.number, text[match.start() :].strip()))
+        if "contrib/tensorrt/" in text:
+            self.sign(Sign.FROM_CONTRIB, whole)
+        if "-LayoutOptimizer" in text:
+            self.sign(Sign.LAYOUT_RAN, whole)
+        if call := self._tracebacks.feed(whole, has_engines=bool(self.log.replacements)):
+            self.fail(call)
+
+    def fail(self, call: FailedCall) -> None:
+        if call.is_chained and self._last_failed:
+            self._last_failed.failure = call.failure
+            return
+        is_finished = Sign.SUMMARY in self.log.signs or Sign.SAVED in self.log.signs
+        if call.is_at_start or self.log.failure or (is_finished and not call.is_after_converting):
+            self.open_conversion()
+        self.log.failure, self._last_failed = call.failure, self.log
+        self.is_segmented = True
 
     def _read_report_row(self, line: Line) -> bool:
         op_type, _, rest = line.text.strip('";,\t ').partition("|")
@@ -82,18 +122,17 @@ class Process:
             if is_segmenter and self.is_in_grappler:
                 self._function_logs.add(len(self.logs) - 1)
             self.is_segmented, self.segment, self.report_kind = False, None, None
+            self.reported_op = self.grappler_item = None
 
     def sign(self, sign: Sign, quote: Quote) -> None:
         self.log.signs.setdefault(sign, quote)
-
-    def read_signs(self, quote: Quote) -> None:
-        if re.search("plan file is not compatible|Version tag does not match", quote.text):
-            self.sign(Sign.VERSION_MISMATCH, quote)
 
     def add_runtime(self, event: RuntimeEvent) -> None:
         self.makers.get(event.engine, self.log).runtime.append(event)
 
     def finish(self) -> List[ConversionLog]:
+        if call := self._tracebacks.finish():
+            self.fail(call)
         logs: List[ConversionLog] = []
         for place, log in enumerate(self.logs):
             log.rejected = {**log.denylisted, **log.rejected}
@@ -101,11 +140,11 @@ class Process:
             is_function = place in self._function_logs and not log.candidate_segments
             if is_function:
                 log.rejected, log.segments, log.op_report = {}, [], []
-            if logs and (
-                is_function
-                or not log.signs.keys() & {Sign.CONVERTER_RAN, Sign.CONVERTER_MADE, Sign.REPORT_FILE}
-            ):
+            is_conversion = log.failure or log.signs.keys() & _SIGNS_OF_A_CONVERSION
+            if logs and (is_function or not is_conversion):
                 logs[-1] = logs[-1].merged(log)
             else:
                 logs.append(log)
-        return [log for log in logs if log.runtime or log.counts or log.signs.keys() - _WEAK_SIGNS]
+        return [
+            log for log in logs if log.runtime or log.counts or log.failure or log.signs.keys() - _WEAK_SIGNS
+        ]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Match, Optional
 
-from tftrt_board.model.log import Quote, RuntimeEvent, Trigger
+from tftrt_board.model.log import Quote, RuntimeEvent, Sign, Trigger
 from tftrt_board.readers.converter_log.process import ENGINE_NAME, Process, rule
 
 _SHAPES = re.compile(r"\[\[(\d{1,12})[\d,\[\] ]*\]\]")
@@ -75,6 +75,19 @@ def _name_the_last(process: Process, event: RuntimeEvent) -> None:
         events[-1] = events[-1]._replace(engine=event.engine, scope=event.scope)
 
 
+_FOREIGN_PLAN = (
+    r"The engine plan file is (?:not compatible with this version|generated on an incompatible device)"
+    r"|Version tag does not match"
+)
+
+
+@rule("plan file is", _FOREIGN_PLAN)
+@rule("Version tag", _FOREIGN_PLAN)
+def _foreign_plan(process: Process, match: Match[str], quote: Quote) -> None:
+    process.sign(Sign.VERSION_MISMATCH, quote)
+    process.tensorrt_error = quote
+
+
 @rule("DefaultLogger", r"DefaultLogger .*")
 def _tensorrt_message(process: Process, match: Match[str], quote: Quote) -> None:
     before = match.string[: match.start()]
@@ -84,16 +97,15 @@ def _tensorrt_message(process: Process, match: Match[str], quote: Quote) -> None
     # The first of several errors is the cause, and the others follow from it.
     if is_error and not (first and _is_nearby(first, quote)):
         process.tensorrt_error = quote._replace(text=quote.text[len("DefaultLogger ") :])
-    process.read_signs(quote)
 
 
-_NATIVE = rf"(?:[Rr]unning|[Rr]etrying with) native segment for ?{ENGINE_NAME}"
+_NATIVE = rf"(?:Running|running|Retrying with|retrying with) native segment for ?{ENGINE_NAME}"
 
 _event_rule(
     "buffer is full",
     "batch_exceeded",
     r"Engine buffer is full\. buffer limit= ?\d+, current entries= ?(?P<held>\d+(?:,\d+)*)?[, ]*"
-    r"[Rr]equested batch= ?(?P<batch>\d+)",
+    r"(?:Requested|requested) batch= ?(?P<batch>\d+)",
     "a batch of {batch} arrived, and the engine was built for {held}",
 )
 _event_rule(
@@ -194,5 +206,11 @@ _event_rule(
     "not_built",
     r"Resource TF-TRT/(?P<engine>\w+)/\w*TRTEngineCacheResource\w* does not exist",
     _NOT_BUILT,
+)
+_event_rule(
+    "calibration error",
+    "calibration_failed",
+    rf"Warning calibration error for {ENGINE_NAME}",
+    "it gave no table",
 )
 _event_rule("Calibration failed", "calibration_failed", r"Calibration failed: (?P<why>.*)", "{why}")
