@@ -107,6 +107,17 @@ def test_text_in_and_out_and_a_denylist(models, tensorflow, tmp_path):
     assert ("Mean" in native) == (tensorflow >= (2, 3))
 
 
+@pytest.mark.parametrize(
+    "source, keys", [("two_towers", "mask, apple, zebra"), ("session", "in/gain, image")]
+)
+def test_inputs_that_the_converter_renames_with_no_original_to_go_by(
+    models, tensorflow, tmp_path, source, keys
+):
+    execute(script_for(models / source, Api.V2, tensorflow), models / source, tmp_path / "first")
+    script = run("report", tmp_path / "first", "--script").out
+    assert f"second takes {keys}\n" in execute(script, models / source, tmp_path / "second")
+
+
 @pytest.mark.parametrize("source", ["frozen.pb", "session"])
 def test_graph_mode(models, tensorflow, tmp_path, source):
     plan, _ = follow_the_plan(models / source, Api.V1, tensorflow, tmp_path)

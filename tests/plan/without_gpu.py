@@ -24,6 +24,10 @@ def fed(purpose, values):
     )
 
 
+def letters(tensor):
+    return "".join(filter(str.isalpha, tensor.op.name.lower()))
+
+
 def replace_in_v2(tf, trt):
     from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
@@ -53,17 +57,27 @@ def replace_in_v2(tf, trt):
             calibrate(converter, converter._calibration_input_fn)
         converter._build_called_once = True
 
+    class Converted:
+        """Takes what the converted function takes, and passes it to the original."""
+
+        def __init__(self, function, key):
+            self._arg_keywords, self.inputs = function._arg_keywords, function.inputs
+            self._model = real_load(SOURCE)
+            self._original = self._model.signatures[key]
+
+        def __call__(self, **arguments):
+            assert sorted(arguments) == sorted(self._arg_keywords)
+            by_node = {letters(node): arguments[key] for key, node in zip(self._arg_keywords, self.inputs)}
+            wanted = zip(self._original._arg_keywords, self._original.inputs)
+            return self._original(**{key: by_node[letters(node)] for key, node in wanted})
+
     def load(folder):
         loaded = real_load(folder)
         if folder != DEST:
             return loaded
-        original = real_load(SOURCE)
-        for key, function in loaded.signatures.items():  # the same call must fit both
-            assert (
-                function.structured_input_signature[1].keys()
-                == original.signatures[key].structured_input_signature[1].keys()
-            )
-        return original
+        return types.SimpleNamespace(
+            signatures={key: Converted(each, key) for key, each in loaded.signatures.items()}
+        )
 
     trt.TrtGraphConverterV2.build = build
     trt.TrtGraphConverterV2._execute_calibration = calibrate

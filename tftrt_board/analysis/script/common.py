@@ -119,10 +119,11 @@ def stated_keywords(target: Target, settings: Settings) -> Dict[str, Any]:
 
 
 def opening(target: Target, settings: Settings, imports: str) -> Iterator[str]:
+    modules = ("os", "re", "sys", "timeit") if target.api is Api.V2 else ("os", "sys", "timeit")
     yield "\n\n".join(
         (
             _docstring(target, settings),
-            "import os\nimport sys\nimport timeit",
+            "\n".join(f"import {module}" for module in modules),
             _what_to_edit(target, settings),
             _arguments(target, settings),
             *_environment(target, settings),

@@ -51,11 +51,16 @@ def target_of(run: Run, graph: Graph, specs: Specs) -> Target:
         model, key = found
         signature_key: Optional[str] = key
         inputs = _signature_inputs(model, model.signatures[key], run, graph, specs)
+        if api is Api.V2 and model is run.model and run.is_converted:
+            # The converter made these keys from the nodes' names, by which the script finds the original's.
+            inputs = [each._replace(name=_as_argument(each.name)) for each in inputs]
     else:
         # A graph that was logged from a SavedModel has lost the signature, but its inputs keep their names.
         signature_key = DEFAULT_SIGNATURE if api is Api.V2 else None
-        port = "" if api is Api.V2 else ":0"
-        inputs = [_input(op.name + port, op, run, specs) for op in map(graph.ops.__getitem__, graph.inputs)]
+        ops = [graph.ops[op_id] for op_id in graph.inputs]
+        inputs = [
+            _input(_as_argument(op.name) if api is Api.V2 else f"{op.name}:0", op, run, specs) for op in ops
+        ]
     return Target(
         api,
         tensorflow_release(run),
@@ -117,7 +122,7 @@ def _signature_inputs(
 
 def _as_argument(name: str) -> str:
     """As TensorFlow spells a name when it becomes a function's argument."""
-    return re.sub(r"\W", "_", name.lower())
+    return re.sub(r"\W", "_", name.lower()).lstrip("_0123456789")
 
 
 def _input(name: str, op: Op, run: Run, specs: Specs) -> Input:

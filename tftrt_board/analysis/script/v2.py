@@ -16,26 +16,34 @@ _OF_OTHER_APIS = ("input_saved_model_signature_key", "max_batch_size", "is_dynam
 
 _IMPORT_CONVERTER = "from tensorflow.python.compiler.tensorrt import trt_convert as trt"
 
-_HELPERS = '''
-def as_arguments(inputs):
-    """The converted function takes its inputs in the order of their names."""
-    return tuple(tf.constant(inputs[name]) for name in sorted(inputs))
+_HELPERS = r'''
+def inputs_of(function):
+    """Each input's key and node, in the function's order. Converting can change the keys."""
+    nodes = [re.sub(r"\W", "_", each.op.name.lower()).lstrip("_0123456789") for each in function.inputs]
+    return list(zip(function._arg_keywords, nodes))
+
+
+def as_tensors(inputs):
+    return tuple(tf.constant(inputs[key if key in inputs else node]) for key, node in INPUTS)
 
 
 def load(folder):
     model = tf.saved_model.load(folder)
+    keys = {node: key for key, node in inputs_of(model.signatures[SIGNATURE])}
+    print("{} takes {}".format(folder, ", ".join(keys[node] for _, node in INPUTS)))
 
     def run(inputs):
-        tensors = {name: tf.constant(value) for name, value in inputs.items()}
-        return {name: value.numpy() for name, value in model.signatures[SIGNATURE](**tensors).items()}
+        arguments = {keys[node]: tensor for (_, node), tensor in zip(INPUTS, as_tensors(inputs))}
+        return {name: value.numpy() for name, value in model.signatures[SIGNATURE](**arguments).items()}
 
     return run
 '''
-_CALIBRATION = "calibration_input_fn=lambda: map(as_arguments, calibration_inputs())"
+_CALIBRATION = "calibration_input_fn=lambda: map(as_tensors, calibration_inputs())"
 _CONVERSION = """
+INPUTS = inputs_of(tf.saved_model.load(SOURCE).signatures[SIGNATURE])
 converter = {converter}
 converter.convert({calibration})
-converter.build(input_fn=lambda: (as_arguments(made_up_inputs(shapes)) for shapes in SHAPES))
+converter.build(input_fn=lambda: (as_tensors(made_up_inputs(shapes)) for shapes in SHAPES))
 converter.save(DEST)
 """
 
