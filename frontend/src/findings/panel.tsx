@@ -3,16 +3,16 @@ import { Button } from "../components/buttons";
 import { Evidence, Quoted, Snippet } from "../components/evidence";
 import { Icon } from "../components/icon";
 import { Callout, Loaded, Section } from "../components/status";
-import { go, showChange } from "../data/address";
 import { useRoute } from "../data/api";
 import type { FindingJson, QuoteJson, SummaryJson } from "../data/generated";
-import { NEEDS_SERVER, offline } from "../data/offline";
 import { plural } from "../format";
 import { showNodes } from "../graph/navigate";
+import { Plan } from "./plan";
+import { PredictionLink } from "./prediction_link";
 import "./findings.css";
 
 function Actions({
-  finding: { title, ops, engines, change },
+  finding: { title, ops, engines, change, change_label },
   summary,
 }: {
   finding: FindingJson;
@@ -22,21 +22,13 @@ function Actions({
     ops.length && plural(ops.length, "op"),
     engines.length && plural(engines.length, "engine"),
   ].filter(Boolean);
-  const predict = () => {
-    showChange(change ?? {});
-    go({ panel: undefined });
-  };
   if (!summary.has_graph || (!nodes.length && !change)) return null;
   return (
     <div class="toolbar">
       {nodes.length > 0 && (
         <Button onClick={() => showNodes(title, ops, engines)}>Show {nodes.join(" and ")}</Button>
       )}
-      {change && (
-        <Button disabled={offline} title={offline ? NEEDS_SERVER : undefined} onClick={predict}>
-          Show the predicted result
-        </Button>
-      )}
+      <PredictionLink change={change} change_label={change_label} />
     </div>
   );
 }
@@ -94,6 +86,7 @@ function Unknowns({ unknowns }: { unknowns: string[] }) {
 export function FindingsPanel({ summary }: { summary: SummaryJson }) {
   return (
     <div class="page">
+      <Plan summary={summary} />
       <Loaded answer={useRoute("findings")}>
         {({ findings, checked, unknowns }) => (
           <>

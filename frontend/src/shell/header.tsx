@@ -2,7 +2,7 @@
 import { Button } from "../components/buttons";
 import { Icon } from "../components/icon";
 import { Badge, Callout } from "../components/status";
-import { go, type Params, runOptions, showChange } from "../data/address";
+import { go, showChange } from "../data/address";
 import { useRoute } from "../data/api";
 import type { SummaryJson } from "../data/generated";
 import { offline } from "../data/offline";
@@ -48,25 +48,10 @@ function Verdict({ summary }: { summary: SummaryJson }) {
   );
 }
 
-function describeChange({
-  dynamic_shape,
-  minimum_segment_size,
-  max_engines,
-  assume_supported,
-}: Params): string {
-  const parts = [
-    dynamic_shape && (dynamic_shape === "true" ? "dynamic shapes" : "implicit batch"),
-    minimum_segment_size && `minimum segment size ${minimum_segment_size}`,
-    max_engines && (max_engines === "0" ? "no engine cap" : `a cap of ${max_engines} engines`),
-    assume_supported && `${assume_supported} taken as supported`,
-  ];
-  return parts.filter(Boolean).join(", ") || "other settings";
-}
-
-function Prediction({ notes }: SummaryJson) {
+function Prediction({ change_label, notes }: SummaryJson) {
   return (
     <p>
-      What the converter's rules give with {describeChange(runOptions.value)}. {notes.join(" ")}{" "}
+      What the converter's rules give with {change_label}. {notes.join(" ")}{" "}
       {!offline && (
         <Button look="link" onClick={() => showChange({})}>
           Back to the real conversion

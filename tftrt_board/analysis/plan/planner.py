@@ -24,8 +24,8 @@ from tftrt_board.model.settings import NO_CAP, Change, Settings
 if TYPE_CHECKING:
     from tftrt_board.analysis.analysis import Analysis
 
-# The script always builds, and calibrates INT8, and has a step of its own for each.
-_MET_BY_THE_SCRIPT = ("not_prebuilt", "never_runs", "int8_uncalibrated")
+# These can ask for a build before saving, which the script always does.
+_MAY_ONLY_WANT_A_BUILD = ("not_prebuilt", "cache_too_small")
 
 
 class Placement(NamedTuple):
@@ -152,7 +152,7 @@ class Planner:
         if self.prediction.engine_count and not self._analysis.graph.engines:
             yield steps.FIRST_CONVERSION
         for finding, need in self._needs_to_meet():
-            if need.settings or finding.code not in _MET_BY_THE_SCRIPT:
+            if need.settings or finding.code not in _MAY_ONLY_WANT_A_BUILD:
                 yield Step(need.step, need.why)
         present = self.present
         needed_sizes = {need.settings.minimum_segment_size for _, need in self._needy}

@@ -86,8 +86,8 @@ def _minimum_size_step(before: int, after: int, between: Sequence[Segment], scor
 def build_steps(target: Target, planned: Settings) -> Iterator[Step]:
     if is_calibrated(planned):
         yield Step(
-            "Save a few hundred real inputs as .npz files, and give them to the script.",
-            "INT8 takes its ranges from them. Random numbers would ruin the accuracy.",
+            "Save a few hundred real inputs as .npz files, and name them after DEST.",
+            "The script calibrates INT8 on them, and does not run without.",
         )
     if not has_open_sizes(target):
         return

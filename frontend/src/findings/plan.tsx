@@ -1,0 +1,160 @@
+// The one plan of a run, and its script.
+import { useState } from "preact/hooks";
+import { Share } from "../components/bar";
+import { Button, CopyButton } from "../components/buttons";
+import { Icon } from "../components/icon";
+import { Badge, Callout, Loaded } from "../components/status";
+import { showChange } from "../data/address";
+import { useRoute } from "../data/api";
+import type { PlacementJson, PlanJson, SummaryJson } from "../data/generated";
+import { offline } from "../data/offline";
+import { integer, plural } from "../format";
+import { save } from "../save";
+import { PredictionLink } from "./prediction_link";
+
+function ShareCell({ share }: { share: number | null }) {
+  return <td>{share === null ? <span class="muted">unknown</span> : <Share part={share} whole={1} />}</td>;
+}
+
+function Outlook({ plan }: { plan: PlanJson }) {
+  if (!plan.change) return <p>The plan moves no op. It changes how the engines are built and run.</p>;
+  const row = (placement: PlacementJson) => (
+    <>
+      <td>{integer(placement.engine_count)}</td>
+      <ShareCell share={placement.coverage} />
+      <ShareCell share={placement.flops_share} />
+    </>
+  );
+  return (
+    <table class="outlook">
+      <tbody>
+        <tr>
+          <td />
+          <th scope="col">Engines</th>
+          <th scope="col">Ops in TensorRT</th>
+          <th scope="col">FLOPs in TensorRT</th>
+        </tr>
+        <tr>
+          <th scope="row">Now</th>
+          {row(plan.now)}
+        </tr>
+        <tr>
+          <th scope="row">
+            <Badge tone="predicted">Predicted</Badge>
+          </th>
+          {row(plan)}
+        </tr>
+      </tbody>
+    </table>
+  );
+}
+
+function StillNative({ still_native }: PlanJson) {
+  if (!still_native.length) return null;
+  return (
+    <div>
+      <b>Still native</b>
+      <ul>
+        {still_native.map(({ code, title, ops, op_types }) => (
+          <li key={code}>
+            {title}: {plural(ops, "op")}. <span class="muted">{op_types}</span>
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}
+
+function Advice({ plan }: { plan: PlanJson }) {
+  return (
+    <>
+      <Outlook plan={plan} />
+      <ol>
+        {plan.steps.map(({ action, why }) => (
+          <li key={action}>
+            {action} <span class="muted">{why}</span>
+          </li>
+        ))}
+      </ol>
+      {plan.kept.length > 0 && (
+        <p>
+          <b>Unchanged:</b> {plan.kept.join(", ")}
+        </p>
+      )}
+      {[...plan.offers, ...plan.notes].map((text) => (
+        <p key={text}>{text}</p>
+      ))}
+      <StillNative {...plan} />
+    </>
+  );
+}
+
+function PlanCard({
+  plan,
+  whyNone,
+  script,
+}: {
+  plan: PlanJson | null;
+  whyNone: string | null;
+  script: string;
+}) {
+  const [showsScript, setShowsScript] = useState(false);
+  const download = () => save("convert.py", new Blob([script], { type: "text/x-python" }));
+  return (
+    <section class="finding plan" aria-label="Plan">
+      <h3>{plan ? "The plan" : "No change of settings"}</h3>
+      {plan ? (
+        <Advice plan={plan} />
+      ) : (
+        <p>{whyNone} The script converts with the present settings, and times the result on your GPU.</p>
+      )}
+      <div class="toolbar">
+        <Button look="primary" icon="download" onClick={download}>
+          Download the script
+        </Button>
+        <CopyButton text={() => script}>Copy the script</CopyButton>
+        {plan && <PredictionLink change={plan.change} change_label={plan.change_label} />}
+      </div>
+      <button
+        type="button"
+        class="disclosure"
+        aria-expanded={showsScript}
+        onClick={() => setShowsScript(!showsScript)}
+      >
+        <Icon name={showsScript ? "down" : "right"} />
+        <span>Read the script</span>
+        <span class="muted">{plural(script.split("\n").length - 1, "line")}; it needs only TensorFlow</span>
+      </button>
+      {showsScript && (
+        <div class="snippet">
+          <pre>{script}</pre>
+        </div>
+      )}
+    </section>
+  );
+}
+
+function RealPlan() {
+  return (
+    <Loaded answer={useRoute("plan")}>
+      {({ plan, without_plan, script }) =>
+        script && <PlanCard plan={plan} whyNone={without_plan} script={script} />
+      }
+    </Loaded>
+  );
+}
+
+export function Plan({ summary }: { summary: SummaryJson }) {
+  if (summary.kind !== "model") return null;
+  if (!summary.predicted) return <RealPlan />;
+  return (
+    <Callout>
+      These findings are about a prediction. The plan and its script belong to the real conversion.{" "}
+      {!offline && (
+        <Button look="link" onClick={() => showChange({})}>
+          Show the plan
+        </Button>
+      )}
+    </Callout>
+  );
+}
