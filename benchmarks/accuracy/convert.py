@@ -75,6 +75,8 @@ def _prepared(job):
         "keywords": job.settings.keywords(),
         "variables": job.settings.environment_in(TENSORFLOW),
         "preview": True,
+        "calibrate": [],
+        "build": [],
         "save": str(job.folder / "converted"),
         "log": str(job.folder / "convert.log"),
         "outcome": str(job.folder / "outcome.json"),

@@ -7,51 +7,38 @@ import tensorflow as tf
 from tensorflow import keras
 from tensorflow.keras import layers
 
-from .parts import feed_forward, served, traced, weights
+from .parts import feed_forward, project, root_mean_square_norm, served, traced, weights
 
 
-def _project(x, width):
-    return tf.matmul(x, weights(x.shape[-1], width))
-
-
-def _root_mean_square_norm(x):
-    return x * tf.math.rsqrt(tf.reduce_mean(x * x, -1, keepdims=True) + 1e-6) * weights(x.shape[-1])
-
-
-def llama():
-    def rotate(x, angles):
-        first, second = tf.split(x, 2, -1)
-        return x * tf.cos(angles) + tf.concat([-second, first], -1) * tf.sin(angles)
-
-    def serve(ids):
-        batch, length = tf.unstack(tf.shape(ids))
-        x = tf.nn.embedding_lookup(weights(60, 16), ids)
-        angles = tf.einsum("i,j->ij", tf.cast(tf.range(length), tf.float32), weights(8))[:, None]
-        mask = (1 - tf.linalg.band_part(tf.ones([length, length]), -1, 0)) * -1e9
+def relative_encoder():
+    def serve(ids, mask):
+        positions = tf.range(tf.shape(ids)[1])
+        distances = tf.clip_by_value(positions[None, :] - positions[:, None], -4, 4) + 4
+        bias = tf.transpose(tf.gather(weights(9, 2), distances), [2, 0, 1])[None]
+        bias += (1 - tf.cast(mask, tf.float32))[:, None, None, :] * -1e9
+        x = tf.gather(weights(60, 16), ids)
         for _ in range(2):
-            normal = _root_mean_square_norm(x)
-            q, k, v = (tf.reshape(_project(normal, 16), [batch, length, 2, 8]) for _ in range(3))
-            scores = tf.einsum("bqhd,bkhd->bhqk", rotate(q, angles), rotate(k, angles)) * 0.35 + mask
-            mixed = tf.einsum("bhqk,bkhd->bqhd", tf.nn.softmax(scores), v)
-            x += _project(tf.reshape(mixed, [batch, length, 16]), 16)
-            normal = _root_mean_square_norm(x)
-            x += _project(tf.nn.silu(_project(normal, 32)) * _project(normal, 32), 16)
-        return _project(_root_mean_square_norm(x), 60)
+            normal = root_mean_square_norm(x)
+            q, k, v = (tf.einsum("bld,dhk->bhlk", normal, weights(16, 2, 8)) for _ in range(3))
+            mixed = tf.matmul(tf.nn.softmax(tf.matmul(q, k, transpose_b=True) + bias), v)
+            x += tf.einsum("bhlk,hkd->bld", mixed, weights(2, 8, 16))
+            x += project(tf.nn.relu(project(root_mean_square_norm(x), 32)), 16)
+        return root_mean_square_norm(x)
 
-    return traced(serve, tf.TensorSpec([None, None], tf.int32, "ids"))
+    return traced(serve, *(tf.TensorSpec([None, None], tf.int32, name) for name in ("ids", "mask")))
 
 
 def cached_decoder():
     def serve(token, keys, values):
         x = tf.gather(weights(40, 16), token)
-        keys = tf.concat([keys, tf.expand_dims(_project(x, 16), 1)], 1)
-        values = tf.concat([values, tf.expand_dims(_project(x, 16), 1)], 1)
+        keys = tf.concat([keys, tf.expand_dims(project(x, 16), 1)], 1)
+        values = tf.concat([values, tf.expand_dims(project(x, 16), 1)], 1)
         for _ in range(2):
-            query = tf.expand_dims(_project(_root_mean_square_norm(x), 16), 1)
+            query = tf.expand_dims(project(root_mean_square_norm(x), 16), 1)
             chances = tf.nn.softmax(tf.matmul(query, keys, transpose_b=True) / 4)
             x += tf.squeeze(tf.matmul(chances, values), 1)
-            x += _project(tf.nn.gelu(_project(x, 32)), 16)
-        logits = _project(x, 40)
+            x += project(tf.nn.gelu(project(x, 32)), 16)
+        logits = project(x, 40)
         floor = tf.math.top_k(logits, 5).values[:, -1:]
         return {"logits": tf.where(logits < floor, -1e9, logits), "keys": keys, "values": values}
 
@@ -162,7 +149,7 @@ def radiance_field():
             x = tf.concat(
                 [tf.nn.relu(tf.tensordot(x, weights(x.shape[-1], 16), 1) + weights(16)), encoded], -1
             )
-        raw = _project(x, 4)
+        raw = project(x, 4)
         opacity = 1 - tf.exp(-tf.nn.relu(raw[..., 3]) * 0.5)
         shares = opacity * tf.math.cumprod(1 - opacity + 1e-10, -1, exclusive=True)
         return tf.reduce_sum(shares[..., None] * tf.sigmoid(raw[..., :3]), -2)
@@ -183,7 +170,7 @@ def recurrent_policy():
 
 
 MODELS = [
-    llama,
+    relative_encoder,
     cached_decoder,
     fourier_encoder,
     tagger,

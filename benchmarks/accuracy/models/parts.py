@@ -39,3 +39,11 @@ def feed_forward(x, width, activation="gelu"):
 def first_layers(model, count):
     """The start of a stock model, which has all its kinds of blocks and converts much sooner."""
     return tf.keras.Model(model.inputs, model.layers[count].output)
+
+
+def project(x, width):
+    return tf.matmul(x, weights(x.shape[-1], width))
+
+
+def root_mean_square_norm(x):
+    return x * tf.math.rsqrt(tf.reduce_mean(x * x, -1, keepdims=True) + 1e-6) * weights(x.shape[-1])

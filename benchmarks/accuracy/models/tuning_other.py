@@ -4,7 +4,7 @@ import tensorflow as tf
 from tensorflow import keras
 from tensorflow.keras import layers
 
-from .parts import feed_forward, served, traced, weights
+from .parts import feed_forward, project, root_mean_square_norm, served, traced, weights
 
 
 def gpt():
@@ -164,7 +164,52 @@ def convolutional_lstm():
     return served(keras.Model(frames, layers.Dense(3, activation="softmax")(x)))
 
 
+def llama():
+    def rotate(x, angles):
+        first, second = tf.split(x, 2, -1)
+        return x * tf.cos(angles) + tf.concat([-second, first], -1) * tf.sin(angles)
+
+    def serve(ids):
+        batch, length = tf.unstack(tf.shape(ids))
+        x = tf.nn.embedding_lookup(weights(60, 16), ids)
+        angles = tf.einsum("i,j->ij", tf.cast(tf.range(length), tf.float32), weights(8))[:, None]
+        mask = (1 - tf.linalg.band_part(tf.ones([length, length]), -1, 0)) * -1e9
+        for _ in range(2):
+            normal = root_mean_square_norm(x)
+            q, k, v = (tf.reshape(project(normal, 16), [batch, length, 2, 8]) for _ in range(3))
+            scores = tf.einsum("bqhd,bkhd->bhqk", rotate(q, angles), rotate(k, angles)) * 0.35 + mask
+            mixed = tf.einsum("bhqk,bkhd->bqhd", tf.nn.softmax(scores), v)
+            x += project(tf.reshape(mixed, [batch, length, 16]), 16)
+            normal = root_mean_square_norm(x)
+            x += project(tf.nn.silu(project(normal, 32)) * project(normal, 32), 16)
+        return project(root_mean_square_norm(x), 60)
+
+    return traced(serve, tf.TensorSpec([None, None], tf.int32, "ids"))
+
+
+def einsums():
+    """One op for each kind of equation, with a computed and with a constant second operand."""
+    equations = """
+        i,j->ij bi,bj->bij ij,ij->ij ij,j->i i,ij->j i,i-> bi,bi->b bij,bj->bi ij,jk->ik bij,bjk->bik
+        ij,jk->k ij,k->ik ij,j->ij ijk,jkl->il ij->ji ij->i ii->i ii,ij->j ...i,ij->...j
+    """
+
+    def serve(vector, matrix, cube):
+        by_rank = {1: vector, 2: matrix, 3: cube}
+        results = []
+        for equation in equations.split():
+            terms = equation.replace("...", "b").partition("->")[0].split(",")
+            first, *others = (by_rank[len(term)] for term in terms)
+            for rest in (others, [weights(*other.shape) for other in others]):
+                results.append(tf.raw_ops.Einsum(inputs=[first, *rest], equation=equation))
+        return results
+
+    return traced(serve, *(tf.TensorSpec([4] * rank, tf.float32, f"rank{rank}") for rank in (1, 2, 3)))
+
+
 MODELS = [
+    llama,
+    einsums,
     gpt,
     speech,
     recommender,

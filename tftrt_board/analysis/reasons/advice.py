@@ -99,8 +99,8 @@ def _either_limit(code: str, run: Run) -> str:
     if code != "segment_too_small" or states_its_cap or tensorflow_release(run) < ENGINE_CAP_SINCE:
         return ""
     return (
-        f"A segment of {DEFAULT_MINIMUM_SIZE} nodes or more was dropped by a raised minimum_segment_size or"
-        " by a lowered TF_TRT_MAX_ALLOWED_ENGINES, so check both."
+        f"If the segment has {DEFAULT_MINIMUM_SIZE} nodes or more, check both minimum_segment_size and"
+        " TF_TRT_MAX_ALLOWED_ENGINES: a raised minimum and a lowered cap can leave the same engines."
     )
 
 
