@@ -1,1 +1,1 @@
-"""The figures of docs/speed.md."""
+"""The figures of docs/reference/speed.md."""

@@ -1,4 +1,4 @@
-"""The numbers of the verdict. docs/counting.md defines them."""
+"""The numbers of the verdict. docs/reference/counting.md defines them."""
 
 from __future__ import annotations
 

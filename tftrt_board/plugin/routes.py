@@ -1,4 +1,4 @@
-"""HTTP around the views. docs/routes.md describes each route."""
+"""HTTP around the views. docs/reference/routes.md describes each route."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Writes a recorded run as one event file. docs/formats.md describes it."""
+"""Writes a recorded run as one event file. docs/reference/formats.md describes it."""
 
 from __future__ import annotations
 

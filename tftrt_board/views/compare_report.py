@@ -1,4 +1,4 @@
-"""What the `compare` command says. The keys of its JSON are public: docs/command.md lists them."""
+"""What the `compare` command says. The keys of its JSON are public: docs/reference/command.md lists them."""
 
 from __future__ import annotations
 

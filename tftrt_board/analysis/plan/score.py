@@ -1,4 +1,4 @@
-"""The rule by which placements are ranked. docs/plan.md states it.
+"""The rule by which placements are ranked. docs/reference/plan.md states it.
 
 It is a rule of thumb, in shares of the model's work. It has not been fitted to measured times.
 """
