@@ -74,8 +74,7 @@ def test_the_first_finding_leads_to_its_remedy_and_its_nodes(open_tab):
     tab = open_tab(BERT)
     tab.button("How to fix").click()
     finding = tab.root.locator("[data-finding=implicit_batch]")
-    finding.get_by_role("button", name="Copy").click()
-    assert "use_dynamic_shape=True" in tab.page.evaluate("navigator.clipboard.readText()")
+    expect(finding).to_contain_text("use_dynamic_shape=True")
     finding.get_by_role("button", name=re.compile(r"Show \d+ ops")).click()
     expect(tab.selected).to_be_in_viewport()
     expect(tab.root.locator("[data-kind=native].hit").first).to_be_attached()
@@ -83,7 +82,7 @@ def test_the_first_finding_leads_to_its_remedy_and_its_nodes(open_tab):
 
 def test_a_prediction_is_marked_and_survives_a_reload(open_tab):
     tab = open_tab(BERT, panel="findings")
-    tab.root.locator("[data-finding=implicit_batch]").get_by_role("button", name="predicted").click()
+    tab.root.locator("[data-finding=implicit_batch]").get_by_role("button", name="prediction").click()
     tab.page.reload()
     expect(tab.verdict).to_contain_text(re.compile(r"Predicted.*9\d% of ops"))
     expect(tab.engines).to_have_count(25)
@@ -96,7 +95,7 @@ def test_the_what_if_form_predicts_as_it_is_filled_in(open_tab):
     tab.root.get_by_label("Minimum segment size").fill("10")
     tab.page.keyboard.press("Tab")
     expect(tab.verdict).to_contain_text(re.compile("Predicted.*3 engines"))
-    expect(tab.root.locator("header")).to_contain_text("minimum segment size 10")
+    expect(tab.root.locator("header")).to_contain_text("a minimum segment size of 10")
     expect(tab.root.get_by_label("Engine cap")).to_be_focused()
     tab.button("Reset").click()
     expect(tab.verdict).to_contain_text("4 engines")

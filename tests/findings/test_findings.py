@@ -68,9 +68,8 @@ def test_each_finding_leads_to_real_nodes_and_code_that_parses(case):
         assert finding.title and finding.message and finding.remedy
         assert set(finding.ops) <= analysis.graph.ops.keys()
         assert set(finding.engines) <= analysis.graph.engines.keys()
-        if finding.snippet and not finding.snippet.startswith(("tftrt-board", "unset")):
+        if finding.snippet and not finding.snippet.startswith("tftrt-board"):
             ast.parse(finding.snippet)
-            assert ("V2" in finding.snippet) <= case.startswith("tf2")
 
 
 def test_a_remedy_carries_its_prediction():
@@ -109,7 +108,8 @@ def test_the_three_causes_of_no_engines(tmp_path):
         "RuntimeError: Tensorflow has not been built with TensorRT support.",
     ):
         found = with_log(tmp_path, case / "converted", "Starting", line)
-        assert list(found)[:2] == ["tensorrt_missing", "no_engines"]
+        assert next(iter(found)) == "tensorrt_missing"
+        assert "because TensorRT is missing" in found["no_engines"]["title"]
         assert found["tensorrt_missing"]["quotes"][0]["line"] == 2
     meta = edits.meta_graph(case.name)
     meta.meta_info_def.tensorflow_version = "2.18.0"

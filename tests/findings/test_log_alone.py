@@ -160,3 +160,18 @@ def test_a_progress_bar_changes_nothing(tmp_path):
 def test_a_notebooks_log_of_unbuilt_engines():
     out = run("report", public("tftrt-log/ngc-trt7-not-built")).out
     assert out.count("[not_prebuilt") == 2
+
+
+def test_the_report_lists_the_engines_of_a_log():
+    lines = run("report", corpus("faults/contrib-finished-engine")).out.splitlines()
+    assert lines[-1].split() == ["head/my_trt_op0", "5"]
+
+
+@pytest.mark.parametrize("name", ["zero-count-only", "linked-zero"])
+def test_with_no_engine_nothing_is_left_to_serve_or_time(name):
+    assert fault(name)["unknowns"] == []
+
+
+def test_a_quote_names_its_op_where_the_log_does():
+    quotes = by_code(report(corpus("tf2.13-lstm/convert.log")))["control_flow"]["quotes"]
+    assert all("(Op type: " in quote["text"] for quote in quotes)

@@ -10,6 +10,7 @@ from tests.command import run
 from tests.corpus import converted, corpus
 from tests.findings.logs import ERROR, WARNING, by_code, fault, of_lines, write_log
 from tftrt_board.analysis.analysis import Analysis
+from tftrt_board.analysis.findings import findings_before_the_plan
 from tftrt_board.catalog import load_run
 from tftrt_board.model.settings import Settings
 from tftrt_board.readers.converter_log import read_logs
@@ -82,7 +83,8 @@ def test_a_fallback_under_an_optimal_profile_needs_a_range():
 
 
 def test_varying_shapes_need_a_cache_and_tell_how_to_see_rebuilds():
-    finding = findings_of(converted("tf2.13-retinanet"))["cache_too_small"]
+    findings = findings_before_the_plan(load_run(converted("tf2.13-retinanet")))
+    (finding,) = (each for each in findings if each.code == "cache_too_small")
     assert finding.need.settings == Settings(maximum_cached_engines=16)
     assert "maximum_cached_engines=16" in finding.remedy and "ynamic" not in finding.remedy
     assert "TF_CPP_VMODULE=trt_engine_op=1" in finding.message
@@ -198,3 +200,10 @@ def test_the_snippets_run(tmp_path, monkeypatch):
     assert os.environ["TF_TRT_ALLOW_ENGINE_NATIVE_SEGMENT_EXECUTION"] == "0"
     program, *arguments = shlex.split(findings_of(corpus("faults/linked-zero"))["tensorrt_missing"].snippet)
     assert program == "tftrt-board" and "TensorFlow" in run(*arguments).out
+
+
+def test_the_script_builds_for_a_batch_that_was_too_large():
+    loaded = load_run(converted("tf2.13-mobilenet")).run
+    line = "Engine buffer is full. buffer limit=1, current entries=1, requested batch=32"
+    (loaded.log,) = read_logs(WARNING + line, "serve.log")
+    assert "[32, 96, 96, 3]" in Analysis(loaded).planner.script

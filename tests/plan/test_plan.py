@@ -3,6 +3,7 @@
 import shlex
 
 import pytest
+from tensorboard.compat.proto.graph_pb2 import GraphDef
 
 from tests import edits
 from tests.command import report, run, run_json
@@ -11,6 +12,7 @@ from tests.reasons.made_up import RECORDED_MODELS, Builder, altered, logged
 from tftrt_board.catalog import load_run
 from tftrt_board.model.run import Recording
 from tftrt_board.model.settings import Settings
+from tftrt_board.model.stored import StoredModel
 
 DEMO = ROOT / "demo_logs"
 SEARCHED = ("use_dynamic_shape", "minimum_segment_size", "max_engines")
@@ -141,6 +143,7 @@ def test_a_need_for_a_cache_goes_once_the_mode_is_dynamic():
     before = report(corpus("tf2.13-retinanet"))
     assert "cache_too_small" in [finding["code"] for finding in before["findings"]]
     assert before["plan"]["settings"]["maximum_cached_engines"] == 1
+    assert not any("maximum_cached_engines" in finding["remedy"] for finding in before["findings"])
 
 
 def test_an_unconverted_model_gets_a_plan_that_says_how_rough_it_is():
@@ -154,6 +157,9 @@ def test_no_engine_at_all_is_not_laid_at_the_batch_modes_door():
     (finding,) = (each for each in result["findings"] if each["code"] == "implicit_batch")
     assert (finding["title"], finding["severity"]) == ("Implicit batch mode keeps 2 ops native", "info")
     assert (result["plan"]["engine_count"], result["plan"]["coverage"]) == (1, 9 / 11)
+    no_engines = result["findings"][0]
+    assert no_engines["title"] == "Nothing was converted, though ops look acceptable"
+    assert "about 1 engine, 82% (predicted)" in no_engines["remedy"]
 
 
 @pytest.mark.parametrize("small_ops, has_plan", [(2, False), (1, True)])
@@ -166,7 +172,8 @@ def test_an_engine_must_hold_more_than_it_costs(small_ops, has_plan):
         last = made.add("Add", made.add("Erfc", last), made.weights(8, engine=engine), engine=engine)
         last = made.chain("Relu", last, small_ops - 1, engine=engine)
     made.add("Identity", last)
-    plan = made.analysis(recording=Recording(settings=Settings(minimum_segment_size=2))).plan
+    recording = Recording(settings=Settings(minimum_segment_size=2))
+    plan = altered(made.analysis(recording=recording), model=StoredModel(GraphDef())).plan
     assert (plan and plan.predicted.engine_count) == (1 if has_plan else None)
 
 

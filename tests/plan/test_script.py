@@ -1,4 +1,7 @@
-"""What the scripts say, and what they do before they import TensorFlow. test_real_scripts.py runs them whole."""
+"""What the scripts say, and what they do before they import TensorFlow.
+
+test_real_scripts.py runs them whole.
+"""
 
 import ast
 import subprocess

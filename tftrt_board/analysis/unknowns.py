@@ -27,12 +27,12 @@ def checked(run: Run) -> str:
     share = logged.node_share(run.log) if run.log else None
     if share and not share.is_upper_bound:
         return "The log's counts and refusals show nothing to change. A log cannot tell the rest."
-    return "This log is too little to tell whether the conversion is good."
+    return "This log holds too little to tell whether the conversion is good."
 
 
 def unknowns(run: Run) -> List[str]:
     """Each is a question that the files leave open, and the way to find out."""
-    if run.kind is RunKind.ENGINE or run.predicted or run.error:
+    if run.kind is RunKind.ENGINE or run.predicted or run.error or _made_nothing(run):
         return []
     questions = list(_of_model(run) if run.kind is RunKind.MODEL else _without_model(run))
     if not (run.profile or run.recording.measurements):
@@ -41,6 +41,15 @@ def unknowns(run: Run) -> List[str]:
             "converted model a process of its own, since engines of the same name share one cache."
         )
     return questions
+
+
+def _made_nothing(run: Run) -> bool:
+    """Then there is nothing to serve or to time, and a finding says so."""
+    if run.graph is not None:
+        return not run.graph.engines
+    if run.log is None:
+        return False
+    return logged.engine_count(run.log) == 0 or Sign.BUILT_WITHOUT_TENSORRT in run.log.signs
 
 
 def _hides_contents(run: Run) -> bool:
@@ -53,8 +62,7 @@ def _of_model(run: Run) -> Iterator[str]:
         yield "What the engines hold. Put the original model beside this one."
     if any(engine.built is None for engine in engines) and not run.recording.preview:
         yield "Whether the engines are built. Only a SavedModel's folder, with its assets, shows that."
-    if engines:
-        yield from _of_serving(run)
+    yield from _of_serving(run)
 
 
 def _without_model(run: Run) -> Iterator[str]:

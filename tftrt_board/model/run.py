@@ -142,6 +142,7 @@ class Need(NamedTuple):
     why: str  # one sentence about this run
     settings: Settings = Settings()
     assume_supported: FrozenSet[str] = frozenset()  # op types that the step is predicted to make convertible
+    batch: int = 0  # the least that the script must build for
 
 
 class Finding(NamedTuple):

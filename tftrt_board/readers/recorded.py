@@ -1,4 +1,7 @@
-"""Reads a recorded run: a zip archive that is the one blob of a summary. docs/reference/formats.md describes it."""
+"""Reads a recorded run: a zip archive that is the one blob of a summary.
+
+docs/reference/formats.md describes it.
+"""
 
 from __future__ import annotations
 

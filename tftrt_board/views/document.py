@@ -36,15 +36,16 @@ def run_document(analysis: Analysis, title: str, run_arguments: Sequence[str]) -
     blocks: List[Block] = [Heading(1, title), *_overview(analysis)]
     if analysis.kind is RunKind.MODEL:
         blocks += _sizes(analysis)
-        native = _native(analysis)
+        native, engines = _native(analysis), _engines(analysis)
     else:
-        native = _logged(log_view(analysis.run))
+        log = log_view(analysis.run)
+        native, engines = _logged_refusals(log), _engines(analysis) or _logged_engines(log)
     sections = {
         "Plan": plan_blocks(analysis, run_arguments),
         "Findings": _findings(analysis),
         "What these files cannot tell": _unknowns(analysis),
         "Native ops": native,
-        "Engines": _engines(analysis),
+        "Engines": engines,
         "Measured time": _verbatim(timing_lines(analysis.timing)),
         "Engine layers": _verbatim(layer_lines(analysis.run)),
         "Latency": _latency(analysis),
@@ -137,7 +138,14 @@ def _native(analysis: Analysis) -> List[Block]:
     return blocks
 
 
-def _logged(log: LogJson) -> List[Block]:
+def _logged_engines(log: LogJson) -> List[Block]:
+    made = [engine for engine in log["engines"] if not engine["failure"]]
+    largest_first = sorted(made, key=lambda engine: -(engine["nodes"] or 0))
+    rows = [(engine["name"] or "not named", engine["nodes"] or "") for engine in largest_first]
+    return shortened_grid(("Engine", "Nodes"), rows)
+
+
+def _logged_refusals(log: LogJson) -> List[Block]:
     counts: Counter[tuple[str, str]] = Counter()
     for row in log["refused"]:
         reason = row["reason"] if row["message"] else "The log gives no reason"

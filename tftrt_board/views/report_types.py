@@ -1,4 +1,7 @@
-"""The report's JSON. Its keys are public: add to them, and never change one. docs/reference/command.md lists them."""
+"""The report's JSON. Its keys are public: add to them, and never change one.
+
+docs/reference/command.md lists them.
+"""
 
 from __future__ import annotations
 

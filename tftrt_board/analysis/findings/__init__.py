@@ -19,6 +19,7 @@ from tftrt_board.analysis.findings import (
     runtime,
 )
 from tftrt_board.analysis.findings.context import CheckContext
+from tftrt_board.analysis.findings.outcomes import in_line_with_the_plan
 from tftrt_board.analysis.timing import Timing, timing_findings
 from tftrt_board.model.memo import memoized
 from tftrt_board.model.run import Finding, RunKind
@@ -74,6 +75,8 @@ def find(analysis: Analysis) -> List[Finding]:
     run, timing = analysis.run, analysis.timing
     findings = list(findings_before_the_plan(analysis))
     if analysis.kind is RunKind.MODEL:
+        context = CheckContext(analysis)
+        findings = [in_line_with_the_plan(context, finding) for finding in findings]
         findings += _apply(_PLAN_CHECKS, analysis)
     elif run.graph is None:
         findings += _apply(_LOG_CHECKS, analysis)

@@ -158,7 +158,7 @@ def no_engines(context: CheckContext) -> Optional[Finding]:
         title="0 engines: the converter does not seem to have run",
         message="The graph has no TRTEngineOp, and none of the traces that the converter leaves. "
         "It is probably the original model.",
-        remedy="Convert it, and look at the result. `tftrt-board convert` previews that without a GPU.",
+        remedy="`tftrt-board convert` previews a conversion without a GPU.",
         evidence="inferred",
     )
 
@@ -200,8 +200,10 @@ def _no_segment_qualified(context: CheckContext, finding: Finding) -> Finding:
     code = Counter(context.code_of(op.id) for op in context.native).most_common(1)[0][0]
     ops = context.native_with(code)
     title, advice = reason_wording(code, context.run)
+    if code == "unknown":
+        finding = finding._replace(title="Nothing was converted, though ops look acceptable")
     if code in ("needs_dynamic_shape", "segment_too_small"):
-        advice = "Other settings may convert it. If any are predicted to, the plan has them."
+        advice = "It takes other settings, or fewer refused ops, to form a segment that is large enough."
     example = context.reasons[ops[0].id].explanation if ops[0].id in context.reasons else ""
     return finding._replace(
         message=f"{message} {title}: {tally(op.type for op in ops)}. Take {shortened(ops[0].name)}: "

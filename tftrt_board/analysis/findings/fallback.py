@@ -105,7 +105,8 @@ def _joint_need(remedies: Sequence[Remedy]) -> Optional[Need]:
     settings = Settings()
     for need in needs:
         settings = settings.overridden_by(need.settings)
-    return Need(" ".join(need.step for need in needs), " ".join(need.why for need in needs), settings)
+    steps, whys = " ".join(need.step for need in needs), " ".join(need.why for need in needs)
+    return Need(steps, whys, settings, batch=max(need.batch for need in needs))
 
 
 def _root_causes(context: CheckContext) -> List[RuntimeEvent]:
@@ -234,7 +235,7 @@ def _larger_batch(context: CheckContext, events: Sequence[RuntimeEvent]) -> Reme
         need = Need(f"Build for batches of up to {batch}.", why, Settings(max_batch_size=batch))
     else:
         text = f"Give build() a batch of at least {batch}."
-        need = Need(f"Build for batches of up to {batch}.", why)
+        need = Need(f"Build for batches of up to {batch}.", why, batch=batch)
     if batch <= _LARGEST_USUAL_BATCH:
         return Remedy(text, need)
     is_detector = any("NonMaxSuppression" in op.type for op in context.native)

@@ -56,7 +56,11 @@ def _rows(context: CheckContext) -> List[OpReport]:
     log = context.log
     named = [OpReport(each.op_type, 1, each.message, each.quote) for each in log.rejected.values()]
     if any(row.message for row in log.op_report):
-        return log.op_report
+        # Its lines about reasons name no op, so a line about a node makes the better quote.
+        quotes = {(row.op_type, row.message): row.quote for row in reversed(named)}
+        return [
+            row._replace(quote=quotes.get((row.op_type, row.message), row.quote)) for row in log.op_report
+        ]
     named_types = {row.op_type for row in named}
     return named + [row for row in log.op_report if row.op_type not in named_types]
 

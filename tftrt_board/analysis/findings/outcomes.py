@@ -10,11 +10,13 @@ from tftrt_board.analysis.what_if import Blocker, Prediction, rank_blockers
 from tftrt_board.analysis.what_if.words import change_words
 from tftrt_board.analysis.wording import plural
 from tftrt_board.model.memo import memoized
+from tftrt_board.model.run import Finding
 from tftrt_board.model.settings import Change
 
 # Above this, findings quote only the plan's prediction: a report would wait seconds for each other one.
 LARGEST_PREDICTED = 30_000
 _MOST_BLOCKERS = 4
+_ABOUT_BUILDING = ("not_prebuilt", "cache_too_small", "never_runs")
 
 
 class Outcome(NamedTuple):
@@ -36,6 +38,19 @@ def planned(context: CheckContext, setting: Optional[str] = None) -> Optional[Ou
     if setting and getattr(plan.settings, setting) == getattr(planner.present, setting):
         return None
     return Outcome(plan.change, plan.predicted.engine_count, plan.predicted.coverage)
+
+
+def in_line_with_the_plan(context: CheckContext, finding: Finding) -> Finding:
+    """For a finding that was made before the plan, whose remedy is for the present settings."""
+    if finding.code == "no_engines" and (outcome := planned(context)):
+        remedy = f"The plan's script converts it. {outcome} {finding.remedy}"
+        return finding._replace(remedy=remedy, change=outcome.change)
+    if finding.code in _ABOUT_BUILDING and finding.need and planned(context, "use_dynamic_shape"):
+        return finding._replace(
+            remedy="Follow the plan. Its script converts in dynamic-shape mode, and builds the engines for a "
+            "range of input shapes before it saves."
+        )
+    return finding
 
 
 def after_the_plan(context: CheckContext) -> Optional[Prediction]:

@@ -54,7 +54,9 @@ class Planner:
         self._analysis = analysis
         self._needy = [(finding, finding.need) for finding in findings if finding.need]
         self._scorer = Scorer(analysis.graph, analysis.flow, analysis.work)
-        self.target: Target = target_of(analysis.run, analysis.graph, analysis.specs)
+        target = target_of(analysis.run, analysis.graph, analysis.specs)
+        served_batch = max((need.batch for _, need in self._needy), default=0)
+        self.target: Target = target._replace(served_batch=served_batch)
         self.present = present_settings(analysis, self.target)
 
     @memoized

@@ -128,6 +128,6 @@ def offers(planned: Settings) -> List[str]:
     if planned.precision_mode != "FP32":
         return []
     return [
-        'The plan stays in FP32. With precision_mode="FP16" in the script, a GPU with Tensor Cores is '
-        "usually faster, but the outputs change. The script prints by how much."
+        'With precision_mode="FP16" in the script, a GPU with Tensor Cores is usually faster than in FP32, '
+        "but the outputs change. The script prints by how much."
     ]

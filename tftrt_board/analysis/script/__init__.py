@@ -1,6 +1,7 @@
 """A program that converts one model under given settings, and checks the result.
 
-It needs only TensorFlow, and runs on any Python that TensorFlow ever did. docs/reference/plan.md describes it.
+It needs only TensorFlow, and runs on any Python that TensorFlow ever did.
+docs/reference/plan.md describes it.
 """
 
 from __future__ import annotations

@@ -19,7 +19,8 @@ _LENGTH = 32
 
 def served_shapes(target: Target, settings: Settings) -> List[Shapes]:
     """In dynamic-shape mode the smallest and the largest. Otherwise an engine serves smaller batches too."""
-    largest = {each.name: _filled(each, settings.max_batch_size or _BATCH) for each in target.inputs}
+    batch = settings.max_batch_size or max(target.served_batch, _BATCH)
+    largest = {each.name: _filled(each, batch) for each in target.inputs}
     if not settings.use_dynamic_shape:
         return [largest]
     smallest = {each.name: _with_batch_of_one(each, largest[each.name]) for each in target.inputs}

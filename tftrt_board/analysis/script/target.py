@@ -38,6 +38,7 @@ class Target(NamedTuple):
     inputs: List[Input]
     outputs: List[str]  # the nodes of a frozen graph
     decodes_images: bool
+    served_batch: int = 0  # the largest that a log shows
 
     @property
     def has_dynamic_shape_mode(self) -> bool:
