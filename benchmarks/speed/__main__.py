@@ -3,10 +3,16 @@
 import argparse
 from pathlib import Path
 
-from benchmarks.speed import command, first_picture, interaction, logdir
+from benchmarks.speed import command, first_picture, interaction, logdir, plan
 from tests.corpus_archive import unpacked
 
-PARTS = {"first-picture": first_picture, "interaction": interaction, "command": command, "logdir": logdir}
+PARTS = {
+    "first-picture": first_picture,
+    "interaction": interaction,
+    "command": command,
+    "plan": plan,
+    "logdir": logdir,
+}
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks.speed")
 parser.add_argument("work", type=Path, help="a folder for the inputs and the peers: about 9 GB")

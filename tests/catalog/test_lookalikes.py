@@ -1,5 +1,7 @@
 """Models that share their names, and graphs that only look like conversions. All are made up."""
 
+import shutil
+
 import pytest
 from tensorboard.compat.proto import meta_graph_pb2, types_pb2
 
@@ -227,3 +229,29 @@ def test_one_line_is_a_logs_text(tmp_path, line):
 def test_a_mistyped_log_path_is_named(tmp_path, path):
     with pytest.raises(InputError, match=f"{path}: No such file"):
         tftrt_board.log_graph(tmp_path, dense_net(), log=path)
+
+
+def test_a_log_that_names_nothing_stays_apart_from_a_model_that_has_its_own(tmp_path):
+    shutil.copytree(corpus("tf1.15-resnet50"), tmp_path / "resnet")
+    shutil.copytree(corpus("faults/running-against"), tmp_path / "other")
+    assert pairs(tmp_path) == {
+        "resnet/trt_graph.pb": ["resnet/frozen_graph.pb", "resnet/convert.log"],
+        "other/run.log": [],
+    }
+
+
+@pytest.mark.parametrize("shape, owner", [("4,128,256", "bert"), ("4,96,96,3", "mobilenet"), ("4,7", None)])
+def test_a_serving_log_goes_by_its_input_shapes_where_engine_names_agree(tmp_path, shape, owner):
+    for model in ("bert", "mobilenet"):
+        shutil.copytree(corpus(f"tf2.13-{model}/converted"), tmp_path / "models" / model)
+    (tmp_path / "logs").mkdir()
+    line = f"Building a new TensorRT engine for TRTEngineOp_000_000 with input shapes: [[{shape}]]"
+    (tmp_path / "logs/serve.log").write_text(line)
+    paired = [name for name, sources in pairs(tmp_path).items() if sources]
+    assert paired == ([f"models/{owner}"] if owner else [])
+
+
+def test_another_conversions_save_adds_nothing_to_a_model_with_its_own_log(tmp_path):
+    shutil.copytree(corpus("tf2.13-lstm"), tmp_path / "lstm")
+    shutil.copytree(corpus("faults/not-built-at-save"), tmp_path / "other")
+    assert pairs(tmp_path)["lstm/converted"] == ["lstm/original", "lstm/convert.log"]

@@ -6,6 +6,7 @@ from tests import edits
 from tests.command import run, run_json
 from tests.corpus import converted, corpus
 from tests.findings.logs import WARNING, by_code, fault, of_lines, write_log
+from tests.plugin.test_routes import listing, load
 
 HEADER = "Traceback (most recent call last):"
 NOT_BUILT_WITH = "RuntimeError: Tensorflow has not been built with TensorRT support."
@@ -26,6 +27,11 @@ def test_no_gpu():
     assert "saw no GPU" in finding["message"]
     assert "tftrt-board doctor" in finding["remedy"] and "preview" in finding["remedy"]
     assert "The conversion failed · TF 2.10" in run("report", corpus("faults/no-gpu-traceback")).out
+
+
+def test_a_traceback_is_listed_as_a_failed_run():
+    (entry,) = listing(load(corpus("faults/no-gpu-traceback")))["runs"]
+    assert entry["kind"] == "failed"
 
 
 @pytest.mark.parametrize("name", ["no-tensorrt-traceback", "linked-zero"])

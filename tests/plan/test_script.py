@@ -77,6 +77,11 @@ def test_a_given_shape_is_the_largest():
     assert shapes == [{"images": [1, 640, 512, 3]}, {"images": [4, 640, 512, 3]}]
 
 
+def test_a_batch_given_for_one_input_holds_for_all():
+    shapes = constants(script(corpus("tf2.13-bert"), "--input-shape", "token_ids=32,128"))["SHAPES"]
+    assert shapes[-1] == {"positions": [32, 128], "token_ids": [32, 128]}
+
+
 def test_a_frozen_graph_has_tensors_and_outputs():
     assert constants(script(corpus("tf1.15-resnet50"))) == {
         "SHAPES": [{"input:0": [8, 224, 224, 3]}],

@@ -127,7 +127,7 @@ class Catalog:
         pending = self._is_scanning
         snapshot = self._current()
         runs = [
-            RunEntry(name, parts.main.run_kind, getattr(parts.main, "counts", None), revision(parts))
+            RunEntry(name, parts.kind, getattr(parts.main, "counts", None), revision(parts))
             for name, parts in snapshot.runs.items()
         ]
         runs += [RunEntry(name, RunKind.MODEL, None, "") for name in snapshot.unread]

@@ -7,7 +7,7 @@ from typing import Callable, Dict, List, Optional, Sequence, Tuple, TypeVar
 from tftrt_board.analysis.outline import LANDMARKS, MOST, contradiction, retyped, share
 from tftrt_board.analysis.wording import shared_length
 from tftrt_board.catalog.items import Item, LogItem, ModelItem, ProfileItem, portable
-from tftrt_board.model.graph import LOWERED
+from tftrt_board.model.graph import LOWERED, UNKNOWN_DIM
 
 _I = TypeVar("_I", bound=Item)
 _Distance = Tuple[int, int, bool]
@@ -24,10 +24,16 @@ def _distance(item: Item, other: Item) -> _Distance:
     return len(here) - shared, len(there) - shared, item.source.stem != other.source.stem
 
 
-def is_near(item: Item, model: Item) -> bool:
-    """Where the content says little, only a neighbour, or a file above or below the model, is trusted."""
+def is_in_line(item: Item, model: Item) -> bool:
+    """In the model's folder, above it or below it."""
     up, down, _ = _distance(item, model)
-    return min(up, down) == 0 or up == down == 1
+    return min(up, down) == 0
+
+
+def is_near(item: Item, model: Item) -> bool:
+    """Where the content says little, only a file in line with the model, or one folder aside, is trusted."""
+    up, down, _ = _distance(item, model)
+    return is_in_line(item, model) or up == down == 1
 
 
 def nearest(item: Item, candidates: Sequence[_I], fit: Callable[[_I], float]) -> List[_I]:
@@ -77,6 +83,8 @@ def log_fit(log: LogItem, model: ModelItem) -> float:
         return 0.0
     if _has_other_ops(log, model, hides_engine_contents):
         return 0.0
+    if not is_in_line(log, model) and _has_other_inputs(log, model):
+        return 0.0
     if log.engines:
         return _fit_by_engines(log, model, shared_names)
     if logged_names:
@@ -99,6 +107,16 @@ def _has_other_ops(log: LogItem, model: ModelItem, hides_engine_contents: bool) 
     refused = log.refused_types - _ADDED_TYPES
     is_terse = bool(refused) and not log.names
     return is_terse and model.is_converted and refused.isdisjoint(types.values())
+
+
+def _has_other_inputs(log: LogItem, model: ModelItem) -> bool:
+    """Nearly every model has a TRTEngineOp_000_000, but an engine runs only on the shapes it declares."""
+    for engine in log.engine_inputs.keys() & model.engine_inputs.keys():
+        logged, declared = log.engine_inputs[engine], model.engine_inputs[engine]
+        sizes = zip(logged[1:], declared[1:])
+        if len(logged) != len(declared) or any(wanted not in (size, UNKNOWN_DIM) for size, wanted in sizes):
+            return True
+    return False
 
 
 def _fit_by_engines(log: LogItem, model: ModelItem, shared_names: float) -> float:

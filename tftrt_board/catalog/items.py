@@ -13,8 +13,8 @@ from tftrt_board.analysis.version import tensorflow_version
 from tftrt_board.catalog.loaders import Loaded, LoadedModel
 from tftrt_board.catalog.sources import Source
 from tftrt_board.model.engine_layers import EngineExport
-from tftrt_board.model.graph import PLUMBING, Graph, portable_name, portable_names
-from tftrt_board.model.log import ConversionLog, Sign
+from tftrt_board.model.graph import PLUMBING, Dims, Graph, portable_name, portable_names
+from tftrt_board.model.log import ConversionLog, Sign, Trigger
 from tftrt_board.model.profile import Profile
 from tftrt_board.model.run import RunKind
 
@@ -46,6 +46,7 @@ class ModelItem(Item):
     other_outlines: List[Outline] = field(default_factory=list)  # an original's, at its other signatures
     freezing: Optional[Freezing] = None  # of a frozen graph with no sign of a conversion
     engines: Dict[str, int] = field(default_factory=dict)  # nodes, by short name
+    engine_inputs: Dict[str, Dims] = field(default_factory=dict)  # the shape that each declares for its first
     is_converted: bool = False  # it has engines, or the converter's traces
     release: Optional[Tuple[int, int]] = None  # of TensorFlow, where the file states it
     has_original: bool = False
@@ -64,6 +65,7 @@ class LogItem(Item):
     engines: Dict[str, Optional[int]] = field(default_factory=dict)  # those that it made
     engine_count: Optional[int] = None
     engines_run: FrozenSet[str] = frozenset()
+    engine_inputs: Dict[str, Dims] = field(default_factory=dict)  # a shape that each got as its first
     is_conversion: bool = False
     made_converter: bool = False
     has_runtime: bool = False
@@ -109,6 +111,11 @@ def _model_item(item: ModelItem, model: LoadedModel) -> ModelItem:
     item.release = version[:2] if version and not version.estimated else None
     item.counts = count(graph)
     item.engines = {engine.short_name: len(engine.members) for engine in graph.engines.values()}
+    item.engine_inputs = {
+        engine.short_name: shape
+        for engine in graph.engines.values()
+        if engine.input_specs and (shape := engine.input_specs[0].shape)
+    }
     item.is_converted |= flat.is_converted
     item.outline = outline_of(graph, with_layers=not item.has_original)
     item.names = item.outline.names
@@ -158,7 +165,13 @@ def log_item(source: Source, index: int, log: ConversionLog) -> LogItem:
     item.engines_run = frozenset(event.engine for event in log.runtime if event.engine)
     item.is_conversion = Sign.CONVERTER_RAN in log.signs
     item.made_converter = Sign.CONVERTER_MADE in log.signs
-    item.has_runtime = bool(log.runtime)
+    item.engine_inputs = {
+        event.engine: event.first_input
+        for event in log.runtime
+        if event.engine and event.first_input and event.trigger is not Trigger.INVALID_SHAPES
+    }
+    # Saving an unbuilt engine is part of a conversion, and tells nothing of another one's model.
+    item.has_runtime = any(event.kind != "not_built" or not item.is_conversion for event in log.runtime)
     item.has_failed = log.failure is not None
     item.lacks_tensorrt = Sign.TENSORRT_MISSING in log.signs
     return item

@@ -6,10 +6,18 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Callable, Dict, Iterator, List, Optional, Sequence, Tuple, TypeVar
 
-from tftrt_board.catalog.fit import is_near, log_fit, may_have_become, nearest, original_fit, profile_fit
+from tftrt_board.catalog.fit import (
+    is_in_line,
+    is_near,
+    log_fit,
+    may_have_become,
+    nearest,
+    original_fit,
+    profile_fit,
+)
 from tftrt_board.catalog.items import ExportItem, Item, LogItem, ModelItem, ProfileItem
 from tftrt_board.model.errors import Notice
-from tftrt_board.model.run import Role
+from tftrt_board.model.run import Role, RunKind
 
 _I = TypeVar("_I", bound=Item)
 
@@ -24,6 +32,11 @@ class RunParts:
     profile: Optional[ProfileItem] = None
     original_profile: Optional[ProfileItem] = None
     exports: List[ExportItem] = field(default_factory=list)
+
+    @property
+    def kind(self) -> RunKind:
+        has_failed = isinstance(self.main, LogItem) and self.main.has_failed
+        return RunKind.FAILED if has_failed else self.main.run_kind
 
     def attached(self) -> List[Tuple[Role, Item]]:
         roles: Dict[Role, Sequence[Optional[Item]]] = {
@@ -92,15 +105,23 @@ class Pairer:
             if not subjects and not (is_another_jobs and models):
                 self._alone.append(RunParts(log, logs=[log]))
         for model, claimants in claims.items():
-            conversions = [log for log in claimants if log.is_conversion]
-            chosen = nearest(model, conversions, partial(log_fit, model=model))[-1:]
-            others = [log for log in claimants if log not in chosen]
-            self._runs[model].logs = chosen + [
-                log for log in others if log.has_runtime or not log.is_conversion
-            ]
+            self._give_logs(model, claimants)
+
+    def _give_logs(self, model: ModelItem, claimants: Sequence[LogItem]) -> None:
+        conversions = [log for log in claimants if log.is_conversion]
+        chosen = nearest(model, conversions, partial(log_fit, model=model))[-1:]
+
+        def adds_to_it(log: LogItem) -> bool:
+            # A log that names nothing, in another folder than the model's own log, is another job's.
+            could_be_its_setup = not chosen or is_in_line(log, model)
+            return log.has_runtime or (not log.is_conversion and could_be_its_setup)
+
+        others = [log for log in claimants if log not in chosen]
+        self._runs[model].logs = chosen + list(filter(adds_to_it, others))
+        for log in others:
             # A repeat within one file, as each MPI rank prints, is not worth a run.
-            rest = [log for log in others if log not in self._runs[model].logs]
-            self._alone += [RunParts(log, logs=[log]) for log in rest if log.source is not chosen[0].source]
+            if not adds_to_it(log) and log.source is not chosen[0].source:
+                self._alone.append(RunParts(log, logs=[log]))
 
     def _subjects(self, log: LogItem, models: Sequence[ModelItem]) -> Iterator[ModelItem]:
         """The model that a log is about. A server's log can be about several."""

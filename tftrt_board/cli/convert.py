@@ -42,7 +42,7 @@ class _Outcome(NamedTuple):
 def add_parser(subparsers: Any) -> None:
     summary = "convert a SavedModel with TF-TRT and record the run; without a GPU, preview the placement"
     parser = subparsers.add_parser("convert", help=summary, description=summary)
-    parser.add_argument("model", metavar="SAVED_MODEL")
+    parser.add_argument("model", metavar="SAVED_MODEL", help="the folder of the original, unconverted model")
     parser.add_argument("--logdir", required=True, type=os.path.expanduser, help="where the runs go")
     parser.add_argument("--name", help="the run's name; with --sweep, the folder of the runs")
     parser.add_argument("--signature", help="the signature to convert (default: serving_default)")

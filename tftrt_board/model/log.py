@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, fields
 from enum import Enum, auto
-from typing import Any, Dict, List, NamedTuple, Optional, Set
+from typing import Any, Dict, List, NamedTuple, Optional, Set, Tuple
 
 from tftrt_board.model.graph import LOOP_STAND_IN
 
@@ -109,6 +109,7 @@ class RuntimeEvent(NamedTuple):
     scope: str = ""  # of the engine's name
     trigger: Trigger = Trigger.UNSTATED
     tensorrt_error: Optional[Quote] = None  # what TensorRT itself logged just before
+    first_input: Optional[Tuple[int, ...]] = None  # its shape, where the message has it
 
 
 @dataclass

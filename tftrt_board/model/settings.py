@@ -88,7 +88,7 @@ class Settings:
         variables={(2, 9): "TF_TRT_MAX_ALLOWED_ENGINES"},
         flag="--max-engines",
         query_key="max_engines",
-        help="keep only this many of the largest engines; 0 lifts the cap",
+        help="keep only this many of the largest engines (TF_TRT_MAX_ALLOWED_ENGINES); 0 lifts the cap",
     )
     maximum_cached_engines: Optional[int] = _setting(
         whole_number(1, "cache{}".format),

@@ -225,10 +225,10 @@ def _built(engine: Engine) -> str:
     if engine.built:
         return "ahead: " + "; ".join(map(_plan, engine.built))
     if engine.built is None:
-        return "this file holds no plan"
+        return "this file cannot tell"
     if engine.builds_at_runtime:
         return "at first run"
-    return "never: it has no plan, and may not build one"
+    return "never: it was saved unbuilt, and may not be built at run time"
 
 
 def _plan(plan: BuiltEngine) -> str:

@@ -40,10 +40,10 @@ def run_document(analysis: Analysis, title: str, run_arguments: Sequence[str]) -
     else:
         log = log_view(analysis.run)
         native, engines = _logged_refusals(log), _engines(analysis) or _logged_engines(log)
-    sections = {
+    sections: Dict[str, Sequence[Block]] = {
         "Plan": plan_blocks(analysis, run_arguments),
         "Findings": _findings(analysis),
-        "What these files cannot tell": _unknowns(analysis),
+        "What these files cannot tell": unknowns(analysis.run),
         "Native ops": native,
         "Engines": engines,
         "Measured time": _verbatim(timing_lines(analysis.timing)),
@@ -105,11 +105,6 @@ def _unknown_flops(analysis: Analysis) -> str:
 
 def _findings(analysis: Analysis) -> List[Block]:
     return [block for finding in analysis.findings for block in _finding(finding)] or [checked(analysis.run)]
-
-
-def _unknowns(analysis: Analysis) -> List[Block]:
-    is_telling = analysis.kind is RunKind.MODEL and analysis.findings
-    return [] if is_telling else [*unknowns(analysis.run)]
 
 
 def _finding(finding: Finding) -> Iterator[Block]:

@@ -43,7 +43,7 @@ def never_runs(context: CheckContext) -> Optional[Finding]:
     ]
     if not stuck or context.run.recording.preview:  # a preview cannot build
         return None
-    why = "are static" if stuck[0].static else "were saved with allow_build_at_runtime=False"
+    why = "are static" if stuck[0].static else "have allow_build_at_runtime=False"
     title = f"{some_engines(context, stuck)} can never run in TensorRT"
     if is_tf1(context.run):
         remedy = "Convert with is_dynamic_op=True, so that TensorFlow builds the engines at run time."
@@ -57,8 +57,8 @@ def never_runs(context: CheckContext) -> Optional[Finding]:
         "never_runs",
         "error",
         title,
-        f"The model holds no built plan for them, and they {why}, so none will be built. TensorFlow runs "
-        "their ops itself.",
+        f"They were saved unbuilt, and they {why}, so they will never be built. TensorFlow runs their ops "
+        "itself.",
         remedy,
         "graph",
         engines=names(stuck),

@@ -103,7 +103,7 @@ def version_mismatch(context: CheckContext) -> Optional[Finding]:
     is_about_a_plan = bool(re.search("plan file|Version tag", quotes[0].text)) if quotes else False
     if is_about_a_plan and not is_unsupported:
         title = "An engine was built by another TensorRT version, or for another GPU"
-        message = "TensorRT refused a saved engine. A plan loads only where it was built."
+        message = "TensorRT refused a saved engine. An engine loads only where it was built."
         remedy = "Convert and build again on the machine, or in the container, that serves the model."
     elif are_known:
         title = f"TensorFlow links TensorRT {log.linked_tensorrt}, but loaded {log.loaded_tensorrt}"

@@ -18,6 +18,8 @@ _DOCSTRING = '''"""Converts a {source} with TF-TRT, saves it, and compares it wi
 Run it with TensorFlow {tensorflow}, on the kind of GPU that will serve the model:
 
     python {usage}
+
+SOURCE is the original, unconverted {source}. The converted one is saved as DEST.
 {calibration}"""'''
 _ABOUT_CALIBRATION = """
 Each BATCH.npz holds one batch of real inputs, with an array for each name in DTYPES. INT8 is

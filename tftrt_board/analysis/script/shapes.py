@@ -19,7 +19,7 @@ _LENGTH = 32
 
 def served_shapes(target: Target, settings: Settings) -> List[Shapes]:
     """In dynamic-shape mode the smallest and the largest. Otherwise an engine serves smaller batches too."""
-    batch = settings.max_batch_size or max(target.served_batch, _BATCH)
+    batch = _given_batch(target) or settings.max_batch_size or max(target.served_batch, _BATCH)
     largest = {each.name: _filled(each, batch) for each in target.inputs}
     if not settings.use_dynamic_shape:
         return [largest]
@@ -29,6 +29,17 @@ def served_shapes(target: Target, settings: Settings) -> List[Shapes]:
 
 def has_open_sizes(target: Target) -> bool:
     return any(each.spec.shape is None or UNKNOWN_DIM in each.spec.shape for each in target.inputs)
+
+
+def _given_batch(target: Target) -> Optional[int]:
+    """One that the user gave for an input holds for the others too."""
+    given = (each.given_shape[0] for each in target.inputs if each.given_shape and _has_open_batch(each))
+    return next((size for size in given if size != UNKNOWN_DIM), None)
+
+
+def _has_open_batch(model_input: Input) -> bool:
+    declared = model_input.spec.shape
+    return declared is None or declared[:1] == (UNKNOWN_DIM,)
 
 
 def _filled(model_input: Input, batch: int) -> Optional[List[int]]:
@@ -51,6 +62,4 @@ def _guess(model_input: Input, rank: int, axis: int, batch: int) -> int:
 
 
 def _with_batch_of_one(model_input: Input, shape: Optional[List[int]]) -> Optional[List[int]]:
-    declared = model_input.spec.shape
-    has_open_batch = declared is None or declared[:1] == (UNKNOWN_DIM,)
-    return [1, *shape[1:]] if shape and has_open_batch else shape
+    return [1, *shape[1:]] if shape and _has_open_batch(model_input) else shape

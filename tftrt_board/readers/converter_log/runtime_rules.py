@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from typing import Match, Optional
+from typing import Match, Optional, Tuple
 
 from tftrt_board.model.log import Quote, RuntimeEvent, Sign, Trigger
 from tftrt_board.readers.converter_log.process import ENGINE_NAME, Process, rule
 
-_SHAPES = re.compile(r"\[\[(\d{1,12})[\d,\[\] ]*\]\]")
+_SHAPES = re.compile(r"\[\[\d[\d,\[\] ]*\]\]")
 _REFUSED_BATCH = re.compile(r"Batch size was: (\d{1,12}), but engine max batch size was: (\d{1,12})")
 # How far apart the lines about one fallback lie at most. Other threads can log in between.
 _NEARBY_LINES = 20
@@ -20,10 +20,11 @@ def _event_rule(
     def handle(process: Process, match: Match[str], quote: Quote) -> None:
         found = {key: value or "" for key, value in match.groupdict().items()}
         scope, _, engine = found.get("engine", "").rpartition("/")
-        batch = int(found["batch"][:12]) if found.get("batch") else _first_dimension(match[0])
+        shape = _first_shape(match[0])
+        batch = int(found["batch"][:12]) if found.get("batch") else shape[0] if shape else None
         event = RuntimeEvent(
             kind, engine or None, detail.format(**found), quote, batch, process.speaker, scope, trigger
-        )
+        )._replace(first_input=shape)
         if kind == "build":
             process.builds[event.engine], process.tensorrt_error = event, None
         elif kind == "fallback":
@@ -38,9 +39,9 @@ def _fallback_rule(keyword: str, trigger: Trigger, pattern: str, detail: str) ->
     _event_rule(keyword, "fallback", pattern, detail, trigger)
 
 
-def _first_dimension(text: str) -> Optional[int]:
+def _first_shape(text: str) -> Optional[Tuple[int, ...]]:
     shapes = _SHAPES.search(text)
-    return int(shapes[1]) if shapes else None
+    return tuple(map(int, re.findall(r"\d{1,12}", shapes[0].partition("]")[0]))) if shapes else None
 
 
 def _is_nearby(earlier: Quote, later: Quote) -> bool:
