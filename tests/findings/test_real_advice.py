@@ -33,7 +33,7 @@ def convert(name, shape, middle, batch=None, dynamic=True):
     converter.save(name)
 
 def resize(aligned):
-    return lambda x: tf.compat.v1.image.resize_bilinear(x, [9, 9], align_corners=aligned)
+    return layers.Lambda(lambda x: tf.compat.v1.image.resize_bilinear(x, [9, 9], align_corners=aligned))
 
 def suppress(x):
     return tf.image.combined_non_max_suppression(x[..., None, :4], x[..., 4:], 2, 4).nmsed_boxes
@@ -45,8 +45,8 @@ convert("layer_norm_epsilon_implicit", [4, 8], layers.LayerNormalization(epsilon
 convert("unrolled", [3, 8], layers.LSTM(8, unroll=True))
 convert("resize", [4, 4, 8], resize(False))
 convert("resize_aligned", [4, 4, 8], resize(True))
-convert("nms", [6, 8], suppress)
-convert("nms_implicit", [6, 8], suppress, dynamic=False)
+convert("nms", [6, 8], layers.Lambda(suppress))
+convert("nms_implicit", [6, 8], layers.Lambda(suppress), dynamic=False)
 image = tf.random.stateless_uniform([1, 4, 4, 1], [0, 0])
 assert not np.allclose(resize(False)(image), resize(True)(image), atol=0.01)
 """

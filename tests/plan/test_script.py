@@ -78,7 +78,7 @@ def test_a_given_shape_is_the_largest():
 
 
 def test_a_batch_given_for_one_input_holds_for_all():
-    shapes = constants(script(corpus("tf2.13-bert"), "--input-shape", "token_ids=32,128"))["SHAPES"]
+    shapes = constants(script(ROOT / "demo_logs/bert/default", "--input-shape", "token_ids=32,128"))["SHAPES"]
     assert shapes[-1] == {"positions": [32, 128], "token_ids": [32, 128]}
 
 
