@@ -11,7 +11,7 @@ RANDOM = np.random.RandomState(0)
 
 
 def weights(*shape):
-    return RANDOM.normal(size=shape).astype("float32") / 3
+    return tf.constant(RANDOM.normal(size=shape) / 3, tf.float32)
 
 
 def convolve(x, channels=4):

@@ -93,6 +93,7 @@ def test_other_output_is_not_taken_for_the_rest_of_a_line(output):
         pytest.param(lambda text: textwrap.indent(text, "> "), id="quoted"),
         pytest.param(lambda text: text.replace("_", "\\_").replace("]", "\\]"), id="markdown"),
         pytest.param(lambda text: text.replace(">", "&gt;"), id="html"),
+        pytest.param(lambda text: text.replace(" ", "\N{NO-BREAK SPACE}"), id="from a web page"),
         pytest.param(lambda text: text.replace("\n20", "\n" + "\b" * 20_000 + "20"), id="backspaces"),
         pytest.param(lambda text: text.replace("\n20", " 20"), id="lost line breaks"),
     ],

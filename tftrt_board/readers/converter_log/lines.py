@@ -56,7 +56,7 @@ def _out_of_json(line: str) -> str:
 
 
 def _cleaned(text: str) -> str:
-    text = _NOISE.sub("", text).replace("#011", "\t")
+    text = _NOISE.sub("", text).replace("#011", "\t").replace("\N{NO-BREAK SPACE}", " ")
     if "&" in text:
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     return _MARKUP.sub("", text) if "\\" in text or text.startswith(">") else text
