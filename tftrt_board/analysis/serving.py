@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple, Optional, Sequence
 
+from tftrt_board.analysis.reasons.evidence import tensorflow_release
 from tftrt_board.model.graph import Engine
-from tftrt_board.model.release import LAST_TENSORFLOW, Release
 from tftrt_board.model.run import Need, Run
 from tftrt_board.model.settings import DYNAMIC_SHAPES_SINCE, SETTINGS, Settings
 
@@ -26,20 +26,15 @@ class Remedy(NamedTuple):
     need: Optional[Need] = None
 
 
-def release_of(run: Run) -> Release:
-    """A TensorFlow of unknown version is taken to be recent."""
-    return (run.tensorflow.major, run.tensorflow.minor) if run.tensorflow else LAST_TENSORFLOW
-
-
 def is_tf1(run: Run) -> bool:
-    return release_of(run) < (2, 0)
+    return tensorflow_release(run) < (2, 0)
 
 
 def how_to_build(run: Run, engines: Sequence[Engine]) -> str:
     """For TensorFlow 2. With no engines to look at, it covers each mode that the release has."""
     if engines:
         return RANGE_OF_SHAPES if engines[0].use_dynamic_shape else ONE_ENGINE_FOR_EACH_SHAPE
-    if release_of(run) < DYNAMIC_SHAPES_SINCE:
+    if tensorflow_release(run) < DYNAMIC_SHAPES_SINCE:
         return ONE_ENGINE_FOR_EACH_SHAPE
     return f"{RANGE_OF_SHAPES} {ONE_ENGINE_FOR_EACH_SHAPE}"
 
@@ -59,7 +54,7 @@ def for_unserved_shapes(run: Run, engines: Sequence[Engine]) -> Remedy:
             ),
         )
     sentences = ["Build the engines for every input shape that you serve.", how_to_build(run, engines)]
-    if not engines and release_of(run) >= DYNAMIC_SHAPES_SINCE:
+    if not engines and tensorflow_release(run) >= DYNAMIC_SHAPES_SINCE:
         sentences.append(_OPTIMAL)
     need = Need(
         "Build the engines for every input shape that you serve.",
@@ -73,7 +68,7 @@ def _is_optimal(engine: Engine) -> bool:
 
 
 def _for_static_engines(run: Run) -> Remedy:
-    if not SETTINGS["is_dynamic_op"].exists_in(release_of(run)):
+    if not SETTINGS["is_dynamic_op"].exists_in(tensorflow_release(run)):
         return Remedy("Convert with a max_batch_size of at least the largest batch that you serve.")
     return Remedy(
         "A static engine serves one shape, up to its max_batch_size, which is 1 by default. Convert with "
@@ -89,9 +84,9 @@ def _for_static_engines(run: Run) -> Remedy:
 
 def how_to_keep_out(run: Run) -> str:
     """An op type on which building an engine fails."""
-    if variable := SETTINGS["op_denylist"].variable_in(release_of(run)):
+    if variable := SETTINGS["op_denylist"].variable_in(tensorflow_release(run)):
         return f"If one op type is to blame, keep it out of TensorRT with {variable}."
-    if (1, 14) <= release_of(run) < (2, 0):
+    if (1, 14) <= tensorflow_release(run) < (2, 0):
         return "If one node is to blame, keep it out of TensorRT by adding its name to nodes_blacklist."
     if is_tf1(run):
         return "If one node is to blame, keep it out of TensorRT by adding its name to the outputs."
@@ -100,6 +95,6 @@ def how_to_keep_out(run: Run) -> str:
 
 def how_to_log_builds(run: Run) -> str:
     """TensorFlow 2.1 and older log each build by default."""
-    if release_of(run) <= (2, 1):
+    if tensorflow_release(run) <= (2, 1):
         return 'The log has a line "Building a new TensorRT engine" for each build.'
     return "To see each build in the log, serve with TF_CPP_VMODULE=trt_engine_op=1."

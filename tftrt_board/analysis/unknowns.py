@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Iterator, List
 
 from tftrt_board.analysis import logged
-from tftrt_board.analysis.serving import release_of
+from tftrt_board.analysis.reasons.evidence import tensorflow_release
 from tftrt_board.model.log import ConversionLog, Sign
 from tftrt_board.model.run import Run, RunKind
 
@@ -84,7 +84,7 @@ def _of_log(run: Run, log: ConversionLog) -> Iterator[str]:
     else:
         yield f"The share of the ops and of the work in TensorRT: the log counts only nodes. {_PUT_MODEL}"
     has_reasons = log.rejected or any(row.message for row in log.op_report)
-    if Sign.CONVERTER_RAN in log.signs and not has_reasons and release_of(run) >= (1, 13):
+    if Sign.CONVERTER_RAN in log.signs and not has_reasons and tensorflow_release(run) >= (1, 13):
         yield "Why each op was refused. Convert with TF_CPP_VMODULE=segment=1 in the environment."
 
 

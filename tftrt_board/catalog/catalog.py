@@ -127,8 +127,7 @@ class Catalog:
         pending = self._is_scanning
         snapshot = self._current()
         runs = [
-            RunEntry(name, parts.kind, getattr(parts.main, "counts", None), revision(parts))
-            for name, parts in snapshot.runs.items()
+            RunEntry(name, parts.kind, parts.counts, revision(parts)) for name, parts in snapshot.runs.items()
         ]
         runs += [RunEntry(name, RunKind.MODEL, None, "") for name in snapshot.unread]
         runs.sort(key=lambda run: (run.kind is not RunKind.MODEL, run.name.split("/")))

@@ -62,8 +62,15 @@ def _engine_plan(visit: Visit) -> Found:
     return Found(notices=[Notice(visit.file.name, plan_notice(visit.file.path), is_problem=False)])
 
 
-def _read_by(loader: loaders.FileLoader) -> Callable[[Visit], Found]:
-    return lambda visit: Found([whole_file_source(visit.file, loader, visit.file.name)])
+def _read_by(loader: loaders.FileLoader, is_model: bool = False) -> Callable[[Visit], Found]:
+    """A model is listed before it is read, and is read before other files."""
+    return lambda visit: Found([whole_file_source(visit.file, loader, visit.file.name, is_model)])
+
+
+def _is_other_text(head: Head) -> bool:
+    """A damaged model or profile could pass for text, so that is ruled out first."""
+    sniff.refuse_if_damaged(head)
+    return sniff.is_text(head.data)
 
 
 def _refused(message: str) -> Callable[[Visit], Found]:
@@ -88,8 +95,8 @@ FILE_KINDS = (
     FileKind(sniff.is_keras_archive, _refused(f"is a Keras model; {_EXPORT_FIRST}")),
     FileKind(sniff.is_onnx, _refused(_ONNX)),
     FileKind(lambda head: is_engine_plan(head.data, head.file.name), _engine_plan),
+    FileKind(_is_other_text, _read_by(loaders.load_text)),
 )
-_TEXT = FileKind(lambda head: sniff.is_text(head.data), _read_by(loaders.load_text))
 
 
 def discover(visit: Visit) -> Found:
@@ -102,8 +109,4 @@ def _kind_of(file: File) -> Optional[FileKind]:
     if sniff.is_by_product(file):
         return None
     with sniff.open_head(file) as head:
-        for kind in FILE_KINDS:
-            if kind.recognises(head):
-                return kind
-        sniff.refuse_if_damaged(head)
-        return _TEXT if _TEXT.recognises(head) else None
+        return next((kind for kind in FILE_KINDS if kind.recognises(head)), None)

@@ -7,7 +7,7 @@ from typing import Callable, Dict, List, Optional, Sequence, Tuple, TypeVar
 from tftrt_board.analysis.outline import LANDMARKS, MOST, contradiction, retyped, share
 from tftrt_board.analysis.wording import shared_length
 from tftrt_board.catalog.items import Item, LogItem, ModelItem, ProfileItem, portable
-from tftrt_board.model.graph import LOWERED, UNKNOWN_DIM
+from tftrt_board.model.graph import ENGINE_OP, LOWERED, UNKNOWN_DIM
 
 _I = TypeVar("_I", bound=Item)
 _Distance = Tuple[int, int, bool]
@@ -15,6 +15,7 @@ _ADDED_TYPES = LOWERED | {"Transpose", "DataFormatDimMap", "DataFormatVecPermute
 _NEARLY_ALL = 0.9
 _KEPT_BY_FOLDING = 0.7
 _SIMILAR_SIZES = 0.75
+_MOST_CALLER_SCOPES = 2
 
 
 def _distance(item: Item, other: Item) -> _Distance:
@@ -150,22 +151,25 @@ def _size_likeness(log: LogItem, model: ModelItem) -> float:
 
 def profile_fit(item: ProfileItem, model: ModelItem) -> float:
     ops = item.profile.ops
-    engines = {name.rpartition("/")[2] for name, op in ops.items() if op.type == "TRTEngineOp"}
+    engines = {name.rpartition("/")[2] for name, op in ops.items() if op.type == ENGINE_OP}
     if not engines <= model.engines.keys():
         return 0.0
     names = portable(name for name, op in ops.items() if not op.type.startswith("_"))
     # A caller adds scopes of its own in front, and a training step runs much that serving does not.
-    found = sum(any(tail in model.names for tail in _tails(name)) for name in names) + len(engines)
+    found = len(engines) + sum(not model.names.isdisjoint(_tails(name)) for name in names)
     if found > MOST * min(len(names), len(model.outline.op_names)):
+        shared_names = round(found / len(names), 1)
         agrees_on_engines = bool(engines) == bool(model.engines)
-        return round(found / len(names), 1) + (2 if agrees_on_engines else 1)
+        return 1 + shared_names + agrees_on_engines
     is_unnamed = not names and is_near(item, model)
     return float(bool(engines) or is_unnamed)
 
 
 def _tails(name: str) -> List[str]:
-    scopes = name.split("/")
-    return ["/".join(scopes[start:]) for start in range(max(1, min(3, len(scopes) - 1)))]
+    """The name, and what is left of it without a caller's scopes. A bare op name would fit any model."""
+    parts = name.split("/")
+    removable = min(_MOST_CALLER_SCOPES, len(parts) - 2)
+    return [name, *("/".join(parts[removed:]) for removed in range(1, removable + 1))]
 
 
 def may_have_become(original: ModelItem, model: ModelItem) -> bool:

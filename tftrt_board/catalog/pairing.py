@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Callable, Dict, Iterator, List, Optional, Sequence, Tuple, TypeVar
 
+from tftrt_board.analysis.counts import Counts
 from tftrt_board.catalog.fit import (
     is_in_line,
     is_near,
@@ -37,6 +38,10 @@ class RunParts:
     def kind(self) -> RunKind:
         has_failed = isinstance(self.main, LogItem) and self.main.has_failed
         return RunKind.FAILED if has_failed else self.main.run_kind
+
+    @property
+    def counts(self) -> Optional[Counts]:
+        return self.main.counts if isinstance(self.main, ModelItem) else None
 
     def attached(self) -> List[Tuple[Role, Item]]:
         roles: Dict[Role, Sequence[Optional[Item]]] = {
@@ -109,6 +114,7 @@ class Pairer:
 
     def _give_logs(self, model: ModelItem, claimants: Sequence[LogItem]) -> None:
         conversions = [log for log in claimants if log.is_conversion]
+        # Of several that fit alike, the last one is the conversion that overwrote the others' model.
         chosen = nearest(model, conversions, partial(log_fit, model=model))[-1:]
 
         def adds_to_it(log: LogItem) -> bool:

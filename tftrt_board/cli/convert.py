@@ -75,7 +75,7 @@ def add_parser(subparsers: Any) -> None:
     group = parser.add_argument_group("the converter's settings")
     for name, setting in SWEEPABLE.items():
         if setting.values.stored_as is bool:
-            value = str(not setting.default)
+            value = str(setting.flag_value)
             group.add_argument(setting.flag, dest=name, action="store_const", const=value, help=setting.help)
         else:
             default = f" (default: {setting.default})" if setting.default else ""

@@ -19,11 +19,11 @@ def add_parser(subparsers: Any) -> None:
     for name, setting in WHAT_IF_SETTINGS.items():
         if setting.opposite_flag:
             either = change.add_mutually_exclusive_group()
-            either.add_argument(setting.flag, dest=name, action="store_const", const=True, help=setting.help)
-            opposite = f"the opposite of {setting.flag}"
-            either.add_argument(
-                setting.opposite_flag, dest=name, action="store_const", const=False, help=opposite
-            )
+            for flag, value, meaning in (
+                (setting.flag, setting.flag_value, setting.help),
+                (setting.opposite_flag, setting.default, f"the opposite of {setting.flag}"),
+            ):
+                either.add_argument(flag, dest=name, action="store_const", const=value, help=meaning)
         else:
             change.add_argument(setting.flag, dest=name, type=common.count, metavar="N", help=setting.help)
     change.add_argument(

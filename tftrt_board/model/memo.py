@@ -1,6 +1,7 @@
 """The one way to keep what was worked out about an object, for as long as the object lives.
 
-While one thread works a value out, the others wait for it. A failure is not kept.
+While one thread works a value out, the others wait for it. A failure is not kept. A function of
+plain values, such as a release, has no object to keep its results on, and uses `functools.lru_cache`.
 """
 
 from __future__ import annotations

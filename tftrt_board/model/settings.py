@@ -27,9 +27,14 @@ class Setting(NamedTuple):
     before: Any = None  # the value that a release without the setting behaves as if it had
     variables: Mapping[Release, str] = {}  # the environment variable that sets it, from each release on
     flag: Optional[str] = None  # of `convert`, and of `what-if` if it has a `query_key`
-    opposite_flag: Optional[str] = None  # of `what-if`, for a switch
+    opposite_flag: Optional[str] = None  # of `what-if`, for a switch: it sets the default
     query_key: Optional[str] = None  # in routes and links. A what-if can change the settings that have one
     help: str = ""
+
+    @property
+    def flag_value(self) -> bool:
+        """What a switch's flag sets it to."""
+        return not self.default
 
     def exists_in(self, tensorflow: Release) -> bool:
         return self.since <= tensorflow <= self.until
@@ -150,6 +155,11 @@ class Settings:
     def defaults_in(tensorflow: Release) -> Settings:
         return Settings(**{name: setting.default_in(tensorflow) for name, setting in SETTINGS.items()})
 
+    @property
+    def is_calibrated(self) -> bool:
+        """Whether the conversion needs real inputs to find INT8's ranges."""
+        return str(self.precision_mode).upper() == "INT8" and self.use_calibration is not False
+
     def given(self) -> Dict[str, Any]:
         """The settings of the table that have a value, by name."""
         return {name: value for name in SETTINGS if (value := getattr(self, name)) is not None}
@@ -182,6 +192,7 @@ WHAT_IF_SETTINGS: Dict[str, Setting] = {name: each for name, each in SETTINGS.it
 DYNAMIC_SHAPES_SINCE = SETTINGS["use_dynamic_shape"].since
 ENGINE_CAP_SINCE = SETTINGS["max_engines"].since
 DENYLIST_SINCE = SETTINGS["op_denylist"].since
+ENGINE_CAP_VARIABLE = SETTINGS["max_engines"].variables[ENGINE_CAP_SINCE]
 
 
 @dataclass(frozen=True)

@@ -14,10 +14,6 @@ MUST_BUILD_TO_SAVE = ((2, 5), (2, 6))
 HOW_TO_BUILD = "give the shapes that you will serve with --input-shape or --example"
 
 
-def needs_calibration(settings: Settings) -> bool:
-    return settings.precision_mode == "INT8" and settings.use_calibration is not False
-
-
 def distinct_shapes(feeds: Sequence[Feed]) -> List[Feed]:
     """One feed for each set of shapes: the first, since examples come before zeros."""
     kept: List[Feed] = []
@@ -44,7 +40,7 @@ def with_room_for(feeds: Sequence[Feed], settings: Settings) -> Settings:
 def notes_on_building(feeds: Sequence[Feed], settings: Settings, engines: Sequence[Engine]) -> Iterator[str]:
     """For a conversion that was run on `feeds`. `settings` are those that the user gave."""
     shapes = distinct_shapes(feeds)
-    if needs_calibration(settings):
+    if settings.is_calibrated:
         used, examples = len(calibration_feeds(feeds)), sum(1 for feed in feeds if feed.file)
         left_out = " The others have another shape than the first." if used < examples else ""
         yield f"Calibrated on {used} of {examples} example files.{left_out}"

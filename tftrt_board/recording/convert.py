@@ -53,7 +53,7 @@ class Converter:
 
     def refusal(self, settings: Settings, is_kept: bool) -> Optional[str]:
         """Why these settings are not worth trying."""
-        if building.needs_calibration(settings) and not building.calibration_feeds(self.feeds):
+        if settings.is_calibrated and not building.calibration_feeds(self.feeds):
             lacking = "a GPU, and none is visible" if self.preview else "your input data"
             return (
                 f"INT8 calibration runs the model, so it needs {lacking}. On a GPU, give real inputs with "
@@ -75,7 +75,7 @@ class Converter:
     def convert(self, settings: Settings, keep_in: Optional[Path]) -> Recording:
         """A failed conversion gives a recording too, with its log and its error."""
         settings = building.with_room_for(self.feeds, settings)
-        calibration = building.calibration_feeds(self.feeds) if building.needs_calibration(settings) else []
+        calibration = building.calibration_feeds(self.feeds) if settings.is_calibrated else []
         with tempfile.TemporaryDirectory(prefix="tftrt-board-") as scratch:
             saved = str(keep_in or Path(scratch, "converted"))
             outcome_file = Path(scratch, "outcome.json")

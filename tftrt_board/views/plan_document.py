@@ -65,7 +65,7 @@ def _what_if_flags(change: Change) -> Iterator[str]:
     for name, value in change.given().items():
         setting = SETTINGS[name]
         if isinstance(value, bool):
-            yield str(setting.flag if value else setting.opposite_flag)
+            yield str(setting.flag if value == setting.flag_value else setting.opposite_flag)
         else:
             yield from (str(setting.flag), str(value))
     if change.assume_supported:

@@ -145,7 +145,7 @@ def _without_model(run: Run) -> ConversionJson:
     log = run.log or ConversionLog("")
     made = logged.made_engines(log)
     return {
-        "engine_count": 1 if run.graph else logged.engine_count(log),
+        "engine_count": 1 if run.kind is RunKind.ENGINE else logged.engine_count(log),
         "nodes_before": log.counts.get("native_tf"),
         "nodes_after": log.counts.get("tftrt_total"),
         "nodes_in_engines": logged.nodes_in_engines(log),

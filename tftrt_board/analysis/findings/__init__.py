@@ -78,7 +78,7 @@ def find(analysis: Analysis) -> List[Finding]:
         context = CheckContext(analysis)
         findings = [in_line_with_the_plan(context, finding) for finding in findings]
         findings += _apply(_PLAN_CHECKS, analysis)
-    elif run.graph is None:
+    elif analysis.kind is not RunKind.ENGINE:
         findings += _apply(_LOG_CHECKS, analysis)
     if timing and timing.total_us:
         findings = [_with_measured_cost(finding, timing) for finding in findings]

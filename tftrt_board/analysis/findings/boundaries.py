@@ -6,7 +6,7 @@ import math
 from collections import Counter
 from typing import Dict, Iterator, List, Optional, Set, Tuple
 
-from tftrt_board.analysis.findings.context import CheckContext, ids
+from tftrt_board.analysis.findings.context import FRAGMENTED_FROM, CheckContext, ids
 from tftrt_board.analysis.findings.outcomes import after_the_plan, best_fixes, planned
 from tftrt_board.analysis.reasons import DROPPED
 from tftrt_board.analysis.reasons.remedies import op_advice
@@ -18,7 +18,6 @@ from tftrt_board.model.limits import describe_bytes
 from tftrt_board.model.run import Finding
 from tftrt_board.model.settings import Change
 
-_FRAGMENTED_FROM = 4  # engines on one path
 _SOURCES = ("Const", "Placeholder")  # no op of TensorFlow's runs before an engine reads these
 _WIDTHS = {"float32": 4, "int32": 4, "float16": 2, "int8": 1, "uint8": 1, "bool": 1}
 
@@ -71,7 +70,7 @@ def _splitters(context: CheckContext) -> List[Op]:
 
 def fragmented(context: CheckContext) -> Optional[Finding]:
     engines, switches = context.flow.path_engines, context.flow.switches
-    if engines < _FRAGMENTED_FROM:
+    if engines < FRAGMENTED_FROM:
         return None
     splitters = _splitters(context)
     types, counted = {op.type for op in splitters}, tally(op.type for op in splitters)
@@ -99,7 +98,7 @@ def _defragmenting(context: CheckContext, splitters: List[Op]) -> Tuple[str, Opt
     outcome, prediction = planned(context), after_the_plan(context)
     reasons = prediction.native_reasons if prediction else context.reasons
     remaining = [op for op in splitters if op.id in reasons and reasons[op.id].code not in DROPPED]
-    if outcome and (not remaining or outcome.engines < _FRAGMENTED_FROM):
+    if outcome and (not remaining or outcome.engines < FRAGMENTED_FROM):
         return f"Follow the plan. {outcome}", outcome.change
     if not remaining:
         return "Replace or remove the ops that split it, so that its engines merge.", None

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from tftrt_board.analysis.analysis import Analysis
 
 MOST_QUOTES = 5
+WORTH_A_WARNING = 0.05  # of the model
+FRAGMENTED_FROM = 4  # engines on one path
 
 
 class CheckContext:

@@ -19,7 +19,7 @@ from tftrt_board.analysis.serving import how_to_keep_out, is_tf1
 from tftrt_board.analysis.wording import listing, plural, shortened, tally
 from tftrt_board.model.graph import CALIBRATION_OP, PLUMBING
 from tftrt_board.model.log import Sign
-from tftrt_board.model.run import Finding, Need
+from tftrt_board.model.run import Finding, Need, RunKind
 from tftrt_board.model.settings import Settings
 
 # What an error means, and what to do about it. The first pattern that it matches counts.
@@ -129,7 +129,8 @@ def _segments_failed(context: CheckContext) -> Optional[Finding]:
 
 def no_engines(context: CheckContext) -> Optional[Finding]:
     log, run = context.log, context.run
-    if context.engines or (run.graph is None and (run.error or logged.engine_count(log) != 0)):
+    logs_none = run.kind is RunKind.LOG and logged.engine_count(log) == 0
+    if context.engines or not (run.kind is RunKind.MODEL or logs_none):
         return None
     finding = Finding("no_engines", "error", "", "", "", "log", ops=ids(context.native), cost=1.0)
     if tensorrt_missing(context):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import List, Optional
 
 from tftrt_board.analysis import logged
-from tftrt_board.analysis.findings.context import CheckContext
+from tftrt_board.analysis.findings.context import FRAGMENTED_FROM, WORTH_A_WARNING, CheckContext
 from tftrt_board.analysis.findings.installation import DOCTOR
 from tftrt_board.analysis.findings.logged_refusals import (
     Refused,
@@ -16,16 +16,16 @@ from tftrt_board.analysis.findings.logged_refusals import (
     weight,
 )
 from tftrt_board.analysis.reasons import reason_wording
-from tftrt_board.analysis.serving import RANGE_OF_SHAPES, release_of
+from tftrt_board.analysis.reasons.evidence import tensorflow_release
+from tftrt_board.analysis.serving import RANGE_OF_SHAPES
 from tftrt_board.analysis.wording import listing, plural
 from tftrt_board.model.log import Sign
+from tftrt_board.model.release import dotted
 from tftrt_board.model.run import Evidence, Finding, Severity
-from tftrt_board.model.settings import DYNAMIC_SHAPES_SINCE, SETTINGS
+from tftrt_board.model.settings import DYNAMIC_SHAPES_SINCE, ENGINE_CAP_VARIABLE, NO_CAP, SETTINGS
 
-_WORTH_A_WARNING = 0.05  # of the nodes
 _LOOP_OPS = ("Enter", "Exit", "NextIteration", "LoopCond", "While", "TensorArray", "TensorList")
 _NEARLY_ALL = 0.95
-_MOST_ENGINES_UNBROKEN = 3
 
 
 def _evidence(rows: List[Refused]) -> Evidence:
@@ -34,7 +34,7 @@ def _evidence(rows: List[Refused]) -> Evidence:
 
 def _is_broken_up(context: CheckContext) -> bool:
     engines = logged.engine_count(context.log)
-    return engines is not None and not 0 < engines <= _MOST_ENGINES_UNBROKEN
+    return engines is not None and not 0 < engines < FRAGMENTED_FROM
 
 
 def _severity(context: CheckContext, rows: List[Refused], is_main_cause: bool) -> Severity:
@@ -42,7 +42,7 @@ def _severity(context: CheckContext, rows: List[Refused], is_main_cause: bool) -
     share = logged.node_share(context.log)
     if share and share.fraction >= _NEARLY_ALL and not _is_broken_up(context):
         return "info"
-    return "warning" if is_main_cause or weight(context, rows) >= _WORTH_A_WARNING else "info"
+    return "warning" if is_main_cause or weight(context, rows) >= WORTH_A_WARNING else "info"
 
 
 def implicit_batch(context: CheckContext) -> Optional[Finding]:
@@ -58,7 +58,7 @@ def implicit_batch(context: CheckContext) -> Optional[Finding]:
     remedy = f"Convert with use_dynamic_shape=True. {RANGE_OF_SHAPES}"
     version = context.run.tensorflow
     if version is None or (version.span and version.span[0] < DYNAMIC_SHAPES_SINCE):
-        remedy += " That mode needs TensorFlow 2.5 or newer."
+        remedy += f" That mode needs TensorFlow {dotted(DYNAMIC_SHAPES_SINCE)} or newer."
     return Finding(
         "implicit_batch",
         _severity(context, rows, is_main_cause=True),
@@ -76,11 +76,12 @@ def engine_cap(context: CheckContext) -> Optional[Finding]:
     cap = context.log.cap
     if not (cap and cap.limit and cap.segments and cap.segments > cap.limit):
         return None
-    remedy = "Lift the cap by setting TF_TRT_MAX_ALLOWED_ENGINES=0 before converting."
+    by_setting = f"by setting {ENGINE_CAP_VARIABLE}={NO_CAP} before converting"
+    remedy = f"Lift the cap {by_setting}."
     if refused_with(context, "needs_dynamic_shape"):
         remedy = (
             "Change the batch mode first, since that joins segments. If the new log still has this line, "
-            "lift the cap by setting TF_TRT_MAX_ALLOWED_ENGINES=0 before converting."
+            f"lift the cap {by_setting}."
         )
     return Finding(
         "engine_cap",
@@ -90,7 +91,7 @@ def engine_cap(context: CheckContext) -> Optional[Finding]:
         f"{remedy} Each engine adds overhead, so measure the result.",
         "log",
         quotes=[cap.quote],
-        cost=0.05,
+        cost=WORTH_A_WARNING,
     )
 
 
@@ -161,7 +162,7 @@ def control_flow(context: CheckContext) -> Optional[Finding]:
         remedy,
         "log",
         quotes=type_quotes(rows),
-        cost=max(weight(context, rows), _WORTH_A_WARNING),  # the count leaves out the ops inside
+        cost=max(weight(context, rows), WORTH_A_WARNING),  # the count leaves out the ops inside
     )
 
 
@@ -199,7 +200,7 @@ def _unblocking(context: CheckContext, rows: List[Refused]) -> str:
     others = [row for row in rows if row.code != "denylisted"]
     sentences = []
     if denied:
-        variable = SETTINGS["op_denylist"].variable_in(release_of(context.run))
+        variable = SETTINGS["op_denylist"].variable_in(tensorflow_release(context.run))
         sentences.append(f"Take {listing(denied)} off the denylist, {variable}, if you can.")
     if others:
         code = next((row.code for row in others if row.code != "unknown"), "unknown")

@@ -8,13 +8,12 @@ from typing import List, Optional
 from tftrt_board.analysis import logged
 from tftrt_board.analysis.counts import percent
 from tftrt_board.analysis.findings import logged_causes
-from tftrt_board.analysis.findings.context import MOST_QUOTES, CheckContext
+from tftrt_board.analysis.findings.context import FRAGMENTED_FROM, MOST_QUOTES, CheckContext
 from tftrt_board.analysis.findings.logged_refusals import refusals, type_tally
 from tftrt_board.analysis.wording import plural
 from tftrt_board.model.log import Quote, Replacement, Sign
 from tftrt_board.model.run import Finding
 
-_FRAGMENTED_FROM = 4  # engines
 _DOMINANT = 0.7  # of the converted nodes in one engine, whose small companions then tell little
 _TINY = 10  # nodes
 
@@ -77,7 +76,7 @@ def fragmented(context: CheckContext) -> Optional[Finding]:
     sizes = logged.engine_sizes(context.log)
     engines = logged.engine_count(context.log) or len(sizes)
     has_a_main_engine = len(sizes) == engines and bool(sizes) and sizes[0] >= _DOMINANT * sum(sizes)
-    if engines - len(_in_loops(context)) < _FRAGMENTED_FROM or has_a_main_engine:
+    if engines - len(_in_loops(context)) < FRAGMENTED_FROM or has_a_main_engine:
         return None
     title = f"The model is cut into {plural(engines, 'engine')}"
     message = [f"{title}. Each switch between TensorRT and TensorFlow costs a launch and prevents fusion."]

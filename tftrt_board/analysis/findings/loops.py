@@ -5,9 +5,8 @@ from __future__ import annotations
 import re
 from typing import Iterator, List, Optional, Sequence
 
-from tftrt_board.analysis.findings.context import CheckContext, ids, names
+from tftrt_board.analysis.findings.context import WORTH_A_WARNING, CheckContext, ids, names
 from tftrt_board.analysis.findings.outcomes import after_the_plan, planned
-from tftrt_board.analysis.findings.placement import WORTH_A_WARNING
 from tftrt_board.analysis.reasons.converters import converters
 from tftrt_board.analysis.wording import plural, tally
 from tftrt_board.model.graph import Op

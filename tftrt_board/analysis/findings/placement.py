@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import List, Optional
 
 from tftrt_board.analysis.counts import percent
-from tftrt_board.analysis.findings.context import CheckContext, ids
+from tftrt_board.analysis.findings.context import WORTH_A_WARNING, CheckContext, ids
 from tftrt_board.analysis.findings.outcomes import Outcome, after_the_plan, best_fixes, planned
 from tftrt_board.analysis.reasons.remedies import op_advice
 from tftrt_board.analysis.wording import listing, plural, tally
@@ -15,7 +15,6 @@ from tftrt_board.model.run import Finding, Need
 from tftrt_board.model.settings import NO_CAP, SETTINGS, Change
 
 # Less than this share of the model is not worth a warning, and less than a fifth of it not a word.
-WORTH_A_WARNING = 0.05
 ASK_THE_PLAN = "The plan of the real run weighs that against the engines that it adds."
 
 

@@ -13,7 +13,7 @@ from tftrt_board.analysis.wording import listing, plural
 from tftrt_board.model.graph import Engine, Tensor, TensorSpec
 from tftrt_board.model.log import RuntimeEvent, Sign
 from tftrt_board.model.run import Finding, Need
-from tftrt_board.model.settings import Settings
+from tftrt_board.model.settings import DYNAMIC_SHAPES_SINCE, Settings
 
 _STALLS = "A build can take minutes, and spoils any timing that includes it."
 
@@ -125,7 +125,7 @@ def _unbuilt_in_log(context: CheckContext, unsaved: Sequence[RuntimeEvent]) -> F
         f"{plural(count, 'engine')} had not been built when the model was saved, as happens when build() is "
         f"not called. {_STALLS}"
     )
-    if context.is_at_least(2, 5):
+    if context.is_at_least(*DYNAMIC_SHAPES_SINCE):
         message += (
             " In dynamic-shape mode, every shape but the first request's then falls back to TensorFlow."
         )
@@ -202,7 +202,7 @@ def _larger_cache(context: CheckContext, title: str, message: str, engines: Sequ
     remedy = f"Pad or resize inputs to a few fixed shapes, and cache them all: maximum_cached_engines={size}."
     if not is_tf1(context.run):
         remedy += " With a cache of 1, build() keeps only the last shape that it is given."
-    if not context.engines and context.is_at_least(2, 5):
+    if not context.engines and context.is_at_least(*DYNAMIC_SHAPES_SINCE):
         remedy += " In dynamic-shape mode, one engine with a Range profile serves them all instead."
     return Finding(
         "cache_too_small",

@@ -87,5 +87,7 @@ def _sizes_to_try(segments: Sequence[Segment], present: int, least: int) -> List
 
 
 def _size_between(dropped: int, kept: int) -> int:
-    clear = range(dropped + _MARGIN, kept - _MARGIN + 2)
-    return next((size for size in _ROUND_SIZES if size in clear), (dropped + kept + 1) // 2)
+    """A minimum size that keeps one segment and drops another, even if their sizes are a little off."""
+    lowest, highest = dropped + _MARGIN, kept + 1 - _MARGIN
+    halfway = (dropped + kept + 1) // 2
+    return next((size for size in _ROUND_SIZES if lowest <= size <= highest), halfway)

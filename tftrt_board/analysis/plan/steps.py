@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Iterator, List, NamedTuple, Sequence
 
 from tftrt_board.analysis.plan.score import Scorer
-from tftrt_board.analysis.script.common import UNLIMITED_WORKSPACE, is_calibrated
+from tftrt_board.analysis.script.common import UNLIMITED_WORKSPACE
 from tftrt_board.analysis.script.shapes import has_open_sizes
 from tftrt_board.analysis.script.target import Api, Target
 from tftrt_board.analysis.segmenter import Segment, largest
@@ -84,7 +84,7 @@ def _minimum_size_step(before: int, after: int, between: Sequence[Segment], scor
 
 
 def build_steps(target: Target, planned: Settings) -> Iterator[Step]:
-    if is_calibrated(planned):
+    if planned.is_calibrated:
         yield Step(
             "Save a few hundred real inputs as .npz files, and name them after DEST.",
             "The script calibrates INT8 on them, and does not run without.",

@@ -89,10 +89,6 @@ for shapes in SHAPES:
 '''
 
 
-def is_calibrated(settings: Settings) -> bool:
-    return str(settings.precision_mode).upper() == "INT8" and settings.use_calibration is not False
-
-
 def covers_a_range(settings: Settings) -> bool:
     """Whether an engine in dynamic-shape mode serves the shapes between those that it was built for."""
     return (settings.dynamic_shape_profile_strategy or "Range").lower().startswith("range")
@@ -135,7 +131,7 @@ def opening(target: Target, settings: Settings, imports: str) -> Iterator[str]:
     has_strings = any(each.spec.dtype == "string" for each in target.inputs)
     strings = _STRINGS.format(text=_made_up_text(target)) if has_strings else ""
     yield _MADE_UP_INPUTS.format(strings=strings)
-    if is_calibrated(settings):
+    if settings.is_calibrated:
         cast = 'batch[name].astype(object if dtype == "string" else dtype)'
         yield _CALIBRATION_INPUTS.format(value=cast if has_strings else "batch[name].astype(dtype)")
 
@@ -145,7 +141,7 @@ def closing() -> str:
 
 
 def _docstring(target: Target, settings: Settings) -> str:
-    calibrates = is_calibrated(settings)
+    calibrates = settings.is_calibrated
     return _DOCSTRING.format(
         source="frozen graph" if target.signature_key is None else "SavedModel",
         tensorflow=dotted(target.tensorflow),
@@ -174,7 +170,7 @@ def _what_to_edit(target: Target, settings: Settings) -> str:
 
 
 def _arguments(target: Target, settings: Settings) -> str:
-    if is_calibrated(settings):
+    if settings.is_calibrated:
         lines = [
             "if len(sys.argv) < 4:",
             '    sys.exit("INT8 needs real calibration data.\\n" + __doc__)',

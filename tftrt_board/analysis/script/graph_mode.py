@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Dict, Iterator
 
-from tftrt_board.analysis.script.common import is_calibrated, stated_keywords
+from tftrt_board.analysis.script.common import stated_keywords
 from tftrt_board.analysis.script.literals import Code, call
 from tftrt_board.analysis.script.target import Api, Target
 from tftrt_board.model.settings import SETTINGS, Settings
@@ -94,7 +94,7 @@ def sections(target: Target, settings: Settings) -> Iterator[str]:
     yield _LOAD_GRAPH if is_frozen else _LOAD_SAVED_MODEL
     convert = _with_contrib if target.api is Api.CONTRIB else _with_converter
     keywords = _keywords(target, settings)
-    lines = list(convert(target, keywords, is_calibrated(settings)))
+    lines = list(convert(target, keywords, settings.is_calibrated))
     yield "\n".join([_BUILT_LATER, *lines] if keywords.get("is_dynamic_op") else lines)
 
 

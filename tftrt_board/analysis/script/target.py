@@ -9,7 +9,7 @@ from typing import Any, Dict, List, Mapping, NamedTuple, Optional, Tuple
 from tftrt_board.analysis.flatten.entry import has_engines, node_name
 from tftrt_board.analysis.reasons.evidence import tensorflow_release
 from tftrt_board.model.attrs import Attrs
-from tftrt_board.model.graph import Dims, Graph, Op, Specs, TensorSpec, portable_name
+from tftrt_board.model.graph import ENGINE_OP, Dims, Graph, Op, Specs, TensorSpec, portable_name
 from tftrt_board.model.release import Release
 from tftrt_board.model.run import Run
 from tftrt_board.model.settings import DEFAULT_SIGNATURE, DYNAMIC_SHAPES_SINCE
@@ -136,4 +136,4 @@ def _input(name: str, op: Op, run: Run, specs: Specs) -> Input:
 def _output_nodes(graph: Graph) -> List[str]:
     """Those with a value to fetch. An engine is a name that the original does not have."""
     ops = map(graph.ops.__getitem__, graph.outputs)
-    return sorted(op.name for op in ops if op.type not in ("NoOp", "Assert", "TRTEngineOp"))
+    return sorted(op.name for op in ops if op.type not in ("NoOp", "Assert", ENGINE_OP))

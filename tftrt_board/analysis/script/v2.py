@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Dict, Iterator
 
-from tftrt_board.analysis.script.common import is_calibrated, stated_keywords
+from tftrt_board.analysis.script.common import stated_keywords
 from tftrt_board.analysis.script.literals import Code, call
 from tftrt_board.analysis.script.target import Target
 from tftrt_board.model.settings import SETTINGS, Settings
@@ -59,7 +59,7 @@ def sections(target: Target, settings: Settings) -> Iterator[str]:
     source = {"input_saved_model_dir": Code("SOURCE"), "input_saved_model_signature_key": Code("SIGNATURE")}
     yield _CONVERSION.format(
         converter=call("trt.TrtGraphConverterV2", {**source, **_keywords(target, settings)}),
-        calibration=_CALIBRATION if is_calibrated(settings) else "",
+        calibration=_CALIBRATION if settings.is_calibrated else "",
     )
 
 
