@@ -232,11 +232,17 @@ def _einsum(candidate: Candidate) -> Optional[Refusal]:
     terms = [*operands.split(","), result]
     if not result or any(len(set(term)) < len(term) for term in terms):
         return misuse("Its equation has an ellipsis, a repeated index or a scalar result.")
-    letters = "".join(terms)
+    letters, has_two_operands = "".join(terms), len(terms) == 3
+    if candidate.rules.tensorrt < (8, 2):
+        return _refuse_if(
+            not has_two_operands or any(letters.count(letter) < 2 for letter in letters),
+            "With this TensorRT only a plain product of two tensors converts.",
+        )
+    # The converter's test for an outer product also catches ij,ij->ij, and lets bi,bj->bij pass.
     return _refuse_if(
-        candidate.rules.tensorrt < (8, 2)
-        and (len(terms) != 3 or any(letters.count(letter) < 2 for letter in letters)),
-        "With this TensorRT only a plain product of two tensors converts.",
+        has_two_operands and len(set(letters)) == len(result) == 2,
+        "The converter refuses an equation that has two indices and sums over neither; a multiplication"
+        " with broadcasting would convert.",
     )
 
 
