@@ -8,12 +8,21 @@ from pathlib import Path
 
 import tensorflow as tf
 
-from . import held_out_other, held_out_vision, tuning_mixed, tuning_other, tuning_stock, tuning_vision
+from . import (
+    held_out_other,
+    held_out_vision,
+    hugging_face,
+    tuning_mixed,
+    tuning_other,
+    tuning_stock,
+    tuning_vision,
+)
 
 SETS = {
     "tuning": tuning_stock.MODELS + tuning_vision.MODELS + tuning_other.MODELS,
     "varied": tuning_mixed.MODELS,
     "held-out": held_out_vision.MODELS + held_out_other.MODELS,
+    "hugging-face": hugging_face.HELD_OUT,
 }
 
 directory, *set_names = sys.argv[1:]

@@ -5,12 +5,16 @@ from tensorflow.keras import layers
 
 
 def served(model, *specs):
-    """An owner of the weights, and the serving function. Weights are random: Grappler deletes a zero bias."""
-    for weight in model.weights:
-        weight.assign(tf.cast(tf.random.uniform(weight.shape, 0.05, 0.5), weight.dtype))
+    """An owner of the weights, and the serving function."""
     specs = specs or [tf.TensorSpec(i.shape, i.dtype, i.name) for i in model.inputs]
     call = tf.function(lambda *inputs: model(inputs if len(inputs) > 1 else inputs[0], training=False))
-    serve = call.get_concrete_function(*specs)
+    return owned(call.get_concrete_function(*specs))
+
+
+def owned(serve):
+    """The same for a function that is traced already. Weights are random: Grappler deletes a zero bias."""
+    for weight in serve.variables:
+        weight.assign(tf.cast(tf.random.uniform(weight.shape, 0.05, 0.5), weight.dtype))
     # Saving the Keras model itself would trace each layer again, which is slow.
     owner = tf.Module()
     owner.weights = list(serve.variables)
