@@ -27,10 +27,10 @@ _TEXTS = {
     ),
     "jit_compiled": (
         "Inside a jit_compile function",
-        "No converter setting opens such a function: export the model without jit_compile=True on it. Keras"
-        " itself puts one around each convolution with groups > 1. Use a depthwise convolution layer where"
-        " each group has one input channel, and otherwise split the channels, convolve each part and"
-        " concatenate.",
+        "No setting makes the converter look inside a function that has jit_compile=True, so export the model"
+        " without that argument. Keras sets it itself on each convolution with groups > 1. Replace such a"
+        " layer with a depthwise convolution if each group has one input channel; otherwise split the"
+        " channels, convolve each part and concatenate.",
     ),
     "needs_dynamic_shape": ("Needs dynamic-shape mode", _DYNAMIC),
     "unsupported_dtype": (
@@ -99,8 +99,9 @@ def _either_limit(code: str, run: Run) -> str:
     if code != "segment_too_small" or states_its_cap or tensorflow_release(run) < ENGINE_CAP_SINCE:
         return ""
     return (
-        f"If the segment has {DEFAULT_MINIMUM_SIZE} nodes or more, check both minimum_segment_size and"
-        " TF_TRT_MAX_ALLOWED_ENGINES: a raised minimum and a lowered cap can leave the same engines."
+        f"If a segment of {DEFAULT_MINIMUM_SIZE} nodes or more was dropped, check whether"
+        " minimum_segment_size was raised or TF_TRT_MAX_ALLOWED_ENGINES was lowered: either can leave the"
+        " same engines."
     )
 
 
