@@ -142,6 +142,8 @@ def _summands(candidate: Candidate) -> Optional[Refusal]:
 @_check
 def _joined_tensors(candidate: Candidate) -> Optional[Refusal]:
     parts = candidate.inputs if candidate.op.type == "Pack" else candidate.inputs[:-1]
+    if candidate.op.type == "ConcatV2" and any(x.is_constant and 0 in x.dims for x in parts):
+        return misuse("One of its parts is an empty constant, which the converter takes for a scalar.")
     since = (2, 5) if candidate.op.type == "Pack" else (2, 6)
     takes_constants = candidate.rules.use_dynamic_shape and candidate.rules.tensorflow >= since
     return _refuse_if(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import List, Sequence
+from typing import List, Optional, Sequence
 
 from tftrt_board.analysis.shapes.accessors import (
     Undecided,
@@ -16,14 +16,17 @@ from tftrt_board.analysis.shapes.accessors import (
 )
 from tftrt_board.analysis.shapes.dims import (
     Dim,
+    Packed,
     Shape,
     Symbol,
     Unseen,
     derive,
     hidden,
     learn,
+    packed,
     product,
     quotient,
+    size_per_example,
     total,
     unify,
     unknown_shape,
@@ -80,14 +83,22 @@ def _reshape(op: Op, inputs: Inputs) -> TensorInfo:
     if not open_axes:
         if len(open_inputs) == 1:
             unify(open_inputs[0], _remainder(shape, x.shape, x.shape.index(open_inputs[0])))
-    elif len(open_axes) == 1 or -1 in target.entries:
-        axis = open_axes[0] if len(open_axes) == 1 else target.entries.index(-1)
+    elif (axis := _axis_to_work_out(shape, open_axes, target)) is not None:
         rest = _remainder(x.shape, shape, axis)
         if len(open_axes) == 1 and open_inputs in ([], [rest]):  # all that Grappler works out
             shape = _replace(shape, axis, rest)
         else:
             learn(shape[axis], rest)
     return x.with_hidden_values(shape)
+
+
+def _axis_to_work_out(shape: Shape, open_axes: Sequence[int], target: TensorInfo) -> Optional[int]:
+    if len(open_axes) == 1:
+        return open_axes[0]
+    if -1 in target.entries:
+        return target.entries.index(-1)
+    sizeless = [axis for axis in open_axes if size_per_example(shape[axis]) is None]
+    return sizeless[0] if len(sizeless) == 1 else None
 
 
 def _remainder(whole: Shape, shape: Shape, axis: int) -> Dim:
@@ -146,8 +157,22 @@ def _concat(op: Op, inputs: Inputs) -> TensorInfo:
     length = total(shape[axis] for shape in shapes)
     shape = others[:axis] + (length,) + others[axis:]
     if rank == 1 and isinstance(length, int) and length <= MAX_VALUES and any(p.values for p in parts):
-        return TensorInfo(shape, tuple(entry for part in parts for entry in part.entries))
+        return TensorInfo(shape, _joined_entries(parts))
     return TensorInfo(shape)
+
+
+def _joined_entries(parts: Inputs) -> Shape:
+    """A part that Grappler did not follow, like tf.tensordot's gathered sizes, hides the others too."""
+    entries = tuple(entry for part in parts for entry in part.entries)
+    if all(map(_is_followed, parts)):
+        return entries
+    return tuple(entry if entry == -1 else unseen(entry) for entry in entries)
+
+
+def _is_followed(vector: TensorInfo) -> bool:
+    if vector.values is None:
+        return not vector.entries
+    return all(isinstance(entry, Packed) or not isinstance(entry, Unseen) for entry in vector.values)
 
 
 @rule("Pack")
@@ -158,10 +183,10 @@ def _pack(op: Op, inputs: Inputs) -> TensorInfo:
     if axis or len(dims) > 1 or not any(x.values for x in inputs):
         return TensorInfo(shape)
     entries = [entry for x in inputs for entry in TensorInfo(dims, x.values).entries]
+    if dims:
+        return TensorInfo(shape, tuple(map(unseen, entries)))
     # Grappler keeps known entries of a packed vector, but forgets which unknown the others were.
-    return TensorInfo(
-        shape, tuple(entry if isinstance(entry, int) and not dims else unseen(entry) for entry in entries)
-    )
+    return TensorInfo(shape, tuple(entry if isinstance(entry, int) else packed(entry) for entry in entries))
 
 
 @rule("Unpack")

@@ -32,6 +32,12 @@ class Unseen(Symbol):
     __slots__ = ()
 
 
+class Packed(Unseen):
+    """An unknown entry of a vector whose other entries Grappler does follow."""
+
+    __slots__ = ()
+
+
 Dim = Union[int, Symbol]
 Shape = Tuple[Dim, ...]
 
@@ -90,6 +96,10 @@ def hidden(dim: Dim) -> Symbol:
 
 def unseen(value: Dim) -> Unseen:
     return Unseen(size_per_example(value), batch_power(value))
+
+
+def packed(value: Dim) -> Packed:
+    return Packed(size_per_example(value), batch_power(value))
 
 
 def derive(function: Callable[..., int], *dims: Dim, power: Optional[int] = None) -> Dim:
