@@ -1,7 +1,8 @@
 """Convert the benchmark's models with the real converter. A conversion that is done already is skipped.
 
 Usage, from the project's root: python -m benchmarks.accuracy.convert DIRECTORY PYTHON [SET ...]
-PYTHON has the `converter` extra. Each conversion is saved as DIRECTORY/SET/MODEL/SETTINGS.
+PYTHON has the `converter` extra, and transformers 4.35 for the two hugging-face sets. Each conversion is
+saved as DIRECTORY/SET/MODEL/SETTINGS.
 """
 
 import json
@@ -26,6 +27,9 @@ BOTH_MODES = [Settings(), Settings(use_dynamic_shape=True)]
 # What is changed from the usual settings in each conversion, by set of models.
 CHANGES = {
     "tuning": BOTH_MODES,
+    "held-out": BOTH_MODES,
+    "hugging-face": BOTH_MODES,
+    "hugging-face-tuning": BOTH_MODES,
     "varied": [
         *BOTH_MODES,
         *(replace(mode, minimum_segment_size=8) for mode in BOTH_MODES),

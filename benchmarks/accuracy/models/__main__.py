@@ -23,6 +23,7 @@ SETS = {
     "varied": tuning_mixed.MODELS,
     "held-out": held_out_vision.MODELS + held_out_other.MODELS,
     "hugging-face": hugging_face.HELD_OUT,
+    "hugging-face-tuning": hugging_face.TUNING,
 }
 
 directory, *set_names = sys.argv[1:]

@@ -140,21 +140,19 @@ def graph_attention():
     return served(keras.Model([nodes, links], layers.Dense(2)(layers.GlobalAveragePooling1D()(x))))
 
 
-def radiance_field():
-    def serve(origins, directions):
-        points = origins[:, None] + directions[:, None] * tf.linspace(2.0, 6.0, 8)[:, None]
-        waves = [wave(points * 2.0**octave) for octave in range(3) for wave in (tf.sin, tf.cos)]
-        x = encoded = tf.concat([points, *waves], -1)
-        for _ in range(2):
-            x = tf.concat(
-                [tf.nn.relu(tf.tensordot(x, weights(x.shape[-1], 16), 1) + weights(16)), encoded], -1
-            )
-        raw = project(x, 4)
-        opacity = 1 - tf.exp(-tf.nn.relu(raw[..., 3]) * 0.5)
-        shares = opacity * tf.math.cumprod(1 - opacity + 1e-10, -1, exclusive=True)
-        return tf.reduce_sum(shares[..., None] * tf.sigmoid(raw[..., :3]), -2)
+def normalizing_flow():
+    def serve(samples, context):
+        x, log_density = samples, 0.0
+        for _ in range(3):
+            kept, moved = x[:, :3], x[:, 3:]
+            hidden = tf.nn.softplus(project(tf.concat([kept, context], 1), 16) + weights(16))
+            shift, scale = tf.unstack(tf.reshape(project(hidden, 6), [-1, 2, 3]), axis=1)
+            x = tf.reverse(tf.concat([kept, moved * tf.exp(tf.tanh(scale)) + shift], 1), [1])
+            log_density += tf.reduce_sum(tf.tanh(scale), 1)
+        return x, log_density - tf.reduce_sum(tf.math.log1p(tf.square(x)), 1)
 
-    return traced(serve, *(tf.TensorSpec([None, 3], tf.float32, name) for name in ("origins", "directions")))
+    sizes = {"samples": 6, "context": 4}
+    return traced(serve, *(tf.TensorSpec([None, size], tf.float32, name) for name, size in sizes.items()))
 
 
 def recurrent_policy():
@@ -180,6 +178,6 @@ MODELS = [
     tabular_transformer,
     forecaster,
     graph_attention,
-    radiance_field,
+    normalizing_flow,
     recurrent_policy,
 ]

@@ -20,6 +20,8 @@ IDS, MASK, TARGET = (
     for name in ("input_ids", "attention_mask", "decoder_input_ids")
 )
 PIXELS = tf.TensorSpec([None, 3, 32, 32], tf.float32, "pixel_values")
+SOUND = tf.TensorSpec([None, None], tf.float32, "input_values")
+SPECTRUM = tf.TensorSpec([None, 80, 60], tf.float32, "input_features")
 
 
 def _model(kind, *specs, **sizes):
@@ -38,22 +40,36 @@ def _model(kind, *specs, **sizes):
     return build
 
 
-TUNING = []
-HELD_OUT = [
-    _model("distilbert", IDS, MASK, vocab_size=60, dim=16, n_layers=2, n_heads=2, hidden_dim=32),
-    _model("roberta", IDS, MASK, vocab_size=60, **ENCODER),
-    _model("gpt2", IDS, MASK, vocab_size=60, **SMALL),
-    _model("t5", IDS, MASK, TARGET, vocab_size=60, d_model=16, d_kv=8, d_ff=32, num_layers=1, num_heads=2),
-    _model("bart", IDS, MASK, TARGET, vocab_size=60, **TWO_STACKS),
-    _model("deberta-v2", IDS, MASK, vocab_size=60, relative_attention=True, **ENCODER),
-    _model("mpnet", IDS, MASK, vocab_size=60, **ENCODER),
+def _text(kind, *more_specs, **sizes):
+    return _model(kind, IDS, MASK, *more_specs, vocab_size=60, **sizes)
+
+
+TUNING = [
+    _text("t5", TARGET, d_model=16, d_kv=8, d_ff=32, num_layers=1, num_heads=2),
     _model("vit", PIXELS, image_size=32, patch_size=8, **ENCODER),
-    _model("resnet", PIXELS, embedding_size=8, hidden_sizes=[16, 32], depths=[1, 1]),
+]
+HELD_OUT = [
+    _text("albert", embedding_size=8, **ENCODER),
+    _text("bart", TARGET, **TWO_STACKS),
+    _text("convbert", embedding_size=16, **ENCODER),
+    _text("deberta-v2", relative_attention=True, **ENCODER),
+    _text("distilbert", hidden_dim=32, **SMALL),
+    _text("gpt2", **SMALL),
+    _text("gptj", rotary_dim=4, **SMALL),
+    _text("mobilebert", embedding_size=8, intra_bottleneck_size=8, num_feedforward_networks=2, **ENCODER),
+    _text("mpnet", **ENCODER),
+    _text("opt", ffn_dim=32, **SMALL),
+    _text("roberta", **ENCODER),
+    _text("roformer", **ENCODER),
+    _text("xlm", **SMALL),
+    _text("xlnet", d_model=16, n_layer=2, n_head=2, d_inner=32),
+    _model("convnext", PIXELS, num_stages=2, hidden_sizes=[8, 16], depths=[1, 1]),
     _model(
-        "whisper",
-        tf.TensorSpec([None, 80, 60], tf.float32, "input_features"),
-        TARGET,
-        max_source_positions=30,
-        **TWO_STACKS,
+        "data2vec-vision", PIXELS, image_size=32, patch_size=8, use_relative_position_bias=True, **ENCODER
     ),
+    _model("resnet", PIXELS, embedding_size=8, hidden_sizes=[16, 32], depths=[1, 1]),
+    _model("segformer", PIXELS, num_encoder_blocks=2, depths=[1, 1], hidden_sizes=[8, 16], sr_ratios=[2, 1]),
+    _model("swin", PIXELS, image_size=32, embed_dim=8, depths=[2, 1], num_heads=[1, 2], window_size=4),
+    _model("wav2vec2", SOUND, conv_dim=[8, 8], conv_stride=[5, 2], conv_kernel=[10, 3], **ENCODER),
+    _model("whisper", SPECTRUM, TARGET, max_source_positions=30, **TWO_STACKS),
 ]

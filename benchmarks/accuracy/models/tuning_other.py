@@ -207,8 +207,40 @@ def einsums():
     return traced(serve, *(tf.TensorSpec([4] * rank, tf.float32, f"rank{rank}") for rank in (1, 2, 3)))
 
 
+def radiance_field():
+    def serve(origins, directions):
+        points = origins[:, None] + directions[:, None] * tf.linspace(2.0, 6.0, 8)[:, None]
+        waves = [wave(points * 2.0**octave) for octave in range(3) for wave in (tf.sin, tf.cos)]
+        x = encoded = tf.concat([points, *waves], -1)
+        for _ in range(2):
+            x = tf.concat(
+                [tf.nn.relu(tf.tensordot(x, weights(x.shape[-1], 16), 1) + weights(16)), encoded], -1
+            )
+        raw = project(x, 4)
+        opacity = 1 - tf.exp(-tf.nn.relu(raw[..., 3]) * 0.5)
+        shares = opacity * tf.math.cumprod(1 - opacity + 1e-10, -1, exclusive=True)
+        return tf.reduce_sum(shares[..., None] * tf.sigmoid(raw[..., :3]), -2)
+
+    return traced(serve, *(tf.TensorSpec([None, 3], tf.float32, name) for name in ("origins", "directions")))
+
+
+def empty_parts():
+    """Concatenations with an empty constant, as tf.repeat makes them."""
+
+    def serve(vector, matrix):
+        results = []
+        for x, empty in ((vector, tf.zeros([0])), (matrix, tf.zeros([0, 4]))):
+            for parts in ([empty, x, x], [x, empty, x]):
+                results.append(tf.tanh(tf.concat(parts, 0)))
+        return results
+
+    return traced(serve, tf.TensorSpec([None], name="vector"), tf.TensorSpec([None, 4], name="matrix"))
+
+
 MODELS = [
     llama,
+    radiance_field,
+    empty_parts,
     einsums,
     gpt,
     speech,
