@@ -255,3 +255,45 @@ def test_another_conversions_save_adds_nothing_to_a_model_with_its_own_log(tmp_p
     shutil.copytree(corpus("tf2.13-lstm"), tmp_path / "lstm")
     shutil.copytree(corpus("faults/not-built-at-save"), tmp_path / "other")
     assert pairs(tmp_path)["lstm/converted"] == ["lstm/original", "lstm/convert.log"]
+
+
+def conv_net(
+    stage="frozen", strides=(1, 2, 2, 1), layout="NHWC", shape=(-1, 32, 32, 3), dtype="FLOAT", pools=0
+):
+    pooling = [
+        (f"pool_{n}/MaxPool", "MaxPool", [f"pool_{n - 1}/MaxPool" if n else "x"]) for n in range(pools)
+    ]
+    graph = graph_def(
+        [
+            ("x", "Placeholder", []),
+            *pooling,
+            ("ConstantFolding/kernel" if stage == "traced" else "kernel", "Const", []),
+            ("conv/Relu", "Relu", ["conv/Conv2D"]),
+        ]
+    )
+    conv = graph.node.add(name="conv/Conv2D", op="Conv2D", input=[graph.node[-3].name, graph.node[-2].name])
+    conv.attr["strides"].list.i.extend(strides)
+    conv.attr["data_format"].s = layout.encode()
+    graph.node[0].attr["dtype"].type = types_pb2.DataType.Value(f"DT_{dtype}")
+    for size in shape:
+        graph.node[0].attr["shape"].shape.dim.add(size=size)
+    return graph
+
+
+@pytest.mark.parametrize(
+    "difference, objection",
+    [
+        ({"strides": (1, 1, 1, 1)}, "its conv/Conv2D has strides of [1, 1], not [2, 2]"),
+        ({"shape": (-1, 64, 64, 3)}, "its input x is float32[?,64,64,3], not float32[?,32,32,3]"),
+        ({"dtype": "HALF"}, "its input x is float16[?,32,32,3]"),
+        ({"pools": 1}, "its conv/Conv2D is at layer 2, not at layer 1"),
+    ],
+)
+def test_the_same_layers_with_other_strides_inputs_or_poolings(tmp_path, difference, objection):
+    assert pairs(tmp_path, after=conv_net("traced"), other=conv_net(**difference))["after"] == []
+    assert objection in run("report", tmp_path / "after", "--original", tmp_path / "other").err
+
+
+def test_the_layout_pass_and_fixed_sizes_do_not_hide_the_original(tmp_path):
+    after = conv_net("traced", strides=(1, 1, 2, 2), layout="NCHW", shape=(8, 32, 32, 3))
+    assert pairs(tmp_path, after=after, before=conv_net(shape=(1, -1, -1, 3))) == {"after": ["before"]}

@@ -3,10 +3,11 @@
 import pytest
 
 from tests.command import report
-from tests.corpus import corpus
+from tests.corpus import converted, corpus
 from tests.reasons.made_up import Builder
 from tftrt_board.analysis.reasons import reason_wording
 from tftrt_board.analysis.reasons.remedies import op_advice
+from tftrt_board.catalog import load_run
 
 
 def remedy(path, code):
@@ -63,3 +64,10 @@ def test_the_denylist_has_its_releases_name(tensorflow, variable):
     made = Builder()
     made.input(1)
     assert f"TF_TRT_OP_{variable}" in reason_wording("denylisted", made.analysis(tensorflow).run).advice
+
+
+def test_an_op_that_the_layout_pass_added_is_not_the_users_to_rewrite():
+    analysis = load_run(converted("tf2.5-retinanet"))
+    added = [op for op in analysis.graph.ops.values() if op.type == "DataFormatVecPermute"]
+    advice = {op_advice(op, analysis.reasons[op.id], analysis.run) for op in added}
+    assert len(advice) == 1 and "not in your model" in advice.pop()

@@ -108,7 +108,8 @@ def test_a_cut_log_does_not_count_what_is_left(tmp_path):
         "Number of TensorRT candidate segments: 10",
         "Cannot replace segment 0 consisting of 3 nodes by TRTEngineOp_0 (keeping original segment).",
     )
-    assert (reported["engine_count"], list(by_code(reported))) == (None, ["conversion_failed"])
+    assert (reported["engine_count"], list(by_code(reported))) == (None, ["conversion_failed", "fragmented"])
+    assert by_code(reported)["fragmented"]["title"] == "The model is cut into at least 9 segments"
     assert "1 of 10 segments" in reported["unknowns"][0]
 
 

@@ -180,3 +180,14 @@ def test_several_runs_are_named_and_one_can_be_chosen():
 def test_a_script_that_cannot_be_written_says_why(arguments, cause):
     result = run("report", *arguments, "--script")
     assert (result.status, result.out) == (2, "") and cause in result.err
+
+
+def test_inputs_that_are_declared_alike_get_the_sizes_that_one_is_known_to_have():
+    ids, mask = (Input(name, TensorSpec("int32", (-1, -1)), None, name) for name in ("ids", "mask"))
+    target = Target(
+        Api.V2, (2, 13), "serving_default", [ids, mask], [], False, [{"ids": (2, 77)}, {"ids": (16, 9)}]
+    )
+    assert constants(write_script(target, Settings()))["SHAPES"] == [
+        {"ids": [16, 77], "mask": [16, 77]},
+        {"ids": [16, 9], "mask": [16, 9]},
+    ]

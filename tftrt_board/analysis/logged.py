@@ -72,7 +72,18 @@ def engine_count(log: ConversionLog) -> Optional[int]:
         return len(made_engines(log)) if is_sure else None
     if log.candidate_segments is not None and _names_failures_only(log):
         return log.candidate_segments - len(log.replacements)
-    return None
+    return 0 if removed_no_node(log) and not (made_engines(log) or log.candidate_segments) else None
+
+
+def removed_no_node(log: ConversionLog) -> bool:
+    """By Grappler's count for the converter's pass. An engine would have replaced several."""
+    return "pass_after" in log.counts and log.counts["pass_after"] == log.counts["pass_before"]
+
+
+def segments_found(log: ConversionLog) -> int:
+    """At least, and less those that are seen to fail. A log that is cut short still numbers them."""
+    numbered = max((each.segment + 1 for each in log.replacements), default=0)
+    return max(log.candidate_segments or 0, numbered) - (len(log.replacements) - len(made_engines(log)))
 
 
 def nodes_in_engines(log: ConversionLog) -> Optional[int]:

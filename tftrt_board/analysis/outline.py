@@ -17,7 +17,17 @@ from typing import (
     Tuple,
 )
 
-from tftrt_board.model.graph import ENGINE_OP, PLUMBING, Dims, Graph, Op, is_converter_made, portable_names
+from tftrt_board.model.graph import (
+    ENGINE_OP,
+    PLUMBING,
+    UNKNOWN_DIM,
+    Dims,
+    Graph,
+    Op,
+    TensorSpec,
+    is_converter_made,
+    portable_names,
+)
 
 VARIABLES = frozenset({"Variable", "VariableV2", "VarHandleOp"})
 _STORED = VARIABLES | {"Const"}
@@ -29,13 +39,15 @@ _LAYERS = frozenset(
         *("MatMul", "BatchMatMul", "BatchMatMulV2", "Einsum"),
     }
 )
+_POOLS = frozenset({"MaxPool", "AvgPool", "MaxPool3D", "AvgPool3D"})
+_DEEPENS = _LAYERS | _POOLS
 _GATHERS = ("Gather", "GatherV2", "ResourceGather")
 _CONTROL = ("While", "StatelessWhile", "If", "StatelessIf", "Case", "StatelessCase")
 _WEIGHT_INPUT = {**dict.fromkeys((*_LAYERS, "BiasAdd"), 1), **dict.fromkeys(_GATHERS, 0)}
 # Grappler can drop an op of these types, but never makes one.
-LANDMARKS = _LAYERS | {
+LANDMARKS = _DEEPENS | {
     *("Relu", "Relu6", "LeakyRelu", "Elu", "Selu", "Softplus", "Sigmoid", "Tanh", "Erf", "Softmax"),
-    *("MaxPool", "AvgPool", "MaxPool3D", "AvgPool3D", "ResizeBilinear", "ResizeNearestNeighbor"),
+    *("ResizeBilinear", "ResizeNearestNeighbor"),
 }
 # Freezing and Grappler turn these into one another, under the same name.
 _FAMILIES = {
@@ -61,10 +73,12 @@ class Outline(NamedTuple):
     landmarks: Mapping[str, int] = {}  # how many ops there are of each such type
     weights: Mapping[str, Dims] = {}  # by the op that reads them
     depths: Mapping[str, int] = {}  # of layers and the output: the most layers on a path from an input
+    strides: Mapping[str, Dims] = {}  # of convolutions and poolings, along the image's axes
+    inputs: Mapping[str, TensorSpec] = {}
 
 
 def outline_of(graph: Graph, with_layers: bool = True) -> Outline:
-    """`weights` and `depths` take most of the time, and are left empty unless `with_layers`."""
+    """The fields from `weights` on take most of the time, and are left empty unless `with_layers`."""
     ops = graph.ops.values()
     names = list(map(sys.intern, portable_names(op.name for op in ops)))  # runs of one model share them
     nodes = [(name, op) for name, op in zip(names, ops) if op.type != ENGINE_OP]
@@ -76,12 +90,41 @@ def outline_of(graph: Graph, with_layers: bool = True) -> Outline:
         return outline
     # Several outputs are numbered in an order that depends on the caller, so their names prove nothing.
     outputs = graph.outputs if len(graph.outputs) == 1 else ()
-    layers = _named_once([(name, op) for name, op in nodes if op.type in _WEIGHT_INPUT or op.id in outputs])
+    # The same goes for several inputs.
+    inputs = graph.inputs if len(graph.inputs) == 1 else ()
+    layer_types = _POOLS.union(_WEIGHT_INPUT)
+    layers = _named_once([(name, op) for name, op in nodes if op.type in layer_types or op.id in outputs])
     depths = _depths(ops)
     return outline._replace(
         weights={name: shape for name, op in layers if (shape := _weight_shape(graph, op))},
         depths={name: depths[op.id] for name, op in layers if _CONSTANT < depths[op.id] < _HIDDEN},
+        strides={name: strides for name, op in layers if (strides := _strides(op))},
+        inputs={name: _declared(op) for name, op in nodes if op.id in inputs},
     )
+
+
+def _strides(op: Op) -> Optional[Dims]:
+    """The same before and after the layout pass."""
+    strides = op.attrs.get("strides") if op.type in _DEEPENS else None
+    if not isinstance(strides, list):
+        return None
+    return tuple(strides[2:] if str(op.attrs.get("data_format")).startswith("NC") else strides[1:-1])
+
+
+def _declared(model_input: Op) -> TensorSpec:
+    dtype, declared = model_input.attrs.get("dtype"), model_input.attrs.get("shape")
+    shape = declared.shape if isinstance(declared, TensorSpec) else None
+    return TensorSpec(dtype if isinstance(dtype, str) else None, shape)
+
+
+def _are_incompatible(one: TensorSpec, other: TensorSpec) -> bool:
+    """People fix a model's batch and its open sizes before they convert it."""
+    if one.dtype and other.dtype and one.dtype != other.dtype:
+        return True
+    if not (one.shape and other.shape):
+        return False
+    fixed_in_both = [sizes for sizes in zip(one.shape[1:], other.shape[1:]) if UNKNOWN_DIM not in sizes]
+    return len(one.shape) != len(other.shape) or any(mine != theirs for mine, theirs in fixed_in_both)
 
 
 def _named_once(named: Sequence[Tuple[str, Op]]) -> List[Tuple[str, Op]]:
@@ -101,7 +144,7 @@ def _depths(ops: Iterable[Op]) -> Dict[str, int]:
             depth = _CONSTANT if op.inputs else 0
             for source, _ in op.inputs:
                 depth = max(depth, depths.get(source, _HIDDEN))
-        is_one_deeper = op.type in _LAYERS and _CONSTANT < depth < _HIDDEN
+        is_one_deeper = op.type in _DEEPENS and _CONSTANT < depth < _HIDDEN
         depths[op.id] = depth + 1 if is_one_deeper else depth
     return depths
 
@@ -164,6 +207,12 @@ def contradiction(conversion: Outline, original: Outline) -> Optional[str]:
     for name, depth in conversion.depths.items():
         if original.depths.get(name, depth) != depth:
             return f"its {name} is at layer {original.depths[name]}, not at layer {depth}"
+    for name, strides in conversion.strides.items():
+        if original.strides.get(name, strides) != strides:
+            return f"its {name} has strides of {list(original.strides[name])}, not {list(strides)}"
+    for name, spec in conversion.inputs.items():
+        if _are_incompatible(original.inputs.get(name, spec), spec):
+            return f"its input {name} is {original.inputs[name]}, not {spec}"
     if conversion.op_names and share(conversion.op_names, original.names) <= MOST:
         return "it lacks half of the conversion's op names, or more"
     if changed := retyped(conversion.types, original.types):

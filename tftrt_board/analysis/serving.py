@@ -6,8 +6,15 @@ from typing import NamedTuple, Optional, Sequence
 
 from tftrt_board.analysis.reasons.evidence import tensorflow_release
 from tftrt_board.model.graph import Engine
+from tftrt_board.model.log import Sign
+from tftrt_board.model.release import dotted
 from tftrt_board.model.run import Need, Run
-from tftrt_board.model.settings import DYNAMIC_SHAPES_SINCE, SETTINGS, Settings
+from tftrt_board.model.settings import (
+    CALIBRATED_DYNAMIC_SHAPES_SINCE,
+    DYNAMIC_SHAPES_SINCE,
+    SETTINGS,
+    Settings,
+)
 
 LARGER_CACHE = 16
 ONE_ENGINE_FOR_EACH_SHAPE = (
@@ -17,6 +24,10 @@ ONE_ENGINE_FOR_EACH_SHAPE = (
 RANGE_OF_SHAPES = (
     "In dynamic-shape mode, use the Range profile strategy, and give build() the smallest and the largest "
     "shapes that you serve."
+)
+CALIBRATION_NEEDS_IMPLICIT_BATCH = (
+    f"TensorFlow calibrates INT8 in dynamic-shape mode only from {dotted(CALIBRATED_DYNAMIC_SHAPES_SINCE)} "
+    "on. To have that mode, use a newer TensorFlow, or FP16."
 )
 _OPTIMAL = "An Optimal profile serves only the very shapes that it was built for, not even a smaller batch."
 
@@ -34,6 +45,8 @@ def how_to_build(run: Run, engines: Sequence[Engine]) -> str:
     """For TensorFlow 2. With no engines to look at, it covers each mode that the release has."""
     if engines:
         return RANGE_OF_SHAPES if engines[0].use_dynamic_shape else ONE_ENGINE_FOR_EACH_SHAPE
+    if run.log and Sign.PROFILES in run.log.signs:
+        return RANGE_OF_SHAPES
     if tensorflow_release(run) < DYNAMIC_SHAPES_SINCE:
         return ONE_ENGINE_FOR_EACH_SHAPE
     return f"{RANGE_OF_SHAPES} {ONE_ENGINE_FOR_EACH_SHAPE}"
@@ -41,6 +54,11 @@ def how_to_build(run: Run, engines: Sequence[Engine]) -> str:
 
 def for_unserved_shapes(run: Run, engines: Sequence[Engine]) -> Remedy:
     """For engines that fell back because none was built for the input."""
+    if is_tf1(run) and engines and not any(engine.static for engine in engines):
+        return Remedy(
+            "These engines are built at run time, for any input shape, so it is the build that failed. The "
+            f"errors before it in the log say why. {how_to_keep_out(run)}"
+        )
     if is_tf1(run):
         return _for_static_engines(run)
     if any(engine.use_dynamic_shape and _is_optimal(engine) for engine in engines):

@@ -166,9 +166,9 @@ def log_item(source: Source, index: int, log: ConversionLog) -> LogItem:
     item.is_conversion = Sign.CONVERTER_RAN in log.signs
     item.made_converter = Sign.CONVERTER_MADE in log.signs
     item.engine_inputs = {
-        event.engine: event.first_input
+        event.engine: event.input_shapes[0]
         for event in log.runtime
-        if event.engine and event.first_input and event.trigger is not Trigger.INVALID_SHAPES
+        if event.engine and any(event.input_shapes[:1]) and event.trigger is not Trigger.INVALID_SHAPES
     }
     # Saving an unbuilt engine is part of a conversion, and tells nothing of another one's model.
     item.has_runtime = any(event.kind != "not_built" or not item.is_conversion for event in log.runtime)

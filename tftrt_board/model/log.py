@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields
 from enum import Enum, auto
 from typing import Any, Dict, List, NamedTuple, Optional, Set, Tuple
 
-from tftrt_board.model.graph import LOOP_STAND_IN
+from tftrt_board.model.graph import LOOP_STAND_IN, Dims
 
 
 class Sign(Enum):
@@ -31,6 +31,9 @@ class Sign(Enum):
     LAYOUT_SKIPPED = auto()
     LAYOUT_RAN = auto()
     INT8_DOWNGRADED = auto()
+    PROFILES = auto()  # optimization profiles, which only dynamic-shape mode has
+    TENSORRT_ERROR = auto()
+    CRASHED = auto()  # the process ended with no traceback
     FROM_CONTRIB = auto()  # TensorFlow 1.13 or older
 
 
@@ -109,7 +112,7 @@ class RuntimeEvent(NamedTuple):
     scope: str = ""  # of the engine's name
     trigger: Trigger = Trigger.UNSTATED
     tensorrt_error: Optional[Quote] = None  # what TensorRT itself logged just before
-    first_input: Optional[Tuple[int, ...]] = None  # its shape, where the message has it
+    input_shapes: Tuple[Dims, ...] = ()  # the engine's, where the message has them
 
 
 @dataclass

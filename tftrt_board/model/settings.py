@@ -190,6 +190,7 @@ SETTINGS: Dict[str, Setting] = {each.name: each.metadata["row"] for each in fiel
 WHAT_IF_SETTINGS: Dict[str, Setting] = {name: each for name, each in SETTINGS.items() if each.query_key}
 
 DYNAMIC_SHAPES_SINCE = SETTINGS["use_dynamic_shape"].since
+CALIBRATED_DYNAMIC_SHAPES_SINCE = (2, 10)  # before, INT8 is calibrated in implicit batch mode only
 ENGINE_CAP_SINCE = SETTINGS["max_engines"].since
 DENYLIST_SINCE = SETTINGS["op_denylist"].since
 ENGINE_CAP_VARIABLE = SETTINGS["max_engines"].variables[ENGINE_CAP_SINCE]

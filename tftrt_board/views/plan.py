@@ -55,6 +55,8 @@ def plan_view(analysis: Analysis) -> PlanAnswerJson:
     planner = analysis.planner
     if planner is None:
         return {"plan": None, "without_plan": None, "script": None}
+    if planner.why_no_script:
+        return {"plan": None, "without_plan": planner.why_no_script, "script": None}
     without_plan = None if planner.plan else why_no_plan(analysis)
     return {"plan": plan_json(analysis), "without_plan": without_plan, "script": planner.script}
 

@@ -20,6 +20,8 @@ def plan_blocks(analysis: Analysis, run_arguments: Sequence[str]) -> List[Block]
     """`run_arguments` name this run on the command line."""
     if analysis.planner is None:
         return []
+    if analysis.planner.why_no_script:
+        return [analysis.planner.why_no_script]
     get_script = Verbatim(f"{shlex.join(['tftrt-board', 'report', *run_arguments, '--script'])} > convert.py")
     plan = analysis.plan
     if plan is None:

@@ -138,7 +138,11 @@ function RealPlan() {
   return (
     <Loaded answer={useRoute("plan")}>
       {({ plan, without_plan, script }) =>
-        script && <PlanCard plan={plan} whyNone={without_plan} script={script} />
+        script ? (
+          <PlanCard plan={plan} whyNone={without_plan} script={script} />
+        ) : (
+          <Callout>{without_plan}</Callout>
+        )
       }
     </Loaded>
   );

@@ -8,6 +8,7 @@ from tftrt_board.analysis.engine_layers import layer_findings
 from tftrt_board.analysis.findings import (
     boundaries,
     engines,
+    errors,
     failure,
     fallback,
     growth,
@@ -59,6 +60,7 @@ _REAL_CHECKS = (
     installation.tensorrt_missing,
     installation.version_mismatch,
     failure.conversion_failed,
+    errors.logged_error,
     fallback.batch_exceeded,
     fallback.runtime_fallback,
     runtime.cache_too_small,

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 MOST_QUOTES = 5
 WORTH_A_WARNING = 0.05  # of the model
+WORTH_A_WORD = 0.01
 FRAGMENTED_FROM = 4  # engines on one path
 
 

@@ -6,11 +6,11 @@ from typing import Optional, Sequence
 
 from tftrt_board.analysis.findings.context import MOST_QUOTES, CheckContext, names
 from tftrt_board.analysis.findings.installation import DOCTOR
-from tftrt_board.analysis.serving import how_to_build, is_tf1
+from tftrt_board.analysis.serving import CALIBRATION_NEEDS_IMPLICIT_BATCH, how_to_build, is_tf1
 from tftrt_board.model.graph import CALIBRATION_OP, Engine
 from tftrt_board.model.log import Sign
 from tftrt_board.model.run import Finding, Need
-from tftrt_board.model.settings import Settings
+from tftrt_board.model.settings import CALIBRATED_DYNAMIC_SHAPES_SINCE, Settings
 
 BUILD_BEFORE_SAVING = "Build the engines before saving, for the input shapes that you serve."
 
@@ -99,12 +99,16 @@ def int8_uncalibrated(context: CheckContext) -> Optional[Finding]:
             need=_calibration(context, "The INT8 engines have no calibration table, so they run natively."),
         )
     if Sign.INT8_DOWNGRADED in context.log.signs:
+        need = _calibration(context, "INT8 was asked for, and fell back to FP16 without calibration.")
+        finding = finding._replace(need=need)
+        is_dynamic = any(engine.use_dynamic_shape for engine in context.engines)
+        if is_dynamic and not context.is_at_least(*CALIBRATED_DYNAMIC_SHAPES_SINCE):
+            finding = finding._replace(remedy=CALIBRATION_NEEDS_IMPLICIT_BATCH, need=None)
         return finding._replace(
             severity="warning",
             title="INT8 fell back to FP16",
             message="INT8 needs calibration or quantization nodes in the graph. It had neither, so the "
             "engines use FP16.",
-            need=_calibration(context, "INT8 was asked for, and fell back to FP16 without calibration."),
         )
     return None
 

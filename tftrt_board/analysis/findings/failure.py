@@ -14,8 +14,9 @@ from tftrt_board.analysis.findings.installation import (
     tensorrt_missing,
     version_mismatch,
 )
+from tftrt_board.analysis.findings.library_errors import crash_remedy
 from tftrt_board.analysis.reasons import reason_wording
-from tftrt_board.analysis.serving import how_to_keep_out, is_tf1
+from tftrt_board.analysis.serving import CALIBRATION_NEEDS_IMPLICIT_BATCH, how_to_keep_out, is_tf1
 from tftrt_board.analysis.wording import listing, plural, shortened, tally
 from tftrt_board.model.graph import CALIBRATION_OP, PLUMBING
 from tftrt_board.model.log import Sign
@@ -36,12 +37,22 @@ _KNOWN_ERRORS = (
         "Leave out calibration_input_fn, or convert with precision_mode='INT8' and use_calibration=True.",
     ),
     (
+        r"calibration has to be built",
+        "In dynamic-shape mode, INT8 is calibrated by build(), which was not called.",
+        "Call build() with the smallest and the largest shapes that you serve, before save().",
+    ),
+    (
+        r"mode does not support calibration",
+        "This TensorFlow cannot calibrate INT8 in dynamic-shape mode.",
+        CALIBRATION_NEEDS_IMPLICIT_BATCH,
+    ),
+    (
         r"calibration_input_fn|requires INT8 calibration",
         "INT8 needs calibration inputs.",
         "Give convert() a calibration_input_fn that yields a few hundred real inputs, or use FP16.",
     ),
     (
-        r"build\(\) is not called|Explicit batch mode|Dynamic shape.* build\(\)",
+        r"build\(\) is not called|(?:Explicit batch|Dynamic shape).* build\(\)",
         "TensorFlow 2.5 and 2.6 do not save a dynamic-shape conversion that was not built.",
         "Call build() with the smallest and the largest shapes that you serve, before save().",
     ),
@@ -78,6 +89,8 @@ def _ended_in_error(context: CheckContext, error: str) -> Finding:
     elif installation and re.search(r"(?i)tensorrt|nvinfer|InferLib|trt_engine_op", error):
         message = f"{installation.title}. The error: {error}"
         remedy = "Repair the installation, then convert again."
+    elif crash := context.log.signs.get(Sign.CRASHED):
+        remedy = crash_remedy(crash.text)
     failure = context.log.failure
     return Finding(
         "conversion_failed",
@@ -151,7 +164,7 @@ def no_engines(context: CheckContext) -> Optional[Finding]:
         )
     if any(op.type == CALIBRATION_OP for op in context.native):
         return None  # its engines come with calibration, which has its own finding
-    if run.is_converted or context.quotes(Sign.CONVERTER_RAN, Sign.SUMMARY):
+    if run.is_converted or context.quotes(Sign.CONVERTER_RAN, Sign.SUMMARY) or logged.removed_no_node(log):
         return _no_segment_qualified(context, finding)
     if logged.engine_count(log) == 0:
         return _for_no_stated_cause(context, finding)
@@ -182,12 +195,12 @@ def _no_segment_qualified(context: CheckContext, finding: Finding) -> Finding:
     quotes = context.quotes(Sign.CONVERTER_RAN, Sign.SUMMARY)[:1]
     finding = finding._replace(
         title="Nothing was converted: no segment qualified",
-        evidence="log" if quotes else "inferred",
+        evidence="log" if quotes or not context.native else "inferred",
         quotes=quotes,
     )
     message = (
         "The converter ran, and made 0 engines."
-        if quotes
+        if quotes or not context.native
         else "The graph looks converted, yet has 0 engines."
     )
     if not context.native:

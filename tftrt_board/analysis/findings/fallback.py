@@ -9,6 +9,7 @@ from tftrt_board.analysis import logged
 from tftrt_board.analysis.findings import snippets
 from tftrt_board.analysis.findings.context import MOST_QUOTES, CheckContext, names
 from tftrt_board.analysis.findings.events import engines_of, events_of, first_quotes
+from tftrt_board.analysis.findings.library_errors import library_remedy
 from tftrt_board.analysis.serving import Remedy, for_unserved_shapes, how_to_keep_out, is_tf1
 from tftrt_board.analysis.wording import plural
 from tftrt_board.model.log import RuntimeEvent, Sign, Trigger
@@ -18,27 +19,6 @@ from tftrt_board.model.settings import Settings
 _BOX_SCOPE = re.compile(r"(?i)NonMaxSuppression|nms|post_?process|proposal|anchor|boxes|SecondStage")
 _MOST_NODES_TO_GIVE_UP = 50
 _LARGEST_USUAL_BATCH = 64
-_BUILD_WHERE_SERVED = "Convert and build again on the machine, or in the container, that serves the model."
-
-# What to do about an error of TensorRT's. The first pattern that it matches counts.
-_LIBRARY_ERRORS = (
-    (r"plan file|Version tag|incompatible device|[Ss]erialization", _BUILD_WHERE_SERVED),
-    (
-        r"(?i)out ?of ?memory|\bOOM\b|ALLOC_FAILED|could not be allocated|allocation failed|bad_alloc",
-        "The GPU's memory ran out. Free it of other processes, use a smaller batch, or lower "
-        "max_workspace_size_bytes.",
-    ),
-    (
-        r"(?i)workspace|scratch space",
-        "TensorRT found no kernel that fits its workspace. Raise max_workspace_size_bytes.",
-    ),
-    (
-        r"(?i)cudnn|cublas|CUDA (?:driver|initiali[sz]ation)",
-        "TensorRT could not use cuDNN, cuBLAS or CUDA. Check that their versions are those that this "
-        "TensorRT needs, and set TF_FORCE_GPU_ALLOW_GROWTH=true, since they also fail to start when "
-        "TensorFlow has taken all the GPU's memory.",
-    ),
-)
 
 
 def runtime_fallback(context: CheckContext) -> Optional[Finding]:
@@ -168,8 +148,15 @@ def _remedies(context: CheckContext, events: Sequence[RuntimeEvent]) -> List[Rem
     if exceeded:
         remedies.append(_larger_batch(context, exceeded))
     if unserved:
-        remedies.append(for_unserved_shapes(context.run, engines_of(context, unserved)))
+        remedies.append(_build_for(context, unserved))
     return remedies
+
+
+def _build_for(context: CheckContext, events: Sequence[RuntimeEvent]) -> Remedy:
+    text, need = for_unserved_shapes(context.run, engines_of(context, events))
+    batches = [event.batch or 0 for event in events if not _counts_boxes(context, event)]
+    batch = max((size for size in batches if size <= _LARGEST_USUAL_BATCH), default=0)
+    return Remedy(text, need and need._replace(batch=batch))
 
 
 def _has_library_cause(context: CheckContext, event: RuntimeEvent) -> bool:
@@ -178,9 +165,8 @@ def _has_library_cause(context: CheckContext, event: RuntimeEvent) -> bool:
 
 def _for_error(context: CheckContext, event: RuntimeEvent) -> str:
     said = f"{event.tensorrt_error.text} {event.detail}" if event.tensorrt_error else event.detail
-    for pattern, remedy in _LIBRARY_ERRORS:
-        if re.search(pattern, said):
-            return remedy
+    if remedy := library_remedy(said):
+        return remedy
     if event.trigger is Trigger.INVALID_SHAPES:
         return (
             "An engine takes only inputs of the shapes that the model declared, and in implicit batch mode "

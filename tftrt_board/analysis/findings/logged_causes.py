@@ -17,12 +17,19 @@ from tftrt_board.analysis.findings.logged_refusals import (
 )
 from tftrt_board.analysis.reasons import reason_wording
 from tftrt_board.analysis.reasons.evidence import tensorflow_release
+from tftrt_board.analysis.reasons.remedies import message_advice
 from tftrt_board.analysis.serving import RANGE_OF_SHAPES
 from tftrt_board.analysis.wording import listing, plural
 from tftrt_board.model.log import Sign
-from tftrt_board.model.release import dotted
+from tftrt_board.model.release import FIRST_TENSORFLOW, dotted
 from tftrt_board.model.run import Evidence, Finding, Severity
-from tftrt_board.model.settings import DYNAMIC_SHAPES_SINCE, ENGINE_CAP_VARIABLE, NO_CAP, SETTINGS
+from tftrt_board.model.settings import (
+    CALIBRATED_DYNAMIC_SHAPES_SINCE,
+    DYNAMIC_SHAPES_SINCE,
+    ENGINE_CAP_VARIABLE,
+    NO_CAP,
+    SETTINGS,
+)
 
 _LOOP_OPS = ("Enter", "Exit", "NextIteration", "LoopCond", "While", "TensorArray", "TensorList")
 _NEARLY_ALL = 0.95
@@ -57,8 +64,11 @@ def implicit_batch(context: CheckContext) -> Optional[Finding]:
         seen = "The log gives no reasons, but it refuses op types that only dynamic-shape mode converts:"
     remedy = f"Convert with use_dynamic_shape=True. {RANGE_OF_SHAPES}"
     version = context.run.tensorflow
-    if version is None or (version.span and version.span[0] < DYNAMIC_SHAPES_SINCE):
+    oldest = version.oldest if version else FIRST_TENSORFLOW
+    if oldest < DYNAMIC_SHAPES_SINCE:
         remedy += f" That mode needs TensorFlow {dotted(DYNAMIC_SHAPES_SINCE)} or newer."
+    if oldest < CALIBRATED_DYNAMIC_SHAPES_SINCE:
+        remedy += f" Calibrating INT8 in it needs {dotted(CALIBRATED_DYNAMIC_SHAPES_SINCE)} or newer."
     return Finding(
         "implicit_batch",
         _severity(context, rows, is_main_cause=True),
@@ -203,6 +213,7 @@ def _unblocking(context: CheckContext, rows: List[Refused]) -> str:
         variable = SETTINGS["op_denylist"].variable_in(tensorflow_release(context.run))
         sentences.append(f"Take {listing(denied)} off the denylist, {variable}, if you can.")
     if others:
-        code = next((row.code for row in others if row.code != "unknown"), "unknown")
-        sentences.append(reason_wording(code, context.run).advice)
+        worst = next((row for row in others if row.code != "unknown"), others[0])
+        own = message_advice(worst.op_type, worst.message)
+        sentences.append(f"{worst.op_type}: {own}" if own else reason_wording(worst.code, context.run).advice)
     return " ".join(sentences)

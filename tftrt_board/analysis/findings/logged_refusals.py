@@ -14,7 +14,7 @@ from tftrt_board.analysis.reasons.evidence import tensorflow_release
 from tftrt_board.analysis.reasons.judge import by_structure
 from tftrt_board.analysis.wording import listing
 from tftrt_board.model.graph import PLUMBING, Op
-from tftrt_board.model.log import OpReport, Quote
+from tftrt_board.model.log import OpReport, Quote, Sign
 from tftrt_board.model.memo import memoized
 from tftrt_board.model.settings import DYNAMIC_SHAPES_SINCE
 
@@ -35,8 +35,11 @@ def refusals(context: CheckContext) -> List[Refused]:
     rows = [row for row in _rows(context) if row.op_type not in PLUMBING]
     has_dynamic_mode = tensorflow_release(context.run) >= DYNAMIC_SHAPES_SINCE
     # Of a report with no reasons, Shape tells the mode: only dynamic-shape mode converts it.
+    # Profiles belong to that mode too, and outweigh a guess.
+    may_guess = Sign.PROFILES not in context.log.signs
     is_implicit = any(
-        _IMPLICIT_BATCH.search(row.message) if row.message else row.op_type == "Shape" for row in rows
+        _IMPLICIT_BATCH.search(row.message) if row.message else may_guess and row.op_type == "Shape"
+        for row in rows
     )
     denied = {each.op_type for each in context.log.denylisted.values()}
     refused = []

@@ -74,14 +74,18 @@ def _in_loops(context: CheckContext) -> List[Replacement]:
 
 def fragmented(context: CheckContext) -> Optional[Finding]:
     sizes = logged.engine_sizes(context.log)
-    engines = logged.engine_count(context.log) or len(sizes)
+    counted = logged.engine_count(context.log)
+    engines = max(logged.segments_found(context.log), len(sizes)) if counted is None else counted
     has_a_main_engine = len(sizes) == engines and bool(sizes) and sizes[0] >= _DOMINANT * sum(sizes)
     if engines - len(_in_loops(context)) < FRAGMENTED_FROM or has_a_main_engine:
         return None
     title = f"The model is cut into {plural(engines, 'engine')}"
+    if counted is None:
+        title = f"The model is cut into at least {plural(engines, 'segment')}"
     message = [f"{title}. Each switch between TensorRT and TensorFlow costs a launch and prevents fusion."]
     if sizes:
-        message.append(f"Half of them have {plural(statistics.median_low(sizes), 'node')} or fewer.")
+        which = "them" if len(sizes) == engines else f"the {len(sizes):,} that the log shows"
+        message.append(f"Half of {which} have {plural(statistics.median_low(sizes), 'node')} or fewer.")
         if sizes[0] < _TINY:
             message.append("Engines that small can cost more than the ops that they replace.")
     if refused := refusals(context):

@@ -43,7 +43,7 @@ def planned(context: CheckContext, setting: Optional[str] = None) -> Optional[Ou
 def in_line_with_the_plan(context: CheckContext, finding: Finding) -> Finding:
     """For a finding that was made before the plan, whose remedy is for the present settings."""
     if finding.code == "no_engines" and (outcome := planned(context)):
-        remedy = f"The plan's script converts it. {outcome} {finding.remedy}"
+        remedy = f"{finding.remedy} The plan's script converts the model. {outcome}"
         return finding._replace(remedy=remedy, change=outcome.change)
     if finding.code in _ABOUT_BUILDING and finding.need and planned(context, "use_dynamic_shape"):
         return finding._replace(

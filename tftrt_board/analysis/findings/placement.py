@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import List, Optional
 
 from tftrt_board.analysis.counts import percent
-from tftrt_board.analysis.findings.context import WORTH_A_WARNING, CheckContext, ids
+from tftrt_board.analysis.findings.context import WORTH_A_WARNING, WORTH_A_WORD, CheckContext, ids
 from tftrt_board.analysis.findings.outcomes import Outcome, after_the_plan, best_fixes, planned
 from tftrt_board.analysis.reasons.remedies import op_advice
 from tftrt_board.analysis.wording import listing, plural, tally
@@ -14,7 +14,6 @@ from tftrt_board.model.log import Sign
 from tftrt_board.model.run import Finding, Need
 from tftrt_board.model.settings import NO_CAP, SETTINGS, Change
 
-# Less than this share of the model is not worth a warning, and less than a fifth of it not a word.
 ASK_THE_PLAN = "The plan of the real run weighs that against the engines that it adds."
 
 
@@ -23,9 +22,10 @@ def implicit_batch(context: CheckContext) -> Optional[Finding]:
     if not ops or not context.run.is_converted:
         return None
     outcome, gain = planned(context, "use_dynamic_shape"), _gain_of_dynamic_shapes(context, ops)
-    if gain < WORTH_A_WARNING / 5 and not outcome:
+    if gain < WORTH_A_WORD and not outcome:
         return None
-    is_worth_changing = outcome is not None or context.run.predicted
+    planner = context.analysis.planner
+    is_worth_changing = outcome or planner is None or (planner.why_not_dynamic and context.engines)
     evidence, quotes = context.support(ops)
     return Finding(
         "implicit_batch",
@@ -59,9 +59,7 @@ def _dynamic_shape_remedy(context: CheckContext, outcome: Optional[Outcome]) -> 
         return f"Follow the plan, which converts with use_dynamic_shape=True. {outcome}"
     if planner is None:
         return f"Dynamic-shape mode takes these ops. {ASK_THE_PLAN}"
-    if not planner.target.has_dynamic_shape_mode:
-        return "Only TrtGraphConverterV2 has a dynamic-shape mode, and it takes a SavedModel."
-    return (
+    return planner.why_not_dynamic or (
         "Leave it. What dynamic-shape mode is predicted to add is too little for the engines that it takes."
     )
 

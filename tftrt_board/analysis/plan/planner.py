@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Dict, Iterator, List, NamedTuple, Optional, Sequence, Tuple
+from functools import reduce
+from typing import TYPE_CHECKING, Dict, Iterable, Iterator, List, NamedTuple, Optional, Sequence, Tuple
 
 from tftrt_board.analysis.plan import steps
+from tftrt_board.analysis.plan.obstacles import obstacle_to_a_script, obstacle_to_dynamic_shapes
 from tftrt_board.analysis.plan.present import present_settings
 from tftrt_board.analysis.plan.score import Scorer
 from tftrt_board.analysis.plan.search import Choice, best_choice
@@ -14,8 +16,10 @@ from tftrt_board.analysis.plan.steps import Step
 from tftrt_board.analysis.script import Target, target_of, write_script
 from tftrt_board.analysis.script.common import covers_a_range
 from tftrt_board.analysis.script.shapes import has_open_sizes
+from tftrt_board.analysis.script.target import Api
 from tftrt_board.analysis.settings import known_settings
 from tftrt_board.analysis.what_if import Prediction
+from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import Op
 from tftrt_board.model.memo import memoized, memoized_property
 from tftrt_board.model.run import Finding, Need
@@ -53,11 +57,15 @@ class Planner:
     def __init__(self, analysis: Analysis, findings: Sequence[Finding]) -> None:
         self._analysis = analysis
         self._needy = [(finding, finding.need) for finding in findings if finding.need]
+        self._left_to_user = list(filter(_is_left_to_user, findings))
         self._scorer = Scorer(analysis.graph, analysis.flow, analysis.work)
         target = target_of(analysis.run, analysis.graph, analysis.specs)
         served_batch = max((need.batch for _, need in self._needy), default=0)
         self.target: Target = target._replace(served_batch=served_batch)
         self.present = present_settings(analysis, self.target)
+        self.why_no_script = obstacle_to_a_script(self.target, analysis.graph)
+        needed = self._present_with(need for _, need in self._needy)
+        self.why_not_dynamic = obstacle_to_dynamic_shapes(self.target, needed)
 
     @memoized
     def in_mode(self, use_dynamic_shape: bool) -> Prediction:
@@ -79,7 +87,7 @@ class Planner:
             return present._replace(minimum_segment_size=max(present.minimum_segment_size, least_size))
         # Never the way back: what implicit batch mode would refuse is too hard to predict.
         modes = [present.use_dynamic_shape]
-        if self.target.has_dynamic_shape_mode and not present.use_dynamic_shape:
+        if not (present.use_dynamic_shape or self.why_not_dynamic):
             modes.append(True)
         return best_choice(present, modes, least_size, self.in_mode, self._scorer)
 
@@ -93,7 +101,7 @@ class Planner:
         """None where nothing is worth changing."""
         planned, change = self._planned_settings(), self._change()
         is_broken = any(finding.severity == "error" for finding, _ in self._needy)
-        if not (change or planned != self.present or is_broken):
+        if self.why_no_script or not (change or planned != self.present or is_broken):
             return None
         all_steps = list(self._steps(planned))
         if planned.use_dynamic_shape and has_open_sizes(self.target) and not covers_a_range(planned):
@@ -108,12 +116,14 @@ class Planner:
             steps.kept_settings(self._chosen_by_user(), planned),
             steps.offers(planned),
             self._still_native(),
-            list(self._notes()),
+            list(self._notes(planned)),
         )
 
     @memoized_property
     def script(self) -> str:
         """Of the plan, or with none, of the present settings."""
+        if self.why_no_script:
+            raise InputError(self.why_no_script)
         return write_script(self.target, self.plan.settings if self.plan else self.present)
 
     @property
@@ -126,10 +136,11 @@ class Planner:
             if not (only_wants_a_cache and self.choice.use_dynamic_shape):  # one engine then serves a range
                 yield finding, need
 
+    def _present_with(self, needs: Iterable[Need]) -> Settings:
+        return reduce(Settings.overridden_by, (need.settings for need in needs), self.present)
+
     def _planned_settings(self) -> Settings:
-        planned = self.present
-        for _, need in self._needs_to_meet():
-            planned = planned.overridden_by(need.settings)
+        planned = self._present_with(need for _, need in self._needs_to_meet())
         planned = planned.overridden_by(Settings(**self.choice._asdict()))
         if planned.use_dynamic_shape and not self.present.use_dynamic_shape:
             return replace(planned, dynamic_shape_profile_strategy="Range")
@@ -151,6 +162,7 @@ class Planner:
         return Change(**changed, assume_supported=assumed)
 
     def _steps(self, planned: Settings) -> Iterator[Step]:
+        yield from map(steps.put_right, self._left_to_user)
         if self.prediction.engine_count and not self._analysis.graph.engines:
             yield steps.FIRST_CONVERSION
         for finding, need in self._needs_to_meet():
@@ -188,9 +200,24 @@ class Planner:
         is_assumed = not shows_precision and self.present.precision_mode == "FP32"
         return replace(self.present, precision_mode=None) if is_assumed else self.present
 
-    def _notes(self) -> Iterator[str]:
+    def _notes(self, planned: Settings) -> Iterator[str]:
         yield from self.prediction.notes
         if self._analysis.work.unknown:
             yield "The FLOPs depend on sizes that the model leaves open, so this plan weighs all ops alike."
         if self._chosen_by_user().precision_mode is None:
             yield "The files do not tell the precision, so the script has TensorFlow's default."
+        if self.target.api is not Api.V2 and planned.max_batch_size is None:
+            yield "The files do not tell max_batch_size, so the script takes the largest batch in its SHAPES."
+        run = self._analysis.run
+        if run.signature is None and len(run.signatures) > 1:
+            key = self.target.signature_key
+            yield (
+                f"These figures count all {len(run.signatures):,} signatures together, but the script "
+                f"converts only {key}. Choose a signature for its own figures and script."
+            )
+
+
+def _is_left_to_user(finding: Finding) -> bool:
+    """Whether it would spoil the next conversion too, and no setting is known to end it."""
+    is_grave = finding.severity == "error" or finding.code == "version_mismatch"
+    return is_grave and finding.need is None and finding.code != "no_engines"

@@ -12,6 +12,7 @@ from tftrt_board.analysis.segmenter import Segment, largest
 from tftrt_board.analysis.what_if import Prediction
 from tftrt_board.analysis.wording import plural
 from tftrt_board.model.limits import describe_bytes
+from tftrt_board.model.run import Finding
 from tftrt_board.model.settings import NO_CAP, SETTINGS, Settings
 
 if TYPE_CHECKING:
@@ -41,6 +42,13 @@ RANGE_PROFILE = Step(
     'Change the profile strategy to "Range".',
     "Under the present one, a shape that was not built can fall back to TensorFlow.",
 )
+
+
+def put_right(finding: Finding) -> Step:
+    return Step(
+        f"First follow the remedy of the finding “{finding.title}”.",
+        "The script does not deal with that, and is likely to meet it too.",
+    )
 
 
 def placement_steps(

@@ -5,9 +5,15 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from tftrt_board.analysis.reasons.evidence import tensorflow_release
-from tftrt_board.model.release import LAST_TENSORFLOW, Release
+from tftrt_board.model.release import LAST_TENSORFLOW, Release, dotted
 from tftrt_board.model.run import Run
-from tftrt_board.model.settings import DEFAULT_MINIMUM_SIZE, DYNAMIC_SHAPES_SINCE, ENGINE_CAP_SINCE, SETTINGS
+from tftrt_board.model.settings import (
+    DEFAULT_MINIMUM_SIZE,
+    DYNAMIC_SHAPES_SINCE,
+    ENGINE_CAP_SINCE,
+    ENGINE_CAP_VARIABLE,
+    SETTINGS,
+)
 
 _DYNAMIC = (
     "These convert with use_dynamic_shape=True, where engines must be built for the shapes that you serve."
@@ -53,7 +59,7 @@ _TEXTS = {
     ),
     "engine_cap": (
         "Dropped by the engine cap",
-        "TF_TRT_MAX_ALLOWED_ENGINES sets the cap, and a model's plan says whether to lift it. Fixing the ops"
+        f"{ENGINE_CAP_VARIABLE} sets the cap, and a model's plan says whether to lift it. Fixing the ops"
         " that split the model is better still, as it gives fewer, larger engines.",
     ),
     "conversion_failed": (
@@ -82,9 +88,10 @@ def reason_wording(code: str, run: Run) -> ReasonWording:
 
 def _for_version(code: str, tensorflow: Release) -> str:
     if code == "no_converter" and tensorflow < (2, 12):
-        return f"TensorFlow 2.12 to {LAST_TENSORFLOW[0]}.{LAST_TENSORFLOW[1]} convert more op types."
+        return f"TensorFlow 2.12 to {dotted(LAST_TENSORFLOW)} convert more op types."
     if code == "unsupported_use" and tensorflow < DYNAMIC_SHAPES_SINCE:
-        return "TensorFlow 2.5 and later have a dynamic-shape mode, which lifts the limits on the batch axis."
+        since = dotted(DYNAMIC_SHAPES_SINCE)
+        return f"From TensorFlow {since} on, a dynamic-shape mode lifts the limits on the batch axis."
     if code == "denylisted" and (variable := SETTINGS["op_denylist"].variable_in(tensorflow)):
         return f"The list is in {variable}."
     if code == "needs_dynamic_shape" and tensorflow < (2, 8):
@@ -100,7 +107,7 @@ def _either_limit(code: str, run: Run) -> str:
         return ""
     return (
         f"If a segment of {DEFAULT_MINIMUM_SIZE} nodes or more was dropped, check whether"
-        " minimum_segment_size was raised or TF_TRT_MAX_ALLOWED_ENGINES was lowered: either can leave the"
+        f" minimum_segment_size was raised or {ENGINE_CAP_VARIABLE} was lowered: either can leave the"
         " same engines."
     )
 
@@ -108,6 +115,8 @@ def _either_limit(code: str, run: Run) -> str:
 def _to_confirm(run: Run) -> str:
     if run.predicted or (run.log is not None and run.log.is_verbose):
         return ""
+    if run.graph is None and run.log and (run.log.rejected or any(row.message for row in run.log.op_report)):
+        return ""  # with no model, the converter's word is all that there is
     if tensorflow_release(run) < (1, 13):
         return "This reason is inferred; TensorFlow logs its own only from 1.13 on."
     return (

@@ -7,7 +7,7 @@ from typing import AbstractSet, Callable, Hashable, List, Optional, Sequence
 from tftrt_board.analysis.reasons import evidence
 from tftrt_board.analysis.reasons.candidate import Rules
 from tftrt_board.analysis.reasons.dropping import find_limits, reconcile
-from tftrt_board.analysis.reasons.judge import DENYLISTED, Judge
+from tftrt_board.analysis.reasons.judge import Judge, denylisted
 from tftrt_board.analysis.reasons.refusals import Refusals
 from tftrt_board.analysis.reasons.segments import batch_labels, engine_segments, logged_segments
 from tftrt_board.analysis.reasons.suspects import Suspects
@@ -70,12 +70,15 @@ class Conversion:
         batches: Sequence[Optional[Hashable]] = [None] * len(accepted)
         if rules.compares_batches:
             batches = batch_labels(network.ops, accepted, self.shapes, together)
+            if not rules.after_grappler:  # which would have made weights of these, and those have no batch
+                folded = self._operands.constants
+                batches = [None if op.id in folded else batch for op, batch in zip(network.ops, batches)]
         return find_segments(network, accepted, batches, rules.counts_identities)
 
     def _apply_denylist(self, op_types: Sequence[str]) -> None:
         for op in self.graph.ops.values() if op_types else ():
             if op.type in op_types and op.engine is None and op.id not in self.refused:
-                self._refusals.infer(op, DENYLISTED)
+                self._refusals.infer(op, denylisted(self.rules))
 
     def _inferred_segments(self) -> List[Segment]:
         graph, refused = self.graph, self.refused

@@ -11,7 +11,7 @@ from tftrt_board.analysis.reasons.candidate import Refusal, Rules, misuse, wrong
 from tftrt_board.analysis.reasons.converters import all_converters
 from tftrt_board.analysis.reasons.validator import Operands, Validator, no_converter
 from tftrt_board.model.graph import Op
-from tftrt_board.model.settings import DYNAMIC_SHAPES_SINCE
+from tftrt_board.model.settings import DYNAMIC_SHAPES_SINCE, SETTINGS
 
 BRANCHING = frozenset(
     {
@@ -22,7 +22,6 @@ BRANCHING = frozenset(
 )
 _LOOP_STORAGE = ("TensorArray", "TensorList", "EmptyTensorList")
 
-DENYLISTED = Refusal("denylisted", "Its type was listed in TF_TRT_OP_DENYLIST.")
 _IN_FUNCTION = Refusal(
     "control_flow", "It is in the function of a While, If or Case op, which is not converted."
 )
@@ -57,6 +56,14 @@ _MESSAGES = [
         ),
     )
 ]
+
+
+def denylist_name(rules: Rules) -> str:
+    return SETTINGS["op_denylist"].variable_in(rules.tensorflow) or "the denylist"
+
+
+def denylisted(rules: Rules) -> Refusal:
+    return Refusal("denylisted", f"Its type was listed in {denylist_name(rules)}.")
 
 
 @functools.lru_cache(maxsize=4096)
@@ -117,7 +124,7 @@ class Judge:
         kind = message_kind(message)
         if kind == "graph_output" and op.call is None:
             return _OUTPUT if op.inputs else _INPUT
-        known = by_structure(op) or {"device": _ON_CPU, "denylisted": DENYLISTED}.get(kind)
+        known = by_structure(op) or {"device": _ON_CPU, "denylisted": denylisted(self.rules)}.get(kind)
         if known is not None:
             return known
         own = self._validator.refusal(op)

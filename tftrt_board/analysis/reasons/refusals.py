@@ -25,7 +25,6 @@ class Refusals:
         self.cleared: Set[str] = set()  # ops that the log shows to have been acceptable
         self._graph = graph
         self._judge = judge
-        self._inferred: Dict[Refusal, Reason] = {}
         # The op report's rows that name no node, by op type and kind of message.
         self._rows: Dict[str, Dict[str, List[OpReport]]] = {}
         native = [op for op in graph.ops.values() if op.engine is None and op.type != "Const"]
@@ -43,9 +42,7 @@ class Refusals:
             self._read_counts(native, report)
 
     def infer(self, op: Op, refusal: Refusal) -> None:
-        reason = self._inferred.get(refusal)
-        if reason is None:
-            reason = self._inferred[refusal] = Reason(refusal.code, "inferred", refusal.explanation)
+        reason = Reason(refusal.code, "inferred", refusal.explanation)
         if op.type in self._rows and op.call is None:
             fitting = [rows for found, rows in self._readings(op) if not found or found.code == reason.code]
             row = _only_row(fitting)

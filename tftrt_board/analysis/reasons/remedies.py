@@ -6,10 +6,11 @@ import re
 from typing import Optional
 
 from tftrt_board.analysis.reasons.advice import reason_wording
-from tftrt_board.model.graph import Op
+from tftrt_board.model.graph import Op, is_from_layout_pass
 from tftrt_board.model.run import Reason, Run
 
 _LAYER_NORM_NAME = re.compile(r"layer_?norm|(?<![a-z])ln(?![a-z])", re.IGNORECASE)
+_NO_SETTING_HELPS = ("no_converter", "unsupported_dtype", "unsupported_use")
 _ABOUT_SIZES = re.compile(r"computed at run time|does not know|(?:known|fixed) (?:height|shape)|to be known")
 
 _LAYER_NORM = (
@@ -24,11 +25,26 @@ _ALIGN_CORNERS = (
 _FIXED_SHAPES = (
     "Exporting with fixed input shapes can help, since sizes that are computed then become constants."
 )
+_FROM_LAYOUT_PASS = (
+    "It is not in your model: Grappler's layout pass added it, to reorder a size that is computed at run"
+    " time. Exporting with fixed input shapes, batch included, can let Grappler fold it away."
+)
 
 
 def op_advice(op: Op, reason: Reason, run: Run) -> str:
+    if op.type.startswith("DataFormat") and is_from_layout_pass(op) and reason.code in _NO_SETTING_HELPS:
+        return _FROM_LAYOUT_PASS
     own = _own_remedy(op, reason, run) if reason.code == "unsupported_use" else None
     return own or reason_wording(reason.code, run).advice
+
+
+def message_advice(op_type: str, message: Optional[str]) -> Optional[str]:
+    """Where there is only the converter's message about an op."""
+    if op_type.startswith("FusedBatchNorm") and "is_training" in (message or ""):
+        return f"{_LAYER_NORM} If it is a real batch norm instead: {_TRAINING}"
+    if op_type.startswith("DataFormat"):
+        return _FROM_LAYOUT_PASS
+    return _ALIGN_CORNERS if "align_corners" in (message or "") else None
 
 
 def _own_remedy(op: Op, reason: Reason, run: Run) -> Optional[str]:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from typing import AbstractSet, Dict, List, Optional, Sequence
 
 from tftrt_board.analysis.reasons.candidate import Refusal, Rules, misuse
+from tftrt_board.analysis.reasons.judge import denylist_name
 from tftrt_board.analysis.reasons.refusals import Refusals
 from tftrt_board.analysis.reasons.segments import batch_of
 from tftrt_board.analysis.reasons.validator import batch_inputs
@@ -16,11 +17,6 @@ from tftrt_board.model.graph import Op
 from tftrt_board.model.run import Run
 from tftrt_board.model.settings import DENYLIST_SINCE, DYNAMIC_SHAPES_SINCE
 
-_DENYLISTED = Refusal(
-    "denylisted",
-    "Ops of its type look acceptable and would have joined an engine, but none was converted."
-    " That points to TF_TRT_OP_DENYLIST.",
-)
 _BROADCAST = Refusal(
     "needs_dynamic_shape",
     "It would have joined the engine beside it, so the converter probably could not tell that its inputs"
@@ -41,6 +37,11 @@ class Suspects:
         self._types_in_engines = types_in_engines
         self._beside: Dict[str, List[str]] = defaultdict(list)  # the engines' ops that each feeds or reads
         self._causes: Dict[str, Refusal] = {}
+        self._denylisted = Refusal(
+            "denylisted",
+            "Ops of its type look acceptable and would have joined an engine, but none was converted."
+            f" That points to {denylist_name(rules)}.",
+        )
 
     def find(self, native: AbstractSet[str]) -> bool:
         """Look among these ops, and say whether there are any."""
@@ -62,9 +63,9 @@ class Suspects:
             for name, cause in self._causes.items()
             if any(segment_of[member] is segment_of[name] for member in self._beside[name])
         }
-        denied = {self._ops[name].type for name, cause in found.items() if cause is _DENYLISTED}
+        denied = {self._ops[name].type for name, cause in found.items() if cause is self._denylisted}
         # A denylist moves many ops at once, which may clear the other suspects.
-        return {name: _DENYLISTED for name in native if self._ops[name].type in denied} or found
+        return {name: self._denylisted for name in native if self._ops[name].type in denied} or found
 
     def _batch(self, op: Op) -> Optional[Dim]:
         return batch_of(op, self._shapes) if self._rules.compares_batches else None
@@ -76,7 +77,7 @@ class Suspects:
         if self._may_have_failed_to_broadcast(op):
             return _BROADCAST
         if self._may_be_denylisted(op):
-            return _DENYLISTED
+            return self._denylisted
         # Two unknown batch sizes that look alike here may not have to the converter.
         return None if isinstance(self._batch(op), Symbol) else _REFUSED
 

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import re
 from enum import Enum, auto
-from typing import Any, Dict, List, Mapping, NamedTuple, Optional, Tuple
+from typing import Any, Dict, List, Mapping, NamedTuple, Optional, Sequence, Tuple
 
 from tftrt_board.analysis.flatten.entry import has_engines, node_name
 from tftrt_board.analysis.reasons.evidence import tensorflow_release
+from tftrt_board.analysis.script.seen import seen_requests
 from tftrt_board.model.attrs import Attrs
 from tftrt_board.model.graph import ENGINE_OP, Dims, Graph, Op, Specs, TensorSpec, portable_name
 from tftrt_board.model.release import Release
 from tftrt_board.model.run import Run
-from tftrt_board.model.settings import DEFAULT_SIGNATURE, DYNAMIC_SHAPES_SINCE
+from tftrt_board.model.settings import DEFAULT_SIGNATURE
 from tftrt_board.model.stored import Signature, StoredModel
 
 _V1_SINCE = (1, 14)
@@ -29,6 +30,7 @@ class Input(NamedTuple):
     name: str  # a signature's key, or a frozen graph's tensor
     spec: TensorSpec
     given_shape: Optional[Dims]  # by the user
+    op_id: str = ""  # empty if serving does not read it
 
 
 class Target(NamedTuple):
@@ -38,11 +40,8 @@ class Target(NamedTuple):
     inputs: List[Input]
     outputs: List[str]  # the nodes of a frozen graph
     decodes_images: bool
+    seen_requests: Sequence[Mapping[str, Dims]] = ()  # the shapes of some inputs, by `Input.op_id`
     served_batch: int = 0  # the largest that a log shows
-
-    @property
-    def has_dynamic_shape_mode(self) -> bool:
-        return self.api is Api.V2 and self.tensorflow >= DYNAMIC_SHAPES_SINCE
 
 
 def target_of(run: Run, graph: Graph, specs: Specs) -> Target:
@@ -69,6 +68,7 @@ def target_of(run: Run, graph: Graph, specs: Specs) -> Target:
         sorted(inputs, key=lambda each: each.name),
         _output_nodes(graph),
         any(op.type in ("DecodeImage", "DecodeJpeg", "DecodePng") for op in graph.ops.values()),
+        seen_requests(run, graph),
     )
 
 
@@ -130,7 +130,7 @@ def _input(name: str, op: Op, run: Run, specs: Specs) -> Input:
     inferred = next(iter(specs[op.id]), TensorSpec())
     declared = op.attrs.get("shape")  # the inferred shape has the user's sizes in it
     shape = declared.shape if isinstance(declared, TensorSpec) else inferred.shape
-    return Input(name, TensorSpec(inferred.dtype, shape), run.input_shapes.get(op.id))
+    return Input(name, TensorSpec(inferred.dtype, shape), run.input_shapes.get(op.id), op.id)
 
 
 def _output_nodes(graph: Graph) -> List[str]:

@@ -10,6 +10,7 @@ from tftrt_board.analysis.script.target import Target
 from tftrt_board.model.settings import SETTINGS, Settings
 
 _PLAIN_KEYWORDS_SINCE = (2, 8)
+_STEADY_INPUT_ORDER_SINCE = (2, 5)
 _STRATEGY = "dynamic_shape_profile_strategy"
 _NEVER_BUNDLED = ("use_dynamic_shape", _STRATEGY)
 _OF_OTHER_APIS = ("input_saved_model_signature_key", "max_batch_size", "is_dynamic_op")
@@ -38,12 +39,18 @@ def load(folder):
 
     return run
 '''
-_CALIBRATION = "calibration_input_fn=lambda: map(as_tensors, calibration_inputs())"
+_IN_CONVERTERS_ORDER = '''
+def for_converter(inputs):
+    """This TensorFlow can order a model's inputs differently each time that it loads it."""
+    tensors = dict(zip(INPUTS, as_tensors(inputs)))
+    return tuple(tensors[each] for each in inputs_of(converter._saved_model.signatures[SIGNATURE]))
+'''
+_CALIBRATION = "calibration_input_fn=lambda: map({feed}, calibration_inputs())"
 _CONVERSION = """
 INPUTS = inputs_of(tf.saved_model.load(SOURCE).signatures[SIGNATURE])
 converter = {converter}
 converter.convert({calibration})
-converter.build(input_fn=lambda: (as_tensors(made_up_inputs(shapes)) for shapes in SHAPES))
+converter.build(input_fn=lambda: ({feed}(made_up_inputs(shapes)) for shapes in SHAPES))
 converter.save(DEST)
 """
 
@@ -56,10 +63,15 @@ def imports(target: Target) -> str:
 
 def sections(target: Target, settings: Settings) -> Iterator[str]:
     yield _HELPERS
+    feed = "as_tensors"
+    if len(target.inputs) > 1 and target.tensorflow < _STEADY_INPUT_ORDER_SINCE:
+        yield _IN_CONVERTERS_ORDER
+        feed = "for_converter"
     source = {"input_saved_model_dir": Code("SOURCE"), "input_saved_model_signature_key": Code("SIGNATURE")}
     yield _CONVERSION.format(
         converter=call("trt.TrtGraphConverterV2", {**source, **_keywords(target, settings)}),
-        calibration=_CALIBRATION if settings.is_calibrated else "",
+        calibration=_CALIBRATION.format(feed=feed) if settings.is_calibrated else "",
+        feed=feed,
     )
 
 

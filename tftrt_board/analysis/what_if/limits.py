@@ -6,7 +6,7 @@ from typing import List, Tuple
 
 from tftrt_board.analysis.reasons.conversion import Conversion
 from tftrt_board.analysis.reasons.dropping import Limits
-from tftrt_board.model.release import Release
+from tftrt_board.model.release import Release, dotted
 from tftrt_board.model.settings import (
     DEFAULT_CAP,
     DEFAULT_MINIMUM_SIZE,
@@ -28,7 +28,7 @@ def changed_limits(conversion: Conversion, change: Change, tensorflow: Release) 
     if change.max_engines is not None:
         cap = max(change.max_engines, NO_CAP)
         if cap != NO_CAP and tensorflow < ENGINE_CAP_SINCE:
-            notes.append("TensorFlow has an engine cap only from 2.9 on.")
+            notes.append(f"TensorFlow has an engine cap only from {dotted(ENGINE_CAP_SINCE)} on.")
     elif not limits.cap_is_known:
         assumed.append("no engine cap" if cap == NO_CAP else f"an engine cap of {cap}")
     if assumed and change:

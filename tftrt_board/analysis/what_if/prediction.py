@@ -9,13 +9,13 @@ from tftrt_board.analysis.reasons.candidate import Rules
 from tftrt_board.analysis.reasons.conversion import Conversion
 from tftrt_board.analysis.reasons.converters import usual_tensorrt
 from tftrt_board.analysis.reasons.dropping import dropped
-from tftrt_board.analysis.reasons.judge import BRANCHING, DENYLISTED, Judge
+from tftrt_board.analysis.reasons.judge import BRANCHING, Judge, denylisted
 from tftrt_board.analysis.segmenter import Segment, largest
 from tftrt_board.analysis.what_if.limits import changed_limits
 from tftrt_board.analysis.what_if.rebuild import with_engines
 from tftrt_board.model.graph import ENGINE_OP, Graph, Op
 from tftrt_board.model.memo import memoized_property
-from tftrt_board.model.release import LAST_TENSORFLOW
+from tftrt_board.model.release import LAST_TENSORFLOW, dotted
 from tftrt_board.model.run import Reason, Run
 from tftrt_board.model.settings import DYNAMIC_SHAPES_SINCE, Change, Settings
 
@@ -144,7 +144,8 @@ class Prediction:
             return rules
         if dynamic and rules.tensorflow < DYNAMIC_SHAPES_SINCE:
             self.notes.append(
-                "This TensorFlow has no dynamic-shape mode. The prediction is for TensorFlow 2.17."
+                "This TensorFlow has no dynamic-shape mode. The prediction is for TensorFlow "
+                f"{dotted(LAST_TENSORFLOW)}."
             )
             rules = rules._replace(tensorflow=LAST_TENSORFLOW, tensorrt=usual_tensorrt(LAST_TENSORFLOW))
         return rules._replace(use_dynamic_shape=dynamic, static_engines=False)
@@ -168,7 +169,7 @@ class Prediction:
         for op in ops.values():
             reason = self._rejudge(op, judge)
             if reason is None and op.type in denied:
-                reason = Reason(DENYLISTED.code, "inferred", DENYLISTED.explanation)
+                reason = Reason("denylisted", "inferred", denylisted(self._rules).explanation)
             if reason is not None:
                 refused[op.id] = reason
         return refused

@@ -7,7 +7,7 @@ from typing import Dict, List
 from tftrt_board.model.log import ConversionLog
 
 # Importing the rules registers them.
-from tftrt_board.readers.converter_log import conversion_rules, runtime_rules, setup_rules  # noqa: F401
+from tftrt_board.readers.converter_log import conversion_rules, crash_rules, runtime_rules, setup_rules  # noqa: F401
 from tftrt_board.readers.converter_log.lines import log_lines
 from tftrt_board.readers.converter_log.process import Process, first_rule, words_of_rules
 from tftrt_board.readers.converter_log.tracebacks import is_traceback_line
@@ -19,6 +19,7 @@ MARKERS = (
     "TF-TRT",
     "TRTEngine",
     "tf2tensorrt",
+    "DefaultLogger",
     "contrib/tensorrt",
     "contrib.tensorrt",
     "trt_convert",

@@ -15,6 +15,7 @@ from tftrt_board.model.log import (
     Replacement,
     Sign,
 )
+from tftrt_board.readers.converter_log.lines import BULLET
 from tftrt_board.readers.converter_log.process import ENGINE_NAME, Process, rule
 
 _STATUS_CODE = re.compile(r"^(?:Unimplemented|Invalid argument|Internal|Out of range|Not found|[A-Z_]{6,}): ")
@@ -83,7 +84,7 @@ def _report_total(process: Process, match: Match[str], quote: Quote) -> None:
     process.log.counts["refused"] = int(match[1])
 
 
-@rule(" -> ", r"- ([A-Z_]\w*) -> (\d{1,12})x$")
+@rule(" -> ", rf"{BULLET} ([A-Z_]\w*) -> (\d{{1,12}})x$")
 def _report_op(process: Process, match: Match[str], quote: Quote) -> None:
     if process.report_kind is None and not process.is_segmented:
         process.report_kind = "log"  # its heading was cut off
@@ -92,7 +93,7 @@ def _report_op(process: Process, match: Match[str], quote: Quote) -> None:
         process.log.op_report.append(process.reported_op)
 
 
-@rule("[Count: ", r"- \[Count: (\d{1,12})x\] (.*)")
+@rule("[Count: ", rf"{BULLET} \[Count: (\d{{1,12}})x\] (.*)")
 def _report_reason(process: Process, match: Match[str], quote: Quote) -> None:
     rows, op = process.log.op_report, process.reported_op
     if process.report_kind == "log" and op and rows:
@@ -205,10 +206,12 @@ def _layout_pass(process: Process, match: Match[str], quote: Quote) -> None:
         process.sign(Sign.LAYOUT_RAN if match[1] else Sign.LAYOUT_SKIPPED, quote)
 
 
-@rule("TensorRTOptimizer: ", r"TensorRTOptimizer: Graph size after: (\d{1,9}) nodes \(-(\d{1,9})\)")
+@rule("TensorRTOptimizer: ", r"TensorRTOptimizer: Graph size after: (\d{1,9}) nodes \((?:-(\d{1,9})|0)\)")
 def _converter_pass(process: Process, match: Match[str], quote: Quote) -> None:
-    if process.grappler_item in (None, "tf_graph") and "pass_after" not in process.log.counts:
-        after, removed = map(int, match.groups())
+    after, removed = int(match[1]), int(match[2] or 0)
+    # The pass removes nothing from an engine's own function, so such a line needs its heading.
+    is_about_the_model = process.grappler_item == "tf_graph" or (removed and process.grappler_item is None)
+    if is_about_the_model and "pass_after" not in process.log.counts:
         process.log.counts.update(pass_before=after + removed, pass_after=after)
 
 

@@ -26,6 +26,7 @@ _ENTITY = re.compile(r"&(?:gt|lt|quot|amp|#39|#x27);")
 # TensorFlow's C++ prefix. Within a line, it follows a progress bar or a line break that was lost in pasting.
 _NEXT_MESSAGE = re.compile(r"(?=\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d+: [IWEF] )")
 LONGEST_LINE = 10_000
+BULLET = r"[-*•]"  # TensorFlow prints the first, and a forum makes a list of such lines
 
 
 class Line(NamedTuple):

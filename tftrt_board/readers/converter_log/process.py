@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import Callable, Dict, FrozenSet, List, Match, Optional, Pattern, Set, Tuple
+from typing import Callable, Dict, FrozenSet, List, Match, Optional, Pattern, Sequence, Set, Tuple
 
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.limits import MAX_CONVERSIONS
@@ -21,7 +21,9 @@ from tftrt_board.readers.converter_log.tracebacks import FailedCall, TracebackRe
 ENGINE_NAME = r"(?P<engine>[\w./-]*\w)"
 
 _Handler = Callable[["Process", Match[str], Quote], None]
-_RULES: List[Tuple[str, Pattern[str], _Handler]] = []
+_Rule = Tuple[str, Pattern[str], _Handler]
+_RULES: List[_Rule] = []
+_CUT_RULES: List[_Rule] = []
 # Other logs have these too.
 _WEAK_SIGNS = {
     Sign.NO_GPU,
@@ -30,23 +32,28 @@ _WEAK_SIGNS = {
     Sign.LAYOUT_RAN,
     Sign.FROM_CONTRIB,
     Sign.SAVED,
+    Sign.PROFILES,
+    Sign.CRASHED,
 }
 _SIGNS_OF_A_CONVERSION = {Sign.CONVERTER_RAN, Sign.CONVERTER_MADE, Sign.REPORT_FILE}
 _MOST_REPEATS = 4  # of a keyword in a real line; with more, a pattern could take quadratic time
 
 
-def rule(keyword: str, pattern: str) -> Callable[[_Handler], _Handler]:
-    """The keyword is a cheap test that spares most lines the pattern."""
+def rule(keyword: str, pattern: str, is_cut: bool = False) -> Callable[[_Handler], _Handler]:
+    """The keyword is a cheap test that spares most lines the pattern.
+
+    A rule for a message that `is_cut` short applies only once wrapped lines have been joined.
+    """
 
     def register(handler: _Handler) -> _Handler:
-        _RULES.append((keyword, re.compile(pattern), handler))
+        (_CUT_RULES if is_cut else _RULES).append((keyword, re.compile(pattern), handler))
         return handler
 
     return register
 
 
-def first_rule(text: str) -> Optional[Tuple[_Handler, Match[str]]]:
-    for keyword, pattern, handler in _RULES:
+def first_rule(text: str, rules: Sequence[_Rule] = _RULES) -> Optional[Tuple[_Handler, Match[str]]]:
+    for keyword, pattern, handler in rules:
         if keyword in text and text.count(keyword) <= _MOST_REPEATS and (match := pattern.search(text)):
             return handler, match
     return None
@@ -84,7 +91,7 @@ class Process:
         ):
             return
         whole = Quote(self.log.path, line.number, text)
-        if found := first_rule(text):
+        if found := first_rule(text) or first_rule(text, _CUT_RULES):
             handler, match = found
             handler(self, match, Quote(self.log.path, line.number, text[match.start() :].strip()))
         if "contrib/tensorrt/" in text:

@@ -3,45 +3,62 @@
 from __future__ import annotations
 
 import re
-from typing import Match, Optional, Tuple
+from typing import Match, Optional, Sequence, Tuple
 
+from tftrt_board.model.graph import Dims
 from tftrt_board.model.log import Quote, RuntimeEvent, Sign, Trigger
 from tftrt_board.readers.converter_log.process import ENGINE_NAME, Process, rule
 
 _SHAPES = re.compile(r"\[\[\d[\d,\[\] ]*\]\]")
 _REFUSED_BATCH = re.compile(r"Batch size was: (\d{1,12}), but engine max batch size was: (\d{1,12})")
+_NO_PROFILE = "Profile not found"
 # How far apart the lines about one fallback lie at most. Other threads can log in between.
 _NEARBY_LINES = 20
 
 
 def _event_rule(
-    keyword: str, kind: str, pattern: str, detail: str, trigger: Trigger = Trigger.UNSTATED
+    keyword: str,
+    kind: str,
+    pattern: str,
+    detail: str,
+    trigger: Trigger = Trigger.UNSTATED,
+    is_cut: bool = False,
 ) -> None:
     def handle(process: Process, match: Match[str], quote: Quote) -> None:
         found = {key: value or "" for key, value in match.groupdict().items()}
         scope, _, engine = found.get("engine", "").rpartition("/")
-        shape = _first_shape(match[0])
-        batch = int(found["batch"][:12]) if found.get("batch") else shape[0] if shape else None
+        shapes = _input_shapes(match[0])
+        batch = int(found["batch"][:12]) if found.get("batch") else _batch_of(shapes)
         event = RuntimeEvent(
             kind, engine or None, detail.format(**found), quote, batch, process.speaker, scope, trigger
-        )._replace(first_input=shape)
+        )._replace(input_shapes=shapes)
         if kind == "build":
             process.builds[event.engine], process.tensorrt_error = event, None
         elif kind == "fallback":
             event = _with_cause(process, event)
             _name_the_last(process, event)
+        if match[0].startswith(_NO_PROFILE):
+            process.sign(Sign.PROFILES, quote)
         process.add_runtime(event)
 
-    rule(keyword, pattern)(handle)
+    rule(keyword, pattern, is_cut)(handle)
 
 
 def _fallback_rule(keyword: str, trigger: Trigger, pattern: str, detail: str) -> None:
     _event_rule(keyword, "fallback", pattern, detail, trigger)
 
 
-def _first_shape(text: str) -> Optional[Tuple[int, ...]]:
-    shapes = _SHAPES.search(text)
-    return tuple(map(int, re.findall(r"\d{1,12}", shapes[0].partition("]")[0]))) if shapes else None
+def _input_shapes(text: str) -> Tuple[Dims, ...]:
+    listed = _SHAPES.search(text)
+    shapes = re.findall(r"\[([\d, ]*)\]", listed[0]) if listed else []
+    return tuple(tuple(map(int, re.findall(r"\d{1,12}", shape))) for shape in shapes)
+
+
+def _batch_of(shapes: Sequence[Dims]) -> Optional[int]:
+    """0 for an input with no element, whichever of its sizes is to blame."""
+    if any(0 in shape for shape in shapes):
+        return 0
+    return shapes[0][0] if shapes and shapes[0] else None
 
 
 def _is_nearby(earlier: Quote, later: Quote) -> bool:
@@ -98,6 +115,12 @@ def _tensorrt_message(process: Process, match: Match[str], quote: Quote) -> None
     # The first of several errors is the cause, and the others follow from it.
     if is_error and not (first and _is_nearby(first, quote)):
         process.tensorrt_error = quote._replace(text=quote.text[len("DefaultLogger ") :])
+        process.sign(Sign.TENSORRT_ERROR, process.tensorrt_error)
+
+
+@rule("profile", r"Creating profiles with |Added optimization profile ")
+def _profiles(process: Process, match: Match[str], quote: Quote) -> None:
+    process.sign(Sign.PROFILES, quote)
 
 
 _NATIVE = rf"(?:Running|running|Retrying with|retrying with) native segment for ?{ENGINE_NAME}"
@@ -121,6 +144,20 @@ _fallback_rule(
     rf"Engine retrieval for (?P<what>batch size (?P<batch>\d+)|input shapes: .*?) failed(?:\.? {_NATIVE})?",
     "no engine could serve {what}",
 )
+_event_rule(
+    "Engine retrieval",
+    "fallback",
+    r"Engine retrieval for (?:batch size|input shapes).*",
+    "no engine could serve the input",
+    Trigger.NO_ENGINE,
+    is_cut=True,
+)
+_fallback_rule(
+    "User disallowed",
+    Trigger.UNSTATED,
+    r"User disallowed engine native segment execution",
+    "the request failed, since falling back was forbidden",
+)
 _fallback_rule(
     "engine batch", Trigger.NO_ENGINE, rf"Failed to get engine batch, {_NATIVE}", "no engine fits the batch"
 )
@@ -131,9 +168,9 @@ _fallback_rule(
     "no built engine fits the input, and allow_build_at_runtime is False",
 )
 _fallback_rule(
-    "Profile not found",
+    _NO_PROFILE,
     Trigger.NO_ENGINE,
-    r"Profile not found for input shapes (?P<shapes>\[.*\])",
+    rf"{_NO_PROFILE} for input shapes (?P<shapes>\[.*\])",
     "no profile covers the input shapes {shapes}",
 )
 _fallback_rule(
@@ -190,6 +227,12 @@ _event_rule(
     "build",
     rf"Building a new TensorRT engine for {ENGINE_NAME} (?:with )?"
     r"(?P<what>batch size (?P<batch>\d+)|input shapes: .*)",
+    "{what}",
+)
+_event_rule(
+    "Constructing a new",
+    "build",
+    rf"(?<![\w./-]){ENGINE_NAME} Constructing a new engine with (?P<what>batch size (?P<batch>\d+))",
     "{what}",
 )
 _NOT_BUILT = "not built before saving"

@@ -23,8 +23,12 @@ _BEFORE_CONVERTING = (
     r"|Should (?:not )?specify calibration_input_fn"
 )
 _CONVERTER_ERROR = re.compile(
-    rf"{_BEFORE_CONVERTING}|requires INT8 calibration|before build\(\)|build\(\) is not called"
+    rf"{_BEFORE_CONVERTING}|requires INT8 calibration|not support calibration"
+    r"|before build\(\)|build\(\) is not called"
 )
+# An error from a running graph gives its cause further down, just before the name of the node.
+_CAUSE_FOLLOWS = re.compile(r"Graph execution error:$|root error\(s\) found\.$")
+_NODE_NAME = re.compile(r"\[\[ ?(?:\{\{)?[Nn]ode")
 _RAISE_AT_ARROW = re.compile(r"-+> *\d+ +raise (\w+)\(f?[\"'](.*?)[\"']?\)?$")
 _SOURCE_AROUND_ARROW = re.compile(r"\s+\d+(?:\s|$)")
 _AFTER_CONVERTING = {"build", "save", "calibrate", "calib_graph_to_infer_graph"}
@@ -51,6 +55,8 @@ class TracebackReader:
         self._calls_converter = False
         self._is_chained = False
         self._is_ignored = False
+        self._unexplained: Optional[FailedCall] = None  # whose cause is yet to come
+        self._previous: Optional[Quote] = None
 
     def is_source_code(self, text: str) -> bool:
         """Of a kind that did not run: a notebook shows the lines around the one that failed."""
@@ -63,7 +69,10 @@ class TracebackReader:
         text = quote.text
         if _HEADER in text:
             self._header, self._functions, self._calls_converter = quote, [], False
+            self._unexplained = None
             return None
+        if self._unexplained:
+            return self._look_for_cause(self._unexplained, quote)
         if "above exception" in text:
             self._is_chained = True
         elif "Exception ignored in" in text:
@@ -90,9 +99,25 @@ class TracebackReader:
         is_ours = self._functions or self._calls_converter or _CONVERTER_ERROR.search(error)
         is_harmless = self._is_ignored or not _HARMLESS.isdisjoint(self._functions)
         call = self._call(error, quote) if is_ours and not is_harmless else None
-        self._header, self._functions = None, []
+        self._unexplained = call if _CAUSE_FOLLOWS.search(error) else None
+        self._header, self._functions, self._previous = None, [], None
         self._calls_converter = self._is_chained = self._is_ignored = False
         return call
+
+    def _look_for_cause(self, call: FailedCall, quote: Quote) -> Optional[FailedCall]:
+        previous, self._previous = self._previous, quote
+        node = _NODE_NAME.search(quote.text)
+        if node is None:
+            return None
+        self._unexplained = None
+        same_line = quote.text[: node.start()].strip()
+        cause = quote._replace(text=same_line) if same_line else previous
+        if cause is None:
+            return None
+        exception_type = call.failure.error.partition(":")[0]
+        said = re.sub(r"^\(\d+\) ", "", cause.text.strip())
+        failure = Failure(f"{exception_type}: {said}", cause._replace(text=said))
+        return call._replace(failure=failure, is_chained=True)
 
     def _call(self, error: str, quote: Quote) -> FailedCall:
         return FailedCall(

@@ -10,7 +10,7 @@ import itertools
 import re
 from typing import AbstractSet, Callable, Iterator, List, NamedTuple, Optional, Sequence, Tuple
 
-from tftrt_board.readers.converter_log.lines import LONGEST_LINE, Line
+from tftrt_board.readers.converter_log.lines import BULLET, LONGEST_LINE, Line
 
 _PREFIX = r"\[?\d{4}-\d\d-\d\d[ T]\d|[IWEF]\d{4} \d\d:|\[\d\d[/:]\d\d|(?:INFO|WARNING|ERROR):"
 _PREFIXED = re.compile(_PREFIX)
@@ -18,7 +18,7 @@ _OPENS_A_MESSAGE = re.compile(
     "|".join(
         (
             rf"\s*(?:{_PREFIX}|TF-TRT Warning|num_nodes)",
-            r"\s*(?:- (?:\w+(?: ->?|:|$)|\[Count|Total)|\[Op type|\w+\|)",  # the reports of refused ops
+            rf"\s*(?:{BULLET} (?:\w+(?: ->?|:|$)|\[Count|Total)|\[Op type|\w+\|)",  # the op reports
             r"\[\*\]|[#=-]{10}|TRTEngineO[Pp](?: Name|\S*  )",  # summary()
             r"\s*(?:File \"|Traceback|-+> ?\d+ |[\w.]+Error:)|\s{2,}\d+\b",
             r"\s*(?:\d+%\||\d+/\d+ +[\[━]|Epoch \d)",  # progress bars
