@@ -18,7 +18,7 @@ from tests.reasons.made_up import (
 from tftrt_board.analysis.flatten import flatten
 from tftrt_board.analysis.reasons import DROPPED, code_of_message, reason_wording
 from tftrt_board.catalog import load_run
-from tftrt_board.model.run import Recording
+from tftrt_board.model.run import Recording, Version
 from tftrt_board.model.settings import Change, Settings
 from tftrt_board.readers.converter_log import read_logs
 from tftrt_board.readers.models import read_model
@@ -173,6 +173,8 @@ def test_recorded_settings_settle_what_the_graph_cannot():
     assert codes(made.analysis(recording=capped))[dropped] == "engine_cap"
     denied = Recording(settings=Settings(op_denylist=("Relu",)))
     assert codes(made.analysis(recording=denied))[dropped] == "denylisted"
+    in_2_3 = altered(made.analysis(recording=denied), tensorflow=Version(2, 3, estimated=False))
+    assert "TF_TRT_OP_BLACKLIST" in in_2_3.reasons[dropped].explanation
 
 
 def test_a_count_that_is_off_by_one_is_not_taken_for_a_cap():
