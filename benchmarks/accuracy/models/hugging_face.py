@@ -72,7 +72,7 @@ HELD_OUT = [
     _text("pegasus", TARGET, **TWO_STACKS),
     _text("rembert", input_embedding_size=8, output_embedding_size=8, **ENCODER),
     _text("xglm", d_model=16, ffn_dim=32, num_layers=2, attention_heads=2),
-    _model("cvt", PIXELS, embed_dim=[8, 8, 16], num_heads=[1, 1, 2], depth=[1, 1, 1]),
+    _model("cvt", PIXELS, embed_dim=[8, 8, 16], num_heads=[1, 1, 2], depth=[1, 2, 3]),
     _model("deit", PIXELS, image_size=32, patch_size=8, **ENCODER),
     _model(
         "efficientformer", PIXELS, image_size=32, depths=[1, 2], hidden_sizes=[8, 16], dim=16, resolution=4
