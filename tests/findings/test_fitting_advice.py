@@ -8,6 +8,7 @@ from tests.reasons.made_up import Builder
 from tftrt_board.analysis.reasons import reason_wording
 from tftrt_board.analysis.reasons.remedies import op_advice
 from tftrt_board.catalog import load_run
+from tftrt_board.model.settings import Change
 
 
 def remedy(path, code):
@@ -71,3 +72,9 @@ def test_an_op_that_the_layout_pass_added_is_not_the_users_to_rewrite():
     added = [op for op in analysis.graph.ops.values() if op.type == "DataFormatVecPermute"]
     advice = {op_advice(op, analysis.reasons[op.id], analysis.run) for op in added}
     assert len(advice) == 1 and "not in your model" in advice.pop()
+
+
+def test_a_cap_predicted_for_a_release_without_one_is_still_named():
+    predicted = load_run(corpus("tf1.15-ssd")).what_if(Change(max_engines=2))
+    cap = next(finding for finding in predicted.findings if finding.code == "engine_cap")
+    assert cap.remedy.startswith("TF_TRT_MAX_ALLOWED_ENGINES=0 lifts the cap.")

@@ -8,6 +8,7 @@ from typing import Iterator, List, Optional, Sequence
 from tftrt_board.analysis.findings.context import WORTH_A_WARNING, CheckContext, ids, names
 from tftrt_board.analysis.findings.outcomes import after_the_plan, planned
 from tftrt_board.analysis.reasons.converters import converters
+from tftrt_board.analysis.reasons.evidence import rules_of
 from tftrt_board.analysis.wording import plural, tally
 from tftrt_board.model.graph import Op
 from tftrt_board.model.run import Finding
@@ -65,7 +66,7 @@ def _nms_remedy(context: CheckContext, nms: Sequence[Op]) -> str:
         if prediction and combined[0].id not in prediction.native_reasons:
             return f"{_COMBINED_NMS} converts under the plan."
         return f"{context.reasons[combined[0].id].explanation} {apart}"
-    rules = context.analysis.conversion.rules
+    rules = rules_of(context.run, context.graph)
     converter = converters(rules.tensorflow, rules.tensorrt).get(_COMBINED_NMS)
     if converter is None:
         return apart

@@ -12,7 +12,7 @@ from tftrt_board.analysis.wording import listing, plural, tally
 from tftrt_board.model.graph import Op, is_from_layout_pass
 from tftrt_board.model.log import Sign
 from tftrt_board.model.run import Finding, Need
-from tftrt_board.model.settings import NO_CAP, SETTINGS, Change
+from tftrt_board.model.settings import ENGINE_CAP_VARIABLE, NO_CAP, Change
 
 ASK_THE_PLAN = "The plan of the real run weighs that against the engines that it adds."
 
@@ -93,12 +93,11 @@ def engine_cap(context: CheckContext) -> Optional[Finding]:
 
 
 def _cap_remedy(context: CheckContext, outcome: Optional[Outcome]) -> str:
-    variable = SETTINGS["max_engines"].variable_in(context.analysis.conversion.rules.tensorflow)
     prediction = after_the_plan(context)
     if prediction is None:
-        return f"{variable}={NO_CAP} lifts the cap. {ASK_THE_PLAN}"
+        return f"{ENGINE_CAP_VARIABLE}={NO_CAP} lifts the cap. {ASK_THE_PLAN}"
     if planned(context, "max_engines"):
-        return f"Follow the plan, which lifts the cap with {variable}={NO_CAP}. {outcome}"
+        return f"Follow the plan, which lifts the cap with {ENGINE_CAP_VARIABLE}={NO_CAP}. {outcome}"
     still_cuts = any(reason.code == "engine_cap" for reason in prediction.native_reasons.values())
     if outcome and not still_cuts:
         return f"Follow the plan, under which the cap cuts nothing. {outcome}"

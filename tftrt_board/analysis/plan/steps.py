@@ -13,7 +13,7 @@ from tftrt_board.analysis.what_if import Prediction
 from tftrt_board.analysis.wording import plural
 from tftrt_board.model.limits import describe_bytes
 from tftrt_board.model.run import Finding
-from tftrt_board.model.settings import NO_CAP, SETTINGS, Settings
+from tftrt_board.model.settings import ENGINE_CAP_VARIABLE, NO_CAP, SETTINGS, Settings
 
 if TYPE_CHECKING:
     from tftrt_board.analysis.analysis import Analysis
@@ -64,9 +64,8 @@ def placement_steps(
             f"Implicit batch mode refuses {plural(refused, 'op')}, and each cuts the segments around it.",
         )
     if planned.max_engines != present.max_engines:
-        variable = SETTINGS["max_engines"].variable_in(analysis.conversion.rules.tensorflow)
         yield Step(
-            f"Lift the cap of {plural(present.max_engines or 0, 'engine')}: {variable}={NO_CAP}.",
+            f"Lift the cap of {plural(present.max_engines or 0, 'engine')}: {ENGINE_CAP_VARIABLE}={NO_CAP}.",
             f"The model falls into {prediction.engine_count:,} segments that are worth an engine.",
         )
     before, after = present.minimum_segment_size or 0, planned.minimum_segment_size or 0
