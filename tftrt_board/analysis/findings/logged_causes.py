@@ -211,7 +211,8 @@ def _unblocking(context: CheckContext, rows: List[Refused]) -> str:
     sentences = []
     if denied:
         variable = SETTINGS["op_denylist"].variable_in(tensorflow_release(context.run))
-        sentences.append(f"Take {listing(denied)} off the denylist, {variable}, if you can.")
+        denylist = f"the denylist, {variable}" if variable else "the denylist"
+        sentences.append(f"Take {listing(denied)} off {denylist}, if you can.")
     if others:
         worst = next((row for row in others if row.code != "unknown"), others[0])
         own = message_advice(worst.op_type, worst.message)
