@@ -55,7 +55,7 @@ def test_an_export_works_offline(page, logdir, tmp_path):
         tab.panel(panel)
         expect(tab.rows.first).to_be_visible()
     tab.panel("Findings")
-    predict = tab.button("Show the predicted result").first
+    predict = tab.button("Show the prediction for dynamic shapes and no cap").first
     expect(predict).to_be_disabled()
     expect(predict).to_have_attribute("title", re.compile("needs the server"))
 
