@@ -158,7 +158,9 @@ def test_recorded_latencies_and_labels(open_tab):
     expect(tab.verdict).to_contain_text(re.compile("Preview.*Made-up times"))
 
 
-@pytest.mark.parametrize("run, text", [("failed", "ran out of memory"), ("alone.log", "A log with no model")])
+@pytest.mark.parametrize(
+    "run, text", [("failed", "ran out of memory"), ("alone.log", "The log puts 5% of the nodes in TensorRT")]
+)
 def test_a_run_with_no_graph(open_tab, run, text):
     tab = open_tab(run)
     expect(tab.root.locator("header")).to_contain_text(text)
