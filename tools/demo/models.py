@@ -13,7 +13,7 @@ def resnet() -> Any:
     return keras.applications.ResNet50(weights=None)
 
 
-def style_transfer() -> Any:
+def style_transfer(residual_blocks: int = 5) -> Any:
     """Reflection padding has no converter, so each convolution ends up in an engine of its own."""
 
     def convolve(x: Any, name: str, filters: int, size: int, stride: int = 1) -> Any:
@@ -25,7 +25,7 @@ def style_transfer() -> Any:
     image = x = keras.Input((256, 256, 3), name="image")
     for index, (filters, size, stride) in enumerate([(32, 9, 1), (64, 3, 2), (128, 3, 2)]):
         x = layers.ReLU(name=f"down{index}_relu")(convolve(x, f"down{index}", filters, size, stride))
-    for name in (f"residual{index}" for index in range(5)):
+    for name in (f"residual{index}" for index in range(residual_blocks)):
         branch = layers.ReLU(name=f"{name}_relu")(convolve(x, f"{name}a", 128, 3))
         x = layers.Add(name=f"{name}_add")([x, convolve(branch, f"{name}b", 128, 3)])
     for index, filters in enumerate([64, 32]):
