@@ -1,0 +1,1 @@
+"""Rewrites a model so that TF-TRT takes more of it."""

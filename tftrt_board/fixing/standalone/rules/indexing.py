@@ -1,0 +1,97 @@
+"""Indices of the wrong type, and gathers that the converter lacks."""
+
+from ..sizes import least_elements
+from ..values import FLOATS, INTEGERS, NUMBERS, Site, Value, numbers, require
+from ..writer import Writer
+from .logic import moved_again
+from .table import Replacement, rule
+
+_INT32_LIMIT = 2**31
+_RESHAPES = ("ExpandDims", "Squeeze", "Reshape", "Transpose", "StridedSlice")
+
+
+def _narrowed(new: Writer, indices: Value) -> Value:
+    """As int32, for indices that are known to fit. The cast goes as far back as it can, or away."""
+    if indices.dtype == "int32":
+        return indices
+    cast, reshape = indices.made_by("Cast"), indices.made_by(*_RESHAPES)
+    if cast and cast.inputs[0].dtype == "int32":
+        return cast.inputs[0]
+    if reshape:
+        return moved_again(new, reshape, _narrowed(new, reshape.inputs[0]))
+    search = indices.made_by("ArgMax", "ArgMin")
+    if search:
+        return new.op(search.type, *search.inputs, output_type="int32")
+    return new.cast(indices, "int32")
+
+
+@rule("GatherV2")
+def int32_indices(site: Site) -> Replacement:
+    """A gather takes int32 indices in place of int64, since its table is small enough."""
+    table, indices, axis = site.inputs[0], site.inputs[1], site.inputs[2].integer
+    require(indices.dtype == "int64" and table.length(axis) < _INT32_LIMIT)
+    batch_dims = site.attrs.get("batch_dims", 0)
+    return lambda new: new.op("GatherV2", table, _narrowed(new, indices), axis, batch_dims=batch_dims)
+
+
+@rule("ArgMax ArgMin", dtypes=FLOATS)
+def int32_search(site: Site) -> Replacement:
+    """ArgMax or ArgMin puts out int32, and only the cast to int64 stays native."""
+    x, axis = site.inputs[0], site.inputs[1].integer
+    require(site.attrs.get("output_type", "int64") == "int64" and x.length(axis) < _INT32_LIMIT)
+    return lambda new: new.cast(new.op(site.type, x, axis, output_type="int32"), "int64")
+
+
+@rule("Cast", dtypes=INTEGERS)
+def double_cast(site: Site) -> Replacement:
+    """A cast of a cast becomes one cast, or none, where the first one loses nothing."""
+    x, wanted = site.inputs[0], site.attrs["DstT"]
+    first, search = x.made_by("Cast"), x.made_by("ArgMax", "ArgMin")
+    if search and x.dtype == "int64" and wanted == "int32":
+        require(search.inputs[0].length(search.inputs[1].integer) < _INT32_LIMIT)
+        return lambda new: _narrowed(new, x)
+    require(first and first.inputs[0].dtype in ("bool", "int32") and wanted in NUMBERS)
+    assert first
+    return lambda new: new.cast(first.inputs[0], wanted)
+
+
+@rule("Max Mean Min Prod Sum")
+def int32_axes(site: Site) -> Replacement:
+    """A reduction takes its axes as int32."""
+    x, axes = site.inputs[0], site.inputs[1].integers
+    require(site.inputs[1].dtype == "int64")
+    return lambda new: new.op(site.type, x, axes, keep_dims=site.attrs.get("keep_dims", False))
+
+
+@rule("GatherNd")
+def gather_by_coordinates(site: Site) -> Replacement:
+    """A gather by coordinates becomes a gather from the flattened table."""
+    table, coordinates = site.inputs
+    depth = coordinates.length(-1)
+    require(0 < depth <= table.rank)
+    inner = numbers(table.dims[1:depth])
+    require(coordinates.dtype == "int32" or table.length(0) * least_elements(inner) < _INT32_LIMIT)
+    strides = [least_elements(inner[axis:]) for axis in range(depth)]
+
+    def replacement(new: Writer) -> Value:
+        offsets = new.op("Sum", new.op("Mul", _narrowed(new, coordinates), strides), [-1])
+        return new.op("GatherV2", new.reshape(table, [-1, *new.extents(table)[depth:]]), offsets, 0)
+
+    return replacement
+
+
+@rule("GatherV2")
+def batched_gather(site: Site) -> Replacement:
+    """A gather with several batch axes becomes one with a single batch axis."""
+    table, indices = site.inputs[:2]
+    axis, batch_dims = table.axis(site.inputs[2].integer), site.attrs.get("batch_dims", 0)
+    batch_dims += indices.rank if batch_dims < 0 else 0
+    require(batch_dims > 1 and indices.rank >= batch_dims)
+
+    def replacement(new: Writer) -> Value:
+        of_table, of_indices = new.extents(table), new.extents(indices)[batch_dims:]
+        merged = new.reshape(table, [-1, *of_table[batch_dims:]]), new.reshape(indices, [-1, *of_indices])
+        y = new.op("GatherV2", *merged, axis - batch_dims + 1, batch_dims=1)
+        return new.reshape(y, [*of_table[:axis], *of_indices, *of_table[axis + 1 :]])
+
+    return replacement

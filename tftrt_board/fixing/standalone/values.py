@@ -1,0 +1,100 @@
+"""What a rule can know about an op and its inputs. All of it is proven, for every input of the model."""
+
+from typing import AbstractSet, Any, Callable, Mapping, NamedTuple, Optional, Sequence, Tuple
+
+from .sizes import Size, known
+
+FLOATS = ("float32", "float16")
+NUMBERS = (*FLOATS, "int32")  # the types that an engine computes with
+INTEGERS = ("int32", "int64")
+MAX_ENTRIES = 64
+
+
+class Unproven(Exception):
+    """A rule asked for something that is not known, so it leaves its op alone."""
+
+
+class Value:
+    """One tensor."""
+
+    def __init__(self, dtype: str, shape: Optional[Sequence[Size]], is_constant: bool = False) -> None:
+        self.dtype = dtype
+        self.shape = None if shape is None else tuple(shape)
+        self.is_constant = is_constant
+        self.entries: Optional[Tuple[Size, ...]] = None  # of a short integer tensor, flat
+        self.origin: Optional[Site] = None  # the op that made it, before any rule replaced that
+        # Only the rewriter fills in the rest.
+        self.name = ""
+        self.data: Any = None  # of a constant: an eager tensor, or a variable that nothing writes
+        self.tensor: Any = None  # in the new graph. A constant gets one when an op first reads it
+        self.contents: Optional[Value] = None  # of a handle to a variable that nothing writes
+        self.items: Optional[Tuple[Optional[Callable[[], Value]], ...]] = None  # of a list of tensors
+
+    @property
+    def dims(self) -> Tuple[Size, ...]:
+        if self.shape is None:
+            raise Unproven
+        return self.shape
+
+    @property
+    def rank(self) -> int:
+        return len(self.dims)
+
+    @property
+    def sizes(self) -> Tuple[Size, ...]:
+        """Its entries, some of which may be open."""
+        if self.entries is None:
+            raise Unproven
+        return self.entries
+
+    @property
+    def integers(self) -> Tuple[int, ...]:
+        return numbers(self.sizes)
+
+    @property
+    def integer(self) -> int:
+        require(len(self.integers) == 1)
+        return self.integers[0]
+
+    def axis(self, axis: int) -> int:
+        """Counted from the front."""
+        require(-self.rank <= axis < self.rank)
+        return axis % self.rank
+
+    def length(self, axis: int) -> int:
+        return numbers([self.dims[self.axis(axis)]])[0]
+
+    def made_by(self, *op_types: str) -> Optional["Site"]:
+        return self.origin if self.origin and self.origin.type in op_types else None
+
+
+class Site(NamedTuple):
+    """One op. An attribute that has its default value may be missing."""
+
+    type: str
+    inputs: Sequence[Value]
+    attrs: Mapping[str, Any]
+    tensorflow: Tuple[int, int]
+    used_outputs: AbstractSet[int] = frozenset([0])
+
+    @property
+    def channels_first(self) -> bool:
+        return str(self.attrs.get("data_format", "")).startswith("NC")
+
+    def channel_axis(self, rank: int) -> int:
+        return 1 if self.channels_first else rank - 1
+
+    def spatial_axes(self, rank: int) -> range:
+        return range(2, rank) if self.channels_first else range(1, rank - 1)
+
+
+def require(condition: object) -> None:
+    if not condition:
+        raise Unproven
+
+
+def numbers(sizes: Sequence[Size]) -> Tuple[int, ...]:
+    found = known(sizes)
+    if found is None:
+        raise Unproven
+    return found

@@ -1,0 +1,117 @@
+"""The words in which a rule writes its replacement."""
+
+import abc
+from typing import Any, List, Sequence, Tuple, Union
+
+from .cuts import INDEX, RANGE, WHOLE, Cut
+from .sizes import known
+from .values import Value
+
+Extent = Union[int, Value]  # a size, as a number or as a scalar tensor
+
+GATHERS_CONSTANT_INDICES_SINCE = (2, 8)
+_MOST_SLICES = 4  # beyond that, one gather is less work
+
+
+class Writer(abc.ABC):
+    """Every op goes through the partial evaluator, so what is constant is folded, and other rules apply."""
+
+    tensorflow: Tuple[int, int]
+
+    @abc.abstractmethod
+    def op(self, op_type: str, *inputs: Any, **attrs: Any) -> Value:
+        """The op's first output. Numbers and lists become constants of the type that the op needs."""
+
+    @abc.abstractmethod
+    def constant(self, data: Any, dtype: str) -> Value: ...
+
+    @abc.abstractmethod
+    def note_added_flops(self, flops: int) -> None:
+        """For a replacement that does much more arithmetic than its op."""
+
+    def extents(self, x: Value) -> List[Extent]:
+        return [dim if isinstance(dim, int) else self.extent(x, axis) for axis, dim in enumerate(x.dims)]
+
+    def extent(self, x: Value, axis: int) -> Value:
+        return self.pick(self.op("Shape", x), 0, axis)
+
+    def vector(self, extents: Sequence[Extent]) -> Value:
+        if all(isinstance(extent, int) for extent in extents):
+            return self.constant(extents, "int32")
+        return self.op("Pack", extents)
+
+    def reshape(self, x: Value, extents: Sequence[Extent]) -> Value:
+        return self.op("Reshape", x, self.vector(extents))
+
+    def along(self, vector: Value, axis: int, rank: int) -> Value:
+        """A vector, shaped to broadcast along one axis."""
+        return self.reshape(vector, [-1 if each == axis else 1 for each in range(rank)])
+
+    def filled(self, extents: Sequence[Extent], value: Value) -> Value:
+        return self.op("Fill", self.vector(extents), value)
+
+    def cast(self, x: Value, dtype: str) -> Value:
+        return x if x.dtype == dtype else self.op("Cast", x, DstT=dtype)
+
+    def concat(self, parts: Sequence[Value], axis: int) -> Value:
+        return parts[0] if len(parts) == 1 else self.op("ConcatV2", parts, axis)
+
+    def cut(self, x: Value, cuts: Sequence[Cut]) -> Value:
+        """`cuts` have no new axis and no open size."""
+        if all(cut == WHOLE for cut in cuts):
+            return x
+
+        def mask(bits: Sequence[bool]) -> int:
+            return sum(bit << position for position, bit in enumerate(bits))
+
+        return self.op(
+            "StridedSlice",
+            x,
+            [cut.begin or 0 for cut in cuts],
+            [(cut.begin or 0) + 1 if cut.kind == INDEX else cut.end or 0 for cut in cuts],
+            [cut.step for cut in cuts],
+            begin_mask=mask([cut.begin is None for cut in cuts]),
+            end_mask=mask([cut.kind == RANGE and cut.end is None for cut in cuts]),
+            shrink_axis_mask=mask([cut.kind == INDEX for cut in cuts]),
+        )
+
+    def cut_axis(self, x: Value, axis: int, cut: Cut) -> Value:
+        return self.cut(x, [*[WHOLE] * axis, cut])
+
+    def part(self, x: Value, axis: int, begin: int, end: int) -> Value:
+        return self.cut_axis(x, axis, Cut(RANGE, begin, end))
+
+    def pick(self, x: Value, axis: int, index: int) -> Value:
+        return self.cut_axis(x, axis, Cut(INDEX, index))
+
+    def take(self, x: Value, axis: int, indices: Sequence[int]) -> Value:
+        """Negative indices count from the end, and every index must exist."""
+        length = known([x.dims[axis]])
+        if length:
+            indices = [index % length[0] for index in indices]
+        elif min(indices) < 0:
+            from_end = self.op("Mul", self.extent(x, axis), [int(index < 0) for index in indices])
+            return self.op("GatherV2", x, self.op("AddV2", from_end, indices), axis)
+        runs = _runs(indices)
+        if len(runs) > _MOST_SLICES and self.tensorflow >= GATHERS_CONSTANT_INDICES_SINCE:
+            return self.op("GatherV2", x, self.constant(indices, "int32"), axis)
+        return self.concat([self.cut_axis(x, axis, _cut_for(run)) for run in runs], axis)
+
+
+def _runs(indices: Sequence[int]) -> List[List[int]]:
+    """Stretches that count up or down by one."""
+    runs: List[List[int]] = []
+    for index in indices:
+        run = runs[-1] if runs else []
+        steps = (run[1] - run[0],) if len(run) > 1 else (1, -1)
+        if run and index - run[-1] in steps:
+            run.append(index)
+        else:
+            runs.append([index])
+    return runs
+
+
+def _cut_for(run: Sequence[int]) -> Cut:
+    step = -1 if run[-1] < run[0] else 1
+    end = run[-1] + step
+    return Cut(RANGE, run[0], None if end < 0 else end, step)
