@@ -4,11 +4,11 @@ import functools
 import itertools
 import operator
 from collections import Counter
-from typing import Dict, Iterable, Optional, Tuple, Union
+from typing import Dict, Hashable, Iterable, Optional, Tuple, Union
 
-_Product = Tuple[int, ...]  # of unknowns, by number, sorted
+_Product = Tuple[int, ...]  # of unknowns, by number, sorted. One that can be negative has a negative number
 _Terms = Dict[_Product, int]
-_numbers = itertools.count()
+_numbers = itertools.count(1)
 
 
 class OpenSize:
@@ -58,6 +58,21 @@ def _sum(terms: Iterable[Tuple[_Product, int]]) -> Size:
         totals[unknowns] += factor
     remaining = {unknowns: factor for unknowns, factor in totals.items() if factor}
     return OpenSize(remaining) if any(remaining) else remaining.get((), 0)
+
+
+def any_integer() -> OpenSize:
+    """A new unknown that, unlike the length of an axis, can be negative."""
+    return OpenSize({(-next(_numbers),): 1})
+
+
+@functools.lru_cache(maxsize=None)
+def length_from(*recipe: Hashable) -> OpenSize:
+    """An unknown length, which is the same wherever it is worked out in the same way."""
+    return OpenSize()
+
+
+def is_never_negative(size: Size) -> bool:
+    return all(factor >= 0 and min(unknowns, default=1) > 0 for unknowns, factor in _terms(size).items())
 
 
 def product(sizes: Iterable[Size]) -> Size:

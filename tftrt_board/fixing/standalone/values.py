@@ -67,6 +67,13 @@ class Value:
     def made_by(self, *op_types: str) -> Optional["Site"]:
         return self.origin if self.origin and self.origin.type in op_types else None
 
+    def maker(self, *op_types: str) -> "Site":
+        """For a rule that needs it to be made by one of these."""
+        site = self.made_by(*op_types)
+        if site is None:
+            raise Unproven
+        return site
+
 
 class Site(NamedTuple):
     """One op. An attribute that has its default value may be missing."""

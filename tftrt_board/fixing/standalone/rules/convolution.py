@@ -12,7 +12,7 @@ from .table import Replacement, rule
 
 _DEPTHWISE = "DepthwiseConv2dNative"
 _CONVOLUTIONS = ("Conv2D", "Conv3D", _DEPTHWISE)
-_MOST_GROUPS = 64
+_MOST_GROUPS = 256
 _MOST_PATCH_VALUES = 4096  # the identity filter has the square of this
 
 
@@ -97,21 +97,14 @@ class _Blocked(NamedTuple):
 
 def _blocked_convolution(y: Value) -> _Blocked:
     squeeze = y.made_by("Squeeze")
-    convolution = (squeeze.inputs[0] if squeeze else y).made_by(*_CONVOLUTIONS)
-    require(convolution)
-    assert convolution
+    convolution = (squeeze.inputs[0] if squeeze else y).maker(*_CONVOLUTIONS)
     x, added_axis = convolution.inputs[0], None
     if squeeze:
-        expand = x.made_by("ExpandDims")
-        require(expand)
-        assert expand
+        expand = x.maker("ExpandDims")
         added_axis = x.axis(expand.inputs[1].integer)
         require([x.axis(axis) for axis in squeeze.attrs.get("squeeze_dims", ())] == [added_axis])
         x = expand.inputs[0]
-    to_batch = x.made_by("SpaceToBatchND")
-    require(to_batch)
-    assert to_batch
-    return _Blocked(convolution, to_batch, added_axis)
+    return _Blocked(convolution, x.maker("SpaceToBatchND"), added_axis)
 
 
 @rule("BatchToSpaceND", dtypes=FLOATS)

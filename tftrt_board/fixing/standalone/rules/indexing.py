@@ -46,13 +46,13 @@ def int32_search(site: Site) -> Replacement:
 def double_cast(site: Site) -> Replacement:
     """A cast of a cast becomes one cast, or none, where the first one loses nothing."""
     x, wanted = site.inputs[0], site.attrs["DstT"]
-    first, search = x.made_by("Cast"), x.made_by("ArgMax", "ArgMin")
+    search = x.made_by("ArgMax", "ArgMin")
     if search and x.dtype == "int64" and wanted == "int32":
         require(search.inputs[0].length(search.inputs[1].integer) < _INT32_LIMIT)
         return lambda new: _narrowed(new, x)
-    require(first and first.inputs[0].dtype in ("bool", "int32") and wanted in NUMBERS)
-    assert first
-    return lambda new: new.cast(first.inputs[0], wanted)
+    source = x.maker("Cast").inputs[0]
+    require(source.dtype in ("bool", "int32") and wanted in NUMBERS)
+    return lambda new: new.cast(source, wanted)
 
 
 @rule("Max Mean Min Prod Sum")

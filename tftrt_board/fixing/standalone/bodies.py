@@ -1,0 +1,139 @@
+"""A graph or a function, read as nodes in an order in which they can run."""
+
+from collections import defaultdict
+from typing import Dict, Iterable, Iterator, List, Mapping, NamedTuple, Optional, Sequence, Set, Union
+
+from .definitions import RawAttrs
+
+
+class Port(NamedTuple):
+    node: str
+    number: int
+
+
+class Node(NamedTuple):
+    name: str
+    type: str
+    inputs: Sequence[Port]
+    controls: Sequence[str]
+    attrs: RawAttrs
+    device: str
+
+    @property
+    def sources(self) -> List[str]:
+        return [*(port.node for port in self.inputs), *self.controls]
+
+
+class Loop(NamedTuple):
+    """Both take the loop's variables. One gives whether to go on, and the other their next values."""
+
+    condition: "Body"
+    step: "Body"
+
+
+class Frame:
+    """A loop in TensorFlow 1's form: all the nodes from its Enters to its Exits."""
+
+    def __init__(self, enters: Sequence[Node], readers: Mapping[str, Sequence[Node]]) -> None:
+        def reading(nodes: Iterable[Node], op_type: str) -> Dict[str, Node]:
+            """By the name of the node that each one reads."""
+            pairs = ((node.name, reader) for node in nodes for reader in readers.get(node.name, ()))
+            return {name: each for name, each in pairs if each.type == op_type and each.inputs[0].node == name}
+
+        self._changing = [enter for enter in enters if not enter.attrs["is_constant"].b]
+        self._unchanging = [enter for enter in enters if enter.attrs["is_constant"].b]
+        self.enters = [*self._changing, *self._unchanging]
+        self._merges = reading(self._changing, "Merge")
+        self._switches = reading(self._merges.values(), "Switch")
+        self._exits = reading(self._switches.values(), "Exit")
+        ends = {node.name for node in self._exits.values()}
+        self.members: Dict[str, Node] = {}
+        pending = list(enters)
+        while pending:
+            node = pending.pop()
+            if node.name not in self.members:
+                self.members[node.name] = node
+                pending += () if node.name in ends else readers.get(node.name, ())
+
+    @property
+    def name(self) -> str:
+        return self.enters[0].name
+
+    @property
+    def sources(self) -> List[str]:
+        return [name for node in self.members.values() for name in node.sources if name not in self.members]
+
+    @property
+    def exits(self) -> Dict[str, int]:
+        """For each Exit, which of the loop's variables it puts out."""
+        switches = (self._switches.get(merge.name) for merge in self._merges.values())
+        exits = (self._exits.get(switch.name) if switch else None for switch in switches)
+        return {node.name: index for index, node in enumerate(exits) if node}
+
+    def loop(self) -> Optional[Loop]:
+        """None if something has rearranged the nodes since TensorFlow made them."""
+        merges = list(self._merges.values())
+        conditions = {switch.inputs[1] for switch in self._switches.values()}
+        if len(conditions) != 1 or len(merges) != len(self._changing):
+            return None
+        arguments = [node.name for node in (*merges, *self._unchanging)]
+        borders = {*arguments, *self.exits, *(enter.name for enter in self._changing)}
+        inside = {name: node for name, node in self.members.items() if name not in borders}
+        if not {source for node in inside.values() for source in node.sources} <= {*inside, *arguments}:
+            return None
+        following = [*(merge.inputs[1] for merge in merges), *(Port(each.name, 0) for each in self._unchanging)]
+        return Loop(Body(inside, arguments, list(conditions)), Body(inside, arguments, following))
+
+
+Step = Union[Node, Frame]
+
+
+class Body:
+    def __init__(
+        self,
+        nodes: Mapping[str, Node],
+        arguments: Sequence[str],
+        outputs: Sequence[Port],
+        control_outputs: Sequence[str] = (),
+    ) -> None:
+        self.arguments = arguments
+        self.outputs = outputs
+        self.control_outputs = control_outputs
+        step_of: Dict[str, Step] = {**nodes, **_outermost_frames(nodes)}
+        wanted = [*(port.node for port in outputs), *control_outputs]
+        self.steps = list(_in_order(step_of, wanted, done=set(arguments)))
+        self.used_ports: Dict[str, Set[int]] = defaultdict(set)
+        for port in (*outputs, *(port for node in self.nodes() for port in node.inputs)):
+            self.used_ports[port.node].add(port.number)
+
+    def nodes(self) -> Iterator[Node]:
+        """Only those that the outputs need."""
+        for step in self.steps:
+            yield from step.members.values() if isinstance(step, Frame) else [step]
+
+
+def _outermost_frames(nodes: Mapping[str, Node]) -> Dict[str, Frame]:
+    """By the names of their members."""
+    enters: Dict[bytes, List[Node]] = defaultdict(list)
+    readers: Dict[str, List[Node]] = defaultdict(list)
+    for node in nodes.values():
+        if node.type == "Enter":
+            enters[node.attrs["frame_name"].s].append(node)
+        for source in node.sources:
+            readers[source].append(node)
+    frames = sorted((Frame(each, readers) for each in enters.values()), key=lambda frame: len(frame.members))
+    return {name: frame for frame in frames for name in frame.members}
+
+
+def _in_order(step_of: Mapping[str, Step], wanted: Sequence[str], done: Set[str]) -> Iterator[Step]:
+    """Depth first, without recursion, since a model is deeper than Python's stack."""
+    pending = [(name, False) for name in reversed(wanted)]
+    while pending:
+        name, is_ready = pending.pop()
+        if is_ready:
+            yield step_of[name]
+        elif name not in done and step_of[name].name not in done:
+            step = step_of[name]
+            done.add(step.name)
+            pending.append((name, True))
+            pending += [(source, False) for source in reversed(step.sources)]

@@ -1,0 +1,82 @@
+"""TensorFlow's definitions of ops, and attributes as plain values."""
+
+from typing import Any, Dict, Iterator, List, Mapping
+
+import tensorflow as tf
+from tensorflow.python.framework import op_def_registry
+
+AttrValue = tf.compat.v1.AttrValue
+RawAttrs = Mapping[str, Any]  # of AttrValues
+
+_MAJOR, _MINOR = tf.__version__.split(".")[:2]
+RELEASE = (int(_MAJOR), int(_MINOR))
+_FIELDS = {"int": "i", "float": "f", "bool": "b", "string": "s", "type": "type"}
+
+
+def definition(op_type: str) -> Any:
+    return op_def_registry.get(op_type)
+
+
+def is_random(op_type: str) -> bool:
+    """Whether it draws from a generator of its own. A function's name is no op type."""
+    return any(attr.name == "seed2" for attr in getattr(definition(op_type), "attr", ()))
+
+
+def with_defaults(op_type: str, attrs: RawAttrs) -> Dict[str, Any]:
+    declared = definition(op_type).attr
+    return {**{attr.name: attr.default_value for attr in declared if attr.HasField("default_value")}, **attrs}
+
+
+def dtypes_of(argument: Any, attrs: RawAttrs) -> List[int]:
+    """One for each tensor that an input or an output of an op stands for."""
+    if argument.type_list_attr:
+        return list(attrs[argument.type_list_attr].list.type)
+    count = attrs[argument.number_attr].i if argument.number_attr else 1
+    return [argument.type or attrs[argument.type_attr].type] * count
+
+
+def output_dtypes(op_type: str, attrs: RawAttrs) -> List[int]:
+    return [dtype for output in definition(op_type).output_arg for dtype in dtypes_of(output, attrs)]
+
+
+def called_functions(attrs: RawAttrs) -> List[str]:
+    functions = (each for attr in attrs.values() for each in (attr.func, *attr.list.func))
+    return [function.name for function in functions if function.name]
+
+
+def encoded(kind: str, value: Any) -> Any:
+    """`kind` is an attribute's type as a definition writes it: "int", "list(int)"."""
+    if kind == "list(int)":
+        return AttrValue(list=AttrValue.ListValue(i=value))
+    if kind == "type":
+        value = tf.as_dtype(value).as_datatype_enum
+    return AttrValue(**{_FIELDS[kind]: value.encode() if kind == "string" else value})
+
+
+def decoded(attr: Any) -> Any:
+    """A type stays a number, as TensorFlow's eager runtime takes it."""
+    field = attr.WhichOneof("value")
+    if field in ("list", None):
+        return [item for _, items in attr.list.ListFields() for item in items]
+    if field == "shape":
+        return None if attr.shape.unknown_rank else tf.TensorShape(attr.shape).as_list()
+    return getattr(attr, field)
+
+
+class Attrs(Mapping[str, Any]):
+    """As a rule reads them. Most are never read, so each is decoded when it is."""
+
+    def __init__(self, raw: RawAttrs) -> None:
+        self.raw = raw
+
+    def __getitem__(self, name: str) -> Any:
+        attr = self.raw[name]
+        if attr.HasField("type"):
+            return tf.as_dtype(attr.type).name
+        return attr.s.decode() if attr.HasField("s") else decoded(attr)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.raw)
+
+    def __len__(self) -> int:
+        return len(self.raw)
