@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING, Iterable, List, Optional, Sequence, Tuple
 
 from tftrt_board.analysis.wording import listing
 from tftrt_board.model.errors import InputError, Notice
+from tftrt_board.model.graph import UNKNOWN_DIM, Dims
 from tftrt_board.model.run import Role
 
 if TYPE_CHECKING:
     from tftrt_board.catalog import Catalog, RunEntry
 
 MISSED_THRESHOLD, UNREADABLE, OWN_FAULT = 1, 2, 70
+_SIZE = r"[1-9]\d{0,8}"
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -60,11 +62,26 @@ def count(text: str) -> int:
     return int(text)
 
 
-def input_shape(text: str) -> Tuple[str, Tuple[int, ...]]:
+def input_shape(text: str) -> Tuple[str, Dims]:
+    return _named_shape(text, _SIZE, "images=8,224,224,3")
+
+
+def partial_input_shape(text: str) -> Tuple[str, Dims]:
+    """A size can be left open, as ?, -1 or None."""
+    return _named_shape(text, rf"(?:{_SIZE}|\?|-1|None)", "images=8,224,224,3 or 'images=?,224,224,3'")
+
+
+def _named_shape(text: str, size: str, example: str) -> Tuple[str, Dims]:
     name, _, dims = text.rpartition("=")
-    if not re.fullmatch(r"[\[(]?\s*[1-9]\d{0,8}(\s*[,xX]\s*[1-9]\d{0,8})*\s*[\])]?", dims.strip()):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a shape such as images=8,224,224,3")
-    return name, tuple(int(dim) for dim in re.findall(r"\d+", dims))
+    if not re.fullmatch(rf"[\[(]?\s*{size}(\s*[,xX]\s*{size})*\s*[\])]?", dims.strip()):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a shape such as {example}")
+    return name, tuple(int(dim) if dim.isdecimal() else UNKNOWN_DIM for dim in re.findall(size, dims))
+
+
+def runs_folder(logdir: str, name: str, model: str) -> str:
+    """The folder in the logdir for a model's runs, which must not be the model's own."""
+    is_the_model = os.path.realpath(os.path.join(logdir, name)) == os.path.realpath(model)
+    return f"{name}-runs" if is_the_model else name
 
 
 def printable(text: str) -> str:

@@ -6,12 +6,12 @@ import argparse
 import contextlib
 import os
 import shlex
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Iterator, List, NamedTuple, Optional
 
-from tftrt_board.cli.common import input_shape, printable, text_table
+from tftrt_board.cli.common import input_shape, runs_folder, text_table
 from tftrt_board.cli.doctor import add_python_argument
+from tftrt_board.cli.progress import progress
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.settings import Settings
 from tftrt_board.recording.sweep import SWEEPABLE, combinations, label, parse_value
@@ -86,6 +86,9 @@ def add_parser(subparsers: Any) -> None:
 def run(args: argparse.Namespace) -> int:
     from tftrt_board.recording import folders
     from tftrt_board.recording.convert import Converter
+    from tftrt_board.recording.feeds import read_feeds
+    from tftrt_board.recording.toolchain import Toolchain
+    from tftrt_board.recording.unconverted import read_unconverted
 
     given = {name: getattr(args, name) for name in SWEEPABLE}
     fixed = {name: parse_value(name, text) for name, text in given.items() if text is not None}
@@ -94,24 +97,25 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("--name must name a folder inside the logdir, such as bert/fp16")
     if args.save and not args.sweep:
         folders.require_unused(args.save)
-    model = os.path.expanduser(args.model)
-    converter = Converter(model, args.signature, args.python, args.input_shape, args.example)
+    model = read_unconverted(os.path.expanduser(args.model), args.signature)
+    feeds = read_feeds(model.inputs, args.input_shape, args.example)
+    converter = Converter(model, Toolchain(args.python), feeds)
     refusals = [converter.refusal(settings, is_kept=bool(args.save)) for settings in variants]
     if all(refusals):
         raise InputError(refusals[0])
     for folder in filter(None, [args.logdir, args.save]):
         folders.make_writable(os.fspath(folder))
     if converter.preview:
-        _progress(_PREVIEW)
+        progress(_PREVIEW)
         if args.input_shape or args.example:
-            _progress(_INPUTS_UNUSED)
+            progress(_INPUTS_UNUSED)
 
     outcomes = []
     for number, (settings, refusal) in enumerate(zip(variants, refusals), 1):
         name = _run_name(args, converter, settings)
-        _progress(f"[{number}/{len(variants)}] {name}")
+        progress(f"[{number}/{len(variants)}] {name}")
         if refusal:
-            _progress(f"  refused: {refusal}")
+            progress(f"  refused: {refusal}")
             outcomes.append(_Outcome(name, "refused", []))
         else:
             outcomes.append(_convert(args, converter, settings, name))
@@ -133,11 +137,7 @@ def _stays_inside(name: str) -> bool:
 def _run_name(args: argparse.Namespace, converter: Converter, settings: Settings) -> str:
     if args.name:
         return str(Path(args.name, label(settings) if args.sweep else ""))
-    model = Path(os.path.abspath(converter.folder))
-    # TensorFlow Serving's layout is NAME/VERSION.
-    name = f"{model.parent.name}-{model.name}" if model.name.isdigit() else model.name
-    if Path(args.logdir, name).resolve() == model.resolve():  # keep the runs out of the user's model
-        name += "-runs"
+    name = runs_folder(args.logdir, converter.model.name, converter.model.folder)
     folder = f"{name}/{args.signature}" if args.signature else name
     return f"{folder}/{label(settings)}"
 
@@ -158,13 +158,13 @@ def _convert(args: argparse.Namespace, converter: Converter, settings: Settings,
         if saved and args.sweep:
             with contextlib.suppress(OSError):  # it goes only if it is still empty
                 saved.rmdir()
-        _progress(f"  failed: {recording.error}\n  Its log is in the run {name}.")
+        progress(f"  failed: {recording.error}\n  Its log is in the run {name}.")
         return _Outcome(name, "failed", [])
     analysis = load_run(join(args.logdir, name))
     figures = _figures(analysis)
-    _progress(f"  engines: {figures[0]}, coverage: {figures[1]}" + (f", saved in {saved}" if saved else ""))
+    progress(f"  engines: {figures[0]}, coverage: {figures[1]}" + (f", saved in {saved}" if saved else ""))
     for note in _notes(converter, settings, analysis, is_saved=saved is not None):
-        _progress(f"  {note}")
+        progress(f"  {note}")
     return _Outcome(name, "preview" if recording.preview else "converted", figures)
 
 
@@ -184,7 +184,3 @@ def _figures(analysis: Analysis) -> List[object]:
     counts = analysis.counts
     coverage = "" if counts.coverage is None else percent(counts.coverage)
     return [counts.engine_count, coverage, counts.ops_in_engines, counts.ops_native]
-
-
-def _progress(message: str) -> None:
-    print(printable(message), file=sys.stderr, flush=True)

@@ -7,11 +7,11 @@ import gc
 import sys
 from typing import Optional, Sequence
 
-from tftrt_board.cli import compare, convert, doctor, export, extract, import_, report, what_if
+from tftrt_board.cli import compare, convert, doctor, export, extract, fix, import_, report, what_if
 from tftrt_board.cli.common import OWN_FAULT, UNREADABLE, printable
 from tftrt_board.model.errors import InputError, own_fault
 
-_COMMANDS = (report, compare, what_if, export, import_, convert, doctor, extract)
+_COMMANDS = (report, compare, what_if, export, import_, convert, fix, doctor, extract)
 _INTERRUPTED = 130
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Dict, FrozenSet, List, Literal, NamedTuple, Optional, Sequence, Tuple
+from typing import Dict, FrozenSet, List, Literal, Mapping, NamedTuple, Optional, Sequence, Tuple
 
 from tftrt_board.model.engine_layers import EngineExport
 from tftrt_board.model.graph import Dims, Graph
@@ -25,6 +25,20 @@ class Measurement(NamedTuple):
     calls: int
 
 
+class AppliedRewrite(NamedTuple):
+    rule: str
+    count_of_sites: int
+    ops: Sequence[str]  # that it made, by portable name
+
+
+class FixRecord(NamedTuple):
+    """What `fix` did to a model before this conversion, and what it saw when it ran the model."""
+
+    rewrites: Sequence[AppliedRewrite]  # none, if it left the model unchanged
+    inputs: str  # "random" or "examples"
+    largest_values: Mapping[str, float]  # of the tensors beyond FP16's range, by portable name
+
+
 @dataclass
 class Recording:
     """What a recorder stores. The models are absent when the conversion failed."""
@@ -37,6 +51,7 @@ class Recording:
     preview: bool = False  # converted without a GPU
     error: Optional[str] = None
     note: Optional[str] = None  # shown beside the verdict
+    fix: Optional[FixRecord] = None
 
 
 class Version(NamedTuple):
@@ -131,6 +146,7 @@ FINDING_CODES = """
     no_engines tensorrt_missing conversion_failed version_mismatch implicit_batch engine_cap no_layout_pass
     control_flow blocking_ops fragmented engines_in_loop host_copies not_prebuilt never_runs int8_uncalibrated
     fp32_only cache_too_small batch_exceeded runtime_fallback file_growth low_coverage logged_error
+    fp16_overflow
     build_in_profile native_time copy_time gpu_idle no_tensor_cores time_not_attributed gpu_not_traced
     low_time_coverage heavy_reformatting fp32_layers opaque_foreign_node names_only_export
 """.split()  # noqa: SIM905

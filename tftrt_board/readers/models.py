@@ -121,16 +121,26 @@ def model_from_graph_bytes(data: bytes) -> StoredModel:
     return read_bare_graph(io.BytesIO(data), Span(0, len(data)))
 
 
+def _kind(stream: BinaryIO) -> Tuple[str, bool]:
+    binary = binary_model_kind(stream)
+    stream.seek(0)
+    kind = binary or text_models.text_model_kind(decode(stream.read(HEAD_BYTES)))
+    if kind is None:
+        raise InputError("not a SavedModel, a MetaGraphDef or a GraphDef")
+    return kind, binary is None
+
+
+def model_kind(path: PathLike) -> Tuple[str, bool]:
+    """Which message a model's file holds, and whether as text."""
+    with _locate(path)[0].open() as stream:
+        return _kind(stream)
+
+
 def read_model_file(file: File, companions: Sequence[File] = ()) -> StoredModel:
     """`companions` are the files in a SavedModel's `assets` and `variables` folders."""
     with file.open() as opened:
-        stream, kind = opened, binary_model_kind(opened)
-        if kind is None:
-            opened.seek(0)
-            kind = text_models.text_model_kind(decode(opened.read(HEAD_BYTES)))
-            if kind is None:
-                raise InputError("not a SavedModel, a MetaGraphDef or a GraphDef")
-            stream = io.BytesIO(text_models.to_binary(opened, kind))
+        kind, is_text = _kind(opened)
+        stream = io.BytesIO(text_models.to_binary(opened, kind)) if is_text else opened
         reader = {
             "saved_model": _read_saved_model,
             "meta_graph": read_meta_graph,

@@ -8,13 +8,14 @@ from __future__ import annotations
 import contextlib
 import io
 import json
+import math
 import zipfile
 from typing import Any, Dict, Iterator, Optional
 
 from tftrt_board.model import limits
 from tftrt_board.model.errors import InputError, error_text
 from tftrt_board.model.graph import BuiltEngine, Dims
-from tftrt_board.model.run import Measurement, Recording
+from tftrt_board.model.run import AppliedRewrite, FixRecord, Measurement, Recording
 from tftrt_board.model.settings import Settings
 from tftrt_board.model.stored import Signature, StoredModel
 from tftrt_board.readers.json_text import json_text
@@ -86,7 +87,28 @@ def _recording(archive: zipfile.ZipFile, manifest: Any) -> Recording:
         preview=_field(manifest, "preview", bool),
         error=_field(manifest, "error", str, _NULL),
         note=_field(manifest, "note", str, _NULL),
+        fix=_fix(manifest["fix"]) if "fix" in manifest else None,
     )
+
+
+def _fix(entry: Any) -> FixRecord:
+    largest = _field(entry, "largest_values", dict)
+    return FixRecord(
+        [_applied_rewrite(each) for each in _field(entry, "rewrites", list)],
+        _field(entry, "inputs", str),
+        {json_text(name): _magnitude(size) for name, size in largest.items()},
+    )
+
+
+def _applied_rewrite(entry: Any) -> AppliedRewrite:
+    ops = [_checked(name, "ops", str) for name in _field(entry, "ops", list)]
+    return AppliedRewrite(_field(entry, "rule", str), _field(entry, "count", int), ops)
+
+
+def _magnitude(size: Any) -> float:
+    """A float32's can be far beyond any count."""
+    is_a_size = isinstance(size, float) and math.isfinite(size)
+    return float(size if is_a_size else _checked(size, "largest_values", int))
 
 
 def _model(archive: zipfile.ZipFile, role: str, entry: Optional[Dict[str, Any]]) -> Optional[StoredModel]:

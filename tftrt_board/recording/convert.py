@@ -6,50 +6,31 @@ import json
 import os
 import tempfile
 from pathlib import Path
-from typing import Optional, Sequence, Tuple
+from typing import Optional, Sequence
 
 from tftrt_board.model.errors import InputError
-from tftrt_board.model.graph import Dims
-from tftrt_board.model.release import LAST_TENSORFLOW, dotted, parse_release
+from tftrt_board.model.release import dotted
 from tftrt_board.model.run import Recording
-from tftrt_board.model.settings import DEFAULT_SIGNATURE, SETTINGS, Settings
-from tftrt_board.model.stored import StoredModel, engine_nodes
-from tftrt_board.readers.assets import SAVED_MODEL_NAMES
+from tftrt_board.model.settings import SETTINGS, Settings
 from tftrt_board.readers.models import read_model
 from tftrt_board.recording import building
-from tftrt_board.recording.diagnosis import blocker
-from tftrt_board.recording.environment import Environment, read_answers
-from tftrt_board.recording.feeds import read_feeds, signature_inputs
+from tftrt_board.recording.environment import read_answers
+from tftrt_board.recording.feeds import Feed
 from tftrt_board.recording.sources import only_signature
+from tftrt_board.recording.toolchain import Toolchain
+from tftrt_board.recording.unconverted import Unconverted
 from tftrt_board.recording.used_settings import used_settings
 
 
 class Converter:
     """A model and an environment, both checked, ready for any number of conversions."""
 
-    def __init__(
-        self,
-        model: str,
-        signature: Optional[str],
-        python: str,
-        input_shapes: Sequence[Tuple[str, Dims]] = (),
-        examples: Sequence[str] = (),
-    ) -> None:
-        self.folder = _saved_model_folder(model)
-        original = read_model(self.folder)
-        if any(engine_nodes(original.graph_def)):
-            raise InputError(f"{model} is already converted; `tftrt-board import` records such a model")
-        self._signature = _choose_signature(original, signature)
-        self._original = only_signature(original, self._signature)
-        feeds = read_feeds(signature_inputs(original, self._signature), input_shapes, examples)
-        self._environment = Environment(python)
-        self.installation = self._environment.probe()
-        problem = blocker(self._environment, self.installation)
-        if problem:
-            raise InputError(f"{problem.what}\n{problem.fix}")
-        self._release = parse_release(self.installation.tensorflow) or LAST_TENSORFLOW
-        self.preview = not self.installation.gpus
-        self.feeds = [] if self.preview else feeds  # that the engines are built for
+    def __init__(self, model: Unconverted, toolchain: Toolchain, feeds: Sequence[Feed] = ()) -> None:
+        self.model = model
+        self._toolchain = toolchain
+        self._release = toolchain.release
+        self.preview = not toolchain.has_gpu
+        self.feeds = [] if self.preview else list(feeds)  # that the engines are built for
 
     def refusal(self, settings: Settings, is_kept: bool) -> Optional[str]:
         """Why these settings are not worth trying."""
@@ -59,7 +40,7 @@ class Converter:
                 f"INT8 calibration runs the model, so it needs {lacking}. On a GPU, give real inputs with "
                 "--example FILE.npz. For a model with quantization ops, add --no-calibration."
             )
-        version = self.installation.tensorflow
+        version = self._toolchain.version
         for name, value in settings.given().items():
             setting = SETTINGS[name]
             if self._release < setting.since and value != setting.before:
@@ -80,8 +61,8 @@ class Converter:
             saved = str(keep_in or Path(scratch, "converted"))
             outcome_file = Path(scratch, "outcome.json")
             job = {
-                "model": self.folder,
-                "keywords": {**settings.keywords(), "input_saved_model_signature_key": self._signature},
+                "model": self.model.folder,
+                "keywords": {**settings.keywords(), "input_saved_model_signature_key": self.model.signature},
                 "preview": self.preview,
                 "calibrate": [feed._asdict() for feed in calibration],
                 "build": [feed._asdict() for feed in building.distinct_shapes(self.feeds)],
@@ -92,13 +73,13 @@ class Converter:
             variables = {**settings.environment_in(self._release), "TMPDIR": scratch}
             job_file = Path(scratch, "job.json")  # with many examples, it is too long for an argument
             job_file.write_text(json.dumps(job), encoding="utf-8")
-            finished = self._environment.run("conversion.py", [str(job_file)], variables)
+            finished = self._toolchain.environment.run("conversion.py", [str(job_file)], variables)
             outcome = read_answers(outcome_file)
             if "keywords" in outcome:
                 environ = {**os.environ, **variables}
                 settings = used_settings(outcome["keywords"], self._release, environ)
             recording = Recording(
-                original=self._original,
+                original=self.model.stored,
                 log_text=finished.log,
                 settings=settings,
                 preview=self.preview,
@@ -106,30 +87,7 @@ class Converter:
             )
             if recording.error is None:
                 try:
-                    recording.converted = only_signature(read_model(saved), self._signature)
+                    recording.converted = only_signature(read_model(saved), self.model.signature)
                 except InputError as error:
                     recording.error = f"the converted model cannot be read: {error}"
             return recording
-
-
-def _saved_model_folder(model: str) -> str:
-    path = Path(model)
-    if not path.exists():
-        raise InputError(f"{model} does not exist")
-    folder = path.parent if path.name in SAVED_MODEL_NAMES else path
-    if not any((folder / name).is_file() for name in SAVED_MODEL_NAMES):
-        raise InputError(
-            f"{model} is not a SavedModel, which is a folder with a saved_model.pb. Make one with "
-            "tf.saved_model.save(), or convert in your own script, inside tftrt_board.record()"
-        )
-    return os.fspath(folder)
-
-
-def _choose_signature(model: StoredModel, asked: Optional[str]) -> str:
-    known = sorted(model.signatures)
-    if not known:
-        raise InputError("the model has no signature; save it with tf.saved_model.save(..., signatures=...)")
-    key = asked or (known[0] if len(known) == 1 else DEFAULT_SIGNATURE)
-    if key not in known:
-        raise InputError(f"the model has no signature {key!r}; give --signature one of {', '.join(known)}")
-    return key

@@ -69,6 +69,7 @@ class Environment:
         return Installation(**found, log=finished.log, failure=finished.failure)
 
     def run(self, script: str, arguments: Sequence[str], variables: Mapping[str, str]) -> Finished:
+        """`script` is a whole path, or a name in standalone/."""
         environ = {
             **os.environ,
             "LD_LIBRARY_PATH": ":".join(self._library_path + self.added_folders),

@@ -63,13 +63,12 @@ def _require_fit(key: str, spec: TensorSpec, shape: Dims, source: str) -> None:
     declared = spec.shape
     if declared is None:
         return
-    agree = (size in (UNKNOWN_DIM, given) for size, given in zip(declared, shape))
+    agree = (UNKNOWN_DIM in (size, given) or size == given for size, given in zip(declared, shape))
     if len(declared) != len(shape) or not all(agree):
         raise InputError(f"{source}: the shape {list(shape)} does not fit the input {key}, which is {spec}")
 
 
-def _shape_feeds(inputs: Inputs, named_shapes: Sequence[Tuple[str, Dims]]) -> List[Feed]:
-    """The first shape of each input makes the first call, the second of each the second, and so on."""
+def shapes_by_key(inputs: Inputs, named_shapes: Sequence[Tuple[str, Dims]]) -> Dict[str, List[Dims]]:
     by_key: Dict[str, List[Dims]] = {}
     for name, shape in named_shapes:
         key = next(iter(inputs)) if not name and len(inputs) == 1 else _find(name, list(inputs))
@@ -78,6 +77,12 @@ def _shape_feeds(inputs: Inputs, named_shapes: Sequence[Tuple[str, Dims]]) -> Li
             raise InputError(f"--input-shape: {problem}. The model's inputs are: {_listed(inputs)}")
         _require_fit(key, inputs[key], shape, "--input-shape")
         by_key.setdefault(key, []).append(shape)
+    return by_key
+
+
+def _shape_feeds(inputs: Inputs, named_shapes: Sequence[Tuple[str, Dims]]) -> List[Feed]:
+    """The first shape of each input makes the first call, the second of each the second, and so on."""
+    by_key = shapes_by_key(inputs, named_shapes)
     if len(set(map(len, by_key.values()))) > 1:
         counts = ", ".join(f"{len(shapes)} for {key}" for key, shapes in by_key.items())
         raise InputError(f"--input-shape: give each input the same number of shapes, not {counts}")

@@ -15,7 +15,7 @@ from tensorboard.compat.proto import event_pb2, summary_pb2, types_pb2
 
 from tftrt_board.model.errors import InputError, error_text
 from tftrt_board.model.graph import BuiltEngine
-from tftrt_board.model.run import Recording
+from tftrt_board.model.run import FixRecord, Recording
 from tftrt_board.model.stored import StoredModel
 from tftrt_board.readers import files, records
 from tftrt_board.readers.events import PLUGIN_NAME
@@ -73,6 +73,7 @@ def _archive(recording: Recording) -> bytes:
         "preview": recording.preview,
         "error": recording.error,
         "note": recording.note,
+        **({"fix": _fix_entry(recording.fix)} if recording.fix else {}),
     }
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -83,6 +84,16 @@ def _archive(recording: Recording) -> bytes:
         if recording.log_text is not None:
             archive.writestr(LOG, recording.log_text.encode(errors="replace"))
     return buffer.getvalue()
+
+
+def _fix_entry(fix: FixRecord) -> Dict[str, Any]:
+    return {
+        "rewrites": [
+            {"rule": each.rule, "count": each.count_of_sites, "ops": each.ops} for each in fix.rewrites
+        ],
+        "inputs": fix.inputs,
+        "largest_values": fix.largest_values,
+    }
 
 
 def _describe(model: Optional[StoredModel]) -> Optional[Dict[str, Any]]:

@@ -36,7 +36,7 @@ def run_document(analysis: Analysis, title: str, run_arguments: Sequence[str]) -
     blocks: List[Block] = [Heading(1, title), *_overview(analysis)]
     if analysis.kind is RunKind.MODEL:
         blocks += _sizes(analysis)
-        native, engines = _native(analysis), _engines(analysis)
+        native, engines = native_blocks(analysis), _engines(analysis)
     else:
         log = log_view(analysis.run)
         native, engines = _logged_refusals(log), _engines(analysis) or _logged_engines(log)
@@ -118,7 +118,7 @@ def _finding(finding: Finding) -> Iterator[Block]:
         yield Verbatim(finding.snippet)
 
 
-def _native(analysis: Analysis) -> List[Block]:
+def native_blocks(analysis: Analysis) -> List[Block]:
     groups: Dict[str, List[Op]] = defaultdict(list)
     for op in native_ops(analysis):
         groups[analysis.reasons[op.id].code].append(op)

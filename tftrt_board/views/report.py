@@ -95,7 +95,7 @@ def _from_model(analysis: Analysis) -> ConversionJson:
             "per_example": work.per_example,
         },
         "engines": [_engine(engine, analysis.graph) for engine in analysis.graph.engines.values()],
-        "native": _native(analysis),
+        "native": native_json(analysis),
     }
 
 
@@ -112,7 +112,7 @@ def _engine(engine: Engine, graph: Graph) -> ReportedEngineJson:
     }
 
 
-def _native(analysis: Analysis) -> List[ReportedOpJson]:
+def native_json(analysis: Analysis) -> List[ReportedOpJson]:
     return [
         {"name": op.name, "op": op.type, "reason": _reason(analysis.reasons[op.id])}
         for op in analysis.graph.ops.values()

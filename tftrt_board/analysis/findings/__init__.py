@@ -16,6 +16,7 @@ from tftrt_board.analysis.findings import (
     logged_causes,
     logged_result,
     loops,
+    overflow,
     placement,
     runtime,
 )
@@ -68,6 +69,7 @@ _REAL_CHECKS = (
     engines.int8_uncalibrated,
     runtime.not_prebuilt,
     engines.fp32_only,
+    overflow.fp16_overflow,
     growth.file_growth,
 )
 _SEVERITIES = ("error", "warning", "info")

@@ -38,7 +38,9 @@ class Frame:
         def reading(nodes: Iterable[Node], op_type: str) -> Dict[str, Node]:
             """By the name of the node that each one reads."""
             pairs = ((node.name, reader) for node in nodes for reader in readers.get(node.name, ()))
-            return {name: each for name, each in pairs if each.type == op_type and each.inputs[0].node == name}
+            return {
+                name: each for name, each in pairs if each.type == op_type and each.inputs[0].node == name
+            }
 
         self._changing = [enter for enter in enters if not enter.attrs["is_constant"].b]
         self._unchanging = [enter for enter in enters if enter.attrs["is_constant"].b]
@@ -58,6 +60,12 @@ class Frame:
     @property
     def name(self) -> str:
         return self.enters[0].name
+
+    @property
+    def scope(self) -> str:
+        """The name scope of the loop."""
+        condition = next(iter(self._switches.values())).inputs[1].node
+        return condition.rpartition("/")[0] or "while"
 
     @property
     def sources(self) -> List[str]:
@@ -81,7 +89,10 @@ class Frame:
         inside = {name: node for name, node in self.members.items() if name not in borders}
         if not {source for node in inside.values() for source in node.sources} <= {*inside, *arguments}:
             return None
-        following = [*(merge.inputs[1] for merge in merges), *(Port(each.name, 0) for each in self._unchanging)]
+        following = [
+            *(merge.inputs[1] for merge in merges),
+            *(Port(each.name, 0) for each in self._unchanging),
+        ]
         return Loop(Body(inside, arguments, list(conditions)), Body(inside, arguments, following))
 
 

@@ -36,7 +36,9 @@ class Folder:
     def __init__(self) -> None:
         self._results: Dict[Hashable, Optional[List[Value]]] = {}
 
-    def fold(self, name: str, op_type: str, inputs: Sequence[Value], attrs: RawAttrs) -> Optional[List[Value]]:
+    def fold(
+        self, name: str, op_type: str, inputs: Sequence[Value], attrs: RawAttrs
+    ) -> Optional[List[Value]]:
         if not (inputs and all(each.is_constant for each in inputs) and _can_fold(op_type, attrs)):
             return None
         key = (

@@ -37,7 +37,9 @@ def cuts_of(site: Site) -> List[Cut]:
             cuts.append(Cut(INDEX, begin))
         else:
             is_from_start = is_set("begin", position) or (begin == 0 and step > 0)
-            cuts.append(Cut(RANGE, None if is_from_start else begin, None if is_set("end", position) else end, step))
+            cuts.append(
+                Cut(RANGE, None if is_from_start else begin, None if is_set("end", position) else end, step)
+            )
     unnamed = x.rank - sum(cut.kind != NEW_AXIS for cut in cuts)
     require(unnamed >= 0)
     position = len(cuts) if ellipsis_at is None else ellipsis_at

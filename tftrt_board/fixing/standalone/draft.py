@@ -18,7 +18,7 @@ class Program(NamedTuple):
 
     graph_def: Any  # the Const of each weight is empty, and each capture is missing
     inputs: Dict[str, str]  # the Placeholders' names, by key
-    outputs: Dict[str, str]  # nodes, by key
+    outputs: Dict[str, str]  # tensors, by key
     weights: Dict[str, Any]  # variables or eager tensors, by the name of their Const
     captures: Dict[str, Any]  # eager handles and assets' paths, by the name that nodes read
     floats: List[str]  # the float32 tensors that every call computes
@@ -30,7 +30,7 @@ class Added(NamedTuple):
 
 
 def static_shape(dims: Optional[Sequence[Size]]) -> Any:
-    return tf.TensorShape(dims and [dim if isinstance(dim, int) else None for dim in dims])
+    return tf.TensorShape(None if dims is None else [dim if isinstance(dim, int) else None for dim in dims])
 
 
 def _value_of(tensor: Any) -> Value:
@@ -95,19 +95,27 @@ class Draft:
         frame_prefix = names[frame.name].encode() + b"/"  # a function can be inlined twice
 
         def tensor_name(port: Port) -> str:
-            return f"{names[port.node]}:{port.number}" if port.node in names else self._tensor(outside[port]).name
+            return (
+                f"{names[port.node]}:{port.number}"
+                if port.node in names
+                else self._tensor(outside[port]).name
+            )
 
         for node in frame.members.values():
             attrs, controls = dict(node.attrs), [names[name] for name in node.controls if name in names]
             if node.type == "Enter":
                 attrs["frame_name"] = AttrValue(s=frame_prefix + attrs["frame_name"].s)
                 controls += () if node.inputs[0].node in names else after
-            self._write(names[node.name], node.type, map(tensor_name, node.inputs), attrs, controls, node.device)
+            self._write(
+                names[node.name], node.type, map(tensor_name, node.inputs), attrs, controls, node.device
+            )
         return {name: self._copied(node, names[name]) for name, node in frame.members.items()}
 
     def finish(self, outputs: Mapping[str, Value], after: Iterable[str]) -> Program:
         ends = {
-            key: self.add("output", "Identity", [value], {"T": encoded("type", value.dtype)}, after, always_runs=False).name
+            key: self.add(
+                "output", "Identity", [value], {"T": encoded("type", value.dtype)}, after, always_runs=False
+            ).name
             for key, value in outputs.items()
         }
         needed = self._needed([*ends.values(), *self._inputs.values()])
@@ -118,7 +126,7 @@ class Draft:
         return Program(
             graph_def,
             self._inputs,
-            ends,
+            {key: f"{name}:0" for key, name in ends.items()},
             {name: data for name, data in self._weights.items() if name in needed},
             {name: eager for name, eager in self._captures.items() if name in needed},
             [tensor for tensor in self._floats if graph_port(tensor).node in needed],
@@ -154,7 +162,9 @@ class Draft:
         return tensor
 
     def _stand_in(self, name: str, dtype: Any, shape: Any) -> Any:
-        return self._scratch.create_op("Placeholder", [], name=name, attrs=_spec_attrs(dtype, shape)).outputs[0]
+        return self._scratch.create_op("Placeholder", [], name=name, attrs=_spec_attrs(dtype, shape)).outputs[
+            0
+        ]
 
     def _write(
         self,
@@ -166,7 +176,9 @@ class Draft:
         device: str = "",
     ) -> None:
         edges = [*inputs, *(f"^{each}" for each in sorted(after))]
-        self._nodes[name] = tf.compat.v1.NodeDef(name=name, op=op_type, input=edges, attr=attrs, device=device)
+        self._nodes[name] = tf.compat.v1.NodeDef(
+            name=name, op=op_type, input=edges, attr=attrs, device=device
+        )
 
     def _needed(self, pending: List[str]) -> Set[str]:
         needed: Set[str] = set()

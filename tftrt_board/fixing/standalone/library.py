@@ -8,6 +8,7 @@ from .definitions import AttrValue, called_functions, definition, dtypes_of, wit
 CALLS = ("PartitionedCall", "StatefulPartitionedCall")
 BRANCHES = ("If", "StatelessIf", "Case", "StatelessCase")
 LOOPS = ("While", "StatelessWhile")
+_NOT_INLINED = ("_XlaMustCompile", "_noinline")
 # These describe the old graph: its shapes, its nodes by name, and its functions for training.
 _OUTDATED = ("_output_shapes", "_class", "_gradient_op_type", "_handle_shapes", "_handle_dtypes")
 
@@ -51,9 +52,10 @@ class Library:
         inside = (node.op for name in called for node in self.functions[name].node_def)
         return {*(node.type for node in nodes), *inside} - called
 
-    def is_compiled(self, call: Node) -> bool:
+    def is_left_whole(self, call: Node) -> bool:
+        """By Grappler."""
         holders = (call.attrs, self.functions[call.attrs["f"].func.name].attr)
-        return any("_XlaMustCompile" in attrs and attrs["_XlaMustCompile"].b for attrs in holders)
+        return any(mark in attrs and attrs[mark].b for attrs in holders for mark in _NOT_INLINED)
 
     def _read(self, function: Any) -> Body:
         node_defs = {each.name: each for each in function.node_def}

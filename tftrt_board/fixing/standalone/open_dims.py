@@ -151,7 +151,9 @@ def _tile(site: Site) -> Dims:
 @_formula("Pad PadV2 MirrorPad")
 def _pad(site: Site) -> Dims:
     amounts = site.inputs[1].sizes
-    return [dim + before + after for dim, before, after in zip(site.inputs[0].dims, amounts[::2], amounts[1::2])]
+    return [
+        dim + before + after for dim, before, after in zip(site.inputs[0].dims, amounts[::2], amounts[1::2])
+    ]
 
 
 @_formula("ConcatV2")

@@ -28,8 +28,12 @@ def bound(
         if argument.type:
             return constant(operand, tf.as_dtype(argument.type).name)
         is_fractional = np.size(operand) and np.asarray(operand).dtype.kind == "f"
-        return constant(operand, settings.setdefault(argument.type_attr, "float32" if is_fractional else "int32"))
+        return constant(
+            operand, settings.setdefault(argument.type_attr, "float32" if is_fractional else "int32")
+        )
 
     inputs = [as_value(operand, argument) for argument, group in zip(arguments, groups) for operand in group]
     kinds = {attr.name: attr.type for attr in definition(op_type).attr}
-    return inputs, with_defaults(op_type, {name: encoded(kinds[name], value) for name, value in settings.items()})
+    return inputs, with_defaults(
+        op_type, {name: encoded(kinds[name], value) for name, value in settings.items()}
+    )

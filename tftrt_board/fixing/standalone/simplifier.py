@@ -25,7 +25,6 @@ PASS_THROUGH = frozenset(
     + ("LoopCond", "NextIteration", "NoOp")
 )
 VARIABLE_READS = frozenset(("ReadVariableOp", "ResourceGather", "ResourceGatherNd", "VariableShape"))
-_FIRST = frozenset([0])
 
 
 class Simplifier(Writer):
@@ -40,7 +39,13 @@ class Simplifier(Writer):
         self.lookups: List[Site] = []  # the gathers and one-hots, which tell what ids are valid
 
     def write(
-        self, name: str, device: str, op_type: str, inputs: Sequence[Value], attrs: RawAttrs, used: AbstractSet[int]
+        self,
+        name: str,
+        device: str,
+        op_type: str,
+        inputs: Sequence[Value],
+        attrs: RawAttrs,
+        used: AbstractSet[int],
     ) -> List[Value]:
         """For an op of the model that has no effect. What replaces it is named within its name."""
         self._site_name, self._device = name, device
@@ -48,7 +53,9 @@ class Simplifier(Writer):
 
     def op(self, op_type: str, *inputs: Any, **attrs: Any) -> Value:
         values, raw = bound(op_type, inputs, attrs, self.constant)
-        return self._simplified(f"{self._site_name}/{op_type}", Site(op_type, values, Attrs(raw), RELEASE), raw)[0]
+        return self._simplified(
+            f"{self._site_name}/{op_type}", Site(op_type, values, Attrs(raw), RELEASE), raw
+        )[0]
 
     def constant(self, data: Any, dtype: str) -> Value:
         array = np.asarray(data, tf.as_dtype(dtype).as_numpy_dtype)
@@ -76,13 +83,16 @@ class Simplifier(Writer):
             self._ledger.note(KNOWN_SIZE, self._site_name)
             dtypes = output_dtypes(site.type, attrs)
             return [self.constant(array, tf.as_dtype(dtype).name) for array, dtype in zip(entries, dtypes)]
-        outputs = self._shortcut(name, site, attrs) or self._replaced(site) or self._kept(name, site, attrs)
+        outputs = self._shortcut(name, site) or self._replaced(site) or self._kept(name, site, attrs)
         return [_described(value, site, entries and entries[port]) for port, value in enumerate(outputs)]
 
     def _literal(self, name: str, attr: Any) -> Value:
         """One value for each Const, however often its function is inlined."""
         if id(attr) not in self._literals:
-            self._literals[id(attr)] = attr, constant(tf.constant(tf.make_ndarray(attr.tensor), attr.tensor.dtype), name)
+            self._literals[id(attr)] = (
+                attr,
+                constant(tf.constant(tf.make_ndarray(attr.tensor), attr.tensor.dtype), name),
+            )
         value: Value = self._literals[id(attr)][1]
         return value
 
@@ -114,7 +124,7 @@ class Simplifier(Writer):
             outputs[-1].items = items
         return outputs
 
-    def _shortcut(self, name: str, site: Site, attrs: RawAttrs) -> Optional[List[Value]]:
+    def _shortcut(self, name: str, site: Site) -> Optional[List[Value]]:
         """For ops that depend on their input's shape alone, or that leave it as it is."""
         try:
             return self._by_shape(name, site) if site.inputs and self._ledger.allows(KNOWN_SIZE, "") else None
@@ -136,8 +146,13 @@ class Simplifier(Writer):
             return self._reshaped(name, site)
         if site.type == "ShapeN":
             return [self.op("Shape", each, out_type=site.attrs["out_type"]) for each in site.inputs]
-        if site.type == "StridedSlice" and x.made_by("Pack") and x.rank == 1 and site.attrs["shrink_axis_mask"] == 1:
-            return [x.maker("Pack").inputs[x.length(0) and site.inputs[1].integer]]
+        if (
+            site.type == "StridedSlice"
+            and x.made_by("Pack")
+            and x.rank == 1
+            and site.attrs["shrink_axis_mask"] == 1
+        ):
+            return [x.maker("Pack").inputs[site.inputs[1].integer]]
         return None
 
     def _ensured(self, name: str, x: Value, declared: Optional[Sequence[Optional[int]]]) -> List[Value]:

@@ -124,6 +124,8 @@ def safe_division(site: Site) -> Replacement:
 
     def replacement(new: Writer) -> Value:
         is_zero = new.op("Equal", divisor, 0)
-        return new.op("SelectV2", is_zero, 0, new.op("RealDiv", dividend, new.op("SelectV2", is_zero, 1, divisor)))
+        return new.op(
+            "SelectV2", is_zero, 0, new.op("RealDiv", dividend, new.op("SelectV2", is_zero, 1, divisor))
+        )
 
     return replacement

@@ -117,7 +117,9 @@ def dilated_convolution(site: Site) -> Replacement:
     require(convolution.attrs["padding"] == "VALID")
     require(_is_plain(convolution, "strides") and _is_plain(convolution, "dilations"))
     # What was padded only to fill the blocks is cropped again, even where the amount is open.
-    kept = numbers([padded - cropped for padded, cropped in zip(to_batch.inputs[2].sizes, site.inputs[2].sizes)])
+    kept = numbers(
+        [padded - cropped for padded, cropped in zip(to_batch.inputs[2].sizes, site.inputs[2].sizes)]
+    )
     require(min(kept) >= 0)
     unblocked = x.rank - 1 - len(blocks)
     rates = [1, *blocks, *[1] * unblocked]
@@ -138,7 +140,9 @@ def dilated_convolution(site: Site) -> Replacement:
         if convolution.type == "Conv2D":
             y = new.op("Conv2D", y, kernel, **{**window, "dilations": rates})
         else:
-            y = new.op(convolution.type, y, _spread(new, kernel, [rates[axis] for axis in spatial], x), **window)
+            y = new.op(
+                convolution.type, y, _spread(new, kernel, [rates[axis] for axis in spatial], x), **window
+            )
         return y if added_axis is None else new.op("Squeeze", y, squeeze_dims=[added_axis])
 
     return replacement

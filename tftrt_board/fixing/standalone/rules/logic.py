@@ -44,7 +44,9 @@ def all_or_any(site: Site) -> Replacement:
 
     def replacement(new: Writer) -> Value:
         reduction, keep_dims = "Min" if site.type == "All" else "Max", site.attrs.get("keep_dims", False)
-        return new.op("Greater", new.op(reduction, _as_number(new, x, "float32"), axes, keep_dims=keep_dims), 0.5)
+        return new.op(
+            "Greater", new.op(reduction, _as_number(new, x, "float32"), axes, keep_dims=keep_dims), 0.5
+        )
 
     return replacement
 

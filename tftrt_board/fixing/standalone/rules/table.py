@@ -34,13 +34,19 @@ def _listed(name: str, sentence: str) -> Rewrite:
     return REWRITES.setdefault(name, Rewrite(name, sentence))
 
 
-COMPILED_CALL = _listed("compiled_call", "A jit_compile function is inlined, so the converter sees its ops.")
-UNROLLED_LOOP = _listed("unrolled_loop", "A loop of constant length becomes one copy of its body for each step.")
+COMPILED_CALL = _listed(
+    "compiled_call", "A jit_compile or noinline function is inlined, so that the converter sees its ops."
+)
+UNROLLED_LOOP = _listed(
+    "unrolled_loop", "A loop of constant length becomes one copy of its body for each step."
+)
 DECIDED_BRANCH = _listed("decided_branch", "A branch that always goes one way becomes the ops of that way.")
 KNOWN_SIZE = _listed("known_size", "A size that is the same for every input becomes a constant.")
+FROZEN_VARIABLE = _listed("frozen_variable", "A variable in TensorFlow 1's form becomes a constant weight.")
 DROPPED_ASSERTION = _listed(
     "dropped_assertion", "An assertion is dropped, so the model no longer refuses an input that breaks it."
 )
+EVALUATOR_REWRITES = tuple(REWRITES.values())
 
 
 def rule(

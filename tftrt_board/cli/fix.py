@@ -1,0 +1,117 @@
+"""`tftrt-board fix`: rewrite a model so that TF-TRT takes more of it, with the same outputs."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Mapping
+
+from tftrt_board.cli.common import partial_input_shape, runs_folder
+from tftrt_board.cli.doctor import add_python_argument
+from tftrt_board.cli.progress import long_step, progress
+from tftrt_board.model.settings import SETTINGS
+from tftrt_board.recording.sweep import parse_value
+
+if TYPE_CHECKING:
+    from tftrt_board.fixing.subject import Subject
+    from tftrt_board.model.run import Recording
+
+_FAILED = 1
+
+
+def add_parser(subparsers: Any) -> None:
+    summary = "rewrite a model so that TF-TRT takes more of it, and check that its outputs stay the same"
+    parser = subparsers.add_parser("fix", help=summary, description=summary)
+    path = os.path.expanduser
+    parser.add_argument(
+        "model", metavar="MODEL", type=path, help="an unconverted SavedModel, or a frozen graph"
+    )
+    parser.add_argument(
+        "-o",
+        "--output",
+        required=True,
+        type=path,
+        metavar="DIR",
+        help="a new or empty folder, for the rewritten model and the script that converts it",
+    )
+    parser.add_argument("--logdir", type=path, help="record the conversions before and after, for the tab")
+    parser.add_argument(
+        "--example",
+        action="append",
+        default=[],
+        metavar="FILE.npz",
+        help="compare the outputs on this batch of real inputs, not on random ones (repeatable)",
+    )
+    parser.add_argument(
+        "--input-shape",
+        action="append",
+        default=[],
+        type=partial_input_shape,
+        metavar="[NAME=]DIMS",
+        help="fix an input's sizes, such as 'images=?,224,224,3', where ? stays open (repeatable)",
+    )
+    default = SETTINGS["precision_mode"].default
+    parser.add_argument(
+        "--precision-mode",
+        default=default,
+        metavar="P",
+        help=f"FP32, FP16 or INT8, for the conversions and the script (default: {default})",
+    )
+    parser.add_argument(
+        "--signature", metavar="KEY", help="the signature to rewrite (default: serving_default)"
+    )
+    add_python_argument(parser)
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> int:
+    from tftrt_board.cli.terminal import print_document
+    from tftrt_board.fixing import destination
+    from tftrt_board.fixing.fixer import Fixer, FixFailed
+    from tftrt_board.fixing.subject import fixed_shapes, narrowed, read_subject
+    from tftrt_board.fixing.summary import Summary
+    from tftrt_board.recording import folders
+    from tftrt_board.recording.feeds import read_feeds
+    from tftrt_board.recording.toolchain import Toolchain
+
+    precision, output = parse_value("precision_mode", args.precision_mode), Path(args.output)
+    subject = read_subject(args.model, args.signature)
+    shapes = fixed_shapes(subject.inputs, args.input_shape)
+    examples = read_feeds(narrowed(subject.inputs, shapes), (), args.example)
+    destination.require_outside(args.output, "-o", subject.path)
+    destination.require_outside(args.logdir, "--logdir", subject.path)
+    folders.require_unused(output)
+    with long_step("Checking TensorFlow and TensorRT"):
+        toolchain = Toolchain(args.python)
+    with destination.workspace(output) as scratch:
+        destination.require_writable_logdir(args.logdir, output)
+        try:
+            result = Fixer(subject, toolchain, precision, shapes, examples, scratch, long_step).run()
+        except FixFailed as failure:
+            progress(f"tftrt-board: {failure}\nNo model was written.")
+            if args.logdir and failure.runs:
+                progress(f"The converter's log is in the runs under {_record(args, subject, failure.runs)}.")
+            return _FAILED
+        destination.deliver(result.model, result.script, scratch, output)
+    if args.logdir:
+        _record(args, subject, result.runs)
+    summary = Summary(result, subject, shapes)
+    if args.json:
+        print(json.dumps(summary.to_json(), indent=2))
+    else:
+        print_document(summary.document(args.output, args.logdir))
+    return 0
+
+
+def _record(args: argparse.Namespace, subject: Subject, runs: Mapping[str, Recording]) -> str:
+    from tftrt_board.readers.files import join
+    from tftrt_board.recording import folders
+    from tftrt_board.recording.writer import write_recording
+
+    name = folders.claim(args.logdir, f"{runs_folder(args.logdir, subject.name, subject.path)}/fix")
+    for role, recording in runs.items():
+        write_recording(join(args.logdir, f"{name}/{role}"), recording)
+    return join(args.logdir, name)

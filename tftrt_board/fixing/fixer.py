@@ -1,0 +1,190 @@
+"""Rewrites a model, converts it before and after, and keeps the better of the two."""
+
+from __future__ import annotations
+
+import tempfile
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Callable, ContextManager, Dict, List, Mapping, NamedTuple, Optional, Sequence
+
+from tftrt_board.analysis.analysis import Analysis
+from tftrt_board.analysis.script import write_script
+from tftrt_board.analysis.serving import CALIBRATION_NEEDS_IMPLICIT_BATCH
+from tftrt_board.catalog import load_run
+from tftrt_board.fixing import destination, merit
+from tftrt_board.fixing.rewriter import Attempt, Change, Rewriter, Sketch
+from tftrt_board.fixing.subject import Subject
+from tftrt_board.model import settings as what_if
+from tftrt_board.model.errors import InputError
+from tftrt_board.model.graph import Dims, portable_name
+from tftrt_board.model.release import dotted
+from tftrt_board.model.run import AppliedRewrite, FixRecord, Recording
+from tftrt_board.model.settings import CALIBRATED_DYNAMIC_SHAPES_SINCE, DEFAULT_MINIMUM_SIZE, NO_CAP, Settings
+from tftrt_board.readers.models import read_model
+from tftrt_board.recording.convert import Converter
+from tftrt_board.recording.feeds import Feed
+from tftrt_board.recording.toolchain import Toolchain
+from tftrt_board.recording.unconverted import read_unconverted
+from tftrt_board.recording.writer import write_recording
+
+FIRST_TENSORFLOW = (2, 5)
+
+Step = Callable[[str], ContextManager[None]]  # tells the user of one that takes long
+
+
+class FixFailed(Exception):
+    """A check or a conversion failed, so no model is written. The message is for the user."""
+
+    def __init__(self, message: str, runs: Mapping[str, Recording] = {}) -> None:
+        super().__init__(message)
+        self.runs = runs
+
+
+class Converted(NamedTuple):
+    recording: Recording
+    analysis: Analysis
+
+
+class Suggestion(NamedTuple):
+    shapes: Mapping[str, Dims]
+    engine_count: int  # predicted
+
+
+@dataclass
+class Result:
+    before: Converted
+    after: Converted  # of the model that is written
+    attempt: Attempt
+    is_changed: bool
+    model: Path
+    script: str
+    suggestion: Optional[Suggestion]  # sizes whose fixing would merge engines
+
+    @property
+    def runs(self) -> Dict[str, Recording]:
+        if self.is_changed:
+            return {"before": self.before.recording, "after": self.after.recording}
+        return {"unchanged": self.after.recording}
+
+
+class Fixer:
+    def __init__(
+        self,
+        subject: Subject,
+        toolchain: Toolchain,
+        precision: str,
+        shapes: Mapping[str, Dims],
+        examples: Sequence[Feed],
+        scratch: Path,
+        step: Step,
+    ) -> None:
+        if toolchain.release < FIRST_TENSORFLOW:
+            first = dotted(FIRST_TENSORFLOW)
+            raise InputError(f"fix needs TensorFlow {first} or newer, and this is {toolchain.version}")
+        if precision == "INT8" and toolchain.release < CALIBRATED_DYNAMIC_SHAPES_SINCE:
+            raise InputError(CALIBRATION_NEEDS_IMPLICIT_BATCH)
+        self._subject = subject
+        self._toolchain = toolchain
+        # Calibration needs a GPU and moves no op, so only the script does it.
+        self._settings = Settings(
+            precision_mode=precision,
+            use_dynamic_shape=True,
+            max_engines=NO_CAP,
+            use_calibration=False if precision == "INT8" else None,
+        )
+        self._shapes = shapes
+        self._inputs = "examples" if examples else "random"
+        self._scratch = scratch
+        self._step = step
+        self._rewriter = Rewriter(subject, toolchain, shapes, examples, scratch)
+
+    def run(self) -> Result:
+        with self._step("Rewriting the model, and comparing its outputs"):
+            attempt = self._rewriter.attempt(self._scratch / "first")
+        with self._step("Converting the model as it is"):
+            before = self._converted(self._rewriter.source)
+        if merit.cannot_improve(before.analysis.counts):
+            return self._unchanged(before, attempt)
+        after = self._conversion_of(attempt, before)
+        idle = after and merit.idle_sites(after.analysis, before.analysis, attempt.changes)
+        if idle:
+            with self._step("Rewriting again, without the changes that did not help"):
+                attempt = self._rewriter.attempt(self._scratch / "second", idle)
+            after = self._conversion_of(attempt, before)
+        if after and merit.is_better(after.analysis, before.analysis, attempt.changes):
+            destination.copy_extra_assets(self._rewriter.source, attempt.model)
+            return self._result(before, after, attempt, attempt.model)
+        return self._unchanged(before, attempt)
+
+    def _conversion_of(self, attempt: Attempt, before: Converted) -> Optional[Converted]:
+        """None if it changes nothing."""
+        is_changed = attempt.model.exists()
+        # A model that cannot run, and has nothing to rewrite, needs no check.
+        if attempt.failure and (is_changed or attempt.has_crashed):
+            raise FixFailed(attempt.failure)
+        if not is_changed:
+            return None
+        with self._step("Converting the rewritten model"):
+            after = self._converted(str(attempt.model))
+        if after.recording.error:
+            which = "the model, as it is and rewritten" if before.recording.error else "the rewritten model"
+            runs = {"before": before.recording, "after": after.recording}
+            raise FixFailed(f"The converter fails on {which}: {after.recording.error}", runs)
+        return after
+
+    def _unchanged(self, before: Converted, attempt: Attempt) -> Result:
+        if before.recording.error:
+            message = f"The converter fails on the model, and no rewrite helps: {before.recording.error}"
+            raise FixFailed(" ".join([*attempt.notes, message]), {"before": before.recording})
+        copy = self._scratch / "copy"
+        destination.copy_model(self._rewriter.source, copy)
+        return self._result(before, before, replace(attempt, changes=[], largest_error=0.0), copy)
+
+    def _result(self, before: Converted, kept: Converted, attempt: Attempt, model: Path) -> Result:
+        largest = {portable_name(name): size for name, size in attempt.overflows.items()}
+        record = FixRecord(_by_rule(attempt.changes), self._inputs, largest)
+        after = self._analysed(replace(kept.recording, fix=record))
+        engine_count = after.analysis.counts.engine_count
+        suggestions = map(self._suggestion, attempt.sketches if engine_count > 1 else ())
+        best = min(suggestions, key=lambda each: each.engine_count, default=None)
+        suggestion = best if best and 0 < best.engine_count < engine_count else None
+        return Result(before, after, attempt, kept is not before, model, _script(after.analysis), suggestion)
+
+    def _suggestion(self, sketch: Sketch) -> Suggestion:
+        stored = replace(read_model(sketch.path), tensorflow_version=self._toolchain.version)
+        change = what_if.Change(
+            use_dynamic_shape=True, max_engines=NO_CAP, minimum_segment_size=DEFAULT_MINIMUM_SIZE
+        )
+        return Suggestion(
+            sketch.shapes, self._analysed(Recording(stored)).analysis.predict(change).engine_count
+        )
+
+    def _converted(self, folder: str) -> Converted:
+        model = read_unconverted(folder, self._subject.signature)
+        return self._analysed(Converter(model, self._toolchain).convert(self._settings, keep_in=None))
+
+    def _analysed(self, recording: Recording) -> Converted:
+        """By way of a file, so that the figures are those that the tab will show."""
+        logdir = tempfile.mkdtemp(dir=self._scratch)
+        write_recording(logdir, recording)
+        return Converted(recording, load_run(logdir))
+
+
+def _by_rule(changes: Sequence[Change]) -> List[AppliedRewrite]:
+    grouped: Dict[str, List[Change]] = defaultdict(list)
+    for change in changes:
+        grouped[change.rule].append(change)
+    return [
+        AppliedRewrite(rule, len(made), [portable_name(name) for change in made for name in change.ops])
+        for rule, made in sorted(grouped.items())
+    ]
+
+
+def _script(analysis: Analysis) -> str:
+    planner = analysis.planner
+    assert planner is not None
+    settings = planner.plan.settings if planner.plan else planner.present
+    if settings.precision_mode == "INT8":
+        return write_script(planner.target, replace(settings, use_calibration=True))
+    return planner.script

@@ -1,0 +1,137 @@
+"""Runs standalone/worker.py in TensorFlow's process, and reads what it found."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import AbstractSet, Any, Dict, List, Mapping, NamedTuple, Optional, Sequence
+
+from tftrt_board.analysis.wording import listing
+from tftrt_board.fixing.subject import Subject
+from tftrt_board.model.errors import InputError
+from tftrt_board.model.graph import UNKNOWN_DIM, Dims
+from tftrt_board.recording.environment import read_answers
+from tftrt_board.recording.feeds import Feed
+from tftrt_board.recording.toolchain import Toolchain
+
+_LAUNCHER = Path(__file__).parent / "launch.py"
+_VARIABLES = {
+    "CUDA_VISIBLE_DEVICES": "-1",
+    "TF_ENABLE_ONEDNN_OPTS": "1",  # without which the CPU has no kernels for channels first
+    "TF_CPP_MIN_LOG_LEVEL": "2",
+}
+
+
+class Change(NamedTuple):
+    """One rewrite, at one op of the model."""
+
+    rule: str
+    site: str
+    ops: List[str]
+    added_flops: int
+
+
+class Sketch(NamedTuple):
+    path: str
+    shapes: Dict[str, Dims]
+
+
+@dataclass
+class Attempt:
+    model: Path  # which exists if it has changes or fixed shapes, and no failure
+    failure: Optional[str] = None  # why it must not be kept
+    has_crashed: bool = False
+    changes: List[Change] = field(default_factory=list)
+    carried: List[str] = field(default_factory=list)  # other signatures
+    left_out: List[str] = field(default_factory=list)
+    tolerance: float = 0.0
+    largest_error: float = 0.0
+    tried_shapes: List[Dict[str, Dims]] = field(default_factory=list)
+    overflows: Dict[str, float] = field(default_factory=dict)  # the largest values, by node
+    sketches: List[Sketch] = field(default_factory=list)
+    notes: List[str] = field(default_factory=list)
+
+
+class Rewriter:
+    def __init__(
+        self,
+        subject: Subject,
+        toolchain: Toolchain,
+        shapes: Mapping[str, Dims],
+        examples: Sequence[Feed],
+        scratch: Path,
+    ) -> None:
+        self._subject = subject
+        self._environment = toolchain.environment
+        self._shapes = shapes
+        self._examples = examples
+        # The first attempt wraps a frozen graph in this SavedModel.
+        self.source = str(scratch / "wrapped") if subject.frozen else subject.path
+
+    def attempt(self, folder: Path, barred_sites: AbstractSet[str] = frozenset()) -> Attempt:
+        folder.mkdir()
+        frozen, model, outcome_file = self._subject.frozen, folder / "model", folder / "outcome.json"
+        job = {
+            "model": self.source,
+            "signature": self._subject.signature,
+            "frozen": frozen._asdict() if frozen and not Path(self.source).exists() else None,
+            "shapes": {key: [None if dim < 0 else dim for dim in dims] for key, dims in self._shapes.items()},
+            "examples": [feed._asdict() for feed in self._examples],
+            "barred_sites": sorted(barred_sites),
+            "save": str(model),
+            "scratch": str(folder),
+            "outcome": str(outcome_file),
+        }
+        (folder / "job.json").write_text(json.dumps(job), encoding="utf-8")
+        variables = {**_VARIABLES, "TMPDIR": str(folder)}
+        finished = self._environment.run(str(_LAUNCHER), [str(folder / "job.json")], variables)
+        outcome = read_answers(outcome_file)
+        self._require_a_start(outcome)
+        if not outcome:
+            return Attempt(model, f"The model could not be rewritten: {finished.failure}", has_crashed=True)
+        return _attempt(model, outcome)
+
+    def _require_a_start(self, outcome: Mapping[str, Any]) -> None:
+        if "unloadable" in outcome:
+            raise InputError(f"TensorFlow cannot load {self._subject.path}: {outcome['unloadable']}")
+        if "unfit_shapes" in outcome:
+            raise InputError(f"--input-shape: the model does not take these sizes: {outcome['unfit_shapes']}")
+
+
+def _attempt(model: Path, outcome: Mapping[str, Any]) -> Attempt:
+    if "changing_variables" in outcome:
+        note = (
+            f"The model changes variables in TensorFlow 1's form ({listing(outcome['changing_variables'])}), "
+            "which a rewritten model cannot hold."
+        )
+        return Attempt(model, notes=[note])
+    return Attempt(
+        model,
+        failure=_failure(outcome),
+        changes=[Change(**each) for each in outcome["changes"]],
+        carried=outcome["carried"],
+        left_out=outcome["left_out"],
+        tolerance=outcome["tolerance"],
+        largest_error=outcome.get("largest_error", 0.0),
+        tried_shapes=[_dims(shapes) for shapes in outcome.get("tried_shapes", ())],
+        overflows=outcome.get("overflows", {}),
+        sketches=[Sketch(each["path"], _dims(each["shapes"])) for each in outcome.get("sketches", ())],
+    )
+
+
+def _dims(shapes: Mapping[str, Sequence[Optional[int]]]) -> Dict[str, Dims]:
+    return {key: tuple(UNKNOWN_DIM if dim is None else dim for dim in dims) for key, dims in shapes.items()}
+
+
+def _failure(outcome: Mapping[str, Any]) -> Optional[str]:
+    if "cannot_run" in outcome:
+        return (
+            f"The model cannot be run on the CPU, so its outputs cannot be checked: {outcome['cannot_run']}\n"
+            "Give inputs that it accepts with --example FILE.npz."
+        )
+    if "mismatch" in outcome:
+        culprit = outcome["culprit"]
+        blamed = f"The rule {culprit}" if culprit else "Inlining and folding"
+        return f"{blamed} changes what the model computes: {outcome['mismatch']}."
+    return None

@@ -1,0 +1,276 @@
+"""The partial evaluator: it walks a body, and writes into the draft only what depends on the inputs.
+
+Control edges matter only between ops with effects, so each node passes on the effects that come before it,
+and only an op with an effect of its own gets edges from them.
+"""
+
+import re
+from typing import (
+    AbstractSet,
+    Dict,
+    FrozenSet,
+    Hashable,
+    Iterable,
+    List,
+    NamedTuple,
+    Optional,
+    Sequence,
+    Tuple,
+)
+
+from .bodies import Body, Frame, Loop, Node, Port
+from .definitions import definition, is_random
+from .draft import Draft
+from .ledger import Ledger
+from .library import BRANCHES, CALLS, LOOPS, Library
+from .lists import is_list_op
+from .rules.table import (
+    COMPILED_CALL,
+    DECIDED_BRANCH,
+    DROPPED_ASSERTION,
+    MAX_LOOP_OPS,
+    MAX_LOOP_STEPS,
+    UNROLLED_LOOP,
+)
+from .simplifier import VARIABLE_READS, Simplifier
+from .values import Value
+
+Effects = FrozenSet[str]  # nodes of the draft
+Guards = FrozenSet[Hashable]  # the ways of TensorFlow 1's Switches that a tensor exists on
+
+_CALL_NAME = re.compile(r"(?<![^/])(Stateful)?PartitionedCall(_\d+)?/$")
+_NONE: FrozenSet[str] = frozenset()
+
+
+class Scope(NamedTuple):
+    prefix: str = ""
+    owner: str = ""  # what the names in a loop or a branch already start with
+    device: str = ""
+    effects: Effects = _NONE
+
+    def name(self, old: str) -> str:
+        return self.prefix + (old[len(self.owner) :] if old.startswith(self.owner) else old)
+
+
+class Outcome(NamedTuple):
+    """Of one node, or one body."""
+
+    values: Sequence[Optional[Value]]  # None on a way that is never taken
+    effects: Effects = _NONE
+    guards: Sequence[Guards] = ()  # for each value, under a Switch that can go either way
+    anchor: Optional[str] = None  # under such a Switch, the node of the draft that a control edge comes from
+
+    def guard(self, port: int) -> Guards:
+        return self.guards[port] if self.guards else _NONE
+
+
+class _Reached(NamedTuple):
+    """What a node gets from those before it."""
+
+    inputs: List[Value]
+    effects: Effects
+    guards: Guards
+    anchors: FrozenSet[str]
+
+
+class _Outcomes(Dict[str, Optional[Outcome]]):
+    """By node. None for one that never runs."""
+
+    def value(self, port: Port) -> Optional[Value]:
+        outcome = self[port.node]
+        return outcome.values[port.number] if outcome else None
+
+    def effects(self, names: Iterable[str]) -> Effects:
+        return _NONE.union(*(outcome.effects for outcome in map(self.get, names) if outcome))
+
+    def reached(self, ports: Sequence[Port], controls: Sequence[str], scope: Scope) -> Optional[_Reached]:
+        inputs = [value for value in map(self.value, ports) if value]
+        waited = [outcome for outcome in map(self.get, controls) if outcome]
+        if len(inputs) < len(ports) or len(waited) < len(controls):
+            return None
+        sources = [(self[port.node], port.number) for port in ports]
+        guards = [outcome.guard(number) for outcome, number in sources if outcome]
+        guards += [frozenset.intersection(*outcome.guards) for outcome in waited if outcome.guards]
+        return _Reached(
+            inputs,
+            scope.effects | self.effects([*(port.node for port in ports), *controls]),
+            frozenset().union(*guards),
+            frozenset(outcome.anchor for outcome in waited if outcome.anchor),
+        )
+
+
+class Evaluator:
+    def __init__(self, library: Library, draft: Draft, ledger: Ledger) -> None:
+        self._library = library
+        self._draft = draft
+        self._ledger = ledger
+        self.simplifier = Simplifier(draft, ledger)
+
+    def run(self, body: Body, arguments: Sequence[Value], scope: Scope) -> Tuple[List[Value], Effects]:
+        outcomes = _Outcomes((name, Outcome([value])) for name, value in zip(body.arguments, arguments))
+        for step in body.steps:
+            if isinstance(step, Frame):
+                outcomes.update(self._frame(step, outcomes, scope))
+            elif step.type == "Merge":
+                outcomes[step.name] = self._merge(step, outcomes, scope)
+            else:
+                reached = outcomes.reached(step.inputs, step.controls, scope)
+                outcomes[step.name] = reached and self._node(step, reached, scope, body.used_ports[step.name])
+        values = [value for value in map(outcomes.value, body.outputs) if value]
+        if len(values) < len(body.outputs):
+            raise ValueError("an output lies on a branch that is never taken")
+        ends = [*(port.node for port in body.outputs), *body.control_outputs]
+        return values, scope.effects | outcomes.effects(ends)
+
+    def _node(self, node: Node, reached: _Reached, scope: Scope, used: AbstractSet[int]) -> Outcome:
+        name, device = scope.name(node.name), node.device or scope.device
+        inner = Scope(f"{name}/", f"{node.name}/", device, reached.effects)
+        if node.type == "Switch":
+            return self._switch(node, reached, scope)
+        if reached.guards:
+            return self._copy(node, reached, scope)
+        opened = self._opened(node, reached.inputs, inner)
+        if opened:
+            return Outcome(*opened)
+        if node.type == "Assert" and self._ledger.allows(DROPPED_ASSERTION, name):
+            if not _truth(reached.inputs[0]):
+                self._ledger.note(DROPPED_ASSERTION, name)
+            return Outcome([], reached.effects)
+        if _has_effect(node, reached.inputs):
+            return self._copy(node, reached, scope)
+        values = self.simplifier.write(name, device, node.type, reached.inputs, node.attrs, used)
+        return Outcome(values, reached.effects)
+
+    def _copy(self, node: Node, reached: _Reached, scope: Scope) -> Outcome:
+        """The node as it is, in its place in the order of effects."""
+        after, device = reached.effects | reached.anchors, node.device or scope.device
+        name = scope.name(node.name)
+        added = self._draft.add(
+            name, node.type, reached.inputs, node.attrs, after, device, not reached.guards
+        )
+        effects = frozenset([added.name]) if reached.effects or _has_effect(node, reached.inputs) else _NONE
+        if not reached.guards:
+            return Outcome(added.values, effects)
+        return Outcome(added.values, effects, [reached.guards] * (len(added.values) or 1), added.name)
+
+    def _opened(self, node: Node, inputs: List[Value], scope: Scope) -> Optional[Tuple[List[Value], Effects]]:
+        """A call, a branch or a loop as the ops inside it. None for one that must stay whole."""
+        if node.type in CALLS:
+            return self._call(node, inputs, scope)
+        if node.type in BRANCHES:
+            return self._branch(node, inputs, scope)
+        if node.type in LOOPS:
+            condition, step = (self._library.body(node.attrs[part].func.name) for part in ("cond", "body"))
+            return self._unrolled(Loop(condition, step), inputs, scope)
+        return None
+
+    def _call(self, node: Node, inputs: List[Value], scope: Scope) -> Optional[Tuple[List[Value], Effects]]:
+        body, site = self._library.body(node.attrs["f"].func.name), scope.prefix[:-1]
+        inner = scope._replace(prefix=_CALL_NAME.sub("", scope.prefix), owner="")
+        if not self._library.is_left_whole(node):
+            return self.run(body, inputs, inner)
+        # XLA has a generator of its own, and ops that nothing else can run.
+        needs_xla = any(is_random(op) or op.startswith("Xla") for op in self._library.op_types([node]))
+        if needs_xla or not self._ledger.allows(COMPILED_CALL, site):
+            return None
+        with self._ledger.making(COMPILED_CALL, site):
+            return self.run(body, inputs, inner)
+
+    def _branch(self, node: Node, inputs: List[Value], scope: Scope) -> Optional[Tuple[List[Value], Effects]]:
+        selector, *arguments = inputs
+        is_case, site = "branches" in node.attrs, scope.prefix[:-1]
+        if is_case:
+            functions = list(node.attrs["branches"].list.func)
+        else:
+            functions = [node.attrs["else_branch"].func, node.attrs["then_branch"].func]
+        bodies = [self._library.body(function.name) for function in functions]
+        if selector.is_constant and selector.shape == () and self._ledger.allows(DECIDED_BRANCH, site):
+            index = int(selector.data.numpy()) if is_case else bool(selector.data.numpy())
+            with self._ledger.making(DECIDED_BRANCH, site):
+                return self.run(bodies[index if 0 <= index < len(bodies) else -1], arguments, scope)
+        if "Assert" not in self._library.op_types([node]):
+            return None
+        # tf.debugging puts each Assert into a branch, whose ways are the same without it.
+        noted = len(self._ledger.changes)
+        first, *others = (self.run(body, arguments, scope) for body in bodies)
+        if first[1] == scope.effects and all(other == first for other in others):
+            return first
+        self._ledger.forget_since(noted)
+        return None
+
+    def _unrolled(
+        self, loop: Loop, values: List[Value], scope: Scope
+    ) -> Optional[Tuple[List[Value], Effects]]:
+        site, noted, size = scope.prefix[:-1], len(self._ledger.changes), len(self._draft)
+        # The copies of a seeded op would all draw the same numbers.
+        draws = any(map(is_random, self._library.op_types([*loop.condition.nodes(), *loop.step.nodes()])))
+        if draws or not self._ledger.allows(UNROLLED_LOOP, site):
+            return None
+        effects = scope.effects
+        with self._ledger.making(UNROLLED_LOOP, site):
+            for number in range(MAX_LOOP_STEPS + 1):
+                step = scope._replace(prefix=f"{site}/step_{number}/", effects=effects)
+                (condition,), effects = self.run(loop.condition, values, step)
+                goes_on = _truth(condition)
+                if goes_on is False:
+                    return values, effects
+                if goes_on is None or len(self._draft) - size > MAX_LOOP_OPS:
+                    break
+                values, effects = self.run(loop.step, values, step._replace(effects=effects))
+        self._ledger.forget_since(noted)
+        return None
+
+    def _frame(self, frame: Frame, outcomes: _Outcomes, scope: Scope) -> Dict[str, Optional[Outcome]]:
+        members = frame.members.values()
+        ports = [port for node in members for port in node.inputs if port.node not in frame.members]
+        controls = [name for node in members for name in node.controls if name not in frame.members]
+        reached = outcomes.reached(ports, controls, scope)
+        if reached is None:
+            return dict.fromkeys(frame.exits)
+        outside, loop = dict(zip(ports, reached.inputs)), frame.loop()
+        if loop and not reached.guards:
+            inner = Scope(f"{scope.name(frame.scope)}/", f"{frame.scope}/", scope.device, reached.effects)
+            unrolled = self._unrolled(loop, [outside[enter.inputs[0]] for enter in frame.enters], inner)
+            if unrolled:
+                values, effects = unrolled
+                return {name: Outcome([values[index]], effects) for name, index in frame.exits.items()}
+        copies = self._draft.add_frame(frame, scope.prefix, outside, reached.effects | reached.anchors)
+        guards = [reached.guards] if reached.guards else []
+        return {
+            name: Outcome(copy.values, frozenset([copy.name]), guards, copy.name if guards else None)
+            for name, copy in copies.items()
+        }
+
+    def _switch(self, node: Node, reached: _Reached, scope: Scope) -> Outcome:
+        data, predicate = reached.inputs
+        way = None if reached.guards else _truth(predicate)
+        if way is None:
+            copy = self._copy(node, reached, scope)
+            return copy._replace(guards=[reached.guards | {(predicate.tensor.name, port)} for port in (0, 1)])
+        return Outcome([None, data] if way else [data, None], reached.effects)
+
+    def _merge(self, node: Node, outcomes: _Outcomes, scope: Scope) -> Optional[Outcome]:
+        ways = {index: outcomes.reached([port], [], scope) for index, port in enumerate(node.inputs)}
+        live = {index: way for index, way in ways.items() if way}
+        if not live:
+            return None
+        if len(live) == 1:
+            ((index, way),) = live.items()
+            self._ledger.note(DECIDED_BRANCH, scope.name(node.name.rpartition("/")[0]))
+            values = [way.inputs[0], self.simplifier.constant(index, "int32")]
+            return Outcome(values, way.effects | outcomes.effects(node.controls), [way.guards] * 2)
+        # A control edge from a way that is not taken would stop what follows, so the Merge stands for them.
+        inputs = [way.inputs[0] for way in live.values()]
+        guards = frozenset.intersection(*(way.guards for way in live.values()))
+        added = self._draft.add(scope.name(node.name), node.type, inputs, node.attrs, always_runs=not guards)
+        effects = frozenset([added.name]) if any(way.effects for way in live.values()) else _NONE
+        return Outcome(added.values, effects, [guards] * 2, added.name if guards else None)
+
+
+def _truth(value: Value) -> Optional[bool]:
+    return bool(value.data.numpy()) if value.is_constant and value.shape == () else None
+
+
+def _has_effect(node: Node, inputs: Sequence[Value]) -> bool:
+    reads_a_constant = node.type in VARIABLE_READS and inputs[0].contents is not None
+    return bool(definition(node.type).is_stateful) and not (reads_a_constant or is_list_op(node.type))

@@ -1,0 +1,93 @@
+"""Turns a program into a function, and saves it as a SavedModel."""
+
+from typing import Any, Dict, Iterator, List, Mapping
+
+import tensorflow as tf
+
+from .definitions import AttrValue
+from .draft import Program
+
+
+class Function:
+    """A program that can run. `specs` are those of its inputs, by key."""
+
+    def __init__(self, program: Program, specs: Mapping[str, Any], declared: Mapping[str, Any]) -> None:
+        """An output with a spec in `declared` tells its callers that shape."""
+        variables = {name: _as_variable(data, name) for name, data in program.weights.items()}
+        graph_def = _reading_variables(program)
+        keys, output_keys = list(specs), list(program.outputs)
+
+        def imported(*inputs: Any) -> List[Any]:
+            eager = {**program.captures, **{_handle(name): each.handle for name, each in variables.items()}}
+            graph = tf.compat.v1.get_default_graph()
+            fed = {name: graph.capture(tensor) for name, tensor in eager.items()}
+            fed.update(zip((program.inputs[key] for key in keys), inputs))
+            return list(tf.import_graph_def(graph_def, fed, list(program.outputs.values()), name=""))
+
+        # Unlike tf.function, this adds no control edges, which TensorFlow 1's loops could not bear.
+        wrapped = tf.compat.v1.wrap_function(imported, [specs[key] for key in keys])
+
+        def serve(*inputs: Any) -> Dict[str, Any]:
+            outputs = zip(output_keys, wrapped(*inputs))
+            return {key: _declared_as(tensor, declared.get(key)) for key, tensor in outputs}
+
+        self.variables = list(variables.values())
+        self.concrete = tf.function(serve, autograph=False).get_concrete_function(*specs.values())
+
+
+def _as_variable(data: Any, name: str) -> Any:
+    return data if isinstance(data, tf.Variable) else tf.Variable(data, trainable=False, name=name)
+
+
+def _handle(weight: str) -> str:
+    return f"{weight}/handle"
+
+
+def _reading_variables(program: Program) -> Any:
+    """Less the Placeholders, for which the function's arguments stand."""
+    source = program.graph_def
+    nodes = (node for node in source.node if node.name not in program.inputs.values())
+    graph_def = tf.compat.v1.GraphDef(node=nodes, library=source.library, versions=source.versions)
+    for node in graph_def.node:
+        if node.name in program.weights:
+            node.op = "ReadVariableOp"
+            node.input.append(_handle(node.name))
+            shape = node.attr.pop("value").tensor.tensor_shape
+            node.attr["_output_shapes"].CopyFrom(AttrValue(list={"shape": [shape]}))
+    return graph_def
+
+
+def _declared_as(tensor: Any, spec: Any) -> Any:
+    if spec is None:
+        return tensor
+    tensor.set_shape(spec.shape)
+    if tensor.shape.as_proto() == spec.shape.as_proto():
+        return tensor
+    return tf.compat.v1.placeholder_with_default(tensor, spec.shape)  # which forgets what is known of it
+
+
+def _descendants(root: Any) -> Iterator[Any]:
+    seen, pending = {id(root)}, [root]
+    while pending:
+        for child in getattr(pending.pop(), "_unconditional_dependency_names", {}).values():
+            if id(child) not in seen:
+                seen.add(id(child))
+                pending.append(child)
+                yield child
+
+
+def save(
+    folder: str, key: str, function: Function, loaded: Any = None, carried: Mapping[str, Any] = {}
+) -> None:
+    """With the assets and tables of `loaded`, and of its variables only those that are still read."""
+    signatures = {**carried, key: function.concrete}
+    captured = {id(tensor) for each in signatures.values() for tensor in each.captured_inputs}
+    parts = list(_descendants(loaded))
+    known = [*function.variables, *(each for each in parts if isinstance(each, tf.Variable))]
+    known += [variable for each in carried.values() for variable in each.variables]
+    root = tf.Module()
+    root.weights = list({id(each): each for each in known if id(each.handle) in captured}.values())
+    root.resources = [
+        each for each in parts if hasattr(each, "resource_handle") or hasattr(each, "asset_path")
+    ]
+    tf.saved_model.save(root, folder, signatures)

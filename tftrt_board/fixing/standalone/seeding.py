@@ -1,0 +1,27 @@
+"""A copy of a SavedModel whose random ops draw the same numbers in every process."""
+
+import os
+from pathlib import Path
+
+from tensorflow.python.saved_model import loader_impl
+
+from .definitions import is_random
+
+_GRAPH_FILES = ("saved_model.pb", "saved_model.pbtxt")
+
+
+def seeded_copy(folder: str, copy: str) -> str:
+    """Only the graph is copied. The weights and the assets are links."""
+    saved_model = loader_impl.parse_saved_model(folder)
+    for meta_graph in saved_model.meta_graphs:
+        graph_def = meta_graph.graph_def
+        for nodes in (graph_def.node, *(function.node_def for function in graph_def.library.function)):
+            for node in nodes:
+                if is_random(node.op) and not (node.attr["seed"].i or node.attr["seed2"].i):
+                    node.attr["seed"].i, node.attr["seed2"].i = 1, 2
+    os.mkdir(copy)
+    for part in Path(folder).resolve().iterdir():
+        if part.name not in (*_GRAPH_FILES, "fingerprint.pb"):
+            Path(copy, part.name).symlink_to(part)
+    Path(copy, _GRAPH_FILES[0]).write_bytes(saved_model.SerializeToString())
+    return copy

@@ -1,0 +1,133 @@
+"""Rewrites one model, saves it, and checks what was saved. `fixing/rewriter.py` writes the job."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any, Dict, List, Mapping, Optional, Sequence
+
+import tensorflow as tf
+
+from . import frozen, samples
+from .difference import HALF_TOLERANCE, TOLERANCE, Difference, difference
+from .export import Function, save
+from .ranges import overflows
+from .rewriting import Rewritten, rewrite
+from .rules.table import EVALUATOR_REWRITES
+from .samples import CannotRun, Sample, first_line
+from .seeding import seeded_copy
+from .sketches import write_sketches
+from .source import Source, load
+
+_HALVES = (tf.float16.as_datatype_enum, tf.bfloat16.as_datatype_enum)
+
+
+class Work:
+    def __init__(self, job: Mapping[str, Any], source: Source) -> None:
+        self._job = job
+        self._source = source
+        self._specs = source.specs(job["shapes"])
+        self._barred_sites = frozenset(job["barred_sites"])
+        self.rewritten = rewrite(source, job["shapes"], barred_sites=self._barred_sites)
+        nodes = self.rewritten.program.graph_def.node
+        has_halves = any("T" in node.attr and node.attr["T"].type in _HALVES for node in nodes)
+        self.tolerance = HALF_TOLERANCE if has_halves else TOLERANCE
+
+    def save(self) -> None:
+        """First of all, since running a model can change its state."""
+        source = self._source
+        save(
+            self._job["save"],
+            self._job["signature"],
+            self._function(self.rewritten),
+            source.loaded,
+            source.carried,
+        )
+
+    def samples(self) -> List[Sample]:
+        function = self._source.signature.function
+        if self._job["examples"]:
+            return samples.from_examples(function, self._specs, self._job["examples"])
+        return samples.at_random(function, self._specs, self.rewritten)
+
+    def difference(self, found: Sequence[Sample]) -> Difference:
+        """Of the model that was saved."""
+        saved, key = self._job["save"], self._job["signature"]
+        if self.rewritten.has_effects:  # so both start afresh, and draw the same numbers
+            scratch = self._job["scratch"]
+            original = load(seeded_copy(self._job["model"], os.path.join(scratch, "seeded-original")))
+            found = [
+                each._replace(outputs=samples.run(original.signatures[key], each.inputs)) for each in found
+            ]
+            saved = seeded_copy(saved, os.path.join(scratch, "seeded-rewritten"))
+        rewritten = load(saved)
+        return difference(rewritten.signatures[key], found, self.tolerance)
+
+    def culprit(self, found: Sequence[Sample]) -> Optional[str]:
+        """The rewrite without which the outputs agree. The rules go first, since they rest on the others."""
+        made = {change.rewrite for change in self.rewritten.changes}
+        suspects = [each.name for each in sorted(made, key=lambda each: (each in EVALUATOR_REWRITES, each))]
+        for count, suspect in enumerate(suspects, 1):
+            without = rewrite(self._source, self._job["shapes"], set(suspects[:count]), self._barred_sites)
+            if not difference(self._function(without).concrete, found, self.tolerance).problem:
+                return suspect
+        return None
+
+    def overflows(self, found: Sequence[Sample]) -> Dict[str, float]:
+        return overflows(self.rewritten.program, self._specs, found)
+
+    def sketches(self, sample: Sample) -> List[Dict[str, Any]]:
+        return write_sketches(self._source, self._specs, sample, self._job["scratch"])
+
+    def _function(self, rewritten: Rewritten) -> Function:
+        declared = {} if self._job["shapes"] else self._source.signature.outputs
+        return Function(rewritten.program, self._specs, declared)
+
+
+def _outcome(job: Mapping[str, Any]) -> Dict[str, Any]:
+    try:
+        if job["frozen"]:
+            frozen.wrap(**job["frozen"], folder=job["model"], key=job["signature"])
+        source = Source(job["model"], job["signature"])
+    except Exception as error:  # TensorFlow raises a dozen kinds
+        return {"unloadable": first_line(error)}
+    if source.changing_references:
+        return {"changing_variables": source.changing_references}
+    try:
+        work = Work(job, source)
+    except ValueError as error:
+        if not job["shapes"]:
+            raise
+        return {"unfit_shapes": first_line(error)}
+    outcome: Dict[str, Any] = {
+        "changes": [
+            {"rule": each.rewrite.name, "site": each.site, "ops": each.ops, "added_flops": each.added_flops}
+            for each in work.rewritten.changes
+        ],
+        "carried": sorted(source.carried),
+        "left_out": source.left_out,
+        "tolerance": work.tolerance,
+    }
+    is_changed = bool(work.rewritten.changes or job["shapes"])
+    if is_changed:
+        work.save()
+    try:
+        found = work.samples()
+    except CannotRun as error:
+        return {**outcome, "cannot_run": str(error)}
+    largest_error, problem = work.difference(found) if is_changed else Difference(0, None)
+    if problem:
+        return {**outcome, "mismatch": problem, "culprit": work.culprit(found)}
+    return {
+        **outcome,
+        "largest_error": largest_error,
+        "tried_shapes": [{key: array.shape for key, array in each.inputs.items()} for each in found],
+        "overflows": work.overflows(found),
+        "sketches": work.sketches(found[0]),
+    }
+
+
+def main(job_file: str) -> None:
+    job = json.loads(Path(job_file).read_text(encoding="utf-8"))
+    # Grappler fuses some ops into kernels that the CPU then refuses.
+    tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
+    Path(job["outcome"]).write_text(json.dumps(_outcome(job)), encoding="utf-8")

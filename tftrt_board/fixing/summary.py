@@ -1,0 +1,186 @@
+"""What `fix` tells of its result, as JSON and as a readable document."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from typing import Any, Dict, Iterator, List, Mapping, Optional, Sequence
+
+from tftrt_board.analysis.counts import percent
+from tftrt_board.analysis.findings.overflow import INPUT_WORDS, overflows
+from tftrt_board.analysis.wording import joined, plural
+from tftrt_board.fixing.destination import MODEL, SCRIPT
+from tftrt_board.fixing.fixer import Converted, Result, Suggestion
+from tftrt_board.fixing.standalone.rules import REWRITES
+from tftrt_board.fixing.standalone.rules.table import DROPPED_ASSERTION
+from tftrt_board.fixing.subject import Subject, narrowed
+from tftrt_board.model.graph import Dims, portable_name
+from tftrt_board.model.run import AppliedRewrite
+from tftrt_board.views.blocks import Block, Grid, Heading, Verbatim, shortened_grid
+from tftrt_board.views.document import native_blocks
+from tftrt_board.views.report import native_json
+
+_NOT_SPEED = (
+    "This is placement, not speed: no engine was built or run. On the GPU that will serve the model, this "
+    "converts it, builds the engines, compares the outputs and times both models:"
+)
+
+
+class Summary:
+    def __init__(self, result: Result, subject: Subject, shapes: Mapping[str, Dims]) -> None:
+        self._result = result
+        self._subject = subject
+        self._shapes = shapes
+        record = result.after.recording.fix
+        assert record is not None
+        self._record = record
+        self._overflows = overflows(result.after.analysis.run)
+
+    def to_json(self) -> Dict[str, Any]:
+        result = self._result
+        return {
+            "before": _placement_json(result.before),
+            "after": _placement_json(result.after),
+            "rewrites": [{"rule": each.rule, "count": each.count_of_sites} for each in self._record.rewrites],
+            "check": {"inputs": self._record.inputs, "largest_error": result.attempt.largest_error},
+            "fp16_overflow": [{"name": each.op.name, "largest": each.largest} for each in self._overflows],
+            "native": native_json(result.after.analysis),
+            "notes": [*self._verdict(), *self._notes(), *self._costs()],
+        }
+
+    def document(self, output: str, logdir: Optional[str]) -> List[Block]:
+        sections: Dict[str, Sequence[Block]] = {
+            "Placement": [*self._verdict(), *self._placement()],
+            "Rewrites": [*map(_rewrite_line, self._record.rewrites), *self._costs()],
+            "Outputs": list(self._check()),
+            "Beyond FP16's range": self._beyond_range(),
+            "Still native": native_blocks(self._result.after.analysis),
+            "Notes": list(self._notes()),
+            "Next": list(_next_steps(output, logdir)),
+        }
+        return [
+            block for title, blocks in sections.items() if blocks for block in (Heading(1, title), *blocks)
+        ]
+
+    def _verdict(self) -> Iterator[str]:
+        if self._result.is_changed:
+            return
+        is_whole = self._result.after.analysis.counts.engine_count == 1
+        why = "It is already one engine, and no rewrite adds to that" if is_whole else "No rewrite helps"
+        yield f"The model is unchanged. {why}."
+        if self._shapes:
+            yield "Fixing its sizes does not help either, so they stay open."
+
+    def _placement(self) -> Iterator[Block]:
+        result = self._result
+        rows = [_row("Before", result.before), _row("After", result.after)]
+        yield Grid(("", "Engines", "Ops in TensorRT", "Native ops"), rows)
+        recording = result.after.recording
+        how = f"{recording.settings.precision_mode}, dynamic-shape mode and no cap on engines"
+        yield f"By the real converter{', without a GPU' if recording.preview else ''}, with {how}."
+
+    def _check(self) -> Iterator[str]:
+        attempt = self._result.attempt
+        if self._result.is_changed:
+            shapes = list(dict.fromkeys(map(_shapes_text, attempt.tried_shapes)))
+            yield (
+                f"The saved model matches the original on the CPU, on {INPUT_WORDS[self._record.inputs]}: the "
+                f"largest relative error is {attempt.largest_error:.2g}, and {attempt.tolerance:g} is allowed."
+            )
+            yield f"Shapes: {'; '.join(shapes)}"
+
+    def _beyond_range(self) -> List[Block]:
+        rows = [(portable_name(each.op.name), f"{each.largest:.3g}") for each in self._overflows]
+        explanation = (
+            f"On {INPUT_WORDS[self._record.inputs]}, the model takes these tensors in engines past 65,504. In "
+            "FP16 they become infinite, and the outputs can be NaN. The first is the likeliest cause."
+        )
+        return [explanation, *shortened_grid(("Tensor", "Largest"), rows)] if rows else []
+
+    def _costs(self) -> Iterator[str]:
+        work = self._result.before.analysis.work
+        for rewrite in self._record.rewrites:
+            flops = sum(
+                each.added_flops for each in self._result.attempt.changes if each.rule == rewrite.rule
+            )
+            if flops and work.total and not work.unknown:
+                share = percent(flops / work.total) if flops < work.total else f"{flops / work.total:.0%}"
+                yield f"{rewrite.rule} adds about {flops:,} FLOPs of arithmetic, {share} of the model's own."
+            elif flops:
+                yield f"{rewrite.rule} adds about {flops:,} FLOPs of arithmetic, times the sizes that are open."
+
+    def _notes(self) -> Iterator[str]:
+        result, attempt = self._result, self._result.attempt
+        yield from self._subject.notes
+        yield from attempt.notes
+        if result.before.recording.error:
+            yield f"The converter fails on the model as it was: {result.before.recording.error}"
+        if not result.is_changed and not attempt.tried_shapes:
+            yield "The model was not run, so its values were not checked against FP16's range."
+            yield from [attempt.failure] if attempt.failure else []
+        if result.is_changed:
+            yield from self._notes_on_the_change()
+        if result.suggestion:
+            yield self._suggested(result.suggestion)
+
+    def _notes_on_the_change(self) -> Iterator[str]:
+        attempt = self._result.attempt
+        if self._shapes:
+            yield f"The model now takes only these shapes: {_shapes_text(self._shapes)}."
+        dropped = [each.site for each in attempt.changes if each.rule == DROPPED_ASSERTION.name]
+        if dropped:
+            yield f"Dropped {plural(len(dropped), 'Assert')}, such as {dropped[0]}."
+        if attempt.carried:
+            yield f"Other signatures are carried over as they were: {joined(attempt.carried)}."
+        if attempt.left_out:
+            yield f"Left out are the signatures {joined(attempt.left_out)}, which read TensorFlow 1's variables."
+
+    def _suggested(self, suggestion: Suggestion) -> str:
+        inputs = narrowed(self._subject.inputs, self._shapes if self._result.is_changed else {})
+        changed = {key: dims for key, dims in suggestion.shapes.items() if dims != inputs[key].shape}
+        axes = [f"{_fixed_axes(inputs[key].shape, dims)} of {key}" for key, dims in changed.items()]
+        flags = [f"--input-shape {shlex.quote(_shapes_text({key: dims}))}" for key, dims in changed.items()]
+        return (
+            f"Fixing {joined(axes)} is predicted to leave {plural(suggestion.engine_count, 'engine')}. If you "
+            f"serve one size, run fix again with yours in place of these: {' '.join(flags)}"
+        )
+
+
+def _fixed_axes(declared: Optional[Dims], fixed: Dims) -> str:
+    if declared is None:
+        return "the shape"
+    axes = [str(axis) for axis, (old, new) in enumerate(zip(declared, fixed)) if old != new]
+    return f"{'axis' if len(axes) == 1 else 'axes'} {joined(axes)}"
+
+
+def _shapes_text(shapes: Mapping[str, Dims]) -> str:
+    texts = {key: ",".join("?" if dim < 0 else str(dim) for dim in dims) for key, dims in shapes.items()}
+    return " ".join(f"{key}={text or 'scalar'}" for key, text in texts.items())
+
+
+def _placement_json(converted: Converted) -> Dict[str, Any]:
+    counts = converted.analysis.counts
+    if converted.recording.error:
+        return {"engine_count": 0, "coverage": 0.0}
+    return {"engine_count": counts.engine_count, "coverage": counts.coverage}
+
+
+def _row(label: str, converted: Converted) -> Sequence[object]:
+    counts = converted.analysis.counts
+    if converted.recording.error:
+        return label, "failed", "", ""
+    return label, counts.engine_count, percent(counts.coverage or 0), counts.ops_native
+
+
+def _rewrite_line(rewrite: AppliedRewrite) -> str:
+    made = f" It made {plural(len(rewrite.ops), 'op')}." if rewrite.ops else ""
+    return f"{rewrite.rule} × {rewrite.count_of_sites:,}: {REWRITES[rewrite.rule].sentence}{made}"
+
+
+def _next_steps(output: str, logdir: Optional[str]) -> Iterator[Block]:
+    model, script = os.path.join(output, MODEL), os.path.join(output, SCRIPT)
+    yield f"The model is in {model}, not yet converted. {_NOT_SPEED}"
+    yield Verbatim(shlex.join(["python", script, model, os.path.join(output, "converted")]))
+    if logdir:
+        yield "To see the runs:"
+        yield Verbatim(shlex.join(["tensorboard", "--logdir", logdir]))

@@ -1,0 +1,20 @@
+"""An environment whose converter is known to work."""
+
+from __future__ import annotations
+
+from tftrt_board.model.errors import InputError
+from tftrt_board.model.release import LAST_TENSORFLOW, parse_release
+from tftrt_board.recording.diagnosis import blocker
+from tftrt_board.recording.environment import Environment
+
+
+class Toolchain:
+    def __init__(self, python: str) -> None:
+        self.environment = Environment(python)
+        installation = self.environment.probe()
+        problem = blocker(self.environment, installation)
+        if problem:
+            raise InputError(f"{problem.what}\n{problem.fix}")
+        self.version = installation.tensorflow
+        self.release = parse_release(self.version) or LAST_TENSORFLOW
+        self.has_gpu = bool(installation.gpus)

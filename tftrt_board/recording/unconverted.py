@@ -1,0 +1,70 @@
+"""One signature of a SavedModel that is still to be converted."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import NamedTuple, Optional
+
+from tftrt_board.model.errors import InputError
+from tftrt_board.model.settings import DEFAULT_SIGNATURE
+from tftrt_board.model.stored import StoredModel, engine_nodes
+from tftrt_board.readers.assets import SAVED_MODEL_NAMES
+from tftrt_board.readers.models import read_model
+from tftrt_board.recording.feeds import Inputs, signature_inputs
+from tftrt_board.recording.sources import only_signature
+
+
+class Unconverted(NamedTuple):
+    folder: str
+    signature: str
+    stored: StoredModel  # as the converter sees it
+
+    @property
+    def inputs(self) -> Inputs:
+        return signature_inputs(self.stored, self.signature)
+
+    @property
+    def name(self) -> str:
+        folder = Path(os.path.abspath(self.folder))
+        # TensorFlow Serving's layout is NAME/VERSION.
+        return f"{folder.parent.name}-{folder.name}" if folder.name.isdigit() else folder.name
+
+
+def read_unconverted(model: str, signature: Optional[str]) -> Unconverted:
+    folder = _saved_model_folder(model)
+    stored = read_model(folder)
+    require_unconverted(stored, model)
+    key = _choose_signature(stored, signature)
+    return Unconverted(folder, key, only_signature(stored, key))
+
+
+def require_unconverted(stored: StoredModel, path: str) -> None:
+    if any(engine_nodes(stored.graph_def)):
+        raise InputError(
+            f"{path} is already converted. Give the model that it was made from, "
+            "or record this one with `tftrt-board import`"
+        )
+
+
+def _saved_model_folder(model: str) -> str:
+    path = Path(model)
+    if not path.exists():
+        raise InputError(f"{model} does not exist")
+    folder = path.parent if path.name in SAVED_MODEL_NAMES else path
+    if not any((folder / name).is_file() for name in SAVED_MODEL_NAMES):
+        raise InputError(
+            f"{model} is not a SavedModel, which is a folder with a saved_model.pb. Make one with "
+            "tf.saved_model.save(), or convert in your own script, inside tftrt_board.record()"
+        )
+    return os.fspath(folder)
+
+
+def _choose_signature(model: StoredModel, asked: Optional[str]) -> str:
+    known = sorted(model.signatures)
+    if not known:
+        raise InputError("the model has no signature; save it with tf.saved_model.save(..., signatures=...)")
+    key = asked or (known[0] if len(known) == 1 else DEFAULT_SIGNATURE)
+    if key not in known:
+        raise InputError(f"the model has no signature {key!r}; give --signature one of {', '.join(known)}")
+    return key
