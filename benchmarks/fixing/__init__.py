@@ -1,1 +1,1 @@
-"""How far `tftrt-board fix` takes real architectures, and what it costs. docs/reference/fix.md has the table."""
+"""How far `tftrt-board fix` takes real architectures, and at what cost. See docs/reference/fix.md."""

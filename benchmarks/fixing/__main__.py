@@ -76,7 +76,9 @@ def row(name, found):
     if not is_whole(results[-1]) and results[-1]["flops"] is not None:
         shaped += f" ({percent(results[-1]['flops'])} of FLOPs)"
     error = max(each["check"]["largest_error"] for each in results)
-    costs = [max(each[cost] for each in results) / found["convert"][cost] for cost in ("seconds", "megabytes")]
+    costs = [
+        max(each[cost] for each in results) / found["convert"][cost] for cost in ("seconds", "megabytes")
+    ]
     cells = [name, *(placement(found["open"][side]) for side in ("before", "after")), shaped, f"{error:.0e}"]
     return f"| {' | '.join(cells)} | {costs[0]:.1f} × | {costs[1]:.1f} × |"
 

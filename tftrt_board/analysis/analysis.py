@@ -7,10 +7,11 @@ from typing import Dict, List, Optional
 from tftrt_board.analysis.counts import Counts, Step, count, reduction
 from tftrt_board.analysis.engine_layers import layer_specs
 from tftrt_board.analysis.findings import find, findings_before_the_plan
+from tftrt_board.analysis.fixable import with_rewrites
 from tftrt_board.analysis.flow import Flow, trace_flow
 from tftrt_board.analysis.plan import Plan, Planner
 from tftrt_board.analysis.reasons import Conversion, explain
-from tftrt_board.analysis.shapes import infer_specs, shapes_behind
+from tftrt_board.analysis.shapes import Shapes, infer_specs, shapes_behind
 from tftrt_board.analysis.timing import Timing, measure
 from tftrt_board.analysis.what_if import Prediction
 from tftrt_board.analysis.work import Work, estimate_work
@@ -53,10 +54,18 @@ class Analysis:
     @memoized_property
     def conversion(self) -> Conversion:
         """The reasons and all what-ifs rest on this."""
-        return Conversion(self.run, shapes_behind(self.specs, self.graph).as_converted)
+        return Conversion(self.run, self._shapes)
+
+    @memoized_property
+    def _shapes(self) -> Shapes:
+        return shapes_behind(self.specs, self.graph).as_converted
 
     @memoized_property
     def reasons(self) -> Dict[str, Reason]:
+        return with_rewrites(self._bare_reasons, self.run, self._shapes) if self._bare_reasons else {}
+
+    @memoized_property
+    def _bare_reasons(self) -> Dict[str, Reason]:
         if self._prediction:
             return self._prediction.reasons
         has_native_nodes = any(op.engine is None for op in self.graph.ops.values())
@@ -87,7 +96,7 @@ class Analysis:
     def predict(self, change: Change) -> Prediction:
         if self.kind is not RunKind.MODEL:
             raise InputError("a what-if needs the converted model, and this run has none")
-        return Prediction(self.conversion, self.reasons, change)
+        return Prediction(self.conversion, self._bare_reasons, change)
 
     def what_if(self, change: Change) -> Analysis:
         prediction = self.predict(change)

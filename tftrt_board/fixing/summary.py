@@ -84,16 +84,17 @@ class Summary:
         if self._result.is_changed:
             shapes = list(dict.fromkeys(map(_shapes_text, attempt.tried_shapes)))
             yield (
-                f"The saved model matches the original on the CPU, on {INPUT_WORDS[self._record.inputs]}: the "
-                f"largest relative error is {attempt.largest_error:.2g}, and {attempt.tolerance:g} is allowed."
+                f"The saved model matches the original on the CPU, on {INPUT_WORDS[self._record.inputs]}: "
+                f"the largest relative error is {attempt.largest_error:.2g}, and {attempt.tolerance:g} is "
+                "allowed."
             )
             yield f"Shapes: {'; '.join(shapes)}"
 
     def _beyond_range(self) -> List[Block]:
         rows = [(portable_name(each.op.name), f"{each.largest:.3g}") for each in self._overflows]
         explanation = (
-            f"On {INPUT_WORDS[self._record.inputs]}, the model takes these tensors in engines past 65,504. In "
-            "FP16 they become infinite, and the outputs can be NaN. The first is the likeliest cause."
+            f"On {INPUT_WORDS[self._record.inputs]}, the model takes these tensors in engines past 65,504. "
+            "In FP16 they become infinite, and the outputs can be NaN. The first is the likeliest cause."
         )
         return [explanation, *shortened_grid(("Tensor", "Largest"), rows)] if rows else []
 
@@ -105,9 +106,9 @@ class Summary:
             )
             if flops and work.total and not work.unknown:
                 share = percent(flops / work.total) if flops < work.total else f"{flops / work.total:.0%}"
-                yield f"{rewrite.rule} adds about {flops:,} FLOPs of arithmetic, {share} of the model's own."
+                yield f"{rewrite.rule} adds about {flops:,} FLOPs, {share} of the model's own."
             elif flops:
-                yield f"{rewrite.rule} adds about {flops:,} FLOPs of arithmetic, times the sizes that are open."
+                yield f"{rewrite.rule} adds about {flops:,} FLOPs, times the sizes that are open."
 
     def _notes(self) -> Iterator[str]:
         result, attempt = self._result, self._result.attempt
@@ -133,7 +134,7 @@ class Summary:
         if attempt.carried:
             yield f"Other signatures are carried over as they were: {joined(attempt.carried)}."
         if attempt.left_out:
-            yield f"Left out are the signatures {joined(attempt.left_out)}, which read TensorFlow 1's variables."
+            yield f"Signatures that read TensorFlow 1's variables are left out: {joined(attempt.left_out)}."
 
     def _suggested(self, suggestion: Suggestion) -> str:
         inputs = narrowed(self._subject.inputs, self._shapes if self._result.is_changed else {})
@@ -141,8 +142,8 @@ class Summary:
         axes = [f"{_fixed_axes(inputs[key].shape, dims)} of {key}" for key, dims in changed.items()]
         flags = [f"--input-shape {shlex.quote(_shapes_text({key: dims}))}" for key, dims in changed.items()]
         return (
-            f"Fixing {joined(axes)} is predicted to leave {plural(suggestion.engine_count, 'engine')}. If you "
-            f"serve one size, run fix again with yours in place of these: {' '.join(flags)}"
+            f"Fixing {joined(axes)} is predicted to leave {plural(suggestion.engine_count, 'engine')}. "
+            f"If you serve one size, run fix again with yours in place of these: {' '.join(flags)}"
         )
 
 

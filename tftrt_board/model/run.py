@@ -140,6 +140,7 @@ class Reason(NamedTuple):
     explanation: str  # a plain sentence about this op
     converter_message: Optional[str] = None
     quote: Optional[Quote] = None
+    rewrite: Optional[str] = None  # by which `fix` is predicted to replace the op
 
 
 FINDING_CODES = """

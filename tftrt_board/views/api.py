@@ -23,6 +23,7 @@ from tftrt_board.views import (
     markdown,
     overlays,
     plan,
+    rewrites,
     search,
     summary,
     tables,
@@ -100,6 +101,7 @@ OVERLAYS: Dict[str, Callable[[Request], overlays.OverlayJson]] = {
     "flops": lambda request: overlays.flops_overlay(request.analysis),
     "time": lambda request: overlays.time_overlay(request.analysis),
     "change": lambda request: comparison.change_overlay(request.base, request.analysis),
+    "rewrite": lambda request: rewrites.rewrite_overlay(request.analysis),
 }
 
 
@@ -193,6 +195,11 @@ def _brief(request: Request) -> brief.BriefJson:
 @_route("comparison")
 def _comparison(request: Request) -> comparison.ComparisonJson:
     return comparison.comparison_view(request.base, request.analysis)
+
+
+@_route("rewrites")
+def _rewrites(request: Request) -> rewrites.RewritesJson:
+    return rewrites.rewrites_view(request.analysis)
 
 
 @_route("fates")

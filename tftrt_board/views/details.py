@@ -21,6 +21,7 @@ from tftrt_board.views.graph.labels import Labels
 from tftrt_board.views.graph.levels import spec_text
 from tftrt_board.views.measures import built_layers, time_of, work_of
 from tftrt_board.views.names import computing_ops, names_of
+from tftrt_board.views.rewrites import made_by
 from tftrt_board.views.tables import batch_mode
 
 _Facts = List[Tuple[str, Optional[str]]]
@@ -115,6 +116,7 @@ def _node(analysis: Analysis, op: Op, engine: Optional[str], measures: _Facts) -
         ("Gives", listing([text for text in map(str, analysis.specs.get(op.id, ())) if text], 6)),
         ("Device", op.device),
         ("Inside", op.owner and names_of(analysis).short(op.owner)),
+        ("Made by", made_by(analysis, op.id)),
         *measures,
     ]
     return {

@@ -43,6 +43,9 @@ class PlanJson(PlacementJson):
     still_native: List[StillNativeJson]
     notes: List[str]
     script: str
+    outlook: Optional[str]  # in place of the figures, if no op moves
+    fixable_ops: int
+    fix_command: Optional[str]
 
 
 class PlanAnswerJson(TypedDict):
@@ -67,6 +70,12 @@ def why_no_plan(analysis: Analysis) -> str:
     if not analysis.graph.engines:
         return "No setting is predicted to give this model an engine. The findings say why."
     return "No other batch mode, minimum segment size or cap is predicted to be worth a change."
+
+
+def outlook(analysis: Analysis, plan: Plan) -> Optional[str]:
+    if plan.keeps_settings:
+        return why_no_plan(analysis)
+    return None if plan.change else "The plan moves no op. It changes how the engines are built and run."
 
 
 def plan_json(analysis: Analysis) -> Optional[PlanJson]:
@@ -98,4 +107,7 @@ def _plan(analysis: Analysis, planner: Planner, plan: Plan) -> PlanJson:
         ],
         "notes": plan.notes,
         "script": planner.script,
+        "outlook": outlook(analysis, plan),
+        "fixable_ops": plan.fixable_ops,
+        "fix_command": plan.fix_command,
     }

@@ -13,7 +13,7 @@ from tftrt_board.analysis.what_if.words import change_words
 from tftrt_board.analysis.wording import joined, tally
 from tftrt_board.model.settings import SETTINGS, Change
 from tftrt_board.views.blocks import Block, Grid, Numbered, Verbatim, shortened_grid
-from tftrt_board.views.plan import why_no_plan
+from tftrt_board.views.plan import outlook, why_no_plan
 
 
 def plan_blocks(analysis: Analysis, run_arguments: Sequence[str]) -> List[Block]:
@@ -27,19 +27,16 @@ def plan_blocks(analysis: Analysis, run_arguments: Sequence[str]) -> List[Block]
     if plan is None:
         script = "This script converts with the present settings, builds the engines, and times the result:"
         return [why_no_plan(analysis), script, get_script]
-    blocks = [*_outlook(plan), *_advice(analysis, plan), "To get the script:", get_script]
+    blocks = [_outlook(analysis, plan), *_advice(analysis, plan), "To get the script:", get_script]
     if plan.change:
         what_if = shlex.join(["tftrt-board", "what-if", *run_arguments, *_what_if_flags(plan.change)])
         blocks += [f"To see the prediction for {change_words(plan.change)}:", Verbatim(what_if)]
     return blocks
 
 
-def _outlook(plan: Plan) -> Iterator[Block]:
-    if plan.change:
-        rows = [_row("Now", plan.now), _row("Predicted", plan.predicted)]
-        yield Grid(("", "Engines", "Ops in TensorRT", "FLOPs in TensorRT"), rows)
-    else:
-        yield "The plan moves no op. It changes how the engines are built and run."
+def _outlook(analysis: Analysis, plan: Plan) -> Block:
+    rows = [_row("Now", plan.now), _row("Predicted", plan.predicted)]
+    return outlook(analysis, plan) or Grid(("", "Engines", "Ops in TensorRT", "FLOPs in TensorRT"), rows)
 
 
 def _row(label: str, placement: Placement) -> Sequence[object]:

@@ -127,6 +127,7 @@ def _reason(reason: Reason) -> ReportedReasonJson:
         "explanation": reason.explanation,
         "converter_message": reason.converter_message,
         "line": reason.quote.line if reason.quote else None,
+        "rewrite": reason.rewrite,
     }
 
 
@@ -137,6 +138,7 @@ def _logged_reason(row: RefusedJson) -> ReportedReasonJson:
         "explanation": row["reason"],
         "converter_message": row["message"],
         "line": row["quote"]["line"],
+        "rewrite": None,
     }
 
 

@@ -48,6 +48,7 @@ class ReportedReasonJson(TypedDict):
     explanation: str
     converter_message: Optional[str]
     line: Optional[int]
+    rewrite: Optional[str]
 
 
 class ReportedOpJson(TypedDict):

@@ -46,6 +46,7 @@ class SummaryJson(TypedDict):
     has_timing: bool
     has_engine_layers: bool
     has_layer_times: bool
+    is_rewritten: bool  # by `fix`
     preview: bool
     predicted: bool
     change_label: Optional[str]  # what a prediction assumes, in words
@@ -77,6 +78,7 @@ def summary_view(analysis: Analysis) -> SummaryJson:
         "has_timing": run.profile is not None or run.original_profile is not None,
         "has_engine_layers": bool(run.engine_exports),
         "has_layer_times": any(export.total_ms for export in run.engine_exports),
+        "is_rewritten": bool(recording.fix and recording.fix.rewrites),
         "preview": recording.preview,
         "predicted": run.predicted,
         "change_label": change_words(analysis.change) if run.predicted else None,
@@ -95,6 +97,8 @@ def verdict(analysis: Analysis) -> List[str]:
         parts = [*_placement(analysis.counts), *_precisions(run)]
         if not run.is_converted:
             parts.append("no sign of a conversion")
+        if run.recording.fix and run.recording.fix.rewrites:
+            parts.append("rewritten by fix")
     elif kind is RunKind.FAILED:
         parts = ["The conversion failed"]
     else:

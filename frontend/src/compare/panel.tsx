@@ -5,6 +5,7 @@ import type { SummaryJson } from "../data/generated";
 import { AllRuns } from "./all_runs";
 import { baseOf, comparableRuns } from "./base";
 import { Fates } from "./fates";
+import { Rewrites } from "./rewrites";
 import { TwoRuns } from "./two_runs";
 import "./compare.css";
 
@@ -32,6 +33,7 @@ export function ComparePanel({ summary }: { summary: SummaryJson }) {
   const others = comparableRuns(summary).map((name): [string, string] => [name, name]);
   return (
     <div class="page">
+      {summary.is_rewritten && <Rewrites />}
       <div class="toolbar">
         {isModel && (
           <Toggle

@@ -17,7 +17,7 @@ function ShareCell({ share }: { share: number | null }) {
 }
 
 function Outlook({ plan }: { plan: PlanJson }) {
-  if (!plan.change) return <p>The plan moves no op. It changes how the engines are built and run.</p>;
+  if (plan.outlook) return <p>{plan.outlook}</p>;
   const row = (placement: PlacementJson) => (
     <>
       <td>{integer(placement.engine_count)}</td>
@@ -113,6 +113,9 @@ function PlanCard({
           Download the script
         </Button>
         <CopyButton text={() => script}>Copy the script</CopyButton>
+        {plan?.fix_command && (
+          <CopyButton text={() => plan.fix_command ?? ""}>Copy the fix command</CopyButton>
+        )}
         {plan && <PredictionLink change={plan.change} change_label={plan.change_label} />}
       </div>
       <button

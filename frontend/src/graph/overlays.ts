@@ -21,6 +21,7 @@ const OVERLAYS: OverlayChoice[] = [
   { name: "precision", label: "Precision", applies: (summary) => summary.counts?.engine_count !== 0 },
   { name: "flops", label: "FLOPs", applies: isModel },
   { name: "time", label: "Time", applies: (summary) => summary.has_timing || summary.has_layer_times },
+  { name: "rewrite", label: "Rewrite", applies: (summary) => summary.is_rewritten },
   {
     name: "change",
     label: "Change",

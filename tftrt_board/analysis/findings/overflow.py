@@ -42,11 +42,11 @@ def fp16_overflow(context: CheckContext) -> Optional[Finding]:
         "fp16_overflow",
         "warning" if is_exposed else "info",
         f"{plural(len(found), 'tensor')} in engines {'leaves' if len(found) == 1 else 'leave'} FP16's range",
-        f"FP16 ends at 65,504. Run in FP32 on the CPU, on {INPUT_WORDS.get(fix.inputs, 'sample inputs')}, the "
-        f"model reached {largest:.3g}. The first such tensor is {shortened(portable_name(first.op.name))}, at "
-        f"{first.largest:.3g}. {consequence}",
-        "Convert in FP32, or keep these values small in the model: for an attention mask, -1e4 does what -1e9 "
-        "does. The script of the plan compares the outputs on your GPU.",
+        f"FP16 ends at 65,504. Run in FP32 on the CPU, on {INPUT_WORDS.get(fix.inputs, 'sample inputs')}, "
+        f"the model reached {largest:.3g}. The first such tensor is "
+        f"{shortened(portable_name(first.op.name))}, at {first.largest:.3g}. {consequence}",
+        "Convert in FP32, or keep these values small in the model: for an attention mask, -1e4 does what "
+        "-1e9 does. The script of the plan compares the outputs on your GPU.",
         "graph",
         ops=[each.op.id for each in found],
         engines=engines,

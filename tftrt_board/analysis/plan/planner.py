@@ -49,6 +49,9 @@ class Plan:
     offers: List[str]  # what else the user may choose, at a price
     still_native: Dict[str, List[Op]]  # by reason code, the commonest first
     notes: List[str]  # what to know before relying on it
+    keeps_settings: bool  # so that it only asks for `fix`
+    fixable_ops: int  # of those still native
+    fix_command: Optional[str]
 
 
 class Planner:
@@ -101,22 +104,31 @@ class Planner:
         """None where nothing is worth changing."""
         planned, change = self._planned_settings(), self._change()
         is_broken = any(finding.severity == "error" for finding, _ in self._needy)
-        if self.why_no_script or not (change or planned != self.present or is_broken):
+        keeps_settings, fixable = not (change or planned != self.present or is_broken), self._fixable()
+        if self.why_no_script or (keeps_settings and not fixable):
             return None
-        all_steps = list(self._steps(planned))
-        if planned.use_dynamic_shape and has_open_sizes(self.target) and not covers_a_range(planned):
-            planned = replace(planned, dynamic_shape_profile_strategy="Range")
-            all_steps.append(steps.RANGE_PROFILE)
+        all_steps: List[Step] = []
+        if not keeps_settings:
+            all_steps += self._steps(planned)
+            if planned.use_dynamic_shape and has_open_sizes(self.target) and not covers_a_range(planned):
+                planned = replace(planned, dynamic_shape_profile_strategy="Range")
+                all_steps.append(steps.RANGE_PROFILE)
+            all_steps += [*steps.build_steps(self.target, planned), steps.MEASURE]
+        if fixable:
+            all_steps.append(steps.fix_step(self.target, planned, fixable))
         return Plan(
             planned,
             change,
             self._placement_now(),
             self._placement_predicted() if change else self._placement_now(),
-            [*all_steps, *steps.build_steps(self.target, planned), steps.MEASURE],
+            all_steps,
             steps.kept_settings(self._chosen_by_user(), planned),
             steps.offers(planned),
             self._still_native(),
             list(self._notes(planned)),
+            keeps_settings,
+            len(fixable),
+            steps.fix_command(self.target, planned) if fixable else None,
         )
 
     @memoized_property
@@ -193,6 +205,11 @@ class Planner:
         for op_id, reason in self.prediction.native_reasons.items():
             by_code[reason.code].append(self._analysis.graph.ops[op_id])
         return dict(sorted(by_code.items(), key=lambda group: -len(group[1])))
+
+    def _fixable(self) -> List[Op]:
+        ops, reasons = self._analysis.graph.ops, self._analysis.reasons.items()
+        marked = [op_id for op_id, reason in reasons if reason.rewrite]
+        return [ops[op_id] for op_id in marked if op_id in self.prediction.native_reasons]
 
     def _chosen_by_user(self) -> Settings:
         """The present settings, less a precision that is only assumed."""

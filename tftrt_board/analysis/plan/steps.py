@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from typing import TYPE_CHECKING, Iterator, List, NamedTuple, Sequence
 
 from tftrt_board.analysis.plan.score import Scorer
@@ -10,10 +11,13 @@ from tftrt_board.analysis.script.shapes import has_open_sizes
 from tftrt_board.analysis.script.target import Api, Target
 from tftrt_board.analysis.segmenter import Segment, largest
 from tftrt_board.analysis.what_if import Prediction
-from tftrt_board.analysis.wording import plural
+from tftrt_board.analysis.wording import plural, tally
+from tftrt_board.fixing.standalone.rules.table import FIRST_TENSORFLOW
+from tftrt_board.model.graph import Op
 from tftrt_board.model.limits import describe_bytes
+from tftrt_board.model.release import LAST_TENSORFLOW, dotted
 from tftrt_board.model.run import Finding
-from tftrt_board.model.settings import ENGINE_CAP_VARIABLE, NO_CAP, SETTINGS, Settings
+from tftrt_board.model.settings import DEFAULT_SIGNATURE, ENGINE_CAP_VARIABLE, NO_CAP, SETTINGS, Settings
 
 if TYPE_CHECKING:
     from tftrt_board.analysis.analysis import Analysis
@@ -113,6 +117,24 @@ def build_steps(target: Target, planned: Settings) -> Iterator[Step]:
             "At the top of the script, enter each input size that you serve, at its largest batch.",
             "A batch above max_batch_size can fall back to TensorFlow.",
         )
+
+
+def fix_command(target: Target, planned: Settings) -> str:
+    words = ["tftrt-board", "fix", "MODEL", "-o", "fixed", "--precision-mode", str(planned.precision_mode)]
+    if target.signature_key not in (None, DEFAULT_SIGNATURE):
+        words.append(f"--signature={target.signature_key}")
+    return shlex.join(words)
+
+
+def fix_step(target: Target, planned: Settings, fixable: Sequence[Op]) -> Step:
+    needs_newer = target.tensorflow < FIRST_TENSORFLOW
+    releases = f" It needs TensorFlow {dotted(FIRST_TENSORFLOW)} to {dotted(LAST_TENSORFLOW)}."
+    return Step(
+        f"Rewrite the unconverted MODEL with `{fix_command(target, planned)}`.",
+        f"It is predicted to replace {plural(len(fixable), 'op')} that no setting converts: "
+        f"{tally(op.type for op in fixable)}. It keeps a rewrite only if the outputs stay the same and the "
+        f"placement improves, and writes a script for the new model.{releases if needs_newer else ''}",
+    )
 
 
 def kept_settings(present: Settings, planned: Settings) -> List[str]:

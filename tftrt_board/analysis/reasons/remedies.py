@@ -6,6 +6,7 @@ import re
 from typing import Optional
 
 from tftrt_board.analysis.reasons.advice import reason_wording
+from tftrt_board.fixing.standalone.rules import REWRITES
 from tftrt_board.model.graph import Op, is_from_layout_pass
 from tftrt_board.model.run import Reason, Run
 
@@ -32,6 +33,14 @@ _FROM_LAYOUT_PASS = (
 
 
 def op_advice(op: Op, reason: Reason, run: Run) -> str:
+    by_hand = _advice_by_hand(op, reason, run)
+    if reason.rewrite is None:
+        return by_hand
+    sentence = REWRITES[reason.rewrite].sentence
+    return f"Run `tftrt-board fix` on the unconverted model. {sentence} Or change the model's code. {by_hand}"
+
+
+def _advice_by_hand(op: Op, reason: Reason, run: Run) -> str:
     if op.type.startswith("DataFormat") and is_from_layout_pass(op) and reason.code in _NO_SETTING_HELPS:
         return _FROM_LAYOUT_PASS
     own = _own_remedy(op, reason, run) if reason.code == "unsupported_use" else None

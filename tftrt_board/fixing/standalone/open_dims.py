@@ -17,10 +17,10 @@ _FORMULAS: Dict[str, _Formula] = {}
 
 # These keep the open axes of their first input, in order, unless they drop one.
 _KEEP_OPEN_AXES = frozenset(
-    """Abs BiasAdd Cast Ceil ClipByValue Cos Cumsum Elu Erf Exp ExpandDims Floor FusedBatchNorm FusedBatchNormV2
-    FusedBatchNormV3 LeakyRelu Log Log1p LogSoftmax LogicalNot Neg OnesLike Pack Reciprocal Relu Relu6 ReverseV2
-    Round Rsqrt Selu Sigmoid Sign Sin Softmax Softplus Softsign Sqrt Square Squeeze Tanh Unpack ZerosLike
-    AddN""".split()  # noqa: SIM905
+    """Abs BiasAdd Cast Ceil ClipByValue Cos Cumsum Elu Erf Exp ExpandDims Floor FusedBatchNorm
+    FusedBatchNormV2 FusedBatchNormV3 LeakyRelu Log Log1p LogSoftmax LogicalNot Neg OnesLike Pack Reciprocal
+    Relu Relu6 ReverseV2 Round Rsqrt Selu Sigmoid Sign Sin Softmax Softplus Softsign Sqrt Square Squeeze Tanh
+    Unpack ZerosLike AddN""".split()  # noqa: SIM905
 )
 
 

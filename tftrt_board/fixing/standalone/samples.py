@@ -13,7 +13,7 @@ Arrays = Dict[str, Any]  # by key
 Shapes = Dict[str, Tuple[int, ...]]
 
 _WANTED = 3
-# For the first axis, and for the other open axes in turn. The later ones are for models that refuse the first.
+# For the first axis, and for the other open axes in turn. Later ones are for models that refuse the first.
 _SIZES = (
     *((2, 32, 64), (1, 37, 45), (3, 64, 32), (1, 96, 128), (2, 7, 5), (1, 16, 16), (1, 1, 1), (1, 3, 3)),
     *((1, 224, 224), (1, 256, 256), (1, 512, 512), (4, 32, 32), (8, 8, 8), (1, 4000, 1), (1, 16000, 1)),

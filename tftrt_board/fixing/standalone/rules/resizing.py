@@ -16,7 +16,7 @@ _ATTRS = ("align_corners", "half_pixel_centers", "kernel_type", "antialias")
 
 @rule("ResizeBilinear ResizeBicubic ResizeArea ScaleAndTranslate", dtypes=FLOATS)
 def resize(site: Site) -> Replacement:
-    """A resize between known sizes becomes a weighted sum of neighbours, or a matrix product, for each axis."""
+    """A resize between known sizes becomes a weighted sum of neighbours, or a matrix product, by axis."""
     x, size = site.inputs[0], site.inputs[1].integers
     require(site.type != "ResizeBilinear" or not site.attrs.get("align_corners"))
     require(all(each.is_constant for each in site.inputs[2:]))

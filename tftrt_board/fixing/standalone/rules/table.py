@@ -5,6 +5,7 @@ from typing import Callable, Dict, List, NamedTuple, Optional, Sequence, Tuple, 
 from ..values import NUMBERS, Site, Unproven, Value
 from ..writer import Writer
 
+FIRST_TENSORFLOW = (2, 5)
 MAX_LOOP_STEPS = 256
 MAX_LOOP_OPS = 20_000  # in one unrolled loop
 SELECT_SINCE = (2, 11)  # and Fill, and the comparisons
@@ -50,7 +51,7 @@ EVALUATOR_REWRITES = tuple(REWRITES.values())
 
 
 def rule(
-    op_types: str, data: int = 0, dtypes: Sequence[str] = NUMBERS, since: Tuple[int, int] = (2, 0)
+    op_types: str, data: int = 0, dtypes: Sequence[str] = NUMBERS, since: Tuple[int, int] = FIRST_TENSORFLOW
 ) -> Callable[[_Condition], _Condition]:
     """Declares a rule. Its function's name is the rule's, and its docstring is the sentence for the user.
 

@@ -1,0 +1,68 @@
+"""What `fix` did to the model of a run, and which ops each rewrite made."""
+
+from __future__ import annotations
+
+from typing import Dict, List, Optional, TypedDict
+
+from tftrt_board.analysis.analysis import Analysis
+from tftrt_board.fixing.standalone.rules import REWRITES
+from tftrt_board.model.graph import portable_name
+from tftrt_board.model.memo import memoized
+from tftrt_board.views.overlays import CategoryJson, OverlayJson
+
+_PALETTE = (5, 1, 6, 3, 2, 4, 0, 7, 8)
+_AS_IT_WAS = "as it was"
+
+
+class RewriteJson(TypedDict):
+    rule: str
+    sentence: str
+    count: int
+    ops: List[str]  # `Op.id`s
+
+
+class RewritesJson(TypedDict):
+    rewrites: List[RewriteJson]
+
+
+@memoized
+def rules_by_op(analysis: Analysis) -> Dict[str, str]:
+    """By `Op.id`."""
+    fix = analysis.run.recording.fix
+    made = {name: rewrite.rule for rewrite in (fix.rewrites if fix else ()) for name in rewrite.ops}
+    ops = (op for op in analysis.graph.ops.values() if not op.is_plumbing) if made else ()
+    return {op.id: rule for op in ops if (rule := made.get(portable_name(op.name)))}
+
+
+def made_by(analysis: Analysis, op_id: str) -> Optional[str]:
+    rule = rules_by_op(analysis).get(op_id)
+    return rule and f"fix, by the rule {rule}"
+
+
+def rewrites_view(analysis: Analysis) -> RewritesJson:
+    fix, rules = analysis.run.recording.fix, rules_by_op(analysis)
+    return {
+        "rewrites": [
+            {
+                "rule": each.rule,
+                "sentence": REWRITES[each.rule].sentence if each.rule in REWRITES else "",
+                "count": each.count_of_sites,
+                "ops": [op_id for op_id, rule in rules.items() if rule == each.rule],
+            }
+            for each in (fix.rewrites if fix else ())
+        ]
+    }
+
+
+def rewrite_overlay(analysis: Analysis) -> OverlayJson:
+    with_ops = [each for each in rewrites_view(analysis)["rewrites"] if each["ops"]]
+    colors = (f"var(--palette-{_PALETTE[index % len(_PALETTE)]})" for index in range(len(with_ops)))
+    computing = (op.id for op in analysis.graph.ops.values() if not op.is_plumbing) if with_ops else ()
+    categories: List[CategoryJson] = [
+        {"key": each["rule"], "label": f"{each['rule']} ({len(each['ops']):,})", "color": color}
+        for each, color in zip(with_ops, colors)
+    ]
+    return {
+        "categories": [*categories, {"key": _AS_IT_WAS, "label": "As it was", "color": "var(--neutral)"}],
+        "ops": {**dict.fromkeys(computing, _AS_IT_WAS), **rules_by_op(analysis)},
+    }
