@@ -6,6 +6,7 @@ import tensorflow as tf
 
 from .definitions import AttrValue
 from .draft import Program
+from .library import graph_port
 
 
 class Function:
@@ -15,6 +16,7 @@ class Function:
         """An output with a spec in `declared` tells its callers that shape."""
         variables = {name: _as_variable(data, name) for name, data in program.weights.items()}
         graph_def = _reading_variables(program)
+        read = {graph_port(edge).node for node in graph_def.node for edge in node.input}
         keys, output_keys = list(specs), list(program.outputs)
 
         def imported(*inputs: Any) -> List[Any]:
@@ -22,6 +24,7 @@ class Function:
             graph = tf.compat.v1.get_default_graph()
             fed = {name: graph.capture(tensor) for name, tensor in eager.items()}
             fed.update(zip((program.inputs[key] for key in keys), inputs))
+            fed = {name: tensor for name, tensor in fed.items() if name in read}
             return list(tf.import_graph_def(graph_def, fed, list(program.outputs.values()), name=""))
 
         # Unlike tf.function, this adds no control edges, which TensorFlow 1's loops could not bear.

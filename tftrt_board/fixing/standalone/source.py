@@ -73,7 +73,13 @@ class Source:
         self.changing_references = sorted(written.intersection(references))
         self.left_out = sorted(name for name, each in signatures.items() if each.reference_variables)
         self.carried = {name: each.function for name, each in signatures.items() if name not in self.left_out}
-        self._references = self.loaded.prune([], [f"{name}:0" for name in references])() if references else []
+        self._references = self._values_of(references) if references else []
+
+    def _values_of(self, references: Sequence[str]) -> List[Any]:
+        graph = self.loaded.graph
+        with graph.as_default():  # a function cannot put out a reference
+            reads = [tf.identity(graph.get_tensor_by_name(f"{name}:0")) for name in references]
+        return list(self.loaded.prune([], reads)())
 
     def specs(self, shapes: Shapes) -> Dict[str, Any]:
         """Of the inputs, with these sizes fixed."""

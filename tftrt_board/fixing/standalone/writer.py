@@ -85,13 +85,12 @@ class Writer(abc.ABC):
         return self.cut_axis(x, axis, Cut(INDEX, index))
 
     def take(self, x: Value, axis: int, indices: Sequence[int]) -> Value:
-        """Negative indices count from the end, and every index must exist."""
+        """The indices must exist. Either all count from the front, or all are negative, from the end."""
         length = known([x.dims[axis]])
         if length:
             indices = [index % length[0] for index in indices]
         elif min(indices) < 0:
-            from_end = self.op("Mul", self.extent(x, axis), [int(index < 0) for index in indices])
-            return self.op("GatherV2", x, self.op("AddV2", from_end, indices), axis)
+            return self.op("GatherV2", x, self.op("AddV2", self.extent(x, axis), indices), axis)
         runs = _runs(indices)
         if len(runs) > _MOST_SLICES and self.tensorflow >= GATHERS_CONSTANT_INDICES_SINCE:
             return self.op("GatherV2", x, self.constant(indices, "int32"), axis)

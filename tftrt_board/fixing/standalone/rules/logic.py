@@ -74,6 +74,22 @@ def moved_booleans(site: Site) -> Replacement:
     return replacement
 
 
+@rule("Select SelectV2", data=1, since=SELECT_SINCE)
+def constant_choice(site: Site) -> Replacement:
+    """A choice by a constant mask gets the same mask as a computed tensor."""
+    mask, *options = site.inputs
+    computed = [x for x in options if not x.is_constant]
+    require(mask.is_constant and computed and (site.type == "SelectV2" or mask.rank == computed[0].rank))
+
+    def replacement(new: Writer) -> Value:
+        # It has no effect on the sum's comparison. Unlike x * 0, it is never NaN, and Grappler leaves it.
+        one_or_zero = _as_number(new, new.op("Equal", computed[0], 0), "float32")
+        raised = new.op("AddV2", one_or_zero, new.op("SelectV2", mask, 2.0, 0.0))
+        return new.op("SelectV2", new.op("Greater", raised, 1.5), *options)
+
+    return replacement
+
+
 @rule("OneHot", dtypes=("int32",), since=SELECT_SINCE)
 def one_hot(site: Site) -> Replacement:
     """One-hot coding becomes a comparison with each class."""

@@ -1,0 +1,21 @@
+import tensorflow as tf
+
+from .draw import FLOATS, Input, draws, laid_out
+
+
+@draws
+def layer_normalization(draw):
+    epsilon = draw.choice([1e-3, 1e-4, 2e-5])
+    if draw.flip():
+        known = [draw.randint(3, 8) for _ in range(draw.randint(1, 2))]
+        x = Input([*draw.dims(1, 3), *known])
+        gamma, beta = (tf.constant_initializer(draw.weights(known)) for _ in range(2))
+        layer = tf.keras.layers.LayerNormalization(
+            list(range(-len(known), 0)), epsilon, gamma_initializer=gamma, beta_initializer=beta
+        )
+        layer.build(x.spec.shape)
+        return layer, x
+    layout, scale, offset = draw.choice(["NHWC", "NCHW", "NDHWC"]), draw.weights([3]), draw.weights([3])
+    x = Input(laid_out(layout, draw.dim(), [draw.dim(2) for _ in layout[2:]], 3), draw.choice(FLOATS))
+    options = {"epsilon": epsilon, "data_format": layout}
+    return lambda x: tf.compat.v1.nn.fused_batch_norm(x, scale, offset, **options)[0], x

@@ -1,0 +1,78 @@
+"""Saves small made-up models, and rewrites them in this process."""
+
+import tempfile
+from collections import Counter
+
+import numpy as np
+import tensorflow as tf
+
+from tftrt_board.fixing.standalone.export import Function
+from tftrt_board.fixing.standalone.rewriting import rewrite
+from tftrt_board.fixing.standalone.samples import run
+from tftrt_board.fixing.standalone.source import Source
+
+KEY = "serving_default"
+
+
+def spec(*dims, dtype="float32"):
+    return tf.TensorSpec(dims, dtype)
+
+
+def signature(function, *specs):
+    """Its inputs are x0, x1 and so on, and its outputs y0, y1 and so on."""
+
+    def serve(*inputs):
+        return {f"y{index}": y for index, y in enumerate(tf.nest.flatten(function(*inputs)))}
+
+    named = [tf.TensorSpec(each.shape, each.dtype, f"x{index}") for index, each in enumerate(specs)]
+    return tf.function(serve, autograph=False).get_concrete_function(*named)
+
+
+def save(folder, function, *specs, holds=(), **other_signatures):
+    root, serve = tf.Module(), signature(function, *specs)
+    root.held = [*serve.variables, *holds]
+    tf.saved_model.save(root, str(folder), {KEY: serve, **other_signatures})
+    return folder
+
+
+def normal(*dims, seed=0):
+    return np.random.RandomState(seed).normal(size=dims).astype("float32")
+
+
+class Trial:
+    """A model and its rewritten form."""
+
+    def __init__(self, folder, shapes=None):
+        self.source = Source(str(folder), KEY)
+        self.rewritten = rewrite(self.source, shapes or {})
+        self.specs = self.source.specs(shapes or {})
+        self.function = Function(self.rewritten.program, self.specs, {}).concrete
+        self.nodes = self.rewritten.program.graph_def.node
+        self.op_types = Counter(node.op for node in self.nodes)
+        self.rules = Counter(change.rewrite.name for change in self.rewritten.changes)
+
+    @classmethod
+    def of(cls, function, *specs, shapes=None, holds=()):
+        with tempfile.TemporaryDirectory() as folder:
+            return cls(save(folder, function, *specs, holds=holds), shapes)
+
+    def outputs(self, *arrays):
+        return list(run(self.function, self._feed(arrays)).values())
+
+    def assert_equal_on(self, *arrays):
+        feed = self._feed(arrays)
+        expected, found = run(self.source.signature.function, feed), run(self.function, feed)
+        assert found.keys() == expected.keys()
+        for key, array in expected.items():
+            assert (found[key].dtype, found[key].shape) == (array.dtype, array.shape)
+            if array.dtype.kind == "f":
+                tolerance = 3e-2 if any(each.dtype == "float16" for each in (array, *feed.values())) else 1e-4
+                np.testing.assert_allclose(found[key], array, rtol=tolerance, atol=tolerance)
+            else:
+                np.testing.assert_array_equal(found[key], array)
+
+    def _feed(self, arrays):
+        specs = self.specs.items()
+        return {
+            key: np.asarray(array, each.dtype.as_numpy_dtype) for (key, each), array in zip(specs, arrays)
+        }

@@ -1,0 +1,80 @@
+"""Saves the made-up models of test_command.py, in any TensorFlow from 2.5.
+
+Usage: save_models.py FOLDER
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import tensorflow as tf
+
+FOLDER = Path(sys.argv[1])
+RANDOM = np.random.RandomState(0)
+v1 = tf.compat.v1
+
+
+def weights(*dims):
+    return RANDOM.normal(scale=0.5, size=dims).astype("float32")
+
+
+def dense(x):
+    return tf.tanh(tf.matmul(x, weights(x.shape[-1], 8)) + weights(8))
+
+
+def convolved(x, kernel):
+    return tf.tanh(tf.nn.conv2d(x, kernel, 1, "SAME") + weights(3))
+
+
+def save(name, function, dims, dtype=tf.float32, **others):
+    spec = tf.TensorSpec(dims, dtype, "x")
+    functions = {"serving_default": function, **others}
+    signatures = {key: tf.function(each).get_concrete_function(spec) for key, each in functions.items()}
+    root = tf.Module()
+    root.weights = list(signatures["serving_default"].variables)
+    tf.saved_model.save(root, str(FOLDER / name), signatures)
+
+
+def save_encoder():
+    scale = tf.constant_initializer(weights(8))
+    norms = [tf.keras.layers.LayerNormalization(gamma_initializer=scale, name=f"norm_{n}") for n in range(2)]
+
+    def encode(x):
+        tf.debugging.assert_less(x, 1e6)
+        with tf.name_scope("encoder"):
+            for norm in norms:
+                x = norm(dense(x))
+            return dense(tf.sqrt(tf.square(x + 300, "squared")) - 299)
+
+    save("encoder", encode, [None, 8], embed=dense)
+    (FOLDER / "encoder/assets.extra").mkdir()
+    (FOLDER / "encoder/assets.extra/warmup").write_text("made up")
+
+
+def save_upsampler():
+    with tf.Graph().as_default() as graph:
+        x = convolved(v1.placeholder(tf.float32, [None, None, None, 3], "Images"), weights(3, 3, 3, 3))
+        tf.identity(convolved(tf.image.resize(x, [48, 80]), weights(3, 3, 3, 3)), "head/result")
+    (FOLDER / "upsampler.pbtxt").write_text(str(graph.as_graph_def()))
+
+
+def save_session():
+    with v1.Session(graph=tf.Graph()) as session:
+        x = y = v1.placeholder(tf.float32, [None, 8, 8, 3])
+        for index in range(3):
+            kernel = v1.get_variable(f"kernel_{index}", initializer=weights(3, 3, 3, 3), use_resource=False)
+            y = convolved(tf.pad(y, [[0, 0], [1, 1], [1, 1], [0, 0]], "REFLECT"), kernel)
+        outputs = {"serving_default": y, "doubled": y * 2}
+        predict = v1.saved_model.predict_signature_def
+        signatures = {key: predict({"x": x}, {"y": each}) for key, each in outputs.items()}
+        session.run(v1.global_variables_initializer())
+        builder = v1.saved_model.Builder(str(FOLDER / "session"))
+        builder.add_meta_graph_and_variables(session, ["serve"], signatures)
+        builder.save()
+
+
+save_encoder()
+save_upsampler()
+save_session()
+save("whole", lambda x: dense(dense(x)), [None, 8])
+save("picky", lambda x: dense(tf.roll(dense(tf.reshape(x, [1, 1009])), 1, 1)), [None])
