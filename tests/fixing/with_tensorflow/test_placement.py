@@ -13,9 +13,9 @@ from tftrt_board.fixing.standalone import export
 pytestmark = pytest.mark.converter
 
 SEEDS = range(6)
-LEAVE_A_CAST = {"int32_indices", "int32_search", "double_cast", "gather_by_coordinates"}
+LEAVE_A_CAST = {"int32_indices", "int32_search", "double_cast", "gather_by_coordinates", "early_cast"}
 FAIL_ONLY_WHEN_BUILT = {"grouped_convolution"}
-NEED_OPEN_SIZES_TRACED = {"transposed_convolution", "slice_to_own_size", "block_of_own_size"}
+NOT_PREDICTED = {"early_cast", "transposed_convolution", "slice_to_own_size", "block_of_own_size"}
 
 
 def every_draw():
@@ -58,6 +58,6 @@ def test_the_converter_refuses_the_op_and_takes_its_replacement(native, rule):
     assert left <= ({"Cast"} if rule in LEAVE_A_CAST else set())
 
 
-@pytest.mark.parametrize("rule", sorted(set(DRAWS) - FAIL_ONLY_WHEN_BUILT - NEED_OPEN_SIZES_TRACED))
+@pytest.mark.parametrize("rule", sorted(set(DRAWS) - FAIL_ONLY_WHEN_BUILT - NOT_PREDICTED))
 def test_a_reason_names_the_rule_without_tensorflow(native, rule):
     assert rule in {op["reason"]["rewrite"] for op in native["before"][rule]}

@@ -97,6 +97,13 @@ def test_a_normalization_makes_nothing_that_leaves_fp16s_range():
     assert overflows(trial.rewritten.program, trial.specs, [sample]) == {}
 
 
+@pytest.mark.parametrize("alpha, beta", [(2e-5, 0.75), (1.0, 0.5)])
+def test_a_local_response_computed_in_fp16_stays_finite_and_right(alpha, beta):
+    rows = HARD_ROWS.reshape([1, 1, 4, 64]) / 4
+    trial = Trial.of(lambda x: tf.nn.lrn(x, 2, 2.0, alpha, beta), spec(*rows.shape))
+    np.testing.assert_allclose(in_fp16(trial, rows), tf.nn.lrn(rows, 2, 2.0, alpha, beta), rtol=0.02)
+
+
 def test_what_adds_arithmetic_says_how_much():
     window = {"sizes": [1, 3, 3, 1], "strides": [1] * 4, "rates": [1] * 4, "padding": "SAME"}
     trial = Trial.of(lambda x: tf.image.extract_patches(x, **window), spec(1, 10, 10, 2))

@@ -76,7 +76,9 @@ class Draft:
         tensor = self._stand_in(f"input_{len(self._inputs)}", spec.dtype, spec.shape)
         self._nodes[tensor.op.name] = tensor.op.node_def
         self._inputs[key] = tensor.op.name
-        return _value_of(tensor)
+        value = _value_of(tensor)
+        value.is_input = True
+        return value
 
     def add_capture(self, eager: Any, variable: Any = None) -> Value:
         if variable is None:
@@ -162,9 +164,8 @@ class Draft:
         return tensor
 
     def _stand_in(self, name: str, dtype: Any, shape: Any) -> Any:
-        return self._scratch.create_op("Placeholder", [], name=name, attrs=_spec_attrs(dtype, shape)).outputs[
-            0
-        ]
+        placeholder = self._scratch.create_op("Placeholder", [], name=name, attrs=_spec_attrs(dtype, shape))
+        return placeholder.outputs[0]
 
     def _write(
         self,

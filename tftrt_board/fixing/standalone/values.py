@@ -25,6 +25,7 @@ class Value:
         self.origin: Optional[Site] = None  # the op that made it, before any rule replaced that
         # Only the rewriter fills in the rest.
         self.name = ""
+        self.is_input = False  # of the model
         self.data: Any = None  # of a constant: an eager tensor, or a variable that nothing writes
         self.tensor: Any = None  # in the new graph. A constant gets one when an op first reads it
         self.contents: Optional[Value] = None  # of a handle to a variable that nothing writes

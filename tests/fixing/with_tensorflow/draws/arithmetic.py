@@ -60,3 +60,9 @@ def safe_division(draw):
     dims, dtype = [Open(), *draw.dims(1, 3)], draw.choice(FLOATS)
     divisor = Input([draw.choice([1, dim]) for dim in dims], dtype)
     return lambda x, y: tf.math.divide_no_nan(x, tf.nn.relu(y)), Input(dims, dtype), divisor
+
+
+@draws
+def integer_arithmetic(draw):
+    divisor = draw.choice([-4, 3, 7])
+    return draw.choice([tf.negative, tf.abs, lambda x: x % divisor]), Input(draw.dims(), "int32")

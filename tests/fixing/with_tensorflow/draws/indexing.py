@@ -45,3 +45,25 @@ def batched_gather(draw):
     options = {"axis": len(batch) + draw.randrange(len(rest)), "batch_dims": len(batch)}
     table, ids = Input([*batch, *rest]), Input([*batch, *draw.dims(0, 2)], "int32", 0, 3)
     return lambda table, ids: tf.gather(table, ids, **options), table, ids
+
+
+@draws
+def early_cast(draw):
+    move = draw.choice([lambda x: x[:, None, None, :], tf.transpose, lambda x: tf.reshape(x[:, 1:], [-1, 1])])
+    mask = Input([draw.dim(), draw.dim(2)], draw.choice(["int32", "int64"]))
+    return lambda mask: tf.cast(move(mask), tf.float32), mask
+
+
+@draws
+def int32_classes(draw):
+    dims = draw.dims(2, 3)
+    if draw.flip():
+        return lambda ids: tf.one_hot(tf.cast(ids, tf.int64), 4, axis=1), Input(dims, "int32")
+    axis = draw.known_axis(dims)
+    return lambda x: tf.one_hot(tf.argmax(x, axis), dims[axis]), Input(dims)
+
+
+@draws
+def old_gather(draw):
+    table = draw.weights([5, *[3] * draw.randint(0, 2)], draw.choice(NUMBERS))
+    return lambda ids: tf.raw_ops.Gather(params=table, indices=ids), Input(draw.dims(1, 3), "int32", 0, 5)

@@ -68,3 +68,17 @@ def band_part(draw):
     dims = [*draw.dims(0, 2), draw.randint(2, 5), draw.randint(2, 5)]
     below, above = draw.randint(-1, 2), draw.randint(-1, 2)
     return lambda x: tf.linalg.band_part(x, below, above), Input(dims, draw.choice(FLOATS))
+
+
+@draws
+def number_test(draw):
+    test = draw.choice([tf.math.is_finite, tf.math.is_inf, tf.math.is_nan])
+    x = Input(draw.dims(2), draw.choice(FLOATS))
+    return lambda x, y: test(tf.floor(x) / tf.floor(y)), x, x
+
+
+@draws
+def joined_booleans(draw):
+    dims, join = draw.dims(1, 4), draw.choice([tf.concat, tf.stack])
+    axis = draw.axis(dims)
+    return lambda x, y: join([x > 0, y > 1, x < y], axis), Input(dims), Input(dims)

@@ -79,3 +79,12 @@ def reverse(draw):
     dims = draw.dims()
     axes = draw.axes(dims)
     return lambda x: tf.reverse(x, axes), _numbers(draw, dims)
+
+
+@draws
+def empty_part(draw):
+    dims = [Open(), *draw.dims(1, 3)]
+    axis, order = draw.known_axis(dims), draw.sample(range(3), 3)
+    empty = [0 if index == axis % len(dims) else dim for index, dim in enumerate(dims)]
+    inputs = [Input(dims), Input(dims), Input(empty)]
+    return lambda *parts: tf.concat(parts, axis), *(inputs[index] for index in order)

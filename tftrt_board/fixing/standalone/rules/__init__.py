@@ -1,7 +1,7 @@
 """Each rule replaces one kind of op that TF-TRT refuses. docs/development.md says how to add one."""
 
-# Importing a module enters its rules in the table.
-from . import arithmetic, convolution, indexing, logic, normalization, padding, resizing, slicing  # noqa: F401
+# Importing a module enters its rules in the table. Of those for one op, the first that holds is used.
+from . import arithmetic, convolution, indexing, logic, normalization, padding, resizing, slicing, space  # noqa: F401
 from .table import REWRITES, Replacement, Rewrite, matching_rule
 
 __all__ = ["REWRITES", "Replacement", "Rewrite", "matching_rule"]

@@ -129,3 +129,17 @@ def safe_division(site: Site) -> Replacement:
         )
 
     return replacement
+
+
+@rule("Neg Abs FloorMod", dtypes=("int32",))
+def integer_arithmetic(site: Site) -> Replacement:
+    """The negative, the absolute value or the remainder of integers is put together from other arithmetic."""
+    x = site.inputs[0]
+
+    def replacement(new: Writer) -> Value:
+        if site.type == "FloorMod":
+            return new.op("Sub", x, new.op("Mul", new.op("FloorDiv", *site.inputs), site.inputs[1]))
+        negative = new.op("Mul", x, -1)
+        return negative if site.type == "Neg" else new.op("Maximum", x, negative)
+
+    return replacement

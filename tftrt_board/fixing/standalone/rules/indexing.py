@@ -4,7 +4,7 @@ from ..sizes import least_elements
 from ..values import FLOATS, INTEGERS, NUMBERS, Site, Value, numbers, require
 from ..writer import Writer
 from .logic import moved_again
-from .table import Replacement, rule
+from .table import SELECT_SINCE, Replacement, rule
 
 _INT32_LIMIT = 2**31
 _RESHAPES = ("ExpandDims", "Squeeze", "Reshape", "Transpose", "StridedSlice")
@@ -53,6 +53,42 @@ def double_cast(site: Site) -> Replacement:
     source = x.maker("Cast").inputs[0]
     require(source.dtype in ("bool", "int32") and wanted in NUMBERS)
     return lambda new: new.cast(source, wanted)
+
+
+@rule("Cast", dtypes=(*INTEGERS, "uint8"))
+def early_cast(site: Site) -> Replacement:
+    """The cast of an input, which stays native, moves ahead of the reshapes that it kept native."""
+    x, moves = site.inputs[0], []
+    while not x.is_input:
+        moves.append(x.maker(*_RESHAPES))
+        x = moves[-1].inputs[0]
+    require(moves and site.attrs["DstT"] in FLOATS)
+
+    def replacement(new: Writer) -> Value:
+        y = new.cast(x, site.attrs["DstT"])
+        for move in reversed(moves):
+            y = moved_again(new, move, y)
+        return y
+
+    return replacement
+
+
+@rule("OneHot", dtypes=("int64",), since=SELECT_SINCE)
+def int32_classes(site: Site) -> Replacement:
+    """One-hot coding takes int32 classes in place of int64, where they come from ArgMax or from int32."""
+    classes, *others = site.inputs
+    source = classes.maker("Cast", "ArgMax", "ArgMin")
+    if source.type == "Cast":
+        require(source.inputs[0].dtype == "int32")
+    else:
+        require(source.inputs[0].length(source.inputs[1].integer) < _INT32_LIMIT)
+    return lambda new: new.op("OneHot", _narrowed(new, classes), *others, axis=site.attrs.get("axis", -1))
+
+
+@rule("Gather")
+def old_gather(site: Site) -> Replacement:
+    """Gather, which early releases of TensorFlow 1 wrote, becomes GatherV2."""
+    return lambda new: new.op("GatherV2", *site.inputs, 0)
 
 
 @rule("Max Mean Min Prod Sum")

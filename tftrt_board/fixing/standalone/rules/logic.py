@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..values import NUMBERS, Site, Value, numbers, require
+from ..values import FLOATS, NUMBERS, Site, Value, numbers, require
 from ..writer import Writer
 from .table import SELECT_SINCE, Replacement, rule
 
@@ -36,6 +36,15 @@ def not_equal(site: Site) -> Replacement:
     return lambda new: new.op("LogicalNot", new.op("Equal", *site.inputs))
 
 
+@rule("IsFinite IsInf IsNan", dtypes=FLOATS, since=SELECT_SINCE)
+def number_test(site: Site) -> Replacement:
+    """A test for NaN or infinity becomes a comparison."""
+    x = site.inputs[0]
+    if site.type == "IsNan":
+        return lambda new: new.op("NotEqual", x, x)
+    return lambda new: new.op("Less" if site.type == "IsFinite" else "Equal", new.op("Abs", x), np.inf)
+
+
 @rule("All Any", dtypes=BOOL, since=SELECT_SINCE)
 def all_or_any(site: Site) -> Replacement:
     """All and Any become the least and the greatest of ones and zeros."""
@@ -51,7 +60,7 @@ def all_or_any(site: Site) -> Replacement:
     return replacement
 
 
-_MOVES = "ExpandDims Squeeze Reshape Transpose StridedSlice Slice Tile GatherV2"
+_MOVES = "ExpandDims Squeeze Reshape Transpose StridedSlice Slice Tile GatherV2 ReverseV2"
 _MOVE_ATTRS = (
     *("squeeze_dims", "batch_dims"),
     *(f"{kind}_mask" for kind in ("begin", "end", "ellipsis", "new_axis", "shrink_axis")),
@@ -70,6 +79,19 @@ def moved_booleans(site: Site) -> Replacement:
 
     def replacement(new: Writer) -> Value:
         return new.op("Greater", moved_again(new, site, _as_number(new, site.inputs[0], "float32")), 0.5)
+
+    return replacement
+
+
+@rule("ConcatV2 Pack", dtypes=BOOL, since=SELECT_SINCE)
+def joined_booleans(site: Site) -> Replacement:
+    """Booleans are joined as ones and zeros."""
+
+    def replacement(new: Writer) -> Value:
+        parts = [_as_number(new, x, "float32") for x in site.inputs if x.dtype == "bool"]
+        if site.type == "Pack":
+            return new.op("Greater", new.op("Pack", parts, axis=site.attrs.get("axis", 0)), 0.5)
+        return new.op("Greater", new.op("ConcatV2", parts, site.inputs[-1]), 0.5)
 
     return replacement
 

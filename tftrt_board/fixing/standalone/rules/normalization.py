@@ -1,14 +1,17 @@
 """Normalization by the statistics of the input itself."""
 
+import functools
 from typing import Sequence
 
 from ..values import FLOATS, Site, Value, require
 from ..writer import Writer
+from .padding import pad
 from .table import Replacement, rule
 
 _SMALLEST_HALF = 2.0**-14  # of FP16's normal numbers. A GPU may take a smaller one for 0
 # Below this, no form keeps a constant row from 0/0 in FP16.
 _SMALLEST_EPSILON = 4 * _SMALLEST_HALF**3
+_WIDEST_RADIUS = 8
 
 
 @rule("FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3", dtypes=FLOATS)
@@ -57,3 +60,30 @@ def _standardized(new: Writer, x: Value, axes: Sequence[int], epsilon: float) ->
         epsilons_share = new.op("Mul", epsilons_share, (root_of_epsilon / least_spread) ** 2)
     mean_square = new.op("Mean", new.op("Square", scaled), axes, keep_dims=True)
     return new.op("Mul", scaled, new.op("Rsqrt", new.op("AddV2", mean_square, epsilons_share)))
+
+
+@rule("LRN", dtypes=FLOATS)
+def local_response(site: Site) -> Replacement:
+    """Local response normalization becomes sums of neighbouring channels, in a form that stays within FP16's
+    range."""
+    x, radius = site.inputs[0], site.attrs.get("depth_radius", 5)
+    bias, alpha, beta = site.attrs.get("bias", 1.0), site.attrs.get("alpha", 1.0), site.attrs.get("beta", 0.5)
+    channels = x.length(3)
+    require(radius <= _WIDEST_RADIUS and 0 < alpha <= 1 and 0 < beta <= 1 and bias >= _SMALLEST_HALF)
+    least_peak = (bias / alpha) ** 0.5
+    require(min(alpha**0.5, 1 / least_peak) >= _SMALLEST_HALF)
+
+    def replacement(new: Writer) -> Value:
+        """x / (bias + alpha * sum of squares) ** beta, with each window divided by its peak first."""
+        padded = pad(new, new.op("Abs", x), [(3, radius, radius)])
+        window = [new.part(padded, 3, start, start + channels) for start in range(2 * radius + 1)]
+        window.append(new.constant(least_peak, x.dtype))  # whose square stands for the bias
+        peak = functools.reduce(functools.partial(new.op, "Maximum"), window)
+        squares = [new.op("Square", new.op("RealDiv", each, peak)) for each in window]
+        root = new.op("Sqrt", functools.reduce(functools.partial(new.op, "AddV2"), squares))
+        # Half the power at a time, since the whole can be too small for FP16.
+        by_peak = new.op("Pow", new.op("Mul", peak, alpha**0.5), -beta)
+        factor = new.op("Mul", by_peak, new.op("Pow", root, -beta))
+        return new.op("Mul", new.op("Mul", x, factor), factor)
+
+    return replacement

@@ -160,3 +160,13 @@ def reverse(site: Site) -> Replacement:
     x = site.inputs[0]
     axes = [x.axis(axis) for axis in site.inputs[1].integers]
     return lambda new: new.cut(x, [_BACKWARDS if axis in axes else WHOLE for axis in range(x.rank)])
+
+
+@rule("ConcatV2")
+def empty_part(site: Site) -> Replacement:
+    """A part that is always empty is left out of a concatenation."""
+    *parts, where = site.inputs
+    axis = parts[0].axis(where.integer)
+    filled = [part for part in parts if part.dims[axis] != 0]
+    require(0 < len(filled) < len(parts))
+    return lambda new: new.concat(filled, axis)
