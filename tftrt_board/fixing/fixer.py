@@ -16,12 +16,12 @@ from tftrt_board.fixing import destination, merit
 from tftrt_board.fixing.rewriter import Attempt, Change, Rewriter, Sketch
 from tftrt_board.fixing.standalone.rules.table import FIRST_TENSORFLOW
 from tftrt_board.fixing.subject import Subject
-from tftrt_board.model import settings as what_if
+from tftrt_board.fixing.suggestion import Suggestion, suggest
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import Dims, portable_name
 from tftrt_board.model.release import dotted
 from tftrt_board.model.run import AppliedRewrite, FixRecord, Recording
-from tftrt_board.model.settings import CALIBRATED_DYNAMIC_SHAPES_SINCE, DEFAULT_MINIMUM_SIZE, NO_CAP, Settings
+from tftrt_board.model.settings import CALIBRATED_DYNAMIC_SHAPES_SINCE, NO_CAP, Settings
 from tftrt_board.readers.models import read_model
 from tftrt_board.recording.convert import Converter
 from tftrt_board.recording.feeds import Feed
@@ -43,11 +43,6 @@ class FixFailed(Exception):
 class Converted(NamedTuple):
     recording: Recording
     analysis: Analysis
-
-
-class Suggestion(NamedTuple):
-    shapes: Mapping[str, Dims]
-    engine_count: int  # predicted
 
 
 @dataclass
@@ -144,20 +139,12 @@ class Fixer:
         largest = {portable_name(name): size for name, size in attempt.overflows.items()}
         record = FixRecord(_by_rule(attempt.changes), self._inputs, largest)
         after = self._analysed(replace(kept.recording, fix=record))
-        engine_count = after.analysis.counts.engine_count
-        suggestions = map(self._suggestion, attempt.sketches if engine_count > 1 else ())
-        best = min(suggestions, key=lambda each: each.engine_count, default=None)
-        suggestion = best if best and 0 < best.engine_count < engine_count else None
+        suggestion = suggest(attempt.sketches, after.analysis.counts.engine_count, self._sketched)
         return Result(before, after, attempt, kept is not before, model, _script(after.analysis), suggestion)
 
-    def _suggestion(self, sketch: Sketch) -> Suggestion:
+    def _sketched(self, sketch: Sketch) -> Analysis:
         stored = replace(read_model(sketch.path), tensorflow_version=self._toolchain.version)
-        change = what_if.Change(
-            use_dynamic_shape=True, max_engines=NO_CAP, minimum_segment_size=DEFAULT_MINIMUM_SIZE
-        )
-        return Suggestion(
-            sketch.shapes, self._analysed(Recording(stored)).analysis.predict(change).engine_count
-        )
+        return self._analysed(Recording(stored)).analysis
 
     def _converted(self, folder: str) -> Converted:
         model = read_unconverted(folder, self._subject.signature)

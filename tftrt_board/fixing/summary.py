@@ -10,10 +10,11 @@ from tftrt_board.analysis.counts import percent
 from tftrt_board.analysis.findings.overflow import INPUT_WORDS, overflows
 from tftrt_board.analysis.wording import joined, plural
 from tftrt_board.fixing.destination import MODEL, SCRIPT
-from tftrt_board.fixing.fixer import Converted, Result, Suggestion
+from tftrt_board.fixing.fixer import Converted, Result
 from tftrt_board.fixing.standalone.rules import REWRITES
 from tftrt_board.fixing.standalone.rules.table import DROPPED_ASSERTION
 from tftrt_board.fixing.subject import Subject, narrowed
+from tftrt_board.fixing.suggestion import Suggestion
 from tftrt_board.model.graph import Dims, portable_name
 from tftrt_board.model.run import AppliedRewrite
 from tftrt_board.views.blocks import Block, Grid, Heading, Verbatim, shortened_grid

@@ -40,6 +40,7 @@ def moments_too(x):
         ("Roll", lambda x, shift: tf.roll(x, shift, 1), [spec(2, 5), spec(dtype="int32")]),
         ("MirrorPad", lambda x, by: tf.pad(x, by, "REFLECT"), [spec(4, 4), spec(2, 2, dtype="int32")]),
         ("MirrorPad", lambda x: tf.pad(x, [[1, 1]], "REFLECT"), [spec(4, dtype="float64")]),
+        ("Pad", lambda x, by: tf.pad(x, [[0, by]]), [spec(4), spec(dtype="int32")]),
         ("ReverseV2", lambda x: tf.reverse(x, [-1]), [tf.TensorSpec(None)]),
         ("GatherV2", tf.gather, [spec(None, 3), spec(2, dtype="int64")]),
         ("Cumsum", lambda x: tf.cumsum(x, 1), [spec(2, None)]),

@@ -72,7 +72,12 @@ def length_from(*recipe: Hashable) -> OpenSize:
 
 
 def is_never_negative(size: Size) -> bool:
-    return all(factor >= 0 and min(unknowns, default=1) > 0 for unknowns, factor in _terms(size).items())
+    return follows_from_lengths(size) and min(_terms(size).values()) >= 0
+
+
+def follows_from_lengths(size: Size) -> bool:
+    """And not from the values in a tensor, which TensorRT cannot make a shape of."""
+    return all(min(unknowns, default=1) > 0 for unknowns in _terms(size))
 
 
 def product(sizes: Iterable[Size]) -> Size:

@@ -3,22 +3,26 @@
 from pathlib import Path
 from typing import Any, Dict, Iterator, List, Mapping, Optional
 
+import tensorflow as tf
+
+from .draft import Program
 from .rewriting import rewrite
 from .samples import Sample
 from .source import Source
 
 
 def write_sketches(
-    source: Source, specs: Mapping[str, Any], sample: Sample, folder: str
+    source: Source, present: Program, specs: Mapping[str, Any], sample: Sample, folder: str
 ) -> List[Dict[str, Any]]:
-    """The one that fixes least comes first. The sizes are the sample's, which the model is known to take."""
+    """From the present one to the one that fixes most, at the sample's sizes, which the model takes."""
+    narrower = [(shapes, rewrite(source, shapes).program) for shapes in _narrower_shapes(specs, sample)]
     sketches: List[Dict[str, Any]] = []
-    for shapes in _narrower_shapes(specs, sample):
-        program = rewrite(source, shapes).program
-        for name in program.captures:
-            program.graph_def.node.add(name=name, op="VarHandleOp")
+    for shapes, program in [({}, present), *narrower]:
+        handles = [tf.compat.v1.NodeDef(name=name, op="VarHandleOp") for name in program.captures]
+        graph_def = tf.compat.v1.GraphDef(node=handles)
+        graph_def.MergeFrom(program.graph_def)
         path = Path(folder, f"sketch-{len(sketches)}.pb")
-        path.write_bytes(program.graph_def.SerializeToString())
+        path.write_bytes(graph_def.SerializeToString())
         sketches.append({"path": str(path), "shapes": shapes})
     return sketches
 

@@ -76,7 +76,7 @@ class Work:
         return overflows(self.rewritten.program, self._specs, found)
 
     def sketches(self, sample: Sample) -> List[Dict[str, Any]]:
-        return write_sketches(self._source, self._specs, sample, self._job["scratch"])
+        return write_sketches(self._source, self.rewritten.program, self._specs, sample, self._job["scratch"])
 
     def _function(self, rewritten: Rewritten) -> Function:
         declared = {} if self._job["shapes"] else self._source.signature.outputs

@@ -66,3 +66,8 @@ def safe_division(draw):
 def integer_arithmetic(draw):
     divisor = draw.choice([-4, 3, 7])
     return draw.choice([tf.negative, tf.abs, lambda x: x % divisor]), Input(draw.dims(), "int32")
+
+
+@draws
+def element_count(draw):
+    return lambda x: tf.size(x) + 1, Input([Open(), *draw.dims(0, 3)], draw.choice(NUMBERS))

@@ -1,6 +1,6 @@
 import tensorflow as tf
 
-from .draw import FLOATS, NUMBERS, Input, draws
+from .draw import FLOATS, NUMBERS, Input, Open, draws
 
 
 def _amounts(draw, dims, most=2):
@@ -29,3 +29,15 @@ def constant_padding(draw):
     dims, dtype = draw.dims(1, 4), draw.choice(NUMBERS)
     amounts, value = _amounts(draw, dims), draw.choice([0, -7]) if dtype == "int32" else -7
     return lambda x: tf.pad(x, amounts, constant_values=value), Input(dims, dtype)
+
+
+@draws
+def computed_padding(draw):
+    dims, value = [Open(), *draw.dims(1, 3)], draw.choice([0, -7])
+    fixed = _amounts(draw, dims[1:])
+    missing = draw.choice([lambda length: 5 - length, lambda length: -length % 4])
+
+    def padded(x):
+        return tf.pad(x, [[1, missing(tf.shape(x)[0])], *fixed], constant_values=value)
+
+    return padded, Input(dims, draw.choice(NUMBERS))

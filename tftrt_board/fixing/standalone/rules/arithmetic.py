@@ -1,5 +1,6 @@
 """Arithmetic that the converter has under another name."""
 
+import functools
 import string
 
 import numpy as np
@@ -141,5 +142,19 @@ def integer_arithmetic(site: Site) -> Replacement:
             return new.op("Sub", x, new.op("Mul", new.op("FloorDiv", *site.inputs), site.inputs[1]))
         negative = new.op("Mul", x, -1)
         return negative if site.type == "Neg" else new.op("Maximum", x, negative)
+
+    return replacement
+
+
+@rule("Size", since=SELECT_SINCE)
+def element_count(site: Site) -> Replacement:
+    """Size becomes the product of the tensor's sizes."""
+    x = site.inputs[0]
+    require(x.rank and site.attrs.get("out_type", "int32") == "int32")
+
+    def replacement(new: Writer) -> Value:
+        return functools.reduce(
+            functools.partial(new.op, "Mul"), (new.extent(x, axis) for axis in range(x.rank))
+        )
 
     return replacement

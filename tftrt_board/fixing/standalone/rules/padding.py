@@ -2,9 +2,9 @@
 
 from typing import List, Sequence, Tuple
 
-from ..sizes import known
+from ..sizes import follows_from_lengths, known
 from ..values import FLOATS, Site, Value, require
-from ..writer import Writer
+from ..writer import Extent, Writer
 from .table import SELECT_SINCE, Replacement, rule
 
 _IMAGE_RANK = 4
@@ -76,7 +76,27 @@ def constant_padding(site: Site) -> Replacement:
     return replacement
 
 
-def with_margins(new: Writer, x: Value, axis: int, before: int, after: int, value: Value) -> Value:
+@rule("Pad PadV2", since=SELECT_SINCE)
+def computed_padding(site: Site) -> Replacement:
+    """Padding by amounts that are computed from sizes becomes filled blocks, joined to the tensor."""
+    x, amounts = site.inputs[:2]
+    require(not amounts.is_constant and amounts.dtype == "int32" and len(amounts.sizes) == 2 * x.rank)
+    require(all(map(follows_from_lengths, amounts.sizes)))
+
+    def replacement(new: Writer) -> Value:
+        value = site.inputs[2] if site.type == "PadV2" else new.constant(0, x.dtype)
+        flat, y = new.reshape(amounts, [-1]), x
+        extents = [
+            size if isinstance(size, int) else new.pick(flat, 0, at) for at, size in enumerate(amounts.sizes)
+        ]
+        for axis in range(x.rank):
+            y = with_margins(new, y, axis, extents[2 * axis], extents[2 * axis + 1], value)
+        return y
+
+    return replacement
+
+
+def with_margins(new: Writer, x: Value, axis: int, before: Extent, after: Extent, value: Value) -> Value:
     extents = new.extents(x)
     front, back = (
         [new.filled([*extents[:axis], length, *extents[axis + 1 :]], value)] if length else []

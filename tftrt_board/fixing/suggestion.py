@@ -1,0 +1,39 @@
+"""Which open sizes, if the user fixed them, are predicted to merge engines."""
+
+from __future__ import annotations
+
+from typing import Callable, Mapping, NamedTuple, Optional, Sequence
+
+from tftrt_board.analysis.analysis import Analysis
+from tftrt_board.fixing.rewriter import Sketch
+from tftrt_board.model.graph import Dims
+from tftrt_board.model.settings import DEFAULT_MINIMUM_SIZE, NO_CAP, Change
+
+_AS_FIX_CONVERTS = Change(
+    use_dynamic_shape=True, max_engines=NO_CAP, minimum_segment_size=DEFAULT_MINIMUM_SIZE
+)
+
+
+class Suggestion(NamedTuple):
+    shapes: Mapping[str, Dims]
+    engine_count: int  # predicted
+
+
+def suggest(
+    sketches: Sequence[Sketch], engine_count: int, analysed: Callable[[Sketch], Analysis]
+) -> Optional[Suggestion]:
+    """The first sketch has the present sizes, for which the converter made `engine_count` engines."""
+    if engine_count <= 1 or len(sketches) <= 1:
+        return None
+    present, *narrower = sketches
+
+    def predicted(sketch: Sketch) -> Suggestion:
+        analysis = analysed(sketch)
+        count = analysis.predict(_AS_FIX_CONVERTS).engine_count
+        # The converter opens loops and branches, and a prediction does not, so it misses their engines.
+        if any(op.owner for op in analysis.graph.ops.values()):
+            count += engine_count - analysed(present).predict(_AS_FIX_CONVERTS).engine_count
+        return Suggestion(sketch.shapes, count)
+
+    best = min(map(predicted, narrower), key=lambda each: each.engine_count)
+    return best if 0 < best.engine_count < engine_count else None
