@@ -71,6 +71,7 @@ setup(
         "s3": ["boto3"],
         "test": [
             "pytest",
+            "pytest-xdist",
             "hypothesis",
             "playwright",
             "build",

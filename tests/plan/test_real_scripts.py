@@ -76,7 +76,8 @@ def follow_the_plan(source, api, tensorflow, folder, **settings):
     second = report(folder / "second")
     assert (second["engine_count"], second["coverage"]) == (plan["engine_count"], plan["coverage"])
     assert second["settings"]["precision_mode"] == "FP16"
-    assert second["plan"] is None
+    next_steps = second["plan"]["steps"] if second["plan"] else []
+    assert all("tftrt-board fix" in step["action"] for step in next_steps)
     return plan, printed
 
 

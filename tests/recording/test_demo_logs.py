@@ -7,7 +7,7 @@ from tftrt_board.catalog import load_run
 
 DEMO_LOGS = ROOT / "demo_logs"
 CONVERTED = ["resnet50", "style-transfer", "detector", "float64-regressor"]
-BERTS = ["bert/default", "bert/dynamic", "bert/dynamic-uncapped"]
+BERTS = ["bert/default", "bert/dynamic", "bert/dynamic-uncapped", "bert/fixed"]
 
 
 def test_the_demo_is_small():
@@ -27,8 +27,9 @@ def test_the_runs_show_what_the_docs_say():
     assert counts["resnet50"].engine_count == 1 and counts["resnet50"].coverage > 0.99
     assert counts["style-transfer"].engine_count > 10
     assert counts["float64-regressor"].engine_count == 0
-    default, dynamic, uncapped = (counts[name].coverage for name in BERTS)
-    assert default < 0.2 < dynamic < uncapped
+    default, dynamic, uncapped, fixed = (counts[name].coverage for name in BERTS)
+    assert default < 0.2 < dynamic < uncapped < fixed == 1
+    assert counts["bert/fixed"].engine_count == 1
     detector = load_run(DEMO_LOGS / "detector").run.graph
     assert {"NextIteration", "NonMaxSuppressionV3"} <= {
         op.type for op in detector.ops.values() if not op.engine

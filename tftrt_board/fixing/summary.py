@@ -11,15 +11,14 @@ from tftrt_board.analysis.findings.overflow import INPUT_WORDS, overflows
 from tftrt_board.analysis.wording import joined, plural
 from tftrt_board.fixing.destination import MODEL, SCRIPT
 from tftrt_board.fixing.fixer import Converted, Result
-from tftrt_board.fixing.standalone.rules import REWRITES
 from tftrt_board.fixing.standalone.rules.table import DROPPED_ASSERTION
 from tftrt_board.fixing.subject import Subject, narrowed
 from tftrt_board.fixing.suggestion import Suggestion
 from tftrt_board.model.graph import Dims, portable_name
-from tftrt_board.model.run import AppliedRewrite
 from tftrt_board.views.blocks import Block, Grid, Heading, Verbatim, shortened_grid
 from tftrt_board.views.document import native_blocks
 from tftrt_board.views.report import native_json
+from tftrt_board.views.rewrites import RewriteJson, rewrites_view
 
 _NOT_SPEED = (
     "This is placement, not speed: no engine was built or run. On the GPU that will serve the model, this "
@@ -50,9 +49,10 @@ class Summary:
         }
 
     def document(self, output: str, logdir: Optional[str]) -> List[Block]:
+        rewrites = rewrites_view(self._result.after.analysis)["rewrites"]
         sections: Dict[str, Sequence[Block]] = {
             "Placement": [*self._verdict(), *self._placement()],
-            "Rewrites": [*map(_rewrite_line, self._record.rewrites), *self._costs()],
+            "Rewrites": [*map(_rewrite_line, rewrites), *self._costs()],
             "Outputs": list(self._check()),
             "Beyond FP16's range": self._beyond_range(),
             "Still native": native_blocks(self._result.after.analysis),
@@ -174,9 +174,9 @@ def _row(label: str, converted: Converted) -> Sequence[object]:
     return label, counts.engine_count, percent(counts.coverage or 0), counts.ops_native
 
 
-def _rewrite_line(rewrite: AppliedRewrite) -> str:
-    made = f" It made {plural(len(rewrite.ops), 'op')}." if rewrite.ops else ""
-    return f"{rewrite.rule} × {rewrite.count_of_sites:,}: {REWRITES[rewrite.rule].sentence}{made}"
+def _rewrite_line(rewrite: RewriteJson) -> str:
+    made = f" It made {plural(len(rewrite['ops']), 'op')}." if rewrite["ops"] else ""
+    return f"{rewrite['rule']} × {rewrite['count']:,}: {rewrite['sentence']}{made}"
 
 
 def _next_steps(output: str, logdir: Optional[str]) -> Iterator[Block]:

@@ -10,7 +10,7 @@ from tftrt_board.model.graph import portable_name
 from tftrt_board.model.memo import memoized
 from tftrt_board.views.overlays import CategoryJson, OverlayJson
 
-_PALETTE = (5, 1, 6, 3, 2, 4, 0, 7, 8)
+_PALETTE = (0, 1, 6, 4, 7, 8, 3, 2, 5)  # those that resemble the native ops' amber come last
 _AS_IT_WAS = "as it was"
 
 

@@ -1,4 +1,4 @@
-"""Remake demo_logs/ with `tftrt-board convert`. Needs the `converter` extra.
+"""Remake demo_logs/ with `tftrt-board convert` and `fix`. Needs the `converter` extra.
 
 Usage: python tools/demo/make_logs.py
 """
@@ -25,17 +25,21 @@ RUNS = {
 }
 
 
+def tftrt_board(scratch: str, *arguments: str) -> None:
+    """Give it relative paths, which keep this machine's folders out of the logs."""
+    command = [sys.executable, "-m", "tftrt_board.cli.main", *arguments, "--precision-mode", "FP16"]
+    subprocess.run(command, cwd=scratch, check=True)
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         for model in models.MODELS:
             models.save(model, f"{scratch}/{model}")
         for run, flags in RUNS.items():
-            # Relative paths keep this machine's folders out of the logs.
-            command = ["convert", run.partition("/")[0], "--logdir", "runs", "--name", run]
-            tftrt_board = [sys.executable, "-m", "tftrt_board.cli.main"]
-            subprocess.run(
-                [*tftrt_board, *command, "--precision-mode", "FP16", *flags], cwd=scratch, check=True
-            )
+            tftrt_board(scratch, "convert", run.partition("/")[0], "--logdir", "runs", "--name", run, *flags)
+        tftrt_board(scratch, "fix", "bert", "-o", "fixed", "--logdir", "of-fix")
+        # Its run from before the rewrite would repeat bert/dynamic-uncapped.
+        shutil.move(f"{scratch}/of-fix/bert/fix/after", f"{scratch}/runs/bert/fixed")
         # Only now, so that a failure leaves the old runs in place.
         for model in models.MODELS:
             shutil.rmtree(DEMO_LOGS / model, ignore_errors=True)

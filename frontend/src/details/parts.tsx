@@ -2,6 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { Button } from "../components/buttons";
 import { Evidence, Quoted } from "../components/evidence";
+import { Prose } from "../components/prose";
 import { Section } from "../components/status";
 import type { LinkJson, ReasonJson } from "../data/generated";
 import { integer } from "../format";
@@ -69,11 +70,15 @@ export function ReasonCard({ reason }: { reason: ReasonJson }) {
       <p>
         <b>{reason.title}</b> <Evidence evidence={reason.evidence} />
       </p>
-      <p>{reason.explanation}</p>
+      <p>
+        <Prose text={reason.explanation} />
+      </p>
       {reason.quote && (
         <Quoted quote={{ ...reason.quote, text: reason.converter_message ?? reason.quote.text }} />
       )}
-      <p class="muted">{reason.advice}</p>
+      <p class="muted">
+        <Prose text={reason.advice} />
+      </p>
     </div>
   );
 }

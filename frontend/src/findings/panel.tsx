@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import { Button } from "../components/buttons";
 import { Evidence, Quoted, Snippet } from "../components/evidence";
 import { Icon } from "../components/icon";
+import { Prose } from "../components/prose";
 import { Callout, Loaded, Section } from "../components/status";
 import { useRoute } from "../data/api";
 import type { FindingJson, QuoteJson, SummaryJson } from "../data/generated";
@@ -63,7 +64,7 @@ function FindingCard({ finding, summary }: { finding: FindingJson; summary: Summ
       </div>
       <p>{finding.message}</p>
       <p>
-        <b>What to do.</b> {finding.remedy}
+        <b>What to do.</b> <Prose text={finding.remedy} />
       </p>
       {finding.snippet && <Snippet text={finding.snippet} />}
       <Actions finding={finding} summary={summary} />

@@ -1,8 +1,10 @@
 // The one plan of a run, and its script.
+
 import { useState } from "preact/hooks";
 import { Share } from "../components/bar";
 import { Button, CopyButton } from "../components/buttons";
 import { Icon } from "../components/icon";
+import { Prose } from "../components/prose";
 import { Badge, Callout, Loaded } from "../components/status";
 import { showChange } from "../data/address";
 import { useRoute } from "../data/api";
@@ -72,7 +74,7 @@ function Advice({ plan }: { plan: PlanJson }) {
       <ol>
         {plan.steps.map(({ action, why }) => (
           <li key={action}>
-            {action} <span class="muted">{why}</span>
+            <Prose text={action} /> <span class="muted">{why}</span>
           </li>
         ))}
       </ol>

@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import { Button, Toggle } from "../components/buttons";
 import { Evidence } from "../components/evidence";
+import { Prose } from "../components/prose";
 import { Callout, Loaded } from "../components/status";
 import { type Column, Table } from "../components/table";
 import { useRoute } from "../data/api";
@@ -15,7 +16,12 @@ const COLUMNS: Column<NativeRowJson>[] = [
   { title: "Op", value: (row) => row.name, cell: (row) => row.label, wide: true },
   { title: "Type", value: (row) => row.type },
   { title: "Reason", value: (row) => row.code, cell: (row) => <code>{row.code}</code> },
-  { title: "Explanation", value: (row) => row.explanation, wide: true },
+  {
+    title: "Explanation",
+    value: (row) => row.explanation,
+    cell: (row) => <Prose text={row.explanation} />,
+    wide: true,
+  },
   { title: "Evidence", value: (row) => row.evidence, cell: (row) => <Evidence evidence={row.evidence} /> },
 ];
 
@@ -35,7 +41,9 @@ function GroupHeading({ title, rows, advice }: { title: string; rows: NativeRowJ
           {" "}
           · {types.slice(0, TYPES_NAMED).join(", ")}
           {types.length > TYPES_NAMED && ", …"}
-          <p class="muted">{advice}</p>
+          <p class="muted">
+            <Prose text={advice} />
+          </p>
         </>
       )}
     </div>

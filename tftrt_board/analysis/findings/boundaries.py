@@ -105,9 +105,10 @@ def _defragmenting(context: CheckContext, splitters: List[Op]) -> Tuple[str, Opt
     commonest_type = Counter(op.type for op in remaining).most_common(1)[0][0]
     worst = next(op for op in remaining if op.type == commonest_type)
     fixes = best_fixes(context, {op.type for op in remaining})[:1]
+    reason = reasons[worst.id]._replace(rewrite=context.reasons[worst.id].rewrite)  # a prediction has none
     sentences = [
         f"{'After the plan, ' if outcome else ''}{worst.type} splits it most often.",
-        op_advice(worst, reasons[worst.id], context.run),
+        op_advice(worst, reason, context.run),
         *map(str, fixes),
     ]
     return " ".join(sentences), fixes[0].change if fixes else None

@@ -9,6 +9,7 @@ from tftrt_board.analysis.findings.context import WORTH_A_WARNING, CheckContext,
 from tftrt_board.analysis.findings.outcomes import after_the_plan, planned
 from tftrt_board.analysis.reasons.converters import converters
 from tftrt_board.analysis.reasons.evidence import rules_of
+from tftrt_board.analysis.reasons.remedies import after_fix
 from tftrt_board.analysis.wording import plural, tally
 from tftrt_board.model.graph import Op
 from tftrt_board.model.run import Finding
@@ -53,7 +54,8 @@ def _remedies(context: CheckContext, structure: List[Op], looped: List[Op], nms:
         yield _nms_remedy(context, nms)
     loops_over_nms = any(op.id in context.flow.in_loop for op in nms)
     if looped and not loops_over_nms:
-        yield _loop_remedy(looped)
+        rewrites = (context.reasons[op.id].rewrite for op in structure)
+        yield after_fix(next(filter(None, rewrites), None), _loop_remedy(looped))
     elif structure and not looped:
         yield "Decide the condition in Python when the model is exported, so that only one branch is saved."
 

@@ -33,10 +33,14 @@ _FROM_LAYOUT_PASS = (
 
 
 def op_advice(op: Op, reason: Reason, run: Run) -> str:
-    by_hand = _advice_by_hand(op, reason, run)
-    if reason.rewrite is None:
+    return after_fix(reason.rewrite, _advice_by_hand(op, reason, run))
+
+
+def after_fix(rewrite: Optional[str], by_hand: str) -> str:
+    """Puts the command first, where it has a rule."""
+    if rewrite is None:
         return by_hand
-    sentence = REWRITES[reason.rewrite].sentence
+    sentence = REWRITES[rewrite].sentence
     return f"Run `tftrt-board fix` on the unconverted model. {sentence} Or change the model's code. {by_hand}"
 
 
