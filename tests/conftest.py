@@ -1,10 +1,13 @@
-"""A mistake in our own code fails the test that meets it, though a user would only get a message."""
+"""Fixtures that tests of several parts share."""
 
+import json
 import logging
+import os
 import traceback
 
 import pytest
 
+from tests.corpus import ROOT, converted
 from tftrt_board.model.errors import FAULT_LOGGER
 
 
@@ -23,7 +26,28 @@ FAULT_LOGGER.addHandler(_COLLECTOR)  # for good, so that it hears wider fixtures
 
 @pytest.fixture(autouse=True)
 def own_faults():
-    """The tracebacks so far. A test that causes one on purpose takes it out."""
+    """A mistake in our own code fails the test that meets it, though a user would only get a message.
+
+    Gives the tracebacks so far. A test that causes one on purpose takes it out.
+    """
     yield _COLLECTOR.faults
     unexpected, _COLLECTOR.faults = _COLLECTOR.faults, []
     assert not unexpected, "\n".join(unexpected)
+
+
+@pytest.fixture
+def made_up_tensorflow(monkeypatch):
+    """Makes child processes see a made-up TensorFlow: by default, 2.13 with TensorRT and a GPU."""
+
+    def install(**facts):
+        working = {
+            "version": "2.13.1",
+            "linked": [8, 4, 3],
+            "loaded": [8, 5, 3],
+            "gpus": ["/physical_device:GPU:0"],
+            "converted": str(converted("tf2.13-mobilenet-denylist")),
+        }
+        monkeypatch.setenv("MADE_UP_TENSORFLOW", json.dumps({**working, **facts}))
+        monkeypatch.setenv("PYTHONPATH", str(ROOT / "tests/recording/made_up"), prepend=os.pathsep)
+
+    return install

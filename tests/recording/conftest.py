@@ -1,31 +1,11 @@
-import json
 import os
 import subprocess
 import sys
 import textwrap
-from pathlib import Path
 
 import pytest
 
-from tests.corpus import ROOT, converted
-
-
-@pytest.fixture
-def made_up_tensorflow(monkeypatch):
-    """Makes child processes see made_up/tensorflow.py: by default, 2.13 with TensorRT and a GPU."""
-
-    def install(**facts):
-        working = {
-            "version": "2.13.1",
-            "linked": [8, 4, 3],
-            "loaded": [8, 5, 3],
-            "gpus": ["/physical_device:GPU:0"],
-            "converted": str(converted("tf2.13-mobilenet-denylist")),
-        }
-        monkeypatch.setenv("MADE_UP_TENSORFLOW", json.dumps({**working, **facts}))
-        monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent / "made_up"), prepend=os.pathsep)
-
-    return install
+from tests.corpus import ROOT
 
 
 @pytest.fixture

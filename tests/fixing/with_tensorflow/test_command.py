@@ -5,6 +5,7 @@ To try another TensorFlow, set TFTRT_TEST_PYTHON to its interpreter.
 
 import json
 import shlex
+import shutil
 
 import numpy as np
 import pytest
@@ -90,6 +91,21 @@ def test_the_script_converts_the_new_model_to_the_same_engine(encoder, tmp_path)
     assert (converted["engine_count"], converted["settings"]["precision_mode"]) == (1, "FP16")
 
 
+def test_the_script_also_converts_the_source_for_comparison(models, encoder, tmp_path):
+    folder, result = encoder
+    execute((folder / "out/convert.py").read_text(), models / "encoder", tmp_path / "unfixed")
+    assert report(tmp_path / "unfixed")["engine_count"] == result["before"]["engine_count"]
+
+
+def test_int8_is_calibrated_by_the_script_alone(models, tmp_path):
+    places = ["-o", tmp_path / "out", "--python", PYTHON]
+    result = run("fix", models / "encoder", *places, "--precision-mode", "INT8", "--json")
+    if "2.10" in result.err:
+        pytest.skip("this TensorFlow cannot calibrate in dynamic-shape mode")
+    assert json.loads(result.out)["after"]["engine_count"] == 1
+    assert "calibration_input_fn" in (tmp_path / "out/convert.py").read_text()
+
+
 def test_a_model_that_is_one_engine_comes_back_unchanged(models, tmp_path):
     (tmp_path / "out").mkdir()
     result = fix(models / "whole", tmp_path)
@@ -109,6 +125,15 @@ def test_the_size_that_would_merge_engines_is_named_and_left_to_the_user(models,
     fixed = fix_json(models / "upsampler.pbtxt", tmp_path / "fixed", *shlex.split(flags), *example)
     assert fixed["after"] == {"engine_count": 1, "coverage": 1.0} and fixed["check"]["inputs"] == "examples"
     assert "The model now takes only these shapes: Images=?,32,64,3." in fixed["notes"]
+
+
+def test_the_command_that_a_plan_gives_does_what_it_promises(models, encoder, tmp_path, monkeypatch):
+    plan = report(encoder[0] / "runs/encoder/fix/before")["plan"]
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(models / "encoder", "MODEL")
+    result = run(*shlex.split(plan["fix_command"])[1:], "--python", PYTHON, "--logdir", "fixed/runs")
+    assert result.status == 0 and f"layer_normalization × {plan['fixable_ops']}:" in result.out
+    assert report("fixed/runs/MODEL/fix/after")["engine_count"] == 1
 
 
 def test_a_model_of_tensorflow_1(models, tmp_path):
