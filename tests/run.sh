@@ -15,5 +15,5 @@ environment .venv-tensorflow "${PYTHON:-python3}" -e '.[test,tensorflow]'
 .venv/bin/python frontend/run.py test
 
 # Status 5 says that the arguments selected nothing in that environment.
-.venv/bin/pytest -m 'not tensorflow and not converter' "$@" || { [ $? = 5 ] && [ $# != 0 ]; }
-.venv-tensorflow/bin/pytest -m 'tensorflow and not converter' "$@" || { [ $? = 5 ] && [ $# != 0 ]; }
+run_tests .venv -m 'not tensorflow and not converter' "$@" || { [ $? = 5 ] && [ $# != 0 ]; }
+run_tests .venv-tensorflow -m 'tensorflow and not converter' "$@" || { [ $? = 5 ] && [ $# != 0 ]; }

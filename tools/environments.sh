@@ -9,6 +9,11 @@ environment() {
   "$folder/bin/python" -m pip install --quiet --no-compile "$@"
 }
 
+# run_tests ENVIRONMENT ARGUMENT...: a file's tests stay in one process, since they share costly fixtures.
+run_tests() {
+  "$1/bin/pytest" --numprocesses logical --maxprocesses 4 --dist loadfile "${@:2}"
+}
+
 # ensure_chromium ENVIRONMENT
 ensure_chromium() {
   if [ -n "${CHROMIUM:-}" ] || command -v chromium chromium-browser >/dev/null; then

@@ -16,11 +16,8 @@ from tftrt_board.recording.feeds import Feed
 from tftrt_board.recording.toolchain import Toolchain
 
 _LAUNCHER = Path(__file__).parent / "launch.py"
-_VARIABLES = {
-    "CUDA_VISIBLE_DEVICES": "-1",
-    "TF_ENABLE_ONEDNN_OPTS": "1",  # without which the CPU has no kernels for channels first
-    "TF_CPP_MIN_LOG_LEVEL": "2",
-}
+# Only oneDNN convolves channels first on a CPU. It was experimental before, and 2.5's batch norm is wrong.
+_ONEDNN_SINCE = (2, 9)
 
 
 class Change(NamedTuple):
@@ -64,6 +61,11 @@ class Rewriter:
     ) -> None:
         self._subject = subject
         self._environment = toolchain.environment
+        self._variables = {
+            "CUDA_VISIBLE_DEVICES": "-1",
+            "TF_ENABLE_ONEDNN_OPTS": "1" if toolchain.release >= _ONEDNN_SINCE else "0",
+            "TF_CPP_MIN_LOG_LEVEL": "2",
+        }
         self._shapes = shapes
         self._examples = examples
         # The first attempt wraps a frozen graph in this SavedModel.
@@ -84,7 +86,7 @@ class Rewriter:
             "outcome": str(outcome_file),
         }
         (folder / "job.json").write_text(json.dumps(job), encoding="utf-8")
-        variables = {**_VARIABLES, "TMPDIR": str(folder)}
+        variables = {**self._variables, "TMPDIR": str(folder)}
         finished = self._environment.run(str(_LAUNCHER), [str(folder / "job.json")], variables)
         outcome = read_answers(outcome_file)
         self._require_a_start(outcome)

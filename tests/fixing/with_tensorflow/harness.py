@@ -46,7 +46,7 @@ class Trial:
         self.source = Source(str(folder), KEY)
         self.rewritten = rewrite(self.source, shapes or {})
         self.specs = self.source.specs(shapes or {})
-        self.function = Function(self.rewritten.program, self.specs, {}).concrete
+        self.function = Function(self.rewritten.program, self.specs, {})
         self.nodes = self.rewritten.program.graph_def.node
         self.op_types = Counter(node.op for node in self.nodes)
         self.rules = Counter(change.rewrite.name for change in self.rewritten.changes)

@@ -35,15 +35,21 @@ def save(name, function, dims, dtype=tf.float32, **others):
     tf.saved_model.save(root, str(FOLDER / name), signatures)
 
 
-def save_encoder():
-    scale = tf.constant_initializer(weights(8))
-    norms = [tf.keras.layers.LayerNormalization(gamma_initializer=scale, name=f"norm_{n}") for n in range(2)]
+def normalized(x, name):
+    """As Keras 2 computes LayerNormalization. Keras 3 has no fused op in it."""
+    with tf.name_scope(name):
+        count = tf.shape(x)[0]
+        rows, ones, zeros = tf.reshape(x, [1, count, 8, 1]), tf.ones([count]), tf.zeros([count])
+        y = v1.nn.fused_batch_norm(rows, ones, zeros, data_format="NCHW")[0]
+        return tf.reshape(y, [-1, 8]) * weights(8) + weights(8)
 
+
+def save_encoder():
     def encode(x):
         tf.debugging.assert_less(x, 1e6)
         with tf.name_scope("encoder"):
-            for norm in norms:
-                x = norm(dense(x))
+            for index in range(2):
+                x = normalized(dense(x), f"norm_{index}")
             return dense(tf.sqrt(tf.square(x + 300, "squared")) - 299)
 
     save("encoder", encode, [None, 8], embed=dense)

@@ -37,6 +37,10 @@ class Function:
         self.variables = list(variables.values())
         self.concrete = tf.function(serve, autograph=False).get_concrete_function(*specs.values())
 
+    def __call__(self, **inputs: Any) -> Any:
+        """Call this, not `concrete`, which in older releases does not keep its variables alive."""
+        return self.concrete(**inputs)
+
 
 def _as_variable(data: Any, name: str) -> Any:
     return data if isinstance(data, tf.Variable) else tf.Variable(data, trainable=False, name=name)
@@ -90,7 +94,10 @@ def save(
     known += [variable for each in carried.values() for variable in each.variables]
     root = tf.Module()
     root.weights = list({id(each): each for each in known if id(each.handle) in captured}.values())
-    root.resources = [
-        each for each in parts if hasattr(each, "resource_handle") or hasattr(each, "asset_path")
-    ]
+    root.resources = list(filter(_is_resource_or_asset, parts))
     tf.saved_model.save(root, folder, signatures)
+
+
+def _is_resource_or_asset(part: Any) -> bool:
+    """By its class, since asking the object for its handle would create one."""
+    return hasattr(type(part), "resource_handle") or hasattr(type(part), "asset_path")

@@ -19,7 +19,7 @@ def overflows(program: Program, specs: Mapping[str, Any], samples: Sequence[Samp
     """The largest magnitude of each, by node, in flow order. What is infinite in FP32 too does not count."""
     if not program.floats:
         return {}
-    measuring = Function(_measuring(program), specs, {}).concrete
+    measuring = Function(_measuring(program), specs, {})
     found = np.array([run(measuring, sample.inputs)["largest"] for sample in samples])
     largest = np.where(np.isfinite(found), found, 0).max(axis=0)
     pairs = zip(program.floats, largest.tolist())

@@ -68,7 +68,7 @@ class Work:
         suspects = [each.name for each in sorted(made, key=lambda each: (each in EVALUATOR_REWRITES, each))]
         for count, suspect in enumerate(suspects, 1):
             without = rewrite(self._source, self._job["shapes"], set(suspects[:count]), self._barred_sites)
-            if not difference(self._function(without).concrete, found, self.tolerance).problem:
+            if not difference(self._function(without), found, self.tolerance).problem:
                 return suspect
         return None
 

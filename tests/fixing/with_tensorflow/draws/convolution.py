@@ -58,19 +58,18 @@ def image_patches(draw):
 
 
 def _transposed(draw, spatial, taps, stride, padding):
-    layout = draw.choice(LAYOUTS)
-    layer = tf.keras.layers.Conv2DTranspose(
-        2,
-        taps,
-        stride,
-        padding,
-        data_format="channels_first" if layout == "NCHW" else "channels_last",
-        use_bias=False,
-        kernel_initializer=tf.constant_initializer(draw.weights([*taps, 2, 3])),
-    )
-    x = Input(laid_out(layout, Open(), spatial, 3))
-    layer.build(x.spec.shape)
-    return layer, x
+    """As Keras does it, but for the layout, which Keras 2 turns to NHWC on a CPU."""
+    layout, kernel = draw.choice(LAYOUTS), draw.weights([*taps, 2, 3])
+    overhangs = [max(each - stride, 0) if padding == "valid" else 0 for each in taps]
+
+    def transposed(x):
+        shape = tf.shape(x)
+        sizes = [x.shape[axis] or shape[axis] for axis in map(layout.index, "HW")]
+        grown = [size * stride + overhang for size, overhang in zip(sizes, overhangs)]
+        output = tf.stack(laid_out(layout, shape[0], grown, 2))
+        return tf.nn.conv2d_transpose(x, kernel, output, stride, padding.upper(), layout)
+
+    return transposed, Input(laid_out(layout, Open(), spatial, 3))
 
 
 @draws

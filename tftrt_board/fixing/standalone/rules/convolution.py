@@ -205,10 +205,17 @@ def transposed_convolution(site: Site) -> Replacement:
         positions = least_elements(x.dims) // width
         new.note_added_flops(2 * positions * (least_elements(phased.dims) - least_elements(kernel.dims)))
         y = new.op("Conv2D", x, phased, **_window(site, strides=[1] * 4, padding="SAME"))
-        layout = site.attrs.get("data_format", "NHWC")
-        return new.op("DepthToSpace", y, block_size=stride, data_format=layout) if stride > 1 else y
+        return _depth_to_space(new, y, stride, site.channel_axis(4)) if stride > 1 else y
 
     return replacement
+
+
+def _depth_to_space(new: Writer, x: Value, block_size: int, channel_axis: int) -> Value:
+    """The CPU, on which the outputs are checked, has this op only with the channels last."""
+    if channel_axis != 1:
+        return new.op("DepthToSpace", x, block_size=block_size)
+    y = new.op("DepthToSpace", new.op("Transpose", x, [0, 2, 3, 1]), block_size=block_size)
+    return new.op("Transpose", y, [0, 3, 1, 2])
 
 
 def _phases(taps: int, stride: int) -> List[List[int]]:
