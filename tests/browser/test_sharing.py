@@ -63,8 +63,8 @@ def test_an_export_works_offline(page, logdir, tmp_path):
 def test_an_export_compares_its_runs(page, tmp_path):
     tab = open_offline(page, export(ROOT / "demo_logs" / "bert", tmp_path))
     tab.panel("Compare")
-    expect(tab.rows).to_have_count(3)
-    expect(tab.root.get_by_label("Best run")).to_contain_text("dynamic-uncapped is the best of 3 runs")
+    expect(tab.rows).to_have_count(4)
+    expect(tab.root.get_by_label("Best run")).to_contain_text("fixed is the best of 4 runs")
     tab.button("Two runs").click()
     tab.root.get_by_label("Changes since").select_option("dynamic")
     expect(tab.root.get_by_label("Best run")).to_contain_text("dynamic is the better of 2 runs")

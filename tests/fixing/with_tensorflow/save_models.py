@@ -66,7 +66,7 @@ def save_upsampler():
 
 def save_session():
     with v1.Session(graph=tf.Graph()) as session:
-        x = y = v1.placeholder(tf.float32, [None, 8, 8, 3])
+        x = y = v1.placeholder(tf.float32, [2, 8, 8, 3])  # TensorFlow 2.5 converts no slice of an open size
         for index in range(3):
             kernel = v1.get_variable(f"kernel_{index}", initializer=weights(3, 3, 3, 3), use_resource=False)
             y = convolved(tf.pad(y, [[0, 0], [1, 1], [1, 1], [0, 0]], "REFLECT"), kernel)
