@@ -15,5 +15,12 @@ environment .venv-tensorflow "${PYTHON:-python3}" -e '.[test,tensorflow]'
 .venv/bin/python frontend/run.py test
 
 # Status 5 says that the arguments selected nothing in that environment.
-run_tests .venv -m 'not tensorflow and not converter' "$@" || { [ $? = 5 ] && [ $# != 0 ]; }
-run_tests .venv-tensorflow -m 'tensorflow and not converter' "$@" || { [ $? = 5 ] && [ $# != 0 ]; }
+tests_in() {
+  local folder=$1 marks=$2 status=0
+  shift 2
+  run_tests "$folder" -m "$marks" "$@" || status=$?
+  [ "$status" = 0 ] || { [ "$status" = 5 ] && [ $# != 0 ]; } || exit "$status"
+}
+
+tests_in .venv 'not tensorflow and not converter' "$@"
+tests_in .venv-tensorflow 'tensorflow and not converter' "$@"

@@ -34,11 +34,12 @@ def text(*paths):
 def test_runs_are_ranked_within_their_model():
     (best,) = run_json("compare", DEMO)["best"]
     assert [row["name"] for row in best["ranking"]] == [
+        "bert/fixed",
         "bert/dynamic-uncapped",
         "bert/dynamic",
         "bert/default",
     ]
-    assert "uncapped is the best of 3 runs of one model, by placement, not by measured speed" in text(DEMO)
+    assert "fixed is the best of 4 runs of one model, by placement, not by measured speed" in text(DEMO)
 
 
 def test_two_runs_go_by_the_paths_that_were_given():

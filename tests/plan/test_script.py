@@ -164,7 +164,8 @@ def test_an_input_of_unknown_rank_must_be_filled_in(tmp_path):
 def test_several_runs_are_named_and_one_can_be_chosen():
     result = run("report", DEMO / "bert", "--script")
     assert (result.status, result.out) == (2, "")
-    assert result.err.split()[-3:] == ["--run=default", "--run=dynamic", "--run=dynamic-uncapped"]
+    names = ("default", "dynamic", "dynamic-uncapped", "fixed")
+    assert result.err.split()[-4:] == [f"--run={name}" for name in names]
     assert script(DEMO / "bert", "--run=default") == script(DEMO / "bert/default")
 
 
