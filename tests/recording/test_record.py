@@ -186,7 +186,9 @@ with tftrt_board.record("run"):
     environ["PYTHONPATH"] = os.pathsep.join(sys.path)
     kernel, client = start_new_kernel(cwd=str(tmp_path), env=environ)
     try:
-        assert client.execute(cell, reply=True, timeout=120)["content"]["ename"] == "ValueError"
+        # By default, a kernel drops a request that comes just after an error.
+        reply = client.execute(cell, stop_on_error=False, reply=True, timeout=120)
+        assert reply["content"]["ename"] == "ValueError"
         client.execute("import os; os.write(2, b'the end')")
         shown = ""
         while "the end" not in shown:
