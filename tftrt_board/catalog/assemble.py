@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import functools
 from dataclasses import replace
-from typing import Any, Callable, Dict, Hashable, List, Mapping, NamedTuple, Optional, Sequence
+from typing import Any, Callable, Dict, List, Mapping, Optional, Sequence
 
 from tftrt_board.analysis.engine_layers import layers_graph
 from tftrt_board.analysis.version import tensorflow_version
+from tftrt_board.catalog.chosen import RECORDED, Options
 from tftrt_board.catalog.fit import best_fits, log_fit
 from tftrt_board.catalog.items import (
     ExportItem,
@@ -22,45 +23,7 @@ from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import UNKNOWN_DIM, Dims, Graph
 from tftrt_board.model.log import ConversionLog, Sign
 from tftrt_board.model.run import Pairing, Recording, Role, Run
-from tftrt_board.model.settings import Change
 from tftrt_board.readers.converter_log import read_logs
-
-RECORDED = "recorded with the run"
-
-
-class Options(NamedTuple):
-    """What a viewer may choose about a run."""
-
-    signature: Optional[str] = None
-    pairings: Mapping[Role, str] = {}  # a source's name; "" for none
-    input_shapes: Mapping[str, Dims] = {}  # by input name; "" for the only input
-    change: Optional[Change] = None
-
-    @property
-    def run_key(self) -> Hashable:
-        """Equal for options that give the same real run. A what-if is made from that."""
-        return self.signature, frozenset(self.pairings.items()), frozenset(self.input_shapes.items())
-
-
-def with_chosen_parts(
-    parts: RunParts, chosen: Mapping[Role, str], choices: Mapping[Role, Mapping[str, Item]]
-) -> RunParts:
-    """The viewer's own pairings, in place of those that were worked out."""
-    for role, name in chosen.items():
-        if name == RECORDED:
-            continue
-        if name and name not in choices[role]:
-            raise InputError(f"there is no {role.noun} named {name!r} in the logdir")
-        item: Any = choices[role].get(name)
-        if role is Role.ORIGINAL:
-            parts = replace(parts, original=item, original_profile=None)
-        elif role is Role.LOG:
-            parts = replace(parts, logs=[item] if item else [])
-        elif role is Role.PROFILE:
-            parts = replace(parts, profile=item, original_profile=None)
-        else:
-            parts = replace(parts, exports=[item] if item else [])
-    return parts
 
 
 def assemble(

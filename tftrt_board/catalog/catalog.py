@@ -8,8 +8,9 @@ from typing import Any, Callable, Dict, Iterator, List, Mapping, NamedTuple, Opt
 
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.counts import Counts
-from tftrt_board.catalog.assemble import Options, assemble, with_chosen_parts
+from tftrt_board.catalog.assemble import assemble
 from tftrt_board.catalog.cache import Cache
+from tftrt_board.catalog.chosen import Options, with_chosen_parts
 from tftrt_board.catalog.examine import examine, load
 from tftrt_board.catalog.index import Contents, Index, Lister
 from tftrt_board.catalog.items import ExportItem, Item, LogItem, ModelItem, ProfileItem

@@ -165,6 +165,7 @@ class Graph:
     engines: Dict[str, Engine]  # in flow order
     inputs: List[str] = field(default_factory=list)  # the Placeholders that a caller feeds
     outputs: List[str] = field(default_factory=list)
+    output_names: Mapping[str, str] = field(default_factory=dict)  # the signature's, by `Op.id`
     # The ops of a function that calls the converted one, which the converter never saw.
     added_later: FrozenSet[str] = frozenset()
     # What `analysis.flow.predecessors` gives, kept from the ordering because it is costly.

@@ -85,6 +85,7 @@ class Role(str, Enum):
 class Pairing(NamedTuple):
     role: Role
     source: str
+    doubt: Optional[str] = None  # why a file that the viewer chose does not seem to belong
 
 
 class RunKind(str, Enum):

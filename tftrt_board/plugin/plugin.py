@@ -15,8 +15,9 @@ from tftrt_board.catalog import Catalog
 from tftrt_board.model.errors import InputError, own_fault
 from tftrt_board.plugin.provider import provided_files
 from tftrt_board.plugin.routes import build_routes
-from tftrt_board.views.api import ROUTES, Request
+from tftrt_board.views.api import ROUTES
 from tftrt_board.views.listing import listing_view
+from tftrt_board.views.request import Request
 
 _ACTIVE_WAIT = 0.12  # seconds; TensorBoard holds back its list of tabs for as long
 _NAMED_PATH = re.compile(r"([^:/]+):(?!//)(.*)")

@@ -10,9 +10,10 @@ from werkzeug import wrappers
 
 from tftrt_board.catalog import Catalog
 from tftrt_board.model.errors import InputError, own_fault
-from tftrt_board.views.api import ROUTES, Request, Route, best_route, runs_route
+from tftrt_board.views.api import ROUTES, Route, best_route, runs_route
 from tftrt_board.views.bundle import SCRIPTS, read_script
 from tftrt_board.views.export import export_around
+from tftrt_board.views.request import Request
 
 _JSON = "application/json"
 

@@ -16,11 +16,12 @@ from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.wording import shared_length
 from tftrt_board.catalog import Catalog, Listing, RunEntry
 from tftrt_board.model.errors import InputError, Notice
-from tftrt_board.views.api import OVERLAYS, ROUTES, Request
+from tftrt_board.views.api import OVERLAYS, ROUTES
 from tftrt_board.views.best import best_view
 from tftrt_board.views.bundle import read_script
 from tftrt_board.views.graph.hierarchy import VIEWS, hierarchy_of
 from tftrt_board.views.listing import listing_view
+from tftrt_board.views.request import Request
 from tftrt_board.views.search import search_view
 
 _Query = Dict[str, str]
