@@ -28,7 +28,9 @@ from tftrt_board.views import (
     timing,
     what_if,
 )
+from tftrt_board.views.dot import picture
 from tftrt_board.views.graph import levels
+from tftrt_board.views.graph.hierarchy import hierarchy_of
 from tftrt_board.views.request import Request
 
 _LISTING_WAIT = 0.25  # seconds; the tab asks again while the list is pending
@@ -92,6 +94,14 @@ def _tensors(request: Request) -> Dict[str, levels.LevelTensors]:
 @_route("contents")
 def _contents(request: Request) -> levels.ContentsJson:
     return levels.contents_view(request.analysis, request.view)
+
+
+@_route("dot")
+def _dot(request: Request) -> picture.DotJson:
+    analysis, open_ids = request.analysis, request.query.getlist("box") or None
+    if "opened" in request.query:
+        open_ids = picture.unpack_open_boxes(hierarchy_of(analysis, request.view), request["opened"])
+    return {"dot": picture.picture_dot(analysis, request.view, open_ids)}
 
 
 @_route("details")
