@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field
-from typing import Callable, Dict, FrozenSet, List, Sequence
+from typing import Callable, Dict, FrozenSet, List, Optional, Sequence
 
 from tftrt_board.analysis.shapes import Shapes, shapes_behind
 from tftrt_board.analysis.shapes.accessors import Undecided, at
-from tftrt_board.analysis.shapes.dims import Dim, batch_power, size_per_example
+from tftrt_board.analysis.shapes.dims import Dim, Shape, batch_power, size_per_example
 from tftrt_board.analysis.shapes.networks import (
     CONVOLUTIONS,
     MATRIX_PRODUCTS,
@@ -95,12 +95,16 @@ def _add(work: Work, op: Op, shapes: Shapes) -> None:
     work.per_example = work.per_example or any(map(batch_power, factors))
 
 
+def _has_open_size(shape: Optional[Shape]) -> bool:
+    if shape is None or None in map(size_per_example, shape):
+        return True
+    return len(shape) == 1 and batch_power(shape[0]) > 0  # this may be a signal's length, and no batch
+
+
 def _open_inputs(graph: Graph, shapes: Shapes, unknown: Sequence[str]) -> List[str]:
     """The inputs above these ops that have an unknown dimension besides the batch."""
     dims = {name: shapes.info(Tensor(name, 0)).shape for name in graph.inputs} if unknown else {}
-    candidates = [
-        name for name, shape in dims.items() if shape is None or None in map(size_per_example, shape)
-    ]
+    candidates = [name for name, shape in dims.items() if _has_open_size(shape)]
     if not candidates:
         return []
     above = set(unknown)

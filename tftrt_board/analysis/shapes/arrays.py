@@ -287,12 +287,19 @@ def _unsorted_segment(op: Op, inputs: Inputs) -> TensorInfo:
     return TensorInfo(as_shape(count) + x.dims[len(ids.dims) :])
 
 
-@rule("RFFT IRFFT")
-def _real_fft(op: Op, inputs: Inputs) -> TensorInfo:
-    length = as_size(at(inputs, 1))
-    if op.type == "RFFT":
-        length = derive(lambda samples: samples // 2 + 1, length)
-    return TensorInfo((*at(inputs, 0).dims[:-1], length))
+@rule("MatrixDiag MatrixDiagV2 MatrixDiagV3")
+def _diagonal_matrix(op: Op, inputs: Inputs) -> TensorInfo:
+    dims = at(inputs, 0).dims
+    offset_and_sizes = [x.integers for x in inputs[1:4]]
+    if offset_and_sizes not in ([], [(0,), (-1,), (-1,)]):
+        raise Undecided
+    return TensorInfo((*dims, at(dims, -1)))
+
+
+@rule("BroadcastArgs")
+def _broadcast_sizes(op: Op, inputs: Inputs) -> TensorInfo:
+    first, second = exactly(2, inputs)
+    return TensorInfo((derive(max, first.of_rank(1)[0], second.of_rank(1)[0]),))
 
 
 @rule("SpaceToBatchND BatchToSpaceND")

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 from typing import Dict, List, Mapping, Optional, Sequence, Set
 
-from tftrt_board.analysis.shapes import arrays, control, elementwise, networks, slices  # noqa: F401
+from tftrt_board.analysis.shapes import arrays, control, elementwise, networks, signals, slices  # noqa: F401
 from tftrt_board.analysis.shapes.accessors import Undecided
 from tftrt_board.analysis.shapes.dims import Dim, Shape, Symbol, declared_shape, hidden, learn, settle
+from tftrt_board.analysis.shapes.exact import SIZE_INPUTS, ExactSizes
 from tftrt_board.analysis.shapes.tensor_info import RULES, UNKNOWN, ConstantInfo, Rule, TensorInfo
 from tftrt_board.model.graph import Dims, Graph, Op, Tensor, TensorSpec
 
@@ -15,6 +17,7 @@ OutputInfos = Dict[str, Sequence[TensorInfo]]
 
 _MERGES = ("Merge", "RefMerge")
 _BACK_EDGES = ("NextIteration", "RefNextIteration")
+_SIZED_BY_VALUES = {*SIZE_INPUTS, "Merge"}  # sizes may decide which branch a Merge gets
 _MAX_PASSES = 6
 
 
@@ -32,6 +35,7 @@ class Propagation:
         self._loop_starts: Dict[str, Op] = {}
         self._loosened: Dict[str, Optional[Set[int]]] = {}  # axes that a loop changes; None if the rank too
         self._infos: OutputInfos = {}
+        self._exact = ExactSizes(graph, functools.partial(info_of, self._infos))
 
     def run(self) -> OutputInfos:
         infos = self._infos
@@ -48,12 +52,13 @@ class Propagation:
         return infos
 
     def _repeat(self, stale: Set[str]) -> None:
-        consumers = self._graph.consumers
+        consumers, consulted = self._graph.consumers, self._exact.forget()
         for op in self._graph.ops.values():
             if op.id in stale:
                 before = self._infos[op.id]
                 self._infos[op.id] = after = self._outputs(op)
-                if len(before) != len(after) or not all(map(TensorInfo.equals, before, after)):
+                is_same = len(before) == len(after) and all(map(TensorInfo.equals, before, after))
+                if not is_same or op.id in consulted:
                     stale.update(consumers[op.id])
 
     def _outputs(self, op: Op) -> Sequence[TensorInfo]:
@@ -66,6 +71,8 @@ class Propagation:
                 if info.closer is not None:
                     outputs = _refined(outputs, _apply(rule, op, [x.best for x in inputs]))
                     break
+            if op.type in _SIZED_BY_VALUES and _may_gain(op, inputs, outputs):
+                outputs = _refined(outputs, self._by_exact_sizes(rule, op, inputs))
         if not op.inputs:
             if op.id in self._model_inputs:
                 return (self._model_input(op, outputs[0].shape if outputs else None),)
@@ -80,6 +87,15 @@ class Propagation:
             # Grappler ignores what a file declares, but it has a rule for nearly every op.
             outputs = _refined(outputs, declared) if rule is not None or outputs else declared
         return outputs
+
+    def _by_exact_sizes(self, rule: Rule, op: Op, inputs: Sequence[TensorInfo]) -> List[TensorInfo]:
+        if op.type != "Merge":
+            exact = self._exact.inputs_of(op, inputs)
+            return [_out_of_sight(info) for info in _apply(rule, op, exact)] if exact else []
+        if op.id in self._loop_starts:
+            return []
+        taken = [info for tensor, info in zip(op.inputs, inputs) if not self._exact.is_untaken(tensor)]
+        return [_out_of_sight(taken[0].best)] if len(taken) == 1 else []
 
     def _leaves_its_call(self, op: Op) -> bool:
         return any(self._graph.ops[reader].call != op.call for reader in self._graph.consumers[op.id])
@@ -146,6 +162,17 @@ def _returned(info: TensorInfo) -> TensorInfo:
     if info.shape is None:
         return info
     return info.with_hidden_values(tuple(dim if isinstance(dim, int) else hidden(dim) for dim in info.shape))
+
+
+def _may_gain(op: Op, inputs: Sequence[TensorInfo], outputs: Sequence[TensorInfo]) -> bool:
+    """Whether a shape is still open, and rests on more than constants."""
+    if op.type != "Merge" and set(map(type, inputs[SIZE_INPUTS[op.type]])) == {ConstantInfo}:
+        return False
+    return not outputs or any(_is_open(info.best.shape) for info in outputs)
+
+
+def _out_of_sight(info: TensorInfo) -> TensorInfo:
+    return TensorInfo(info.shape and tuple(map(hidden, info.shape)))
 
 
 def _loosen(info: TensorInfo, axes: Optional[Set[int]]) -> TensorInfo:

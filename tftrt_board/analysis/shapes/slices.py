@@ -55,22 +55,20 @@ def _length(dim: Dim, cut: Cut) -> Dim:
         return hidden(dim)  # Grappler loses track of unknowns here
 
     def count(size: int, begin: int, end: int, stride: int) -> int:
-        return len(range(size)[_python_slice(cut, begin, end, stride)])
+        return len(range(size)[python_slice(cut, begin, end, stride)])
 
     return derive(count, dim, cut.begin or 0, cut.end or 0, cut.stride)
 
 
-def _python_slice(cut: Cut, begin: int, end: int, stride: int) -> slice:
+def python_slice(cut: Cut, begin: int, end: int, stride: int) -> slice:
     return slice(None if cut.begin is None else begin, None if cut.end is None else end, nonzero(stride))
 
 
 @rule("StridedSlice")
 def _strided_slice(op: Op, inputs: Inputs) -> TensorInfo:
     x = at(inputs, 0)
-    if x.shape is None:
-        return x
     cuts = cuts_of(op, inputs)
-    dims = iter(x.shape)
+    dims = iter(x.dims)
     shape: List[Dim] = []
     for cut in cuts:
         dim = 1 if cut.kind == "new" else next(dims)
@@ -82,7 +80,7 @@ def _strided_slice(op: Op, inputs: Inputs) -> TensorInfo:
     begin, end, stride = (part.first_integer for part in inputs[1:])
     if cut.kind == "index":
         return TensorInfo((), (at(x.values, begin),))
-    return TensorInfo(tuple(shape), x.values[_python_slice(cut, begin, end, stride)])
+    return TensorInfo(tuple(shape), x.values[python_slice(cut, begin, end, stride)])
 
 
 def _sliced_size(dim: Dim, begin: Dim, size: Dim) -> Dim:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Callable, Dict, List, Optional, Sequence, Tuple, TypeVar, Union
+from typing import Any, Callable, Dict, List, Optional, Sequence, Tuple, TypeVar, Union, cast
 
 from tftrt_board.analysis.shapes.accessors import Undecided, at, known
 from tftrt_board.analysis.shapes.dims import Shape, declared_shape, unknown_shape, unseen
@@ -68,8 +68,10 @@ class TensorInfo:
 
     @property
     def known_integers(self) -> Optional[Tuple[int, ...]]:
-        integers = tuple(value for value in self.values or () if isinstance(value, int))
-        return integers if self.values is not None and len(integers) == len(self.values) else None
+        for value in self.values or ():
+            if not isinstance(value, int):
+                return None
+        return cast("Optional[Tuple[int, ...]]", self.values)
 
     @property
     def integers(self) -> Tuple[int, ...]:
