@@ -191,3 +191,11 @@ def test_a_very_deep_chain():
     made.add("Identity", made.chain("Relu", made.add("Cumsum", x), 25_000, engine="other"))
     counts = made.analysis().what_if(Change(assume_supported=frozenset({"Cumsum"}))).counts
     assert (counts.engine_count, counts.ops_in_engines) == (1, 50_001)
+
+
+def test_the_log_is_no_evidence_for_a_conversion_that_did_not_happen():
+    real = logged("tf2.13-bert")
+    assert "log" in {reason.evidence for reason in real.reasons.values()}
+    for change in (Change(use_dynamic_shape=True), Change(minimum_segment_size=5)):
+        predicted = real.what_if(change)
+        assert "log" not in {each.evidence for each in (*predicted.reasons.values(), *predicted.findings)}

@@ -24,6 +24,11 @@ _NO_INPUTS = Reason(
 )
 
 
+def _predicted(reason: Reason) -> Reason:
+    """The log tells of the real conversion. That the converter would say the same again is inferred."""
+    return reason._replace(evidence="inferred") if reason.evidence == "log" else reason
+
+
 def _is_movable(op: Op) -> bool:
     return op.type not in BRANCHING and op.owner is None and op.call is None
 
@@ -97,7 +102,7 @@ class Prediction:
         if self._is_same:
             return dict(self._reasons)
         found = self.native_reasons
-        return {op_id: found[op_id] for op_id in self.graph.ops if op_id in found}
+        return {op_id: _predicted(found[op_id]) for op_id in self.graph.ops if op_id in found}
 
     @memoized_property
     def native_reasons(self) -> Dict[str, Reason]:

@@ -20,6 +20,6 @@ def change_words(change: Change) -> str:
         _PHRASES[name](value) if name in _PHRASES else f"{name}={value}"
         for name, value in change.given().items()
     ]
-    if change.assume_supported:
-        phrases.append(f"{listing(sorted(change.assume_supported))} taken as supported")
+    if assumed := sorted(change.assume_supported):
+        phrases.append(f"{listing(assumed, most=len(assumed))} taken as supported")
     return joined(phrases) or "the same settings"
