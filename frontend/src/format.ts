@@ -21,7 +21,9 @@ function roundHalfToEven(value: number): number {
 export function percent(part: number, whole: number): string {
   if (part <= 0 || whole <= 0) return "0%";
   if (part >= whole) return "100%";
-  const share = part / whole;
+  const exact = part / whole;
+  // The order of a sum must not decide which way a half goes.
+  const share = exact > 0.005 && exact < 0.995 ? Number(exact.toFixed(9)) : exact;
   if (share < 0.01) return "<1%";
   if (share > 0.99) return ">99%";
   return `${roundHalfToEven(100 * share)}%`;
@@ -36,6 +38,11 @@ function scaled(value: number, [unit, ...larger]: string[]): string {
 
 export function duration(microseconds: number): string {
   return scaled(microseconds, ["µs", "ms", "s"]);
+}
+
+/** Marks a figure that is not measured. */
+export function about(figure: string): string {
+  return `≈ ${figure}`;
 }
 
 export function flops(value: number): string {

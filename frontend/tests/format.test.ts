@@ -26,6 +26,12 @@ describe("formatting", () => {
     assert.deepEqual(written, ["<1%", "1%", "11%", "12%", "12%", "38%", "99%", ">99%"]);
   });
 
+  it("takes a half the same way, however it was added up", () => {
+    const written = [0.625, 0.6250000000000001, 0.6249999999999999].map((share) => percent(share, 1));
+    assert.deepEqual([...written, percent(5, 8)], ["62%", "62%", "62%", "62%"]);
+    assert.equal(duration(112.5), "113 µs");
+  });
+
   it("gives a time three digits, in the largest unit that fits", () => {
     const written = [0, 0.1234, 999, 1000, 12345, -2500, 2.5e6, 3.6e9].map(duration);
     assert.deepEqual(written, [

@@ -55,6 +55,14 @@ describe("filtering a table", () => {
     assert.deepEqual(matching(" "), names(ROWS));
   });
 
+  it("matches a number as it is worded", () => {
+    const count: Field<number> = { title: "Ops", value: (row) => row };
+    assert.deepEqual(filtered([1030, 7], [count], "1,030 1030"), [1030]);
+    const time = { ...count, text: () => "1.03 ms" };
+    assert.deepEqual(filtered([1030], [time], "1030"), []);
+    assert.deepEqual(filtered([1030], [time], "ms"), [1030]);
+  });
+
   it("takes the words literally", () => {
     assert.deepEqual(matching("(max"), ["Pool (max)"]);
     assert.deepEqual(matching(".*"), []);

@@ -27,6 +27,8 @@ def url(tmp_path_factory):
         GPU: {COMPUTE: [kernel("k", None, 1, 9)]},
     }
     (logdir / "unnamed.pb").write_bytes(xplane(unnamed))
+    mixed = {HOST: {"thread": [Event("a:Where", 0, 20)]}, GPU: {COMPUTE: [kernel("k", "b:Relu", 30, 100)]}}
+    (logdir / "mixed.pb").write_bytes(xplane(mixed))
     with tensorboard("--logdir", logdir) as address:
         yield address
 
@@ -41,6 +43,28 @@ def test_the_slowest_op_leads_to_the_graph(page, url):
 def test_an_engine_with_unnamed_kernels_is_not_attributed(page, url):
     Tab.alone(page, url, run="unnamed.pb")
     expect(page.get_by_role("row").filter(has_text="TRTEngineOp")).to_contain_text("not attributed")
+
+
+def test_a_total_is_named_for_what_it_adds_up(page, url):
+    Tab.alone(page, url, run="mixed.pb")
+    expect(page.locator(".lead-figure")).to_have_text(
+        "120 µs of GPU and CPU time: 100 µs on the GPU and 20 µs on the CPU"
+    )
+
+
+def microseconds(figure):
+    number, unit = figure.lstrip("≈ ").split()
+    return float(number) * {"µs": 1, "ms": 1000}[unit]
+
+
+def test_the_layers_times_add_up_and_estimates_are_marked(page, url):
+    Tab.alone(page, url, run="illustration", view="layers", color="time")
+    expect(page.get_by_label("Legend")).to_contain_text("≈ is an estimate")
+    figures = page.locator("[data-box] .figure")
+    expect(figures.filter(has_text="≈").first).to_be_visible()
+    whole, *parts = sorted(figures.all_text_contents(), key=microseconds, reverse=True)
+    assert whole == "1.41 ms"
+    assert sum(map(microseconds, parts)) == pytest.approx(1410, rel=0.01)
 
 
 def test_a_fused_layer_lists_its_ops_and_leads_to_them(page, url):

@@ -3,12 +3,23 @@
 from __future__ import annotations
 
 import re
-from typing import Dict, Iterable, Iterator, List, Literal, Mapping, NamedTuple, Optional, Sequence
+from typing import (
+    AbstractSet,
+    Dict,
+    Iterable,
+    Iterator,
+    List,
+    Literal,
+    Mapping,
+    NamedTuple,
+    Optional,
+    Sequence,
+)
 
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.outline import Outline, contradiction, outline_of
 from tftrt_board.analysis.plan.score import Scorer
-from tftrt_board.analysis.timing.split import BASIS_WORDS
+from tftrt_board.analysis.timing.split import BASIS_WORDS, Basis, time_words
 from tftrt_board.analysis.work import Work
 from tftrt_board.model.run import RunKind
 
@@ -39,6 +50,7 @@ class Candidate(NamedTuple):
     precision: Optional[str]
     is_preview: bool
     errors: Sequence[str]  # the titles of its gravest findings
+    profile_kinds: AbstractSet[Basis]  # of time, in its profile's total
 
 
 class Ranked(NamedTuple):
@@ -71,6 +83,7 @@ def candidate(analysis: Analysis, name: str) -> Optional[Candidate]:
         precision=next((engine.precision for engine in graph.engines.values()), None),
         is_preview=run.recording.preview,
         errors=[finding.title for finding in analysis.findings if finding.severity == "error"],
+        profile_kinds=analysis.timing.us_by_kind.keys() if analysis.timing else frozenset(),
     )
 
 
@@ -127,7 +140,11 @@ def _by_time(group: Sequence[Candidate], measure: Measure) -> Ranking:
     ranked = [Ranked(each, each.times[measure]) for each in group if measure in each.times]
     ranked.sort(key=lambda row: row.value)
     best = [row.candidate for row in ranked if row.value <= ranked[0].value * (1 + TIED_TIMES)]
-    return Ranking(measure, ranked, best, [each for each in group if measure not in each.times])
+    left_out = [each for each in group if measure not in each.times]
+    if measure.kind == "profile":
+        kinds = {kind for row in ranked for kind in row.candidate.profile_kinds}
+        measure = measure._replace(label=time_words(kinds))
+    return Ranking(measure, ranked, best, left_out)
 
 
 def _by_placement(group: Sequence[Candidate]) -> Ranking:

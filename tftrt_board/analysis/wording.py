@@ -1,5 +1,6 @@
 """Small pieces of the sentences that findings and reports are made of."""
 
+import decimal
 from collections import Counter
 from typing import Iterable, Sequence
 
@@ -46,8 +47,9 @@ def duration(us: float) -> str:
     """With three digits, in the largest unit that leaves one before the point."""
     value, unit = us, "µs"
     for larger_unit in ("ms", "s"):
-        if round(value) >= 1000:
+        if value >= 999.5:
             value, unit = value / 1000, larger_unit
-    if value >= 100 or not value:
-        return f"{value:.0f} {unit}"
-    return f"{value:.1f} {unit}" if value >= 10 else f"{value:.2f} {unit}"
+    decimals = 0 if value >= 100 or not value else 1 if value >= 10 else 2
+    # Halves go up, as in the tab.
+    with decimal.localcontext(decimal.Context(rounding=decimal.ROUND_HALF_UP)):
+        return f"{decimal.Decimal(value):.{decimals}f} {unit}"

@@ -6,8 +6,10 @@ from typing import List, NamedTuple, Optional, Sequence
 
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.engine_layers.described import DescribedLayer, describe_exports
+from tftrt_board.analysis.wording import duration
 from tftrt_board.model.graph import Op
 from tftrt_board.model.memo import memoized
+from tftrt_board.views.time_shares import divided_engines
 
 
 class WorkShare(NamedTuple):
@@ -26,18 +28,32 @@ def work_of(analysis: Analysis, nodes: Sequence[Op]) -> WorkShare:
     )
 
 
-def time_of(analysis: Analysis, nodes: Sequence[Op]) -> Optional[float]:
-    """In µs. An engine's time is not split among its ops, so it counts only if all of them are here."""
-    timing, graph = analysis.timing, analysis.graph
-    if timing is None:
+class TimeShare(NamedTuple):
+    us: float
+    is_estimate: bool  # it has a part of some engine's time, which was measured only as a whole
+
+    def __str__(self) -> str:
+        return f"≈ {duration(self.us)} (estimated)" if self.is_estimate else duration(self.us)
+
+
+def time_share(analysis: Analysis, nodes: Sequence[Op]) -> Optional[TimeShare]:
+    if analysis.timing is None:
         return None
-    ids = {op.id for op in nodes}
-    whole = {
-        name for name in {op.engine for op in nodes} if name and ids.issuperset(graph.engines[name].members)
-    }
-    of_engines = sum(timing.engine_us.get(name) or 0.0 for name in whole)
-    of_other_ops = sum(timing.op_us.get(op.id, 0.0) for op in nodes if op.engine not in whole)
-    return (of_engines + of_other_ops) or None
+    us = sum(analysis.timing.op_us.get(op.id, 0.0) for op in nodes)
+    is_estimate = False
+    ids, engines = {op.id for op in nodes}, divided_engines(analysis)
+    for name in dict.fromkeys(op.engine for op in nodes):
+        parts = engines[name].op_us if name in engines else {}
+        here = [part for op_id, part in parts.items() if op_id in ids]
+        us += sum(here)
+        is_estimate |= 0 < len(here) < len(parts)
+    return TimeShare(us, is_estimate) if us else None
+
+
+def time_of(analysis: Analysis, nodes: Sequence[Op]) -> Optional[float]:
+    """In µs, if all of it was measured."""
+    share = time_share(analysis, nodes)
+    return share.us if share and not share.is_estimate else None
 
 
 @memoized

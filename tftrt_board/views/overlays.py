@@ -7,10 +7,10 @@ from typing import Dict, List, Literal, Mapping, Optional, TypedDict, Union
 
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.engine_layers.traits import REFORMAT
-from tftrt_board.analysis.timing.split import BASIS_WORDS
 from tftrt_board.analysis.wording import plural
 from tftrt_board.views.findings import native_ops, reason_text
 from tftrt_board.views.measures import built_layers
+from tftrt_board.views.time_shares import divided_engines
 
 # Fixed, so that a reason has one colour in every run.
 _REASON_COLORS = {
@@ -49,6 +49,7 @@ class _OptionalInOverlay(TypedDict, total=False):
     categories: List[CategoryJson]
     unit: Literal["us", "flops"]
     engines: Mapping[str, Union[str, float]]
+    estimates: Mapping[str, float]  # each engine's own magnitude, divided among all its ops
     note: Optional[str]
 
 
@@ -117,9 +118,14 @@ def time_overlay(analysis: Analysis) -> OverlayJson:
             "note": "Each TensorRT layer's average, shown on its first op",
         }
     whose = "original model's " if timing.of_original else ""
+    note = f"{timing.total_words} in the {whose}profile"
+    divided = divided_engines(analysis).values()
+    if yardsticks := sorted({engine.by for engine in divided}):
+        note += f". ≈ is an estimate: an engine's time, divided by {' or '.join(yardsticks)}"
     return {
         "unit": "us",
         "ops": timing.op_us,
+        "estimates": {op_id: us for engine in divided for op_id, us in engine.op_us.items()},
         "engines": {name: us for name, us in timing.engine_us.items() if us is not None},
-        "note": f"{BASIS_WORDS[timing.basis]} in the {whose}profile",
+        "note": note,
     }

@@ -12,7 +12,7 @@ from tftrt_board.views.findings import ReasonTextJson, native_ops, reason_text, 
 from tftrt_board.views.graph.box import Box
 from tftrt_board.views.graph.hierarchy import hierarchy_of
 from tftrt_board.views.graph.levels import spec_text
-from tftrt_board.views.measures import time_of, work_of
+from tftrt_board.views.measures import time_of, time_share, work_of
 from tftrt_board.views.names import computing_ops, names_of
 
 _DEEPEST_SCOPE = 3
@@ -80,6 +80,7 @@ class ScopeRowJson(TypedDict):
     flops_in_engines: int
     unknown_ops: int
     time_us: Optional[float]
+    time_is_estimate: bool  # the scope has only a part of some engine
 
 
 class ScopesJson(TypedDict):
@@ -172,7 +173,7 @@ def scopes_view(analysis: Analysis) -> ScopesJson:
                 yield from rows(box, depth)
             elif box.kind == "scope" and box.ops and depth < _DEEPEST_SCOPE:
                 nodes = hierarchy.nodes_of(box)
-                work = work_of(analysis, nodes)
+                work, time = work_of(analysis, nodes), time_share(analysis, nodes)
                 yield {
                     "id": box.id,
                     "first_op": nodes[0].id,
@@ -183,7 +184,8 @@ def scopes_view(analysis: Analysis) -> ScopesJson:
                     "flops": work.flops,
                     "flops_in_engines": work.flops_in_engines,
                     "unknown_ops": work.unknown_ops,
-                    "time_us": time_of(analysis, nodes),
+                    "time_us": time.us if time else None,
+                    "time_is_estimate": bool(time and time.is_estimate),
                 }
                 yield from rows(box, depth + 1)
 

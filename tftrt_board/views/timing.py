@@ -8,8 +8,8 @@ from typing import DefaultDict, Dict, List, Literal, Optional, Tuple, TypedDict
 from tftrt_board.analysis.counts import percent
 from tftrt_board.analysis.tensor_cores import uses_tensor_cores
 from tftrt_board.analysis.timing.matching import computes
-from tftrt_board.analysis.timing.split import BASIS_WORDS, BasisWords, Coverage, Place, TimedOp, Timing
-from tftrt_board.analysis.wording import duration, plural, shortened
+from tftrt_board.analysis.timing.split import BASIS_WORDS, Basis, BasisWords, Coverage, Place, TimedOp, Timing
+from tftrt_board.analysis.wording import duration, joined, plural, shortened
 from tftrt_board.model.profile import ProfileFormat
 from tftrt_board.model.run import Run
 
@@ -28,6 +28,7 @@ _PART_LABELS: Dict[PartKey, str] = {
     "copies": "Memory copies",
     "unattributed": "Kernels not attributed to an op",
 }
+_WHERE: Dict[Basis, str] = {"gpu": "on the GPU", "launch": "to launch GPU ops", "cpu": "on the CPU"}
 
 
 class TimingTotalsJson(TypedDict):
@@ -42,10 +43,16 @@ class TimePartJson(TypedDict):
     us: float
 
 
+class TimeKindJson(TypedDict):
+    where: str
+    us: float
+
+
 class TimingBriefJson(TypedDict):
-    basis: BasisWords
+    basis: BasisWords  # the kind of profile: only times of one basis compare
     of_original: bool
     total_us: float
+    total_words: str  # what the total is a sum of
     calls: Optional[int]
     per_call_us: Optional[float]
     parts: List[TimePartJson]
@@ -93,6 +100,7 @@ class TimedKernelJson(TypedDict):
 class TimingJson(TimingBriefJson):
     """Times are microseconds, summed over the whole profile."""
 
+    total_split: List[TimeKindJson]  # empty if all of the total is of one kind
     source: str
     format: ProfileFormat
     gpus: List[GpuJson]
@@ -127,6 +135,7 @@ def timing_brief(timing: Timing) -> TimingBriefJson:
         "basis": BASIS_WORDS[timing.basis],
         "of_original": timing.of_original,
         "total_us": timing.total_us,
+        "total_words": timing.total_words,
         "calls": timing.calls,
         "per_call_us": timing.total_us / timing.calls if timing.calls else None,
         "parts": [{"key": key, "label": label, "us": us} for key, label, us in _parts(timing)],
@@ -141,6 +150,7 @@ def _details(timing: Timing) -> TimingJson:
     profile = timing.profile
     return {
         **timing_brief(timing),
+        "total_split": _split(timing),
         "source": profile.path,
         "format": profile.format,
         "gpus": [{"name": gpu.name, "span_us": gpu.span_us, "idle_us": gpu.idle_us} for gpu in profile.gpus],
@@ -172,7 +182,9 @@ def timing_lines(timing: Optional[Timing]) -> List[str]:
         return []
     whose = " of the original model" if timing.of_original else ""
     calls = f" in about {plural(timing.calls, 'call')}" if timing.calls else ""
-    lines = [f"{duration(timing.total_us)} of {BASIS_WORDS[timing.basis]}{whose}{calls}"]
+    total = f"{duration(timing.total_us)} of {timing.total_words}{whose}{calls}"
+    split = joined([f"{duration(kind['us'])} {kind['where']}" for kind in _split(timing)])
+    lines = [f"{total}: {split}" if split else total]
     lines += [
         f"{duration(us):>10} {percent(timing.share(us)):>5}  {label}" for _, label, us in _parts(timing)
     ]
@@ -190,6 +202,11 @@ def timing_lines(timing: Optional[Timing]) -> List[str]:
         time = duration(row.us) if row.us else "not attributed"
         lines.append(f"{time:>14}  {shortened(row.name)} ({shortened(row.type)})")
     return lines
+
+
+def _split(timing: Timing) -> List[TimeKindJson]:
+    kinds = timing.us_by_kind
+    return [{"where": _WHERE[kind], "us": us} for kind, us in kinds.items()] if len(kinds) > 1 else []
 
 
 def _parts(timing: Timing) -> List[Tuple[PartKey, str, float]]:
@@ -213,8 +230,7 @@ def _part_of(row: TimedOp, timing: Timing) -> PartKey:
 
 
 def _coverage_text(coverage: Coverage) -> str:
-    basis = BASIS_WORDS[coverage.basis]
-    text = f"The conversion covers {percent(coverage.share)} of the original model's {basis}"
+    text = f"The conversion covers {percent(coverage.share)} of the original model's {coverage.total_words}"
     if coverage.folded_us:
         text += f" ({percent(coverage.folded_us / coverage.total_us)} in ops that it folded away)"
     if coverage.max_speedup is None:

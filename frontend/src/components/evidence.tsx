@@ -1,6 +1,7 @@
 import type { QuoteJson, ReasonJson } from "../data/generated";
 import { CopyButton } from "./buttons";
 import { Badge } from "./status";
+import type { Column } from "./table";
 
 type EvidenceKind = ReasonJson["evidence"];
 
@@ -22,6 +23,14 @@ export function Evidence({ evidence }: { evidence: EvidenceKind }) {
       {label}
     </Badge>
   );
+}
+
+export function evidenceColumn<Row extends { evidence: EvidenceKind }>(): Column<Row> {
+  return {
+    title: "Evidence",
+    value: (row) => EVIDENCE[row.evidence][0],
+    cell: (row) => <Evidence evidence={row.evidence} />,
+  };
 }
 
 export function Quoted({ quote }: { quote: QuoteJson }) {

@@ -1,12 +1,20 @@
 // What a table does with its rows: sort, filter, group, and write as CSV.
-import { groupBy } from "../format";
+import { groupBy, integer } from "../format";
 
 type Value = string | number | null;
 
 export interface Field<Row> {
   title: string;
-  /** What is sorted, filtered and saved as CSV. */
+  /** What is sorted and saved as CSV: the words that are shown, or a bare number. */
   value: (row: Row) => Value;
+  /** How a number is worded. */
+  text?: (row: Row) => string;
+}
+
+export function shownText<Row>(row: Row, field: Field<Row>): string {
+  if (field.text) return field.text(row);
+  const value = field.value(row);
+  return typeof value === "number" ? integer(value) : (value ?? "–");
 }
 
 export type Order = { title: string; descending: boolean } | null;
@@ -23,11 +31,16 @@ export function sorted<Row>(rows: Row[], columns: Field<Row>[], order: Order): R
   });
 }
 
+/** So that 1030 finds 1,030. */
+function comparable(text: string): string {
+  return text.toLowerCase().replace(/(\d),(?=\d{3})/g, "$1");
+}
+
 export function filtered<Row>(rows: Row[], columns: Field<Row>[], filter: string): Row[] {
-  const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
+  const words = comparable(filter).split(/\s+/).filter(Boolean);
   if (!words.length) return rows;
   return rows.filter((row) => {
-    const text = columns.map((column) => String(column.value(row) ?? "").toLowerCase()).join("\n");
+    const text = comparable(columns.map((column) => shownText(row, column)).join("\n"));
     return words.every((word) => text.includes(word));
   });
 }

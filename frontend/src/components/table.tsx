@@ -1,20 +1,36 @@
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useRef } from "preact/hooks";
+import { ask } from "../data/api";
 import { currentRun } from "../data/runs";
 import { integer } from "../format";
 import { save } from "../save";
 import { Button } from "./buttons";
 import { Icon } from "./icon";
-import { csv, type Field, filtered, grouped, type Order, sorted } from "./rows";
+import { type MemoryKey, remembered, useRememberedScroll } from "./memory";
+import { csv, type Field, filtered, grouped, type Order, shownText, sorted } from "./rows";
 import "./table.css";
 
 export interface Column<Row> extends Field<Row> {
-  /** What is shown, in place of the value. */
+  /** What is shown, in place of the text. */
   cell?: (row: Row) => ComponentChildren;
+  /** A column that the CSV adds for this one. */
+  added?: Field<Row>;
   numeric?: boolean;
   /** Takes up the spare width, and cuts long text short. */
   wide?: boolean;
   hint?: string;
+}
+
+/** For `added`, where a column shortens a name. */
+export function fullName<Row>(value: (row: Row) => string): Field<Row> {
+  return { title: "Full name", value };
+}
+
+interface Groups<Row> {
+  key: (row: Row) => string;
+  heading: (key: string, rows: Row[]) => ComponentChildren;
+  /** The words that name a row's group, if no column has them. The filter finds them too. */
+  title?: (row: Row) => string;
 }
 
 interface TableProps<Row> {
@@ -25,7 +41,11 @@ interface TableProps<Row> {
   onRow?: (row: Row) => void;
   isCurrent?: (row: Row) => boolean;
   /** Gathers rows under headings that fold, largest group first. */
-  groups?: { key: (row: Row) => string; heading: (key: string, rows: Row[]) => ComponentChildren };
+  groups?: Groups<Row>;
+  /** The rows are not those of the run on show, so no what-if applies to them. */
+  ofLogdir?: boolean;
+  /** What the rows assume, if they are a prediction even when the run on show is not. */
+  predictedWith?: string;
   /** Controls to put beside the filter. */
   children?: ComponentChildren;
 }
@@ -53,25 +73,29 @@ function Heading<Row>(props: { column: Column<Row>; order: Order; onOrder: (orde
 }
 
 function Cell<Row>({ row, column }: { row: Row; column: Column<Row> }) {
-  const value = column.value(row);
-  const text = typeof value === "number" ? integer(value) : (value ?? "–");
+  const text = shownText(row, column);
   return (
-    <td class={cellClass(column)} title={column.wide ? text : undefined}>
+    <td class={cellClass(column)} title={column.wide ? shownText(row, column.added ?? column) : undefined}>
       {column.cell ? column.cell(row) : text}
     </td>
   );
 }
 
-function Rows<Row>({ rows, columns, onRow, isCurrent, page }: TableProps<Row> & { page: number }) {
-  const [limit, setLimit] = useState(page);
+/** `place` is where the state of these rows is remembered. */
+type RowsProps<Row> = TableProps<Row> & { place: MemoryKey };
+
+function Rows<Row>({ rows, columns, onRow, isCurrent, place, page }: RowsProps<Row> & { page: number }) {
+  const limit = remembered([...place, "limit"], page);
+  // A row with the focus shows its cut cells in full.
+  const takesFocus = onRow || columns.some((column) => column.wide);
   return (
     <>
-      {rows.slice(0, limit).map((row, index) => (
+      {rows.slice(0, limit.value).map((row, index) => (
         <tr
           key={index}
           class={onRow && "leads"}
           aria-current={isCurrent?.(row) || undefined}
-          tabIndex={onRow && 0}
+          tabIndex={takesFocus ? 0 : undefined}
           onClick={() => onRow?.(row)}
           onKeyDown={(event) => event.key === "Enter" && event.target === event.currentTarget && onRow?.(row)}
         >
@@ -80,11 +104,11 @@ function Rows<Row>({ rows, columns, onRow, isCurrent, page }: TableProps<Row> & 
           ))}
         </tr>
       ))}
-      {rows.length > limit && (
+      {rows.length > limit.value && (
         <tr>
           <td colSpan={columns.length}>
-            <Button look="link" onClick={() => setLimit(limit + PAGE)}>
-              Show {integer(Math.min(PAGE, rows.length - limit))} more of {integer(rows.length)}
+            <Button look="link" onClick={() => (limit.value += PAGE)}>
+              Show {integer(Math.min(PAGE, rows.length - limit.value))} more of {integer(rows.length)}
             </Button>
           </td>
         </tr>
@@ -93,8 +117,8 @@ function Rows<Row>({ rows, columns, onRow, isCurrent, page }: TableProps<Row> & 
   );
 }
 
-function Group<Row>({ heading, ...table }: TableProps<Row> & { heading: ComponentChildren }) {
-  const [folded, setFolded] = useState(false);
+function Group<Row>({ heading, ...table }: RowsProps<Row> & { heading: ComponentChildren }) {
+  const folded = remembered([...table.place, "folded"], false);
   return (
     <tbody>
       <tr class="group">
@@ -102,42 +126,69 @@ function Group<Row>({ heading, ...table }: TableProps<Row> & { heading: Componen
           <div>
             <Button
               look="bare"
-              icon={folded ? "right" : "down"}
-              title={folded ? "Show these rows" : "Hide these rows"}
-              onClick={() => setFolded(!folded)}
+              icon={folded.value ? "right" : "down"}
+              title={folded.value ? "Show these rows" : "Hide these rows"}
+              onClick={() => (folded.value = !folded.value)}
             />
             {heading}
           </div>
         </td>
       </tr>
-      {!folded && <Rows {...table} page={GROUP_PAGE} />}
+      {!folded.value && <Rows {...table} page={GROUP_PAGE} />}
     </tbody>
   );
 }
 
-/** A table that sorts, filters and saves as CSV. */
+/** The filter matches only what is on the screen. A number with a `cell` and no `text` is not. */
+function searchable<Row>({ columns, groups }: TableProps<Row>): Field<Row>[] {
+  const worded = columns.filter(({ numeric, cell, text }) => text || !(numeric && cell));
+  return groups?.title ? [...worded, { title: "Group", value: groups.title }] : worded;
+}
+
+/** A prediction says so in a column, since a comment line would stop a program from reading the file. */
+async function saveCsv<Row>({ name, columns, ofLogdir, predictedWith }: TableProps<Row>, rows: Row[]) {
+  const run = ofLogdir ? null : await ask("summary");
+  const change = predictedWith ?? run?.change_label;
+  const fields = [...columns, ...columns.flatMap((column) => column.added ?? [])];
+  if (change) fields.push({ title: "Predicted with", value: () => change });
+  const words = [run?.name, change && "predicted", name].filter(Boolean);
+  save(`${words.join("-")}.csv`, new Blob([csv(rows, fields)], { type: "text/csv" }));
+}
+
+/** A table that sorts, filters and saves as CSV. Its order holds in every run; the rest is kept for each. */
 export function Table<Row>(props: TableProps<Row>) {
   const { name, columns, groups, children } = props;
-  const [filter, setFilter] = useState("");
-  const [order, setOrder] = useState<Order>(null);
-  const rows = sorted(filtered(props.rows, columns, filter), columns, order);
-  const download = () =>
-    save(`${currentRun.value?.name}-${name}.csv`, new Blob([csv(rows, columns)], { type: "text/csv" }));
+  // Tables of one name differ in their first columns.
+  const table = [name, ...columns.slice(0, 2).map((column) => column.title)];
+  const place = [...table, props.ofLogdir ? undefined : currentRun.value?.name];
+  const order = remembered<Order>([...table, "order"], null);
+  const wrapped = remembered([...table, "wrapped"], false);
+  const filter = remembered([...place, "filter"], "");
+  const root = useRef<HTMLDivElement>(null);
+  useRememberedScroll(root);
+  const rows = sorted(filtered(props.rows, searchable(props), filter.value), columns, order.value);
+  const byGroup = groups && grouped(rows, groups.key);
+  const download = () => saveCsv(props, byGroup?.flatMap(([, members]) => members) ?? rows);
   return (
-    <div class="table">
+    <div class={wrapped.value ? "table wrapped" : "table"} ref={root}>
       <div class="toolbar">
         <input
           type="search"
           placeholder={`Filter ${name}`}
           aria-label={`Filter ${name}`}
-          value={filter}
-          onInput={(event) => setFilter(event.currentTarget.value)}
+          value={filter.value}
+          onInput={(event) => (filter.value = event.currentTarget.value)}
         />
         {children}
         <span class="muted push">
-          {filter && `${integer(rows.length)} of `}
+          {filter.value && `${integer(rows.length)} of `}
           {integer(props.rows.length)} {props.rows.length === 1 ? "row" : "rows"}
         </span>
+        {columns.some((column) => column.wide) && (
+          <Button onClick={() => (wrapped.value = !wrapped.value)}>
+            {wrapped.value ? "Unwrap text" : "Wrap text"}
+          </Button>
+        )}
         <Button icon="download" title="Save these rows as CSV" onClick={download}>
           CSV
         </Button>
@@ -146,21 +197,32 @@ export function Table<Row>(props: TableProps<Row>) {
         <thead>
           <tr>
             {columns.map((column) => (
-              <Heading key={column.title} column={column} order={order} onOrder={setOrder} />
+              <Heading
+                key={column.title}
+                column={column}
+                order={order.value}
+                onOrder={(chosen) => (order.value = chosen)}
+              />
             ))}
           </tr>
         </thead>
-        {groups ? (
-          grouped(rows, groups.key).map(([key, members]) => (
-            <Group key={key} {...props} rows={members} heading={groups.heading(key, members)} />
+        {byGroup ? (
+          byGroup.map(([key, members]) => (
+            <Group
+              key={key}
+              {...props}
+              rows={members}
+              heading={groups.heading(key, members)}
+              place={[...place, key]}
+            />
           ))
         ) : (
           <tbody>
-            <Rows {...props} rows={rows} page={PAGE} />
+            <Rows {...props} rows={rows} page={PAGE} place={place} />
           </tbody>
         )}
       </table>
-      {filter && !rows.length && <p class="muted">No row matches the filter.</p>}
+      {filter.value && !rows.length && <p class="muted">No row matches the filter.</p>}
     </div>
   );
 }

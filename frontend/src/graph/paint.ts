@@ -1,7 +1,7 @@
 // How each box looks: its placement or an overlay, added up over the nodes that it holds.
 import { type BarPart, NATIVE, TENSORRT } from "../components/bar";
 import type { BoxJson, ContentsJson, OverlayJson } from "../data/generated";
-import { duration, flops } from "../format";
+import { about, duration, flops, tally } from "../format";
 import { UNUSED } from "./ids";
 import type { Picture } from "./levels";
 import { engineId, opId } from "./navigate";
@@ -60,39 +60,39 @@ function paintCategories(overlay: OverlayJson, nodes: Nodes): Painter {
   };
 }
 
-function countByEngine(nodes: Nodes): Map<string | null, number> {
-  const counts = new Map<string | null, number>();
-  for (const [, engine, isOp] of nodes) if (isOp) counts.set(engine, (counts.get(engine) ?? 0) + 1);
-  return counts;
+interface Amount {
+  amount: number;
+  /** It has a part of some engine's amount, which is known only as a whole. */
+  isEstimate: boolean;
 }
 
-/** An engine's amount is not split among its ops, so only a box with the whole engine gets it. */
-function amounts(overlay: OverlayJson, nodes: Nodes): (box: BoxJson) => number {
-  const [ops, engines] = lookups(overlay);
-  const sizes = countByEngine(nodes);
+function amounts(overlay: OverlayJson, nodes: Nodes): (box: BoxJson) => Amount {
+  const [ops] = lookups(overlay);
+  const estimates = new Map(Object.entries(overlay.estimates ?? {}));
+  const countByEngine = (some: Nodes) => {
+    const divided = some.filter(([id]) => estimates.has(id));
+    return tally(divided, ([, engine]) => engine ?? "");
+  };
+  const sizes = new Map(countByEngine(nodes));
   return ({ start, end }) => {
     const inside = nodes.slice(start, end);
-    const whole = new Set<string | null>();
-    for (const [engine, count] of countByEngine(inside)) {
-      if (engines.has(engine) && count === sizes.get(engine)) whole.add(engine);
-    }
-    const ofOps = inside.reduce(
-      (sum, [id, engine]) => sum + (whole.has(engine) ? 0 : Number(ops.get(id) ?? 0)),
-      0,
-    );
-    return [...whole].reduce((sum, engine) => sum + Number(engines.get(engine)), ofOps);
+    return {
+      amount: inside.reduce((sum, [id]) => sum + Number(ops.get(id) ?? 0) + (estimates.get(id) ?? 0), 0),
+      isEstimate: countByEngine(inside).some(([engine, count]) => count !== sizes.get(engine)),
+    };
   };
 }
 
 function paintAmounts(overlay: OverlayJson, nodes: Nodes, { drawn }: Picture): Painter {
   const amountOf = amounts(overlay, nodes);
   const closed = [...drawn.values()].filter(({ inner }) => !inner);
-  const most = closed.reduce((most, { box }) => Math.max(most, amountOf(box)), 0);
+  const most = closed.reduce((most, { box }) => Math.max(most, amountOf(box).amount), 0);
   return (box) => {
-    const amount = amountOf(box);
+    const { amount, isEstimate } = amountOf(box);
     if (!amount) return NEUTRAL;
     const strength = 0.06 + 0.5 * Math.min(1, amount / most);
-    return { color: HEAT, strength, figure: formatAmount(overlay, amount) };
+    const figure = formatAmount(overlay, amount);
+    return { color: HEAT, strength, figure: isEstimate ? about(figure) : figure };
   };
 }
 

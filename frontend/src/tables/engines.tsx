@@ -1,15 +1,17 @@
 import { Badge, Callout, Loaded } from "../components/status";
-import { type Column, Table } from "../components/table";
+import { type Column, fullName, Table } from "../components/table";
 import { useRoute } from "../data/api";
 import type { EngineRowJson } from "../data/generated";
 import { flops } from "../format";
 import { showEngine } from "../graph/navigate";
 import { timeColumn } from "./time_column";
 
-function EngineName({ name, marks }: EngineRowJson) {
+const shortName = (row: EngineRowJson) => row.name.split("/").pop();
+
+function EngineName(row: EngineRowJson) {
   return (
-    <span title={name}>
-      {name.split("/").pop()} {marks.length > 0 && <Badge tone="error">{marks.join(", ")}</Badge>}
+    <span title={row.name}>
+      {shortName(row)} {row.marks.length > 0 && <Badge tone="error">{row.marks.join(", ")}</Badge>}
     </span>
   );
 }
@@ -17,7 +19,8 @@ function EngineName({ name, marks }: EngineRowJson) {
 const COLUMNS: Column<EngineRowJson>[] = [
   {
     title: "Engine",
-    value: (row) => [row.name, ...row.marks].join(", "),
+    value: (row) => [shortName(row), ...row.marks].join(", "),
+    added: fullName((row) => row.name),
     cell: (row) => <EngineName {...row} />,
   },
   { title: "Precision", value: (row) => row.precision, hint: "What was asked for, not what each layer uses" },
@@ -30,7 +33,7 @@ const COLUMNS: Column<EngineRowJson>[] = [
     title: "FLOPs",
     value: (row) => row.flops,
     numeric: true,
-    cell: (row) => (row.flops ? flops(row.flops) : "–"),
+    text: (row) => (row.flops ? flops(row.flops) : "–"),
   },
 ];
 

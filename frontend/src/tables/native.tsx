@@ -1,9 +1,9 @@
-import { useState } from "preact/hooks";
 import { Button, Toggle } from "../components/buttons";
-import { Evidence } from "../components/evidence";
-import { Prose } from "../components/prose";
+import { evidenceColumn } from "../components/evidence";
+import { remembered } from "../components/memory";
+import { Prose, proseText } from "../components/prose";
 import { Callout, Loaded } from "../components/status";
-import { type Column, Table } from "../components/table";
+import { type Column, fullName, Table } from "../components/table";
 import { useRoute } from "../data/api";
 import type { NativeOpsJson, NativeRowJson } from "../data/generated";
 import { integer, plural, tally } from "../format";
@@ -13,16 +13,16 @@ import { timeColumn } from "./time_column";
 type Grouping = "reason" | "type" | "none";
 
 const COLUMNS: Column<NativeRowJson>[] = [
-  { title: "Op", value: (row) => row.name, cell: (row) => row.label, wide: true },
+  { title: "Op", value: (row) => row.label, added: fullName((row) => row.name), wide: true },
   { title: "Type", value: (row) => row.type },
   { title: "Reason", value: (row) => row.code, cell: (row) => <code>{row.code}</code> },
   {
     title: "Explanation",
-    value: (row) => row.explanation,
+    value: (row) => proseText(row.explanation),
     cell: (row) => <Prose text={row.explanation} />,
     wide: true,
   },
-  { title: "Evidence", value: (row) => row.evidence, cell: (row) => <Evidence evidence={row.evidence} /> },
+  evidenceColumn(),
 ];
 
 const TYPES_NAMED = 6;
@@ -51,10 +51,11 @@ function GroupHeading({ title, rows, advice }: { title: string; rows: NativeRowJ
 }
 
 function NativeTable({ ops, reasons }: NativeOpsJson) {
-  const [grouping, setGrouping] = useState<Grouping>("reason");
+  const grouping = remembered<Grouping>(["native ops by"], "reason");
   const groups = {
     reason: {
       key: (row: NativeRowJson) => row.code,
+      title: (row: NativeRowJson) => reasons[row.code].title,
       heading: (code: string, rows: NativeRowJson[]) => <GroupHeading {...reasons[code]} rows={rows} />,
     },
     type: {
@@ -68,18 +69,18 @@ function NativeTable({ ops, reasons }: NativeOpsJson) {
       name="native ops"
       rows={ops}
       columns={[...COLUMNS, ...timeColumn(ops)]}
-      groups={groups[grouping]}
+      groups={groups[grouping.value]}
       onRow={(row) => showOp(row.id)}
     >
       <Toggle
         label="Grouping"
-        value={grouping}
+        value={grouping.value}
         options={[
           ["reason", "By reason"],
           ["type", "By type"],
           ["none", "Flat"],
         ]}
-        onChange={setGrouping}
+        onChange={(chosen) => (grouping.value = chosen)}
       />
     </Table>
   );

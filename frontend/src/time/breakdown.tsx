@@ -21,7 +21,7 @@ export function Breakdown({ parts }: { parts: Part[] }) {
       <ul>
         {parts.map(({ label, value, color, amount }) => (
           <li key={label}>
-            <span class="cut" title={label}>
+            <span>
               <Swatch color={color} />
               {label}
             </span>
@@ -58,18 +58,21 @@ export function timeColumns<Row>(
       title: "Share",
       numeric: true,
       value: (row) => (us(row) === null || !total ? null : rounded((us(row) ?? 0) / total, 5)),
+      text: (row) => (us(row) === null ? "" : percent(us(row) ?? 0, total)),
       cell: share,
     },
   ];
 }
 
 export function timeColumn<Row>(title: string, us: (row: Row) => number | null, missing = "–"): Column<Row> {
+  const text = (row: Row) => (us(row) === null ? missing : duration(us(row) ?? 0));
   return {
     title,
     numeric: true,
     hint: "In a CSV file, times are in microseconds.",
     value: (row) => (us(row) === null ? null : rounded(us(row) ?? 0, 3)),
-    cell: (row) => (us(row) === null ? <span class="muted">{missing}</span> : duration(us(row) ?? 0)),
+    text,
+    cell: (row) => (us(row) === null ? <span class="muted">{missing}</span> : text(row)),
   };
 }
 

@@ -44,12 +44,14 @@ function Measured({ timing }: { timing: TimingJson }) {
     color: COLORS[key],
     amount: duration(us),
   }));
+  const split = timing.total_split.map(({ where, us }) => `${duration(us)} ${where}`).join(" and ");
   return (
     <>
       <div class="toolbar">
         <p class="lead-figure">
-          <b>{duration(timing.total_us)}</b> of {timing.basis}
+          <b>{duration(timing.total_us)}</b> of {timing.total_words}
           {timing.of_original && ", measured on the original model"}
+          {split && <span class="muted">: {split}</span>}
         </p>
         {timing.ops.some((row) => row.op || row.engine) && (
           <span class="push">

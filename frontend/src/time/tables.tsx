@@ -1,7 +1,7 @@
-import { useState } from "preact/hooks";
 import { Toggle } from "../components/buttons";
+import { remembered } from "../components/memory";
 import { Badge } from "../components/status";
-import { type Column, Table } from "../components/table";
+import { type Column, fullName, Table } from "../components/table";
 import type {
   TimedEngineJson,
   TimedKernelJson,
@@ -25,7 +25,7 @@ function opColumns(timing: TimingJson): Column<TimedOpJson>[] {
   const tone = (row: TimedOpJson) =>
     row.place === "native" ? "native" : row.place === "segment" && !timing.of_original ? "error" : "tensorrt";
   return [
-    { title: "Op", wide: true, value: (row) => row.name, cell: (row) => withoutCalls(row.name) },
+    { title: "Op", wide: true, value: (row) => withoutCalls(row.name), added: fullName((row) => row.name) },
     { title: "Type", value: (row) => row.type },
     {
       title: "Placement",
@@ -82,11 +82,13 @@ const TABLES = { ops: "Ops", engines: "Engines", types: "Op types", kernels: "Ke
 type TableName = keyof typeof TABLES;
 
 export function TimeTables({ timing }: { timing: TimingJson }) {
-  const [chosen, choose] = useState<TableName>("ops");
+  const chosen = remembered<TableName>(["time by"], "ops");
   const names = (Object.keys(TABLES) as TableName[]).filter((name) => timing[name].length);
-  const shown = names.includes(chosen) ? chosen : "ops";
+  const shown = names.includes(chosen.value) ? chosen.value : "ops";
   const options = names.map((name): [TableName, string] => [name, TABLES[name]]);
-  const toggle = <Toggle label="Time by" value={shown} options={options} onChange={choose} />;
+  const toggle = (
+    <Toggle label="Time by" value={shown} options={options} onChange={(name) => (chosen.value = name)} />
+  );
   const common = { key: shown, children: toggle };
   const inGraph = timing.ops.some((row) => row.op || row.engine);
   switch (shown) {

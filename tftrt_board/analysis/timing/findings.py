@@ -8,7 +8,7 @@ from typing import DefaultDict, Iterator, List, Optional, Sequence
 from tftrt_board.analysis.counts import percent
 from tftrt_board.analysis.serving import for_unserved_shapes, how_to_log_builds
 from tftrt_board.analysis.timing.matching import computes
-from tftrt_board.analysis.timing.split import BASIS_WORDS, Timing
+from tftrt_board.analysis.timing.split import Timing
 from tftrt_board.analysis.wording import duration, listing, plural
 from tftrt_board.model.graph import Engine
 from tftrt_board.model.profile import EngineEvent
@@ -243,8 +243,7 @@ def _little_coverage(run: Run, timing: Timing) -> Iterator[Finding]:
         yield Finding(
             "low_time_coverage",
             "warning",
-            f"The conversion covers {percent(coverage.share)} of the original's "
-            f"{BASIS_WORDS[coverage.basis]}",
+            f"The conversion covers {percent(coverage.share)} of the original's {coverage.total_words}",
             f"Even if the engines took no time, the model could be at most {coverage.max_speedup:.3g} times "
             "as fast.",
             "Sort the native ops by time, and deal with the reasons of the slowest.",

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from typing import DefaultDict, Dict, Iterable, List, Literal, NamedTuple, Optional
+from typing import Container, DefaultDict, Dict, Iterable, List, Literal, NamedTuple, Optional
 
 from tftrt_board.analysis.tensor_cores import uses_tensor_cores
 from tftrt_board.analysis.timing.matching import Matcher, computes
+from tftrt_board.analysis.wording import joined
 from tftrt_board.model.graph import ENGINE_OP, Engine, Graph, Op
 from tftrt_board.model.memo import memoized_property
 from tftrt_board.model.profile import EngineEvent, Profile
@@ -15,10 +16,17 @@ from tftrt_board.model.run import Run
 
 # "launch": the GPU was used but not traced, so all that is known is how long the host took to start ops.
 Basis = Literal["gpu", "cpu", "launch"]
+# These name a kind of profile. A total is named by `time_words`, since any kind may have ops on the CPU.
 BasisWords = Literal["GPU time", "CPU time", "host launch time"]
 BASIS_WORDS: Dict[Basis, BasisWords] = {"gpu": "GPU time", "cpu": "CPU time", "launch": "host launch time"}
+_KIND_WORDS: Dict[Basis, str] = {"gpu": "GPU", "launch": "host launch", "cpu": "CPU"}
 # "segment": an op of an engine that TensorFlow ran, in the original model or as a fallback.
 Place = Literal["engine", "segment", "native"]
+
+
+def time_words(kinds: Container[Basis]) -> str:
+    """The name of a sum of these kinds of time, as in: GPU and CPU time."""
+    return f"{joined([word for kind, word in _KIND_WORDS.items() if kind in kinds]) or 'measured'} time"
 
 
 class TimedOp(NamedTuple):
@@ -39,6 +47,7 @@ class Coverage(NamedTuple):
     total_us: float
     in_engines_us: float
     folded_us: float  # in ops that the converted graph no longer has
+    total_words: str
 
     @property
     def share(self) -> float:
@@ -85,6 +94,22 @@ class Timing:
     @memoized_property
     def total_us(self) -> float:
         return sum(row.us for row in self.ops) + self.unattributed_us + self.profile.copy_us
+
+    @memoized_property
+    def us_by_kind(self) -> Dict[Basis, float]:
+        """The parts of the total. A copy is the GPU's work."""
+        profile = self.profile
+        launch_us = sum(op.launch_us for op in profile.ops.values()) if self.basis == "launch" else 0.0
+        parts: Dict[Basis, float] = {
+            "gpu": profile.kernel_us + profile.copy_us,
+            "launch": launch_us,
+            "cpu": profile.cpu_us,
+        }
+        return {kind: us for kind, us in parts.items() if us}
+
+    @property
+    def total_words(self) -> str:
+        return time_words(self.us_by_kind)
 
     @memoized_property
     def tensor_core_share(self) -> Optional[float]:
@@ -180,4 +205,6 @@ def _coverage(profile: Profile, converted: Matcher, original: Optional[Graph]) -
     before = Matcher(original)
     folded = sum(row.us for row in rows if row.op is None and before.find(row.name))
     in_engines = sum(row.us for row in rows if row.engine)
-    return Coverage(_basis(profile), total, in_engines, folded) if total else None
+    basis = _basis(profile)
+    words = time_words((basis, "cpu") if any(row.on_cpu for row in rows) else (basis,))
+    return Coverage(basis, total, in_engines, folded, words) if total else None
