@@ -8,6 +8,7 @@ source tools/environments.sh
 
 environment .venv "${PYTHON:-python3}" -e '.[test]'
 ensure_chromium .venv
+ensure_graphviz
 # TensorFlow has an environment of its own, so that all the rest is shown to work without it.
 environment .venv-tensorflow "${PYTHON:-python3}" -e '.[test,tensorflow]'
 .venv-tensorflow/bin/python -c 'import tensorflow'  # or a broken install would only skip its tests

@@ -26,6 +26,14 @@ ensure_chromium() {
   fi
 }
 
+# The tests of DOT files skip without it.
+ensure_graphviz() {
+  if ! command -v dot >/dev/null && [ "$(id -u)" = 0 ] && grep -qs '^ID=debian' /etc/os-release; then
+    apt-get update -qq
+    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq graphviz >/dev/null
+  fi
+}
+
 # find_python VERSION: prints the path of that Python, and installs it from conda-forge if need be.
 find_python() {
   local candidate

@@ -14,11 +14,13 @@ from tftrt_board.catalog.items import (
     ExportItem,
     Item,
     ModelItem,
+    PlanItem,
     log_item,
     portable,
 )
 from tftrt_board.catalog.loaders import LoadedModel
 from tftrt_board.catalog.pairing import RunParts
+from tftrt_board.model.engine_layers import EngineExport, PlanOrigin, StoredPlans
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import UNKNOWN_DIM, Dims, Graph
 from tftrt_board.model.log import ConversionLog, Sign
@@ -30,11 +32,14 @@ def assemble(
     name: str, parts: RunParts, names: Mapping[Item, str], options: Options, load: Callable[[Item], Any]
 ) -> Run:
     run = Run(name, pairings=[Pairing(role, names[item]) for role, item in parts.attached()])
+    run.engine_exports = [item.export for item in parts.exports]
     logs: List[ConversionLog] = [load(item) for item in parts.logs]
     if isinstance(parts.main, ModelItem):
         model: LoadedModel = load(parts.main)
         flat = model.flattened(options.signature)
         run.recording, run.model = model.recording, model.recording.converted
+        if run.model:
+            run.plans = _extracted(parts.plans) if parts.plans else run.model.plans
         if flat:
             run.graph, run.signature, run.signatures = flat.graph, flat.signature, flat.signatures
             run.is_converted = flat.is_converted or bool(model.recording.settings)
@@ -49,15 +54,30 @@ def assemble(
             logs += _recorded_logs(model.recording.log_text, parts.main)
     elif isinstance(parts.main, ExportItem) and parts.exports:
         run.graph = layers_graph(parts.exports[0].export)
+    elif isinstance(parts.main, PlanItem):
+        unread = EngineExport(parts.main.source.file.name, [], plan=PlanOrigin())
+        run.engine_exports = run.engine_exports or parts.main.plans.exports or [unread]
+        run.graph = layers_graph(run.engine_exports[0])
     run.log = _joined(logs, run.graph)
     run.profile = parts.profile.profile if parts.profile else None
     run.original_profile = parts.original_profile.profile if parts.original_profile else None
-    run.engine_exports = [item.export for item in parts.exports]
     run.tensorflow = tensorflow_version(
         run.model or run.original_model, run.graph if run.model else None, run.log
     )
     run.input_shapes = _by_input(options.input_shapes, run.graph)
     return run
+
+
+def _extracted(items: Sequence[PlanItem]) -> StoredPlans:
+    def read() -> List[EngineExport]:
+        return [
+            replace(export, plan=export.plan._replace(engine=item.engine))
+            for item in items
+            for export in item.plans.exports
+            if export.plan
+        ]
+
+    return StoredPlans(read)
 
 
 def _require_signature(asked: Optional[str], keys: Sequence[str]) -> None:

@@ -14,6 +14,7 @@ from tftrt_board.model.errors import Notice
 from tftrt_board.readers import events, files, sniff
 from tftrt_board.readers.engine_layers import is_engine_plan
 from tftrt_board.readers.files import File
+from tftrt_board.readers.plans.stored import may_name_its_layers
 from tftrt_board.readers.profiles import looks_like_profile
 from tftrt_board.readers.recorded import is_recording
 from tftrt_board.readers.sniff import Head
@@ -62,6 +63,10 @@ def _engine_plan(visit: Visit) -> Found:
     return Found(notices=[Notice(visit.file.name, plan_notice(visit.file.path), is_problem=False)])
 
 
+def _is_readable_plan(head: Head) -> bool:
+    return may_name_its_layers(head.data, head.file.size)
+
+
 def _read_by(loader: loaders.FileLoader, is_model: bool = False) -> Callable[[Visit], Found]:
     """A model is listed before it is read, and is read before other files."""
     return lambda visit: Found([whole_file_source(visit.file, loader, visit.file.name, is_model)])
@@ -94,6 +99,7 @@ FILE_KINDS = (
     FileKind(sniff.is_keras_hdf5, _refused(f"is an HDF5 file, as Keras saves; {_EXPORT_FIRST}")),
     FileKind(sniff.is_keras_archive, _refused(f"is a Keras model; {_EXPORT_FIRST}")),
     FileKind(sniff.is_onnx, _refused(_ONNX)),
+    FileKind(_is_readable_plan, _read_by(loaders.load_plan)),
     FileKind(lambda head: is_engine_plan(head.data, head.file.name), _engine_plan),
     FileKind(_is_other_text, _read_by(loaders.load_text)),
 )

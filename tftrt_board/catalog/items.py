@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import sys
 from dataclasses import dataclass, field
 from typing import ClassVar, Dict, FrozenSet, Hashable, Iterable, List, NamedTuple, Optional, Tuple
@@ -12,7 +13,7 @@ from tftrt_board.analysis.outline import Outline, has_unfolded_weights, has_vari
 from tftrt_board.analysis.version import tensorflow_version
 from tftrt_board.catalog.loaders import Loaded, LoadedModel
 from tftrt_board.catalog.sources import Source
-from tftrt_board.model.engine_layers import EngineExport
+from tftrt_board.model.engine_layers import EngineExport, StoredPlans
 from tftrt_board.model.graph import PLUMBING, Dims, Graph, portable_name, portable_names
 from tftrt_board.model.log import ConversionLog, Sign, Trigger
 from tftrt_board.model.profile import Profile
@@ -47,6 +48,8 @@ class ModelItem(Item):
     freezing: Optional[Freezing] = None  # of a frozen graph with no sign of a conversion
     engines: Dict[str, int] = field(default_factory=dict)  # nodes, by short name
     engine_inputs: Dict[str, Dims] = field(default_factory=dict)  # the shape that each declares for its first
+    plan_sizes: FrozenSet[Tuple[str, int]] = frozenset()  # of its built engines, each after its short name
+    holds_plans: bool = False  # a recording has only their sizes
     is_converted: bool = False  # it has engines, or the converter's traces
     release: Optional[Tuple[int, int]] = None  # of TensorFlow, where the file states it
     has_original: bool = False
@@ -85,6 +88,19 @@ class ExportItem(Item):
     export: EngineExport
 
 
+@dataclass(eq=False)
+class PlanItem(Item):
+    """A TensorRT plan in a file of its own."""
+
+    run_kind = RunKind.ENGINE
+    plans: StoredPlans
+
+    @property
+    def engine(self) -> str:
+        """The engine that it is of, if `extract` or TF-TRT named the file."""
+        return posixpath.basename(self.source.file.name).partition(".")[0]
+
+
 def portable(names: Iterable[str]) -> FrozenSet[str]:
     return frozenset(map(sys.intern, portable_names(names)))  # runs of one model share them
 
@@ -96,6 +112,8 @@ def item_for(source: Source, index: int, loaded: Loaded) -> Item:
         return log_item(source, index, loaded)
     if isinstance(loaded, Profile):
         return ProfileItem(source, index, loaded)
+    if isinstance(loaded, StoredPlans):
+        return PlanItem(source, index, loaded)
     return ExportItem(source, index, loaded)
 
 
@@ -116,6 +134,12 @@ def _model_item(item: ModelItem, model: LoadedModel) -> ModelItem:
         for engine in graph.engines.values()
         if engine.input_specs and (shape := engine.input_specs[0].shape)
     }
+    item.plan_sizes = frozenset(
+        (engine.short_name, plan.plan_bytes)
+        for engine in graph.engines.values()
+        for plan in engine.built or ()
+    )
+    item.holds_plans = not model.is_recorded
     item.is_converted |= flat.is_converted
     item.outline = outline_of(graph, with_layers=not item.has_original)
     item.names = item.outline.names

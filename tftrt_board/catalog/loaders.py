@@ -6,14 +6,16 @@ from typing import BinaryIO, Callable, List, Optional, Sequence, Union
 
 from tftrt_board.analysis.flatten import Flattened, flatten
 from tftrt_board.model import limits
-from tftrt_board.model.engine_layers import EngineExport
+from tftrt_board.model.engine_layers import EngineExport, StoredPlans
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.log import ConversionLog
 from tftrt_board.model.profile import Profile
 from tftrt_board.model.run import Recording
+from tftrt_board.model.stored import StoredModel
 from tftrt_board.readers import converter_log, engine_layers, events, models, records, wire
 from tftrt_board.readers.events import Payload
 from tftrt_board.readers.files import File
+from tftrt_board.readers.plans.stored import plan_in_file, plans_of_model
 from tftrt_board.readers.profiles import profile_from_run_metadata, read_profile
 from tftrt_board.readers.recorded import read_recording
 from tftrt_board.readers.text import decode
@@ -43,7 +45,7 @@ class LoadedModel:
         return list(filter(None, others))
 
 
-Loaded = Union[LoadedModel, ConversionLog, Profile, EngineExport]
+Loaded = Union[LoadedModel, ConversionLog, Profile, EngineExport, StoredPlans]
 FileLoader = Callable[[File], Sequence[Loaded]]
 
 
@@ -70,6 +72,11 @@ def load_profile(file: File) -> List[Loaded]:
     return [profile] if profile else []
 
 
+def load_plan(file: File) -> List[Loaded]:
+    """It reads nothing yet."""
+    return [plan_in_file(file)]
+
+
 def load_recording(file: File) -> List[Loaded]:
     with file.open() as stream:
         return [LoadedModel(read_recording(stream.read()), is_recorded=True)]
@@ -81,15 +88,20 @@ def load_payload(file: File, payload: Payload) -> List[Loaded]:
         if payload.kind == "recording":
             return [LoadedModel(read_recording(wire.read(stream, payload.span)), is_recorded=True)]
         if payload.kind == "trace":
-            return _load_trace(stream, payload)
+            return _load_trace(file, stream, payload)
         read = models.read_meta_graph if payload.kind == "meta_graph" else models.read_bare_graph
-        return [LoadedModel(Recording(read(stream, payload.span)))]
+        return [_logged_graph(file, read(stream, payload.span))]
 
 
-def _load_trace(stream: BinaryIO, payload: Payload) -> List[Loaded]:
+def _logged_graph(file: File, model: StoredModel) -> LoadedModel:
+    model.plans = plans_of_model(model.graph_def, file.name, file.open)
+    return LoadedModel(Recording(model))
+
+
+def _load_trace(file: File, stream: BinaryIO, payload: Payload) -> List[Loaded]:
     """A trace has a graph for each function that ran. Those with engines matter, or else the largest."""
     spans = events.traced_graphs(stream, payload.span)
-    loaded = [LoadedModel(Recording(models.read_bare_graph(stream, span))) for span in spans]
+    loaded = [_logged_graph(file, models.read_bare_graph(stream, span)) for span in spans]
     graphs = [(model, model.flat.graph) for model in loaded if model.flat]
     with_engines: List[Loaded] = [model for model, graph in graphs if graph.engines]
     by_size = sorted(graphs, key=lambda pair: len(pair[1].ops))

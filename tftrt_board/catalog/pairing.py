@@ -16,7 +16,7 @@ from tftrt_board.catalog.fit import (
     original_fit,
     profile_fit,
 )
-from tftrt_board.catalog.items import ExportItem, Item, LogItem, ModelItem, ProfileItem
+from tftrt_board.catalog.items import ExportItem, Item, LogItem, ModelItem, PlanItem, ProfileItem
 from tftrt_board.model.errors import Notice
 from tftrt_board.model.run import Role, RunKind
 
@@ -25,7 +25,7 @@ _I = TypeVar("_I", bound=Item)
 
 @dataclass
 class RunParts:
-    """What makes up one run. `main` is a model, unless a log, a profile or a layer export stands alone."""
+    """What makes up one run. `main` is a model, unless a log, profile, layer export or plan stands alone."""
 
     main: Item
     original: Optional[ModelItem] = None
@@ -33,6 +33,7 @@ class RunParts:
     profile: Optional[ProfileItem] = None
     original_profile: Optional[ProfileItem] = None
     exports: List[ExportItem] = field(default_factory=list)
+    plans: List[PlanItem] = field(default_factory=list)  # of a recorded run's engines
 
     @property
     def kind(self) -> RunKind:
@@ -168,3 +169,25 @@ class Pairer:
                 self._runs[model].exports.append(item)
             else:
                 self._alone.append(RunParts(item, exports=[item]))
+
+    def pair_plans(self, plans: Sequence[PlanItem]) -> None:
+        """A plan is a run of its own only if no model or export shows its layers. This reads none."""
+        exported = [item for parts in self.runs() for item in parts.exports]
+        for item in plans:
+            owners = [
+                model for model in self._runs if (item.engine, item.source.file.size) in model.plan_sizes
+            ]
+            recorded = nearest(item, [model for model in owners if not model.holds_plans], lambda _: 1.0)
+            if len(recorded) == 1:
+                self._runs[recorded[0]].plans.append(item)
+            elif not any(model.holds_plans for model in owners) and not _is_exported(item, plans, exported):
+                self._alone.append(RunParts(item))
+
+
+def _is_exported(plan: PlanItem, plans: Sequence[PlanItem], exports: Sequence[ExportItem]) -> bool:
+    """By an export in its folder that is named after it, or by any there if it is the folder's only plan."""
+    beside = [item.source.stem for item in exports if item.source.folder == plan.source.folder]
+    if not beside:
+        return False
+    is_only = sum(other.source.folder == plan.source.folder for other in plans) == 1
+    return is_only or any(f"{stem}.".startswith(f"{plan.source.stem}.") for stem in beside)

@@ -23,7 +23,7 @@ from tftrt_board.catalog.cache import Cache
 from tftrt_board.catalog.examine import load
 from tftrt_board.catalog.fit import best_fits, log_fit, original_fit, profile_fit, why_not_original
 from tftrt_board.catalog.index import Contents
-from tftrt_board.catalog.items import ExportItem, Item, LogItem, ModelItem, ProfileItem
+from tftrt_board.catalog.items import ExportItem, Item, LogItem, ModelItem, PlanItem, ProfileItem
 from tftrt_board.catalog.loaders import LoadedModel
 from tftrt_board.catalog.pairing import Pairer, RunParts
 from tftrt_board.catalog.sources import Source
@@ -44,7 +44,7 @@ class Snapshot:
 
 
 def revision(parts: RunParts) -> str:
-    keys = [parts.main.key, *(item.key for _, item in parts.attached())]
+    keys = [parts.main.key, *(item.key for _, item in parts.attached()), *(item.key for item in parts.plans)]
     return f"{zlib.crc32(repr(keys).encode(errors='replace')):08x}"
 
 
@@ -72,6 +72,7 @@ def take_snapshot(contents: Contents, given: Mapping[Role, Contents], cache: Cac
     pairer.pair_logs(logs)
     pairer.pair_profiles(profiles)
     pairer.pair_exports(exports, export_fits)
+    pairer.pair_plans(_of(PlanItem, items))
     runs = _attach_given(pairer.runs(), flagged)
 
     snapshot = Snapshot(notices=contents.notices + pairer.notices)

@@ -1,4 +1,4 @@
-"""`tftrt-board export`: writes the tab as one HTML file."""
+"""`tftrt-board export`: writes the tab as one HTML file, or a drawing as DOT."""
 
 from __future__ import annotations
 
@@ -6,27 +6,47 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from tftrt_board.cli import export_dot
 from tftrt_board.cli.common import add_input_arguments, open_catalog, print_notices
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.limits import describe_bytes
 
 
 def add_parser(subparsers: Any) -> None:
-    summary = "write the tab as one HTML file that works offline and holds no weights"
+    summary = (
+        "write the tab as one HTML file that works offline and holds no weights, or a run's graph as DOT"
+    )
     parser = subparsers.add_parser("export", help=summary, description=summary)
     add_input_arguments(parser)
-    parser.add_argument("-o", "--output", metavar="FILE", required=True, help="the HTML file to write")
+    parser.add_argument(
+        "-o",
+        "--output",
+        metavar="FILE",
+        required=True,
+        help="the file to write: DOT if it ends in .dot or .gv, or else HTML",
+    )
+    export_dot.add_dot_arguments(parser)
     parser.set_defaults(run=run)
 
 
-def run(args: argparse.Namespace) -> int:
+def _page(args: argparse.Namespace) -> str:
     from tftrt_board.views.export import export_runs
 
+    if export_dot.has_dot_arguments(args):
+        raise InputError(
+            "the HTML file holds every run and view. These flags need an output that ends in .dot"
+        )
     catalog = open_catalog(args)
     listing = catalog.complete_listing()
     page, notices = export_runs(catalog, listing._replace(runs=listing.required_runs()))
     print_notices(notices)
-    path, content = Path(args.output).expanduser(), page.encode(errors="replace")
+    return page
+
+
+def run(args: argparse.Namespace) -> int:
+    path = Path(args.output).expanduser()
+    text = export_dot.dot_text(args) if path.suffix.lower() in export_dot.SUFFIXES else _page(args)
+    content = text.encode(errors="replace")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)

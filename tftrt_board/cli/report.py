@@ -46,6 +46,14 @@ def add_parser(subparsers: Any) -> None:
 def add_report_arguments(parser: argparse.ArgumentParser) -> Any:
     """Returns the group of output formats, of which one can be chosen."""
     common.add_input_arguments(parser)
+    add_run_arguments(parser)
+    output = parser.add_mutually_exclusive_group()
+    output.add_argument("--json", action="store_true", help="print JSON")
+    output.add_argument("--markdown", action="store_true", help="print Markdown, for a bug thread")
+    return output
+
+
+def add_run_arguments(parser: Any) -> None:
     parser.add_argument("--run", dest="run_name", metavar="NAME", help="only this run, of those in PATH")
     parser.add_argument("--signature", metavar="KEY", help="of a SavedModel (default: the converted one)")
     parser.add_argument(
@@ -56,10 +64,6 @@ def add_report_arguments(parser: argparse.ArgumentParser) -> Any:
         metavar="[NAME=]DIMS",
         help="an input's shape, for the FLOP estimate and the script: images=8,224,224,3 (repeatable)",
     )
-    output = parser.add_mutually_exclusive_group()
-    output.add_argument("--json", action="store_true", help="print JSON")
-    output.add_argument("--markdown", action="store_true", help="print Markdown, for a bug thread")
-    return output
 
 
 def _coverage(text: str) -> float:

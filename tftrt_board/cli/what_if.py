@@ -15,7 +15,11 @@ def add_parser(subparsers: Any) -> None:
         "what-if", help="predict a conversion under other settings, without TensorFlow"
     )
     add_report_arguments(parser)
-    change = parser.add_argument_group("changes")
+    add_change_arguments(parser.add_argument_group("changes"))
+    parser.set_defaults(run=lambda args: print_report(args, asked_change(args)))
+
+
+def add_change_arguments(change: Any) -> None:
     for name, setting in WHAT_IF_SETTINGS.items():
         if setting.opposite_flag:
             either = change.add_mutually_exclusive_group()
@@ -34,9 +38,8 @@ def add_parser(subparsers: Any) -> None:
         metavar="OP,OP",
         help="op types to take as converted",
     )
-    parser.set_defaults(run=_run)
 
 
-def _run(args: argparse.Namespace) -> int:
+def asked_change(args: argparse.Namespace) -> Change:
     settings = {name: getattr(args, name) for name in WHAT_IF_SETTINGS}
-    return print_report(args, Change(**settings, assume_supported=frozenset(args.assume_supported)))
+    return Change(**settings, assume_supported=frozenset(args.assume_supported))

@@ -1,11 +1,12 @@
-"""The layers of a built TensorRT engine, as TensorRT exports them."""
+"""The layers of a built TensorRT engine, as TensorRT exports them or its plan names them."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any, List, Mapping, NamedTuple, Optional, Tuple
+from typing import Any, Callable, List, Mapping, NamedTuple, Optional, Tuple
 
 from tftrt_board.model.graph import Dims
+from tftrt_board.model.memo import memoized_property
 
 
 class LayerTensor(NamedTuple):
@@ -27,9 +28,17 @@ class Layer(NamedTuple):
     average_ms: Optional[float] = None
 
 
+class PlanOrigin(NamedTuple):
+    """Marks layers that were read from a plan, whose format is undocumented."""
+
+    engine: str = ""  # as the model's file names it; empty for a plan by itself
+    input_shapes: Tuple[Optional[Dims], ...] = ()  # that it was built for, where an asset states them
+    unlisted_copies: int = 0  # steps that only copy a tensor, and are named after it
+
+
 @dataclass
 class EngineExport:
-    """Layer information, a profile of the layers, or the two joined."""
+    """Layer information, a profile of the layers, the two joined, or the names in a plan."""
 
     path: str
     layers: List[Layer]  # in the order in which they run; names may repeat
@@ -38,6 +47,7 @@ class EngineExport:
     times_only: bool = False  # a profile that no layer information has joined
     times_path: Optional[str] = None  # the file that gave the times
     iterations: Optional[int] = None
+    plan: Optional[PlanOrigin] = None
 
     @property
     def is_detailed(self) -> bool:
@@ -49,3 +59,15 @@ class EngineExport:
         if self.times_path is None:
             return None
         return sum(layer.average_ms or 0.0 for layer in self.layers)
+
+
+class StoredPlans:
+    """A model's plans. They can have gigabytes, so they are read only when their layers are asked for."""
+
+    def __init__(self, read: Callable[[], List[EngineExport]]) -> None:
+        self._read = read
+
+    @memoized_property
+    def exports(self) -> List[EngineExport]:
+        """Of those whose layers could be told."""
+        return [export for export in self._read() if export.layers]

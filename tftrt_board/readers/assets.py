@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
-from typing import Iterator, List, Sequence, Tuple
+from typing import BinaryIO, Iterator, List, Sequence, Tuple
 
 from tensorboard.compat.proto import tensor_shape_pb2
 
@@ -46,21 +46,21 @@ def add_companions(model: StoredModel, companions: Sequence[File]) -> None:
         return
     try:
         model.engine_assets = {
-            name: tuple(built for built, _, _ in _read(asset)) for name, asset in _engine_assets(companions)
+            name: tuple(built for built, _, _ in _read(asset)) for name, asset in engine_assets(companions)
         }
     except InputError as error:
         model.problems.append(str(error))
 
 
 def asset_plans(companions: Sequence[File]) -> Iterator[Tuple[str, bytes]]:
-    for name, asset in _engine_assets(companions):
+    for name, asset in engine_assets(companions):
         with asset.open() as stream:
             for _, plan, record in _read(asset):
                 records.verify(stream, record)
                 yield name, wire.read(stream, plan)
 
 
-def _engine_assets(companions: Sequence[File]) -> Iterator[Tuple[str, File]]:
+def engine_assets(companions: Sequence[File]) -> Iterator[Tuple[str, File]]:
     for file in companions:
         _, found, engine = file.name.rpartition("/" + _ENGINE_PREFIX)
         if found:
@@ -68,20 +68,22 @@ def _engine_assets(companions: Sequence[File]) -> Iterator[Tuple[str, File]]:
 
 
 def _read(asset: File) -> List[Tuple[BuiltEngine, Span, Span]]:
-    """Each engine, with where its plan and its whole record lie."""
-    built = []
     try:
         with asset.open() as stream:
             if files.is_lfs_pointer(stream.read(64)):
                 raise InputError(files.LFS_POINTER)
-            for record in records.payloads(stream):
-                shapes = tuple(
-                    dims(parse(tensor_shape_pb2.TensorShapeProto, wire.read(stream, shape)))
-                    for shape in wire.all_sized(stream, record, _SHAPE)
-                )
-                plan = wire.find(stream, record, _PLAN)
-                if plan and plan.size:
-                    built.append((BuiltEngine(shapes, plan.size), plan, record))
+            return list(built_engines(stream))
     except (InputError, OSError) as error:
         raise InputError(f"its engine asset {asset.name}: {error_text(error)}") from error
-    return built
+
+
+def built_engines(asset: BinaryIO) -> Iterator[Tuple[BuiltEngine, Span, Span]]:
+    """Each engine, with where its plan and its whole record lie."""
+    for record in records.payloads(asset):
+        shapes = tuple(
+            dims(parse(tensor_shape_pb2.TensorShapeProto, wire.read(asset, shape)))
+            for shape in wire.all_sized(asset, record, _SHAPE)
+        )
+        plan = wire.find(asset, record, _PLAN)
+        if plan and plan.size:
+            yield BuiltEngine(shapes, plan.size), plan, record

@@ -28,7 +28,7 @@ from tftrt_board.views import (
     timing,
     what_if,
 )
-from tftrt_board.views.dot import picture
+from tftrt_board.views.dot import layers, picture
 from tftrt_board.views.graph import levels
 from tftrt_board.views.graph.hierarchy import hierarchy_of
 from tftrt_board.views.request import Request
@@ -159,6 +159,11 @@ def _time(request: Request) -> timing.TimeJson:
 @_route("layers")
 def _layers(request: Request) -> engine_layers.LayersJson:
     return engine_layers.layers_view(request.analysis.run)
+
+
+@_route("layers_dot")
+def _layers_dot(request: Request) -> layers.LayersDotJson:
+    return layers.layers_dots(request.analysis)
 
 
 @_route("log")

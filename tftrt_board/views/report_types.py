@@ -10,7 +10,7 @@ from typing import Dict, List, Mapping, Optional, Sequence, TypedDict
 from tftrt_board.analysis.counts import StepKey
 from tftrt_board.model.graph import Dims
 from tftrt_board.model.run import Evidence, Severity
-from tftrt_board.views.engine_layers import ExportTotalsJson
+from tftrt_board.views.engine_layers import ReportedLayersJson
 from tftrt_board.views.plan import PlanJson
 from tftrt_board.views.shared import MeasurementJson, PairingJson, QuoteJson
 from tftrt_board.views.timing import TimingTotalsJson
@@ -107,7 +107,7 @@ class ReportedRunJson(ConversionJson):
     op_report: List[OpReportRowJson]
     plan: Optional[PlanJson]
     findings: List[ReportedFindingJson]
-    engine_layers: List[ExportTotalsJson]
+    engine_layers: List[ReportedLayersJson]
     timing: Optional[TimingTotalsJson]
     measurements: List[MeasurementJson]
     notes: List[str]

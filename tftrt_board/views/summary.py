@@ -62,7 +62,7 @@ def summary_view(analysis: Analysis) -> SummaryJson:
     return {
         "name": run.name,
         "kind": run.kind,
-        "has_graph": run.graph is not None,
+        "has_graph": run.graph is not None and (is_model or bool(run.graph.ops)),
         "headline": headline,
         "facts": facts,
         "counts": counts_json(analysis.counts) if is_model else None,
@@ -76,7 +76,7 @@ def summary_view(analysis: Analysis) -> SummaryJson:
         "settings": {key: str(value) for key, value in sorted(recording.settings.to_json().items())},
         "measurements": [] if run.predicted else measurements_json(run),
         "has_timing": run.profile is not None or run.original_profile is not None,
-        "has_engine_layers": bool(run.engine_exports),
+        "has_engine_layers": bool(run.engine_exports) or run.has_plans,
         "has_layer_times": any(export.total_ms for export in run.engine_exports),
         "is_rewritten": bool(recording.fix and recording.fix.rewrites),
         "preview": recording.preview,
@@ -145,7 +145,11 @@ def _without_model(run: Run) -> List[str]:
 
 def _engine_verdict(run: Run) -> List[str]:
     export = run.engine_exports[0]
+    if export.plan and not export.layers:
+        return ["A TensorRT engine", "its layers could not be read from its plan"]
     verdict = [f"A TensorRT engine of {plural(len(export.layers), 'layer')}", *_precisions(run)]
+    if export.plan:
+        verdict.append("read from its plan, an undocumented format")
     if export.total_ms:
         verdict.append(f"{duration(export.total_ms * 1000)} over all layers")
     return verdict

@@ -1,16 +1,13 @@
-import { Section } from "../components/status";
+import { Callout, Section } from "../components/status";
 import { type Column, Table } from "../components/table";
 import type { AlignedRowJson, ExportSummaryJson, LayersComparisonJson } from "../data/generated";
 import { duration } from "../format";
 import { timeColumn } from "../time/breakdown";
-import { ExportFacts, Groups, headline, microseconds } from "./summary";
+import { ExportFacts, exportName, Groups, headline, microseconds } from "./summary";
 
 type SideName = "a" | "b";
 
-function totalMs(summaries: ExportSummaryJson[]): number | null {
-  if (summaries.some((summary) => summary.total_ms === null)) return null;
-  return summaries.reduce((sum, summary) => sum + (summary.total_ms ?? 0), 0);
-}
+const hasTimes = (summaries: ExportSummaryJson[]) => summaries.some((summary) => summary.total_ms);
 
 function change(a: number, b: number): string {
   const ratio = Math.max(a, b) / Math.min(a, b);
@@ -26,12 +23,15 @@ function sideColumns(side: SideName, timed: boolean): Column<AlignedRowJson>[] {
   return timed ? [layers, timeColumn(`${name}: time`, (row) => microseconds(row[side].ms))] : [layers];
 }
 
-function changeColumns(): Column<AlignedRowJson>[] {
-  const saved = ({ a, b }: AlignedRowJson) => 1000 * ((a.ms ?? 0) - (b.ms ?? 0));
+/** Unless the sides are alike, a layer that one lacks is no saving: it only was not exported. */
+function changeColumns(areAlike: boolean): Column<AlignedRowJson>[] {
+  const saved = ({ a, b }: AlignedRowJson) =>
+    areAlike || (a.ms !== null && b.ms !== null) ? 1000 * ((a.ms ?? 0) - (b.ms ?? 0)) : null;
+  const savedText = (us: number | null) => (us === null ? "–" : duration(us).replace("-", "−"));
   return [
     {
       ...timeColumn("B saves", saved),
-      cell: (row) => duration(saved(row)).replace("-", "−"),
+      cell: (row) => savedText(saved(row)),
     },
     {
       title: "B is",
@@ -46,8 +46,8 @@ function Side({ title, summaries }: { title: string; summaries: ExportSummaryJso
   return (
     <Section title={title}>
       {summaries.map((summary) => (
-        <p key={summary.source} class="lead-figure">
-          <b>{headline(summary)}</b> <span class="muted">{summary.engine}</span>
+        <p key={`${summary.source} ${exportName(summary)}`} class="lead-figure">
+          <b>{headline(summary)}</b> <span class="muted">{summary.engine && exportName(summary)}</span>
         </p>
       ))}
       {summaries.length === 1 && (
@@ -62,18 +62,24 @@ function Side({ title, summaries }: { title: string; summaries: ExportSummaryJso
 
 /** Two runs' engine layers side by side, aligned by the source ops in their names. */
 export function LayersComparison({ data }: { data: LayersComparisonJson }) {
-  const [a, b] = [totalMs(data.a), totalMs(data.b)];
+  const [a, b] = [hasTimes(data.a), hasTimes(data.b)];
+  const planNote = [...data.a, ...data.b].find((summary) => summary.from_plan)?.notes[0];
   const columns: Column<AlignedRowJson>[] = [
     { title: "Source ops", wide: true, value: (row) => row.sources.join(" + ") },
-    ...sideColumns("a", a !== null),
-    ...sideColumns("b", b !== null),
-    ...(a && b ? changeColumns() : []),
+    ...sideColumns("a", a),
+    ...sideColumns("b", b),
+    ...(a && b ? changeColumns(data.speedup !== null) : []),
   ];
   return (
     <>
+      {planNote && <Callout>{planNote}</Callout>}
+      {(a || b) && data.no_speedup_reason && <Callout>{data.no_speedup_reason}</Callout>}
       <div class="summaries">
         <Side title="A: the other run" summaries={data.a} />
-        <Side title={a && b ? `B: this run, ${change(a, b)}` : "B: this run"} summaries={data.b} />
+        <Side
+          title={data.speedup ? `B: this run, ${change(data.speedup, 1)}` : "B: this run"}
+          summaries={data.b}
+        />
       </div>
       <div class="long-names">
         <Table name="aligned layers" rows={data.rows} columns={columns} />

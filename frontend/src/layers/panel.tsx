@@ -1,12 +1,16 @@
+import { useState } from "preact/hooks";
 import { Button, Select } from "../components/buttons";
 import { Badge, Callout, Loaded, Section } from "../components/status";
 import { type Column, Table } from "../components/table";
 import { addressKey, go } from "../data/address";
-import { useRoute } from "../data/api";
-import type { LayerExportJson, LayerJson } from "../data/generated";
+import { ask, useRoute } from "../data/api";
+import type { LayerExportJson, LayerJson, LayersJson } from "../data/generated";
+import { currentRun } from "../data/runs";
+import { plural } from "../format";
+import { saveDotText } from "../graph/dot";
 import { showEngine, showNodes, showOp, showOverlay } from "../graph/navigate";
 import { tensorCoreColumn, timeColumns } from "../time/breakdown";
-import { ExportFacts, Groups, headline, microseconds } from "./summary";
+import { ExportFacts, exportName, Groups, headline, microseconds } from "./summary";
 
 type Row = LayerJson & { position: number };
 
@@ -22,7 +26,11 @@ function commonScope(names: string[]): string {
 /** TF-TRT's layer names are long and only repeat their ops' names, so the ops stand in for them. */
 function opsColumn(rows: Row[]): Column<Row> {
   const scope = commonScope(rows.flatMap((row) => row.ops));
-  const cell = ({ name, ops, opaque }: Row) =>
+  const withoutOps = ({ name, reformat }: Pick<Row, "name" | "reformat">) =>
+    reformat?.ops.length
+      ? `${reformat.side} ${reformat.ops.map((op) => op.slice(scope.length)).join(" + ")}`
+      : name;
+  const cell = ({ ops, opaque, ...row }: Row) =>
     ops.length ? (
       <ul>
         {ops.map((op) => (
@@ -33,7 +41,7 @@ function opsColumn(rows: Row[]): Column<Row> {
         {opaque && <li class="muted">and ops between these</li>}
       </ul>
     ) : (
-      <span class="muted">{name}</span>
+      <span class="muted">{withoutOps(row)}</span>
     );
   const value = (row: Row) => [row.name, ...row.ops].join("\n");
   return { title: "TensorFlow ops in the layer", wide: true, value, cell };
@@ -61,8 +69,10 @@ function columnsOf({ engine, detailed, total_ms }: LayerExportJson, rows: Row[])
 }
 
 function leadTo(layer: LayerJson, engine: string | null): void {
-  if (layer.ops.length > 1) showNodes(`Ops in the layer ${layer.name}`, layer.ops);
-  else if (layer.ops.length) showOp(layer.ops[0]);
+  const [name, ops] =
+    engine && layer.reformat ? [layer.reformat.layer, layer.reformat.ops] : [layer.name, layer.ops];
+  if (ops.length > 1) showNodes(`Ops in the layer ${name}`, ops);
+  else if (ops.length) showOp(ops[0]);
   else if (engine) showEngine(engine);
 }
 
@@ -71,7 +81,21 @@ function Layers({ shown }: { shown: LayerExportJson }) {
   const measure = shown.total_ms ? "Time" : "Layers";
   return (
     <>
-      {!shown.detailed && (
+      {shown.from_plan && (
+        <Callout>
+          {shown.notes.join(" ")} For times, export the layers on a GPU
+          {shown.engine ? (
+            <>
+              : <code>tftrt-board extract</code> prints the command.
+            </>
+          ) : (
+            <>
+              , with <code>trtexec --exportProfile</code>.
+            </>
+          )}
+        </Callout>
+      )}
+      {!shown.detailed && !shown.from_plan && (
         <Callout>
           This export has only the layers' names, so a type is shown only where a name gives it away.{" "}
           {shown.engine ? (
@@ -106,9 +130,37 @@ function Layers({ shown }: { shown: LayerExportJson }) {
   );
 }
 
+function basis({ from_plan, total_ms }: LayerExportJson): string {
+  if (from_plan) return "read from the engine's plan";
+  return total_ms === null
+    ? "with no times: trtexec --exportProfile adds them"
+    : "as the sum of their averages";
+}
+
+function SaveDot({ shown, index }: { shown: LayerExportJson; index: number }) {
+  const [error, setError] = useState<string>();
+  const run = currentRun.value?.name.replace(/^\.$/, "model");
+  const name = [run, shown.engine?.split("/").pop(), "layers"].filter(Boolean).join(".");
+  const saveLayers = () =>
+    ask("layers_dot")
+      .then(({ dots }) => saveDotText(name, dots[index]))
+      .then(
+        () => setError(undefined),
+        (failure) => setError(failure.message),
+      );
+  return (
+    <>
+      {error && <Badge tone="error">{error}</Badge>}
+      <Button icon="download" title="Save these layers for Graphviz or Netron" onClick={saveLayers}>
+        DOT
+      </Button>
+    </>
+  );
+}
+
 function Exports({ exports }: { exports: LayerExportJson[] }) {
   const shown = exports[Number(askedExport.value)] ?? exports[0];
-  const options = exports.map((each, index): [string, string] => [String(index), each.engine ?? each.source]);
+  const options = exports.map((each, index): [string, string] => [String(index), exportName(each)]);
   const { engine } = shown;
   return (
     <>
@@ -122,12 +174,7 @@ function Exports({ exports }: { exports: LayerExportJson[] }) {
           />
         )}
         <p class="lead-figure">
-          <b>{headline(shown)}</b>{" "}
-          <span class="muted">
-            {shown.total_ms === null
-              ? "with no times: trtexec --exportProfile adds them"
-              : "as the sum of their averages"}
-          </span>
+          <b>{headline(shown)}</b> <span class="muted">{basis(shown)}</span>
         </p>
         <span class="push">
           {engine ? (
@@ -138,9 +185,28 @@ function Exports({ exports }: { exports: LayerExportJson[] }) {
             )
           )}
         </span>
+        <SaveDot shown={shown} index={exports.indexOf(shown)} />
       </div>
-      <Layers key={shown.source} shown={shown} />
+      <Layers key={exports.indexOf(shown)} shown={shown} />
     </>
+  );
+}
+
+function Unread({ exports, unread }: LayersJson) {
+  if (!unread.length) {
+    return exports.length ? null : (
+      <Callout>
+        No layers could be read from this plan, whose format is undocumented. On a GPU,{" "}
+        <code>trtexec --loadEngine=PLAN --exportLayerInfo=layers.json</code> exports them.
+      </Callout>
+    );
+  }
+  return (
+    <Callout>
+      The layers of {unread.length === 1 ? unread[0] : plural(unread.length, "built engine")} could not be
+      read: a plan's format is undocumented. <code>tftrt-board extract</code> prints the command that exports
+      them on a GPU.
+    </Callout>
   );
 }
 
@@ -148,7 +214,14 @@ export function LayersPanel() {
   const answer = useRoute("layers");
   return (
     <div class="page long-names">
-      <Loaded answer={answer}>{({ exports }) => exports.length > 0 && <Exports exports={exports} />}</Loaded>
+      <Loaded answer={answer}>
+        {(data) => (
+          <>
+            <Unread {...data} />
+            {data.exports.length > 0 && <Exports exports={data.exports} />}
+          </>
+        )}
+      </Loaded>
     </div>
   );
 }

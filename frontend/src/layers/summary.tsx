@@ -25,6 +25,10 @@ export function headline({ layer_count, total_ms }: ExportSummaryJson): string {
   return plural(layer_count, "layer") + (total_ms === null ? "" : ` · ${duration(1000 * total_ms)}`);
 }
 
+export function exportName({ engine, source, built_for }: ExportSummaryJson): string {
+  return (engine ?? source) + (built_for ? ` for ${built_for}` : "");
+}
+
 function withRest(groups: LayerGroupJson[]): LayerGroupJson[] {
   if (groups.length <= MOST_GROUPS) return groups;
   const rest = groups.slice(MOST_GROUPS - 1);
@@ -55,13 +59,15 @@ export function ExportFacts({ summary }: { summary: ExportSummaryJson }) {
   const of = summary.total_ms ? "of the time" : "of the layers";
   const file = (path: string) => <span title={path}>{path.split("/").pop()}</span>;
   const facts: [string, ComponentChildren][] = [
-    ["Reformatting", `${percent(reformat_share, 1)} ${of}`],
+    ["Fused", `${plural(summary.fused_count, "layer")}, each from several`],
+    ["Reformatting", `${plural(summary.reformat_count, "layer")}, ${percent(reformat_share, 1)} ${of}`],
     [
       "Tensor Cores",
       tensor_core_share === null ? "unknown" : `${percent(tensor_core_share, 1)} ${of}, by tactic name`,
     ],
-    ["File", file(source)],
+    [summary.from_plan ? "Plan in" : "File", file(source)],
   ];
+  if (summary.built_for) facts.push(["Built for", summary.built_for]);
   if (times_source && times_source !== source) facts.push(["Profile", file(times_source)]);
   if (iterations) facts.push(["Iterations", integer(iterations)]);
   return <Facts facts={facts} />;

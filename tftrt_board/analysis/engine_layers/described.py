@@ -1,8 +1,9 @@
-"""A run's exports, with what can be told of each layer worked out once."""
+"""A run's exports and plans, with what can be told of each layer worked out once."""
 
 from __future__ import annotations
 
-from typing import Iterable, List, NamedTuple, Optional
+from collections import defaultdict
+from typing import Collection, DefaultDict, Iterable, Iterator, List, NamedTuple, Optional
 
 from tftrt_board.analysis.engine_layers.attach import match_engine, ops_of_layers
 from tftrt_board.analysis.engine_layers.graph import layer_ids, lowest_precision
@@ -11,6 +12,7 @@ from tftrt_board.analysis.tensor_cores import uses_tensor_cores
 from tftrt_board.model.engine_layers import EngineExport, Layer
 from tftrt_board.model.run import Run, RunKind
 
+PLAN_NOTE = "The layers' names were read from the engine's plan, whose format is undocumented."
 _MOVES_DATA = (REFORMAT, NO_OP, "Shuffle", "Constant", "Slice", "Padding")
 
 
@@ -20,6 +22,7 @@ class DescribedLayer(NamedTuple):
     precision: Optional[str]
     tensor_cores: Optional[bool]
     ops: List[str]  # in the run's graph: the TensorFlow ops in the layer, or else the layer itself
+    from_plan: bool
 
     @property
     def label(self) -> str:
@@ -53,21 +56,50 @@ class DescribedExport(NamedTuple):
 def describe_exports(run: Run) -> List[DescribedExport]:
     """In the order in which their engines run."""
     order = {name: index for index, name in enumerate(run.graph.engines if run.graph else ())}
-    exports = [_describe(export, run) for export in run.engine_exports]
+    exports = [
+        _describe(export, run, _engine_of(export, run)) for export in run.engine_exports if export.layers
+    ]
+    exports += _from_plans(run, {export.engine for export in exports})
     return sorted(exports, key=lambda export: order.get(export.engine or "", len(order)))
 
 
-def _describe(export: EngineExport, run: Run) -> DescribedExport:
-    engine, precision = None, lowest_precision(export)
+def _engine_of(export: EngineExport, run: Run) -> Optional[str]:
+    return match_engine(export, run.graph) if run.graph and run.kind is RunKind.MODEL else None
+
+
+def _from_plans(run: Run, exported: Collection[Optional[str]]) -> Iterator[DescribedExport]:
+    if not (run.has_plans and run.plans and run.graph):
+        return
+    wanted = [name for name, engine in run.graph.engines.items() if engine.built and name not in exported]
+    stored: DefaultDict[str, List[EngineExport]] = defaultdict(list)
+    for export in run.plans.exports if wanted else ():
+        stored[export.plan.engine if export.plan else ""].append(export)
+    for engine in wanted:
+        # An asset has the last part of the name, and inlining puts the scopes of calls before a node's.
+        scopes = engine.split("/")
+        endings = ("/".join(scopes[start:]) for start in range(len(scopes)))
+        for export in next((stored[name] for name in endings if name in stored), ()):
+            yield _describe(export, run, engine)
+
+
+def _describe(export: EngineExport, run: Run, engine: Optional[str]) -> DescribedExport:
+    precision = lowest_precision(export)
     if run.kind is not RunKind.MODEL:
         ops = [[op_id] for op_id in layer_ids(export)]
-    elif run.graph and (engine := match_engine(export, run.graph)):
+    elif run.graph and engine:
         ops = ops_of_layers(export, run.graph, engine)
         precision = run.graph.engines[engine].precision or precision
     else:
         ops = [[] for _ in export.layers]
     layers = [
-        DescribedLayer(layer, layer_kind(layer), layer_precision(layer), uses_tensor_cores(layer.tactic), ids)
+        DescribedLayer(
+            layer,
+            layer_kind(layer),
+            layer_precision(layer),
+            uses_tensor_cores(layer.tactic),
+            ids,
+            bool(export.plan),
+        )
         for layer, ids in zip(export.layers, ops)
     ]
     return DescribedExport(export, engine, precision, layers)

@@ -5,7 +5,12 @@ from __future__ import annotations
 from typing import Callable, Iterator, List, Optional, Sequence
 
 from tftrt_board.analysis.counts import percent
-from tftrt_board.analysis.engine_layers.described import DescribedExport, DescribedLayer, describe_exports
+from tftrt_board.analysis.engine_layers.described import (
+    PLAN_NOTE,
+    DescribedExport,
+    DescribedLayer,
+    describe_exports,
+)
 from tftrt_board.analysis.engine_layers.traits import is_dense_convolution, is_opaque, is_reformat
 from tftrt_board.analysis.wording import listing, plural
 from tftrt_board.model.run import Finding, Run, Severity
@@ -50,7 +55,22 @@ def _with_others(worst: Finding, others: List[DescribedExport]) -> Finding:
 def _reformatting(export: DescribedExport) -> Iterator[Finding]:
     layers = [row for row in export.layers if is_reformat(row.layer)]
     threshold = _HEAVY_REFORMAT_TIME if export.is_timed else _HEAVY_REFORMAT_COUNT
-    if export.share(layers) >= threshold and (export.is_timed or len(layers) > 2):
+    if export.share(layers) < threshold or not (export.is_timed or len(layers) > 2):
+        return
+    if export.source.plan:
+        yield _finding(
+            export,
+            layers,
+            "heavy_reformatting",
+            "info",
+            f"Reformats make up {_share_text(export, layers)}",
+            f"The engine has {plural(len(layers), 'layer')} named as reformats, which TensorRT puts between "
+            "layers that work in different layouts or precisions. Names do not tell what they cost, and some "
+            "copy nothing.",
+            "Time the layers before you change the model: trtexec --exportProfile does that"
+            + (", on the files that tftrt-board extract writes." if export.engine else "."),
+        )
+    else:
         yield _finding(
             export,
             layers,
@@ -139,7 +159,7 @@ def _opaque_node(export: DescribedExport) -> Iterator[Finding]:
 
 
 def _names_only(export: DescribedExport) -> Iterator[Finding]:
-    if export.source.is_detailed:
+    if export.source.is_detailed or export.source.plan:
         return
     remedy = (
         "Build the engine again with --profilingVerbosity=detailed, and export its layers with "
@@ -186,7 +206,7 @@ def _finding(
         code,
         severity,
         f"{title} ({export.engine.rpartition('/')[2]})" if export.engine else title,
-        message,
+        f"{message} {PLAN_NOTE}" if export.source.plan else message,
         remedy,
         "layers",
         snippet,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import List, Optional
+from typing import List, Optional, Tuple
 
 from tftrt_board.model.engine_layers import Layer
 
@@ -30,6 +30,10 @@ _PRECISIONS = [
     )
 ]
 _REFORMAT_NAME = re.compile(r"^Reformatting CopyNode for | (?:in|out)put reformatter \d+$")
+_REFORMAT_OF = (
+    re.compile(r"Reformatting CopyNode for (?P<side>In|Out)put Tensor \d+ to (?P<layer>.+)"),
+    re.compile(r"(?P<layer>.+) (?P<side>in|out)put reformatter \d+"),
+)
 _FOREIGN_NODE = re.compile(r"\{ForeignNode\[(.*)\]\}", re.DOTALL)
 _SEPARATOR = re.compile(r" \+ | \|\| |, ")
 _ADDED_PREFIX = re.compile(r"^(?:PWN\(|reshape_(?:before|after)_|(?:un)?squeeze_(?:before|after)_)+")
@@ -65,6 +69,17 @@ def _spelled_type(piece: str) -> Optional[str]:
 
 def is_reformat(layer: Layer) -> bool:
     return layer_kind(layer) == REFORMAT
+
+
+def reformatted_layer(layer: Layer) -> Optional[Tuple[str, bool]]:
+    """The layer that a reformat is named after, and whether it comes before that."""
+    match = next(filter(None, (pattern.fullmatch(layer.name) for pattern in _REFORMAT_OF)), None)
+    return (match["layer"], match["side"].lower() == "in") if match else None
+
+
+def is_fused(layer: Layer) -> bool:
+    """Whether its name lists several of the network's layers."""
+    return not _REFORMAT_NAME.search(layer.name) and len(_pieces(layer.name)) > 1
 
 
 def is_opaque(layer: Layer) -> bool:

@@ -35,7 +35,7 @@ def implicit_batch_size(engine: Engine, plan_number: int) -> Optional[int]:
 
 def plan_notice(plan: str) -> str:
     return (
-        "is a built TensorRT engine. To see its layers, run this command with the GPU and the TensorRT "
+        "is a built TensorRT engine. To export its layers, run this command with the GPU and the TensorRT "
         f"version that built it. Before TensorRT {dotted(LAYER_INFO_SINCE)}, leave out its last three flags. "
         f"For an implicit-batch engine, add --batch=N: {trtexec_command(plan)}"
     )

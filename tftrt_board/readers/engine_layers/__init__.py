@@ -6,6 +6,7 @@ from tftrt_board.model.engine_layers import EngineExport
 from tftrt_board.model.errors import InputError
 from tftrt_board.readers.engine_layers.console import read_console
 from tftrt_board.readers.engine_layers.exported_json import read_json
+from tftrt_board.readers.plans.header import has_plan_header
 
 MARKERS = ('"Layers"', '"averageMs"', "LayerType", "Layer Information:", "Bindings:", "=== Profile (")
 MAX_CHARACTERS = 256 << 20
@@ -22,10 +23,4 @@ def is_engine_plan(head: bytes, name: str = "") -> bool:
     """NVIDIA does not document a plan's first bytes, so a binary file's extension counts too."""
     if b"\0" not in head[:4096]:
         return False
-    # TensorRT 5 began with the plan's size, and no magic word.
-    has_old_header = head[4:16] == b"\0\0\0\0\x1c\0\0\0\0\0\0\0"
-    return (
-        head[:4] in (b"ptrt", b"ftrt")
-        or has_old_header
-        or name.lower().endswith((".engine", ".plan", ".trt"))
-    )
+    return has_plan_header(head) or name.lower().endswith((".engine", ".plan", ".trt"))

@@ -1,0 +1,28 @@
+"""The route that gives the picture as DOT."""
+
+import pytest
+from werkzeug.datastructures import MultiDict
+
+from tests.corpus import ROOT
+from tftrt_board.catalog import Catalog
+from tftrt_board.model.errors import InputError
+from tftrt_board.views.api import ROUTES
+from tftrt_board.views.request import Request
+
+
+@pytest.fixture(scope="module")
+def dot():
+    catalog = Catalog({"": ROOT / "demo_logs" / "illustration"})
+    return lambda **query: ROUTES["dot"](Request(catalog, MultiDict({"run": ".", **query})))["dot"]
+
+
+def test_open_boxes_are_named_or_given_as_bits(dot):
+    # An engine, a native block, an engine: 101 and a bit to fill the digit.
+    named = dot(box=["engine:TRTEngineOp_000_001", "engine:TRTEngineOp_000_003", "gone"])
+    assert named == dot(opened="a") and named.count("subgraph") == 2
+    assert dot(opened="0") == dot()
+
+
+def test_bits_must_be_hexadecimal(dot):
+    with pytest.raises(InputError, match="hexadecimal"):
+        dot(opened="xyz")

@@ -1,0 +1,41 @@
+"""Plans of TensorRT 5: the plan's size, then a FlatBuffer whose root table has a vector of layers."""
+
+from __future__ import annotations
+
+import struct
+from typing import BinaryIO, List
+
+from tftrt_board.model.errors import InputError
+from tftrt_board.readers.plans.scanning import Names, number_at, read_within
+from tftrt_board.readers.wire import Span
+
+# Where the root table has its fields. With other fields, the vector could be one of tensors.
+_ROOT_LAYOUT = struct.pack("<10H", 20, 32, 0, 4, 8, 12, 16, 20, 24, 28)
+_ROOT_AT, _LAYERS_FIELD_AT = 8, 24
+_LAYER_LAYOUT_BYTES = 20
+
+
+def layer_names(stream: BinaryIO, plan: Span) -> List[str]:
+    def number(at: int, size: int = 4) -> int:
+        return number_at(stream, plan, at, size)
+
+    def follow(at: int) -> int:
+        return at + number(at)
+
+    def layout_of(table: int) -> int:
+        return table - number_at(stream, plan, table, 4, signed=True)
+
+    root = follow(plan.start + _ROOT_AT)
+    if read_within(stream, plan, layout_of(root), len(_ROOT_LAYOUT)) != _ROOT_LAYOUT:
+        return []
+    vector = follow(root + _LAYERS_FIELD_AT)
+    names = Names(stream, plan)
+    for index in range(number(vector)):
+        layer = follow(vector + 4 + 4 * index)
+        layout = layout_of(layer)
+        name = follow(layer + number(layout + 4, 2))  # its first field
+        text = Span(name + 4, name + 4 + number(name))
+        if number(layout, 2) != _LAYER_LAYOUT_BYTES or number(text.end, 1) != 0:
+            raise InputError("the plan lists something that is not a layer")
+        names.add(text)
+    return names.found

@@ -1,0 +1,64 @@
+"""Looks through a plan a chunk at a time, since it can have gigabytes."""
+
+from __future__ import annotations
+
+from typing import BinaryIO, Iterator, List, Pattern, Tuple
+
+from tftrt_board.model.errors import InputError
+from tftrt_board.readers import wire
+from tftrt_board.readers.wire import Span
+
+CHUNK_BYTES = 1 << 20
+_CONTEXT_BYTES = 64  # no pattern looks further, ahead or behind
+_MOST_MATCHES = 2_000_000
+_MOST_LAYERS = 200_000
+_MOST_TEXT_BYTES = 64 << 20
+_LONGEST_NAME = 1 << 16
+
+
+def chunks(stream: BinaryIO, span: Span, context: int = 0) -> Iterator[Tuple[int, bytes]]:
+    """Each with where it starts, and with `context` bytes of its neighbours on both sides."""
+    for own_start in range(span.start, span.end, CHUNK_BYTES):
+        start = max(own_start - context, span.start)
+        yield start, wire.read(stream, Span(start, min(own_start + CHUNK_BYTES + context, span.end)))
+
+
+def matches(stream: BinaryIO, span: Span, pattern: Pattern[bytes]) -> Iterator[int]:
+    """Where each match starts. The caller may move the stream meanwhile."""
+    count = 0
+    for number, (start, chunk) in enumerate(chunks(stream, span, _CONTEXT_BYTES)):
+        own_start = span.start + number * CHUNK_BYTES
+        for match in pattern.finditer(chunk, own_start - start):
+            if start + match.start() < own_start + CHUNK_BYTES:
+                count += 1
+                if count > _MOST_MATCHES:
+                    raise InputError("the plan has more strings than the limit")
+                yield start + match.start()
+
+
+def read_within(stream: BinaryIO, plan: Span, start: int, size: int) -> bytes:
+    if not plan.start <= start <= plan.end - size:
+        raise InputError("the plan points outside itself")
+    return wire.read(stream, Span(start, start + size))
+
+
+def number_at(stream: BinaryIO, plan: Span, start: int, size: int, signed: bool = False) -> int:
+    return int.from_bytes(read_within(stream, plan, start, size), "little", signed=signed)
+
+
+class Names:
+    """Collects a plan's layer names, which must be text, within limits."""
+
+    def __init__(self, stream: BinaryIO, plan: Span) -> None:
+        self.found: List[str] = []
+        self._stream, self._plan = stream, plan
+        self._bytes = 0
+
+    def add(self, text: Span) -> None:
+        self._bytes += text.size
+        if text.size > _LONGEST_NAME or self._bytes > _MOST_TEXT_BYTES or len(self.found) >= _MOST_LAYERS:
+            raise InputError("the plan has more or longer names than the limit")
+        name = read_within(self._stream, self._plan, text.start, text.size).decode(errors="replace")
+        if not name or not name.isprintable() or "\ufffd" in name:
+            raise InputError("a layer's name in the plan is not text")
+        self.found.append(name)

@@ -1,0 +1,74 @@
+"""Finds the plans that a model's files hold, when their layers are first asked for."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+from typing import Any, BinaryIO, Callable, Iterator, List, Sequence
+
+from tftrt_board.model.engine_layers import EngineExport, PlanOrigin, StoredPlans
+from tftrt_board.model.errors import InputError
+from tftrt_board.model.stored import PLAN_BYTES, PLAN_OFFSET, engine_nodes, plan_attr
+from tftrt_board.readers import assets, records, wire
+from tftrt_board.readers.files import File
+from tftrt_board.readers.plans import read_plan
+from tftrt_board.readers.plans.header import may_be_whole
+from tftrt_board.readers.wire import Span
+
+
+def plans_of_model(
+    graph_def: Any, path: str, open_graph: Callable[[], BinaryIO], companions: Sequence[File] = ()
+) -> StoredPlans:
+    """`open_graph` gives the stream that `graph_def` was read from."""
+
+    def read() -> List[EngineExport]:
+        found = [_in_graph(graph_def, path, open_graph)]
+        found += [_in_asset(engine, asset) for engine, asset in assets.engine_assets(companions)]
+        exports: List[EngineExport] = []
+        for of_one_file in found:
+            with contextlib.suppress(InputError, OSError):  # it is damaged, or has changed since
+                exports += list(of_one_file)
+        return exports
+
+    return StoredPlans(read)
+
+
+def plan_in_file(file: File) -> StoredPlans:
+    def read() -> List[EngineExport]:
+        with contextlib.suppress(OSError), file.open() as stream:
+            return [read_plan(stream, wire.whole(stream), file.name, PlanOrigin())]
+        return []
+
+    return StoredPlans(read)
+
+
+def may_name_its_layers(head: bytes, size: int) -> bool:
+    """Whether a plan's file is worth a run, as far as its start tells. A small plan is all there."""
+    if len(head) < size:
+        return may_be_whole(head, size)
+    stream = io.BytesIO(head)
+    return bool(read_plan(stream, wire.whole(stream), "", PlanOrigin()).layers)
+
+
+def _in_asset(engine: str, asset: File) -> Iterator[EngineExport]:
+    with asset.open() as stream:
+        for built, plan, record in assets.built_engines(stream):
+            records.verify(stream, record)
+            yield read_plan(stream, plan, asset.name, PlanOrigin(engine, built.input_shapes))
+
+
+def _in_graph(graph_def: Any, path: str, open_graph: Callable[[], BinaryIO]) -> Iterator[EngineExport]:
+    left_in_file = []
+    for node in engine_nodes(graph_def):
+        key = plan_attr(node)
+        if PLAN_OFFSET in node.attr:
+            left_in_file.append(node)
+        elif key and key in node.attr and node.attr[key].s:
+            small = io.BytesIO(node.attr[key].s)
+            yield read_plan(small, wire.whole(small), path, PlanOrigin(node.name))
+    if left_in_file:
+        with open_graph() as stream:
+            for node in left_in_file:
+                start = node.attr[PLAN_OFFSET].i
+                plan = Span(start, start + node.attr[PLAN_BYTES].i)
+                yield read_plan(stream, plan, path, PlanOrigin(node.name))

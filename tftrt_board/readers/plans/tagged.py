@@ -1,0 +1,63 @@
+"""Plans from TensorRT 7 on, in which each value follows a tag of four bytes.
+
+The tags' numbers change with the version, but their arrangement has not:
+
+    count of layers · for each: mark, type, tensors, name, [metadata], mark, type, tactic, weights
+
+So a string is a layer's name if the mark, the type and the tactic follow it, and the counts tell whether
+all were found.
+"""
+
+from __future__ import annotations
+
+import re
+from typing import BinaryIO, Iterator, List, Tuple
+
+from tftrt_board.model.errors import InputError
+from tftrt_board.readers import wire
+from tftrt_board.readers.plans.scanning import Names, matches, number_at
+from tftrt_board.readers.wire import Span
+
+# A string has a tag and its length, then these six bytes, its length again, and its text.
+_STRING = re.compile(rb"\x01[\0\x80][\x0c\x0d][\0\x80]\x01\0(...\0{5})(?<=\1.{14})", re.DOTALL)
+_BEFORE_MATCH, _TO_LENGTH, _TO_TEXT = 12, 6, 14
+_AFTER_NAME = re.compile(rb"(..\x01\0\x07.\x01\0)....[\x08\x09].\x01\0", re.DOTALL)
+_AFTER_NAME_BYTES = 16
+_COUNT = rb"\x08.\x01\0(....)\0{4}(?:..\x01\0)?"
+_LONGEST_TENSOR_LIST = 1 << 20
+
+
+def layer_names(stream: BinaryIO, plan: Span) -> List[str]:
+    """Empty if nothing in the plan has this layout."""
+    names = Names(stream, plan)
+    left, previous_end = 0, plan.start
+    for name, mark in _marked_names(stream, plan):
+        if not left:  # a plan may hold several lists, as for several optimization profiles
+            left = _count_before(stream, Span(previous_end, name.start), mark)
+        names.add(name)
+        left, previous_end = left - 1, name.end
+    if left:
+        raise InputError("the plan counts more layers than were found")
+    return names.found
+
+
+def _marked_names(stream: BinaryIO, plan: Span) -> Iterator[Tuple[Span, bytes]]:
+    previous = Span(0, 0)
+    for start in matches(stream, plan, _STRING):
+        length = number_at(stream, plan, start + _TO_LENGTH, 8)
+        text = Span(start + _TO_TEXT, start + _TO_TEXT + length)
+        if text.end + _AFTER_NAME_BYTES > plan.end:
+            continue
+        if after := _AFTER_NAME.match(wire.read(stream, Span(text.end, text.end + _AFTER_NAME_BYTES))):
+            is_metadata = previous.end == start - _BEFORE_MATCH
+            yield previous if is_metadata else text, after[1]
+        previous = text
+
+
+def _count_before(stream: BinaryIO, gap: Span, mark: bytes) -> int:
+    data = wire.read(stream, Span(max(gap.start, gap.end - _LONGEST_TENSOR_LIST), max(gap)))
+    counts = re.findall(_COUNT + re.escape(mark), data, re.DOTALL)
+    count = int.from_bytes(counts[-1], "little") if counts else 0
+    if not count:
+        raise InputError("the plan has a layer that it does not count")
+    return count
