@@ -25,4 +25,6 @@ class Drawing:
         self.clusters = [_texts(each) for each in objects[:cluster_count]]
         self.cluster_sizes = [len(each["nodes"]) for each in objects[:cluster_count]]
         self.nodes = [_texts(each) for each in objects[cluster_count:]]
-        self.edges = [(_texts(objects[e["tail"]]), _texts(objects[e["head"]])) for e in graph.get("edges", ())]
+        self.edges = [
+            (_texts(objects[e["tail"]]), _texts(objects[e["head"]])) for e in graph.get("edges", ())
+        ]

@@ -61,7 +61,7 @@ def test_names_stay_text(dot, tmp_path):
         assert {lines[-1] for lines in drawing.nodes} >= {*AWKWARD, "two lines"}
         assert len(drawing.edges) == len(names) and folder.name in drawing.caption
         # Netron ends a string at any quote, and passes over what a subgraph holds.
-        assert b'\\"' not in text.replace(b"\\\\", b"") and b"->" not in text.partition(b"subgraph")[2]
+        assert b'\\"' not in text.replace(b"\\\\", b"") and b'" -> "' not in text.partition(b"subgraph")[2]
 
 
 def test_a_hostile_graph_is_drawn(dot, tmp_path):

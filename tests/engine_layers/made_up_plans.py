@@ -64,8 +64,10 @@ def write_asset(model, engine, *plans):
 
 # For the first engine of tf2.13-mobilenet-denylist.
 CASE, ENGINE = "tf2.13-mobilenet-denylist", "TRTEngineOp_000_001"
-SCOPE = "StatefulPartitionedCall/mobilenetv2_0.50_96/"
-FUSED = f"{ENGINE}/{SCOPE}Conv1/Conv2D-conv:CONVOLUTION + {ENGINE}/{SCOPE}Conv1_relu/Relu6-activation:ACTIVATION"
+SCOPE = "StatefulPartitionedCall/mobilenetv2_0.35_96/"
+FUSED = (
+    f"{ENGINE}/{SCOPE}Conv1/Conv2D-conv:CONVOLUTION + {ENGINE}/{SCOPE}Conv1_relu/Relu6-activation:ACTIVATION"
+)
 LAYERS = [
     f"Reformatting CopyNode for Input Tensor 0 to {FUSED}",
     FUSED,

@@ -98,7 +98,11 @@ def test_random_bytes_give_nothing():
 
 
 def test_an_unknown_layout_gives_only_names_that_no_tensor_has():
-    tensors = ["model/conv/Conv2D", f"Reformatted Input Tensor 0 to {FUSED}", "(Unnamed Layer* 0) [Shuffle]_output"]
+    tensors = [
+        "model/conv/Conv2D",
+        f"Reformatted Input Tensor 0 to {FUSED}",
+        "(Unnamed Layer* 0) [Shuffle]_output",
+    ]
     plan = plan_of_unknown_layout([*tensors, *LAYERS])
     assert names(plan) == LAYERS
     assert names(plan[:-300]) == []

@@ -79,11 +79,14 @@ def test_a_what_if_has_no_layers(model):
 def test_a_plan_in_the_graph(tmp_path, container, weights):
     graph = graph_pb2.GraphDef()
     for name, layers in (("TRTEngineOp_0", ["a"]), ("scope/TRTEngineOp_0", ["a", "b"])):
-        graph.node.add(name=name, op="TRTEngineOp").attr["serialized_segment"].s = tagged_plan(layers, weights=weights)
+        graph.node.add(name=name, op="TRTEngineOp").attr["serialized_segment"].s = tagged_plan(
+            layers, weights=weights
+        )
     content = {
         "binary": graph.SerializeToString(),
         "text": text_format.MessageToString(graph).encode(),
-        "events": edits.event(file_version="brain.Event:2") + edits.event(graph_def=graph.SerializeToString()),
+        "events": edits.event(file_version="brain.Event:2")
+        + edits.event(graph_def=graph.SerializeToString()),
     }
     (tmp_path / "file").write_bytes(content[container])
     assert sorted(counts(report(tmp_path))) == [("TRTEngineOp_0", 1, True), ("scope/TRTEngineOp_0", 2, True)]
@@ -97,7 +100,9 @@ def test_real_static_engines():
 def test_listing_and_the_first_picture_read_no_plan(model, monkeypatch):
     (model.parent / "bare.plan").write_bytes(tagged_plan(["a"], weights=LARGE))
     sizes, read = [], plans._layer_names
-    monkeypatch.setattr(plans, "_layer_names", lambda stream, plan: sizes.append(plan.size) or read(stream, plan))
+    monkeypatch.setattr(
+        plans, "_layer_names", lambda stream, plan: sizes.append(plan.size) or read(stream, plan)
+    )
     catalog = Catalog({"": model.parent})
     assert [each.name for each in catalog.listing().runs] == ["model", "bare.plan"]
     ask(catalog, "level", run="model")

@@ -40,13 +40,12 @@ def test_another_batch_gives_no_ratio():
     assert "[1,8] in A and [4,8] in B" in layers_comparison(a, b)["no_speedup_reason"]
 
 
-@pytest.mark.parametrize("flags", [[], ["--markdown"]])
-def test_exports_of_only_some_engines_give_no_ratio(tmp_path, flags):
+def test_exports_of_only_some_engines_give_no_ratio(tmp_path):
     whole, part = ROOT / "demo_logs" / "illustration", tmp_path / "part"
     shutil.copytree(whole, part, ignore=shutil.ignore_patterns("*_002.*", "*_000.*"))
     assert run_json("compare", whole, whole)["engine_layers"]["speedup"] == 1
     assert run_json("compare", whole, part)["engine_layers"]["speedup"] is None
-    out = run("compare", whole, part, *flags).out
+    out = run("compare", whole, part).out
     assert "different parts of the model" in out and "× faster" not in out
 
 

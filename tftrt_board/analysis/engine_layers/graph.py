@@ -36,6 +36,8 @@ def lowest_precision(export: EngineExport) -> str | None:
 
 def layers_graph(export: EngineExport) -> Graph:
     """One engine that holds every layer. Where no tensors are known, control edges give their order."""
+    if not export.layers:
+        return Graph({}, {})
     engine = Engine(PurePath(export.path).name, layer_ids(export), precision=lowest_precision(export))
     sources = _source_ids(export)
     ops = {op_id: Op(op_id, name, "Placeholder") for name, op_id in sources.items()}

@@ -12,7 +12,7 @@ from tftrt_board.readers.wire import Span
 # Where the root table has its fields. With other fields, the vector could be one of tensors.
 _ROOT_LAYOUT = struct.pack("<10H", 20, 32, 0, 4, 8, 12, 16, 20, 24, 28)
 _ROOT_AT, _LAYERS_FIELD_AT = 8, 24
-_LAYER_LAYOUT_BYTES = 20
+_LAYER_LAYOUT_BYTES, _NAME_FIELD_AT = 20, 4
 
 
 def layer_names(stream: BinaryIO, plan: Span) -> List[str]:
@@ -33,9 +33,10 @@ def layer_names(stream: BinaryIO, plan: Span) -> List[str]:
     for index in range(number(vector)):
         layer = follow(vector + 4 + 4 * index)
         layout = layout_of(layer)
-        name = follow(layer + number(layout + 4, 2))  # its first field
+        name = follow(layer + _NAME_FIELD_AT)
         text = Span(name + 4, name + 4 + number(name))
-        if number(layout, 2) != _LAYER_LAYOUT_BYTES or number(text.end, 1) != 0:
+        is_layer = (number(layout, 2), number(layout + 4, 2)) == (_LAYER_LAYOUT_BYTES, _NAME_FIELD_AT)
+        if not is_layer or number(text.end, 1) != 0:
             raise InputError("the plan lists something that is not a layer")
         names.add(text)
     return names.found

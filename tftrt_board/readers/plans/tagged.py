@@ -42,15 +42,18 @@ def layer_names(stream: BinaryIO, plan: Span) -> List[str]:
 
 
 def _marked_names(stream: BinaryIO, plan: Span) -> Iterator[Tuple[Span, bytes]]:
-    previous = Span(0, 0)
+    previous, has_metadata = Span(0, 0), None
     for start in matches(stream, plan, _STRING):
         length = number_at(stream, plan, start + _TO_LENGTH, 8)
         text = Span(start + _TO_TEXT, start + _TO_TEXT + length)
         if text.end + _AFTER_NAME_BYTES > plan.end:
             continue
         if after := _AFTER_NAME.match(wire.read(stream, Span(text.end, text.end + _AFTER_NAME_BYTES))):
-            is_metadata = previous.end == start - _BEFORE_MATCH
-            yield previous if is_metadata else text, after[1]
+            follows_a_string = previous.end == start - _BEFORE_MATCH
+            if has_metadata not in (None, follows_a_string):
+                raise InputError("only some of the plan's layers have metadata")
+            has_metadata = follows_a_string
+            yield previous if has_metadata else text, after[1]
         previous = text
 
 
