@@ -64,6 +64,6 @@ def test_a_plan_that_gives_nothing_says_so(page, url):
 
 
 def test_exports_of_different_engines_get_no_ratio(page, url):
-    Tab.alone(page, url, run="timed/part", panel="compare", base="timed/whole")
+    Tab.alone(page, url, run="timed/part", panel="compare", compare="two", base="timed/whole")
     expect(page.get_by_text("cover different parts of the model")).to_be_visible()
     expect(page.get_by_text("× faster")).to_have_count(0)

@@ -2,8 +2,6 @@
 
 import shutil
 
-import pytest
-
 from tests.command import run, run_json
 from tests.corpus import ROOT, public
 from tests.engine_layers.made_up import engine_run, layer, layer_info, layer_times

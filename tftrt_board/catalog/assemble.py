@@ -38,8 +38,7 @@ def assemble(
         model: LoadedModel = load(parts.main)
         flat = model.flattened(options.signature)
         run.recording, run.model = model.recording, model.recording.converted
-        if run.model:
-            run.plans = _extracted(parts.plans) if parts.plans else run.model.plans
+        run.plans = _extracted(parts.plans) if parts.plans else model.plans
         if flat:
             run.graph, run.signature, run.signatures = flat.graph, flat.signature, flat.signatures
             run.is_converted = flat.is_converted or bool(model.recording.settings)

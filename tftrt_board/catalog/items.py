@@ -139,7 +139,7 @@ def _model_item(item: ModelItem, model: LoadedModel) -> ModelItem:
         for engine in graph.engines.values()
         for plan in engine.built or ()
     )
-    item.holds_plans = not model.is_recorded
+    item.holds_plans = model.plans is not None
     item.is_converted |= flat.is_converted
     item.outline = outline_of(graph, with_layers=not item.has_original)
     item.names = item.outline.names

@@ -24,9 +24,12 @@ from tftrt_board.readers.text import decode
 class LoadedModel:
     """A graph in a file, or a recorded run. A plain graph is a recording with nothing else in it."""
 
-    def __init__(self, recording: Recording, is_recorded: bool = False) -> None:
+    def __init__(
+        self, recording: Recording, is_recorded: bool = False, plans: Optional[StoredPlans] = None
+    ) -> None:
         self.recording = recording
         self.is_recorded = is_recorded
+        self.plans = plans  # a recorded run keeps none
         self.flat = flatten(recording.converted) if recording.converted else None
 
     def flattened(self, signature: Optional[str]) -> Optional[Flattened]:
@@ -50,7 +53,9 @@ FileLoader = Callable[[File], Sequence[Loaded]]
 
 
 def load_model(file: File, companions: Sequence[File]) -> List[Loaded]:
-    return [LoadedModel(Recording(models.read_model_file(file, companions)))]
+    model = models.read_model_file(file, companions)
+    plans = plans_of_model(model.graph_def, file.name, lambda: models.reopen_as_binary(file), companions)
+    return [LoadedModel(Recording(model), plans=plans)]
 
 
 def load_text(file: File) -> List[Loaded]:
@@ -94,8 +99,7 @@ def load_payload(file: File, payload: Payload) -> List[Loaded]:
 
 
 def _logged_graph(file: File, model: StoredModel) -> LoadedModel:
-    model.plans = plans_of_model(model.graph_def, file.name, file.open)
-    return LoadedModel(Recording(model))
+    return LoadedModel(Recording(model), plans=plans_of_model(model.graph_def, file.name, file.open))
 
 
 def _load_trace(file: File, stream: BinaryIO, payload: Payload) -> List[Loaded]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Tuple
 
-from tftrt_board.model.engine_layers import StoredPlans
 from tftrt_board.model.graph import ENGINE_OP, BuiltEngine
 
 # Integer attributes that readers and recorders leave in place of what they drop.
@@ -35,7 +34,6 @@ class StoredModel:
     engine_assets: Optional[Dict[str, Tuple[BuiltEngine, ...]]] = None
     asset_names: List[str] = field(default_factory=list)  # that the graph expects beside it
     problems: List[str] = field(default_factory=list)  # with parts that it can do without
-    plans: Optional[StoredPlans] = field(default=None, compare=False)  # a recording keeps none
 
 
 def engine_nodes(graph_def: Any) -> Iterator[Any]:

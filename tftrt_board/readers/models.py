@@ -6,7 +6,6 @@ import io
 import itertools
 import os
 import re
-from functools import partial
 from typing import Any, BinaryIO, Dict, Iterator, List, Optional, Sequence, Tuple, Union
 
 from tensorboard.compat.proto import meta_graph_pb2
@@ -15,7 +14,6 @@ from tftrt_board.model.errors import InputError, error_text
 from tftrt_board.model.stored import PLAN_BYTES, PLAN_OFFSET, Signature, StoredModel, engine_nodes, plan_attr
 from tftrt_board.readers import assets, files, text_models, wire
 from tftrt_board.readers.files import File
-from tftrt_board.readers.plans.stored import plans_of_model
 from tftrt_board.readers.text import decode
 from tftrt_board.readers.weightless import parse, read_graph_def
 from tftrt_board.readers.wire import Field, Span
@@ -150,14 +148,17 @@ def read_model_file(file: File, companions: Sequence[File] = ()) -> StoredModel:
         }
         model = reader[kind](stream, wire.whole(stream))
     model.file_bytes = file.size or None
-    reopen = partial(_open_as_binary, file, kind) if is_text else file.open
-    model.plans = plans_of_model(model.graph_def, file.name, reopen, companions)
     if kind == "saved_model":
         assets.add_companions(model, companions)
     return model
 
 
-def _open_as_binary(file: File, kind: str) -> BinaryIO:
+def reopen_as_binary(file: File) -> BinaryIO:
+    """The bytes that a model's plan offsets count in."""
+    with file.open_head(HEAD_BYTES) as head:
+        kind, is_text = _kind(head)
+    if not is_text:
+        return file.open()
     with file.open() as text:
         return io.BytesIO(text_models.to_binary(text, kind))
 
