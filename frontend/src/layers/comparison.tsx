@@ -23,15 +23,12 @@ function sideColumns(side: SideName, timed: boolean): Column<AlignedRowJson>[] {
   return timed ? [layers, timeColumn(`${name}: time`, (row) => microseconds(row[side].ms))] : [layers];
 }
 
-/** Unless the sides are alike, a layer that one lacks is no saving: it only was not exported. */
-function changeColumns(areAlike: boolean): Column<AlignedRowJson>[] {
-  const saved = ({ a, b }: AlignedRowJson) =>
-    areAlike || (a.ms !== null && b.ms !== null) ? 1000 * ((a.ms ?? 0) - (b.ms ?? 0)) : null;
-  const savedText = (us: number | null) => (us === null ? "–" : duration(us).replace("-", "−"));
+function changeColumns(): Column<AlignedRowJson>[] {
+  const saved = ({ a, b }: AlignedRowJson) => 1000 * ((a.ms ?? 0) - (b.ms ?? 0));
   return [
     {
       ...timeColumn("B saves", saved),
-      cell: (row) => savedText(saved(row)),
+      cell: (row) => duration(saved(row)).replace("-", "−"),
     },
     {
       title: "B is",
@@ -68,7 +65,7 @@ export function LayersComparison({ data }: { data: LayersComparisonJson }) {
     { title: "Source ops", wide: true, value: (row) => row.sources.join(" + ") },
     ...sideColumns("a", a),
     ...sideColumns("b", b),
-    ...(a && b ? changeColumns(data.speedup !== null) : []),
+    ...(data.speedup ? changeColumns() : []),
   ];
   return (
     <>

@@ -59,7 +59,7 @@ def layers_comparison(a: Run, b: Run) -> Optional[LayersComparisonJson]:
         "b": [export_summary(export) for export in second],
         "rows": [{"sources": row.sources, "a": _side(row.a), "b": _side(row.b)} for row in rows],
         "speedup": None if reason else sides[0].total_ms / sides[1].total_ms,
-        "no_speedup_reason": reason and f"No ratio of the times is given: {reason}",
+        "no_speedup_reason": reason and f"No ratio of the layers' times is given: {reason}",
     }
 
 
@@ -79,16 +79,12 @@ def layers_comparison_lines(comparison: LayersComparisonJson) -> List[str]:
     """The totals of a `layers_comparison`, and the rows whose time changed most."""
     lines = [f"A: {headline(summary)}" for summary in comparison["a"]]
     lines += [f"B: {headline(summary)}" for summary in comparison["b"]]
-    speedup, rows = comparison["speedup"], comparison["rows"]
-    if speedup:
-        lines.append(f"By the sum of its layers' times, B is {_ratio_text(speedup)}.")
-    else:
-        lines += textwrap.wrap(comparison["no_speedup_reason"] or "", _LINE_WIDTH)
-        rows = [row for row in rows if row["a"]["ms"] is not None and row["b"]["ms"] is not None]
-    changes = [(row["a"]["ms"] or 0.0, row["b"]["ms"] or 0.0, row["sources"]) for row in rows]
+    if not comparison["speedup"]:
+        return lines + textwrap.wrap(comparison["no_speedup_reason"] or "", _LINE_WIDTH)
+    lines.append(f"By the sum of its layers' times, B is {_ratio_text(comparison['speedup'])}.")
+    changes = [(row["a"]["ms"] or 0.0, row["b"]["ms"] or 0.0, row["sources"]) for row in comparison["rows"]]
     changes.sort(key=lambda change: -abs(change[0] - change[1]))
-    if changes:
-        lines.append("Largest changes:" if speedup else "Largest changes, among the layers timed in both:")
+    lines.append("Largest changes:")
     for before, after, sources in changes[:_ROWS_IN_TEXT]:
         lines.append(f"{time_text(before):>10} -> {time_text(after):>8}  {shortened(' + '.join(sources))}")
     return lines
