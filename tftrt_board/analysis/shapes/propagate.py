@@ -35,6 +35,7 @@ class Propagation:
         self._loop_starts: Dict[str, Op] = {}
         self._loosened: Dict[str, Optional[Set[int]]] = {}  # axes that a loop changes; None if the rank too
         self._infos: OutputInfos = {}
+        self._has_open_input = False  # apart from its batch
         self._exact = ExactSizes(graph, functools.partial(info_of, self._infos))
 
     def run(self) -> OutputInfos:
@@ -71,7 +72,7 @@ class Propagation:
                 if info.closer is not None:
                     outputs = _refined(outputs, _apply(rule, op, [x.best for x in inputs]))
                     break
-            if op.type in _SIZED_BY_VALUES and _may_gain(op, inputs, outputs):
+            if op.type in _SIZED_BY_VALUES and self._may_gain(op, inputs, outputs):
                 outputs = _refined(outputs, self._by_exact_sizes(rule, op, inputs))
         if not op.inputs:
             if op.id in self._model_inputs:
@@ -87,6 +88,14 @@ class Propagation:
             # Grappler ignores what a file declares, but it has a rule for nearly every op.
             outputs = _refined(outputs, declared) if rule is not None or outputs else declared
         return outputs
+
+    def _may_gain(self, op: Op, inputs: Sequence[TensorInfo], outputs: Sequence[TensorInfo]) -> bool:
+        """Whether a shape is still open, and arithmetic is likely to settle it."""
+        if op.type != "Merge" and set(map(type, inputs[SIZE_INPUTS[op.type]])) <= {ConstantInfo}:
+            return False
+        if self._has_open_input and inputs and _is_open(inputs[0].best.shape):
+            return False
+        return not outputs or any(_is_open(info.best.shape) for info in outputs)
 
     def _by_exact_sizes(self, rule: Rule, op: Op, inputs: Sequence[TensorInfo]) -> List[TensorInfo]:
         if op.type != "Merge":
@@ -129,6 +138,7 @@ class Propagation:
                 shape = tuple(new if isinstance(new, int) else old for old, new in zip(declared, given))
         if shape and isinstance(shape[0], Symbol):
             shape = (Symbol(1, batch_power=1), *shape[1:])
+        self._has_open_input |= _is_open(shape)
         return TensorInfo(shape)
 
     def _loosen(self, merge: Op) -> bool:
@@ -162,13 +172,6 @@ def _returned(info: TensorInfo) -> TensorInfo:
     if info.shape is None:
         return info
     return info.with_hidden_values(tuple(dim if isinstance(dim, int) else hidden(dim) for dim in info.shape))
-
-
-def _may_gain(op: Op, inputs: Sequence[TensorInfo], outputs: Sequence[TensorInfo]) -> bool:
-    """Whether a shape is still open, and rests on more than constants."""
-    if op.type != "Merge" and set(map(type, inputs[SIZE_INPUTS[op.type]])) == {ConstantInfo}:
-        return False
-    return not outputs or any(_is_open(info.best.shape) for info in outputs)
 
 
 def _out_of_sight(info: TensorInfo) -> TensorInfo:

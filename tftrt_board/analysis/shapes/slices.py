@@ -67,8 +67,8 @@ def python_slice(cut: Cut, begin: int, end: int, stride: int) -> slice:
 @rule("StridedSlice")
 def _strided_slice(op: Op, inputs: Inputs) -> TensorInfo:
     x = at(inputs, 0)
-    cuts = cuts_of(op, inputs)
     dims = iter(x.dims)
+    cuts = cuts_of(op, inputs)
     shape: List[Dim] = []
     for cut in cuts:
         dim = 1 if cut.kind == "new" else next(dims)
