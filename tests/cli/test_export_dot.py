@@ -46,7 +46,8 @@ def test_a_model_with_loops_can_be_opened_whole(dot, view):
 
 
 def test_a_what_if_says_that_it_is_predicted(dot):
-    assert "Predicted with" in Drawing(dot(DEMO / "bert" / "default", "--dynamic-shape")).caption
+    caption = Drawing(dot(DEMO / "bert" / "default", "--dynamic-shape")).caption
+    assert "Predicted with dynamic shapes" in caption and "default" in caption
 
 
 def test_names_stay_text(dot, tmp_path):

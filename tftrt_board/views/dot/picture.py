@@ -28,13 +28,17 @@ class DotJson(TypedDict):
     dot: str
 
 
-def picture_dot(analysis: Analysis, view: str, open_ids: Optional[Collection[str]] = None) -> str:
+def picture_dot(
+    analysis: Analysis, view: str, open_ids: Optional[Collection[str]] = None, path: str = ""
+) -> str:
     """With no `open_ids`, the boxes are open that the tab opens at first."""
     if analysis.run.graph is None:
         raise InputError("this run has no graph to draw")
     if open_ids is None:
         open_ids = levels_view(analysis, view, [ROOT])[ROOT]["open_at_first"]
-    return _Picture(analysis, hierarchy_of(analysis, view), frozenset(open_ids)).text()
+    return _Picture(analysis, hierarchy_of(analysis, view), frozenset(open_ids)).text(
+        caption_lines(analysis, path)
+    )
 
 
 def unpack_open_boxes(hierarchy: Hierarchy, packed: str) -> List[str]:
@@ -62,10 +66,10 @@ class _Picture:
         self._open_ids = open_ids
         self._labels = Labels(analysis, hierarchy)
 
-    def text(self) -> str:
+    def text(self, caption: List[str]) -> str:
         closed = list(self._closed_in(self._hierarchy.root))
         edges = self._edges(closed)
-        dot = Dot(caption_lines(self._analysis), self._legend(), _notes(closed, edges))
+        dot = Dot(caption, self._legend(), _notes(closed, edges))
         ids = {box: dot.node(self._labels.of(box), **_look(box)) for box in closed}
         for edge in edges:
             dot.edge(ids[edge.source], ids[edge.target], self._carried(edge), **_stroke(edge))

@@ -8,7 +8,6 @@ a string at any quote, so quotes are written as entities, which Graphviz decodes
 from __future__ import annotations
 
 import html
-import re
 from collections import Counter
 from typing import Dict, List, Mapping, NamedTuple, Sequence
 
@@ -16,7 +15,8 @@ from tftrt_board.analysis.wording import shortened
 
 _FONT = "Helvetica"
 _LONGEST_TEXT = 2000  # older Graphviz refuses a string of 16 KB
-_NOT_IN_IDS = re.compile(r'["\\]')
+# Netron shows only what follows an id's last dot, so a character that looks like one stands in.
+_IN_IDS = str.maketrans({'"': "'", "\\": "/", ".": "\N{ONE DOT LEADER}"})
 # Netron takes these for keywords even in quotes.
 _KEYWORDS = ("graph", "subgraph", "node", "edge")
 
@@ -43,7 +43,7 @@ class Dot:
 
     def node(self, lines: Sequence[str], **attributes: str) -> str:
         """Returns its id."""
-        node_id = self._unique(_NOT_IN_IDS.sub("'", " · ".join(map(shortened, filter(None, lines)))))
+        node_id = self._unique(" · ".join(map(shortened, filter(None, lines))).translate(_IN_IDS))
         self._statements.append(f'"{node_id}" [label={_label(lines)}{_more(attributes)}];')
         return node_id
 
