@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests import made_up_graphs as made_up
 from tests.browser.driver import Tab, tensorboard
-from tests.corpus import converted
+from tests.corpus import converted, corpus
 
 pytestmark = pytest.mark.browser
 
@@ -70,11 +70,36 @@ def test_layers_keep_the_selected_op(open_tab):
 def test_a_stack_opens_to_its_engines_in_rows(page):
     with tensorboard("--logdir", converted("tf1.15-ssd").parent) as url:
         tab = Tab.alone(page, url)
+        tab.root.locator("[data-kind=loop]").filter(has_text="180 engines").dispatch_event("dblclick")
         tab.engines.filter(has_text="× 180").dblclick()
         tab.root.locator("[data-kind=section]").first.dblclick()
         stacked = tab.engines.filter(has_text=re.compile(r"TensorRT \d+ · 1 op"))
         expect(stacked).to_have_count(45)
         expect(stacked.nth(8)).to_be_in_viewport()
+
+
+@pytest.mark.parametrize("view", ["segments", "layers"])
+def test_a_loop_is_one_box_that_opens_to_its_body(page, view):
+    with tensorboard("--logdir", corpus("loops/nested/converted")) as url:
+        tab = Tab.alone(page, url, view=view)
+        expect(tab.root.locator("[data-kind=loop]")).to_have_count(4)
+        expect(tab.root.locator("[data-kind=output]").filter(has_text="alpha")).to_have_count(1)
+        outer = tab.box("loop:PartitionedCall/outer")
+        expect(outer).to_contain_text("Loop · 5 iterations · 2 engines")
+        outer.dblclick()
+        expect(tab.root.locator("[data-kind=loop]")).to_have_count(6)
+        expect(tab.box("control:PartitionedCall/outer")).to_contain_text("Loop control")
+        expect(tab.details).to_contain_text(re.compile("counted once.*Iterations5.*Engines2"))
+        expect(tab.root.locator(".edge.loop")).to_have_count(0)
+
+
+def test_a_folded_op_is_found_in_its_loop(open_tab):
+    tab = open_tab("retinanet/converted")
+    tab.search("while/merge/_368")
+    tab.page.keyboard.press("Enter")
+    expect(tab.selected).to_contain_text("Loop control")
+    expect(tab.selected).to_be_in_viewport()
+    expect(tab.details).to_contain_text(re.compile("Merge.*Loop.*filter_detections/while"))
 
 
 def test_the_address_names_the_run_once_a_box_is_open(page, server):

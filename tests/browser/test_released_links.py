@@ -59,3 +59,19 @@ def test_a_panel_keeps_its_key(open_tab, panel, label):
 def test_the_chosen_layer_export_keeps_its_key(open_tab):
     tab = open_tab("illustration", panel="layers", export="2")
     expect(tab.root.locator("main").get_by_role("combobox", name="Engine")).to_have_value("2")
+
+
+@pytest.mark.parametrize(
+    "view, gone",
+    [
+        ("segments", "native:5"),
+        ("segments", "op:no_such_op"),
+        ("layers", "scope:filter_detections/while"),
+        ("layers", "section:2:scope:retinanet"),
+    ],
+)
+def test_a_box_that_no_longer_exists_is_passed_over(open_tab, view, gone):
+    tab = open_tab("retinanet/converted", view=view, selected=gone, open=f'["{gone}"]')
+    expect(tab.root.locator("[data-kind=input]")).to_be_visible()
+    expect(tab.details).to_contain_text("The whole graph")
+    expect(tab.root.get_by_role("alert")).to_have_count(0)

@@ -10,7 +10,7 @@ from tests.corpus import ALL_CASES, converted, expected
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.flow import in_flow_order
 from tftrt_board.catalog import load_run
-from tftrt_board.model.graph import Engine, Graph, Op, Tensor
+from tftrt_board.model.graph import LOWERED, Engine, Graph, Op, Tensor
 from tftrt_board.model.run import Run
 from tftrt_board.model.stored import StoredModel
 from tftrt_board.views.graph.hierarchy import VIEWS
@@ -32,8 +32,14 @@ def check_partition(analysis, view, levels):
     boxes = {box["id"]: box for level in levels.values() for box in level["boxes"]}
     assert len(boxes) == sum(len(level["boxes"]) for level in levels.values())
     ops = [op for op in analysis.graph.ops.values() if not op.is_plumbing]
+    controls = [box for box_id, box in boxes.items() if box_id.startswith("control:")]
+    folded = {op_id for box in controls for op_id in nodes[box["start"] : box["end"]]}
     for op in ops:
-        assert boxes[f"op:{op.id}"]["placement"] == ("tensorrt" if op.engine else "native")
+        if op.id in folded:
+            assert op.type in LOWERED or op.type.endswith("While")
+        else:
+            assert op.type not in ("Enter", "Exit", "LoopCond", "NextIteration", "While", "StatelessWhile")
+            assert boxes[f"op:{op.id}"]["placement"] == ("tensorrt" if op.engine else "native")
     boxes["root"] = {"start": 0, "end": len(nodes), "ops": len(ops)}
     for box_id, level in levels.items():
         assert len(level["boxes"]) <= 150
@@ -46,7 +52,7 @@ def check_edges_run_forward(levels):
     for level in levels.values():
         place = {box["id"]: index for index, box in enumerate(level["boxes"])}
         for edge in level["edges"]:
-            if edge["kind"] != "loop" and edge["from"] in place and edge["to"] in place:
+            if edge["from"] in place and edge["to"] in place:
                 assert place[edge["from"]] < place[edge["to"]]
 
 
@@ -65,6 +71,7 @@ def check_views(analysis):
         levels = every_level(analysis, view)
         check_partition(analysis, view, levels)
         check_edges_go_on_inside(levels)
+        assert all(edge["kind"] != "loop" for level in levels.values() for edge in level["edges"])
         if view == "segments":
             check_edges_run_forward(levels)
     placed = Counter()
@@ -129,14 +136,16 @@ def test_bert_alternates_between_blocks_and_engines():
 
 
 def test_engines_with_the_same_ops_stack():
-    boxes = root_boxes("tf1.15-ssd")
+    levels = every_level(load_run(converted("tf1.15-ssd")), "segments")
+    boxes = [*levels["root"]["boxes"], *levels["loop:Postprocessor/map/while"]["boxes"]]
     assert sorted(box["engines"] for box in boxes if box["kind"] == "engine") == [1, 1, 1, 180]
 
 
 def test_layers_are_the_authors_scopes_with_their_shares():
     levels = levels_view(load_run(converted("tf2.13-bert")), "layers", ["root"])
     assert levels["root"]["open_at_first"] == ["scope:bert"]
-    ffn = next(box for box in levels["scope:bert"]["boxes"] if box["label"] == "layer_0_ffn")
+    layer = levels_view(load_run(converted("tf2.13-bert")), "layers", ["prefix:bert/layer_0"])
+    ffn = next(box for box in layer["prefix:bert/layer_0"]["boxes"] if box["label"] == "layer_0_ffn")
     assert (ffn["placement"], ffn["ops_in_engines"]) == ("mixed", 6)
 
 

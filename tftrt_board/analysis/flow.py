@@ -5,16 +5,22 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Dict, Iterator, List, Optional, Sequence, Set, Tuple
+from typing import Callable, Dict, Iterator, List, Mapping, Optional, Sequence, Set, Tuple
 
+from tftrt_board.analysis.loops.nesting import (
+    BACK_EDGES,
+    EXITS,
+    MERGES,
+    SWITCHES,
+    WHILES,
+    Nesting,
+    find_nesting,
+    steering_of,
+)
 from tftrt_board.model.errors import InputError
-from tftrt_board.model.graph import Graph, Op
+from tftrt_board.model.graph import Graph, Op, Tensor
+from tftrt_board.model.memo import memoized
 
-_BACK_EDGES = frozenset({"NextIteration", "RefNextIteration"})
-_DEPTH_CHANGES = {"Enter": 1, "RefEnter": 1, "Exit": -1, "RefExit": -1}
-_EXITS = frozenset({"Exit", "RefExit"})
-_MERGES = frozenset({"Merge", "RefMerge"})
-_SWITCHES = frozenset({"Switch", "RefSwitch"})
 _UNIT = "\0"  # marks an engine among op ids
 
 
@@ -27,29 +33,36 @@ def predecessors(graph: Graph) -> Dict[str, List[str]]:
     ends_by_loop: Dict[str, List[str]] = defaultdict(list)
     exits = []
     for op in ops.values():
-        if op.type in _MERGES:
-            before[op.id] = [name for name in before[op.id] if ops[name].type not in _BACK_EDGES]
-        elif op.type in _EXITS:
+        if op.type in MERGES:
+            before[op.id] = [name for name in before[op.id] if ops[name].type not in BACK_EDGES]
+        elif op.type in EXITS:
             exits.append(op)
-        elif op.type in _SWITCHES and (loop := _loop_of(op, ops)) is not None:
+        elif op.type in SWITCHES and (loop := steering_of(op, ops)) is not None:
             merge = ops[op.inputs[0].op]
-            ends_by_loop[loop] += (tensor.op for tensor in merge.inputs if ops[tensor.op].type in _BACK_EDGES)
+            ends_by_loop[loop] += (tensor.op for tensor in merge.inputs if ops[tensor.op].type in BACK_EDGES)
         if op.control_inputs:
             before[op.id] += sorted(op.control_inputs)
     for op in exits:
-        loop = _loop_of(ops[op.inputs[0].op], ops) if op.inputs else None
+        loop = steering_of(ops[op.inputs[0].op], ops) if op.inputs else None
         before[op.id] += sorted(ends_by_loop.get(loop or "", ()))
     return before
 
 
-def _loop_of(op: Op, ops: Dict[str, Op]) -> Optional[str]:
-    """The LoopCond that steers a Switch."""
-    if op.type in _SWITCHES and len(op.inputs) == 2 and ops[op.inputs[1].op].type == "LoopCond":
-        return op.inputs[1].op
-    return None
+@memoized
+def nesting_of(graph: Graph) -> Nesting:
+    return find_nesting(graph.ops, predecessors(graph))
 
 
-def _post_order(before: Dict[str, List[str]]) -> List[str]:
+def source_of(ops: Mapping[str, Op], tensor: Tensor, hands_on: Callable[[Op], bool]) -> Tensor:
+    """Where a tensor comes from, past the ops that only hand on their first input."""
+    seen = set()  # a damaged graph can have a cycle
+    while hands_on(op := ops[tensor.op]) and op.inputs and op not in seen:
+        seen.add(op)
+        tensor = op.inputs[0]
+    return tensor
+
+
+def post_order(before: Dict[str, List[str]]) -> List[str]:
     """Depth first from the sinks, which keeps a layer's ops together."""
     sinks = before.keys() - set(chain.from_iterable(before.values()))
     order: List[str] = []
@@ -81,12 +94,12 @@ def in_flow_order(graph: Graph) -> Graph:
     for unit, names in members.items():
         inside = set(names)
         inner = {name: [source for source in before[name] if source in inside] for name in names}
-        names[:] = _post_order(inner)
+        names[:] = post_order(inner)
         steps[unit] = [source for name in names for source in before[name] if source not in inside]
         steps.update(dict.fromkeys(names, [unit]))
     ordered: Dict[str, Op] = {}
     engines = {}
-    for step in _post_order(steps):
+    for step in post_order(steps):
         if step in members:
             engines[step[1:]] = replace(graph.engines[step[1:]], members=members[step])
             ordered.update((name, ops[name]) for name in members[step])
@@ -98,7 +111,7 @@ def in_flow_order(graph: Graph) -> Graph:
 
 def model_order(graph: Graph) -> List[Op]:
     """A flow order that takes no notice of engines, and so is the same under any settings."""
-    return [graph.ops[name] for name in _post_order(predecessors(graph))]
+    return [graph.ops[name] for name in post_order(predecessors(graph))]
 
 
 def _refuse_cycles(ordered: Dict[str, Op], before: Dict[str, List[str]]) -> None:
@@ -144,21 +157,10 @@ def trace_flow(graph: Graph) -> Flow:
         step = came_from[step]
     sides = [ops[name].engine is not None for name in path if ops[name].engine or not ops[name].is_plumbing]
     switches = sum(left != right for left, right in zip(sides, sides[1:]))
-    return Flow(stages, path[::-1], sum(sides), switches, _loop_members(graph, before))
+    return Flow(stages, path[::-1], sum(sides), switches, _repeated(graph))
 
 
-def _loop_members(graph: Graph, before: Dict[str, List[str]]) -> Set[str]:
-    depth: Dict[str, int] = {}
-    for op in graph.ops.values():
-        level = 0
-        for source in before[op.id]:
-            if source in depth and depth[source] > level:
-                level = depth[source]
-        level += _DEPTH_CHANGES.get(op.type, 0)
-        if level > 0:
-            depth[op.id] = level
-    members = set(depth)
-    for op in reversed(graph.ops.values()):  # an owner follows its functions' ops
-        if op.owner is not None and (op.owner in members or graph.ops[op.owner].type.endswith("While")):
-            members.add(op.id)
-    return members
+def _repeated(graph: Graph) -> Set[str]:
+    """The ops that run in each iteration of some loop."""
+    ops, run_once = graph.ops, EXITS | WHILES
+    return {name for name, loop in nesting_of(graph).items() if loop.parent or ops[name].type not in run_once}

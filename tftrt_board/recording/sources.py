@@ -8,7 +8,7 @@ from __future__ import annotations
 import dataclasses
 import os
 import sys
-from typing import Any, Optional
+from typing import Any, List, Mapping, Optional
 
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.release import LAST_TENSORFLOW, parse_release
@@ -97,9 +97,18 @@ def _from_function(function: Any, key: str) -> StoredModel:
     call.attr["f"].func.name = os.fsdecode(function.name)
     model.signatures[key] = Signature(
         {tensor.op.name: f"{name}:0" for tensor, name in zip(function.inputs[:fed], inputs)},
-        {tensor.op.name: f"call:{port}" for port, tensor in enumerate(function.outputs)},
+        {name: f"call:{port}" for port, name in enumerate(_output_keys(function))},
     )
     return model
+
+
+def _output_keys(function: Any) -> List[str]:
+    """A signature returns a flat dict, whose tensors TensorFlow lists in the order of their keys."""
+    returned = function.structured_outputs
+    is_flat = isinstance(returned, Mapping) and all(hasattr(value, "dtype") for value in returned.values())
+    if is_flat and len(returned) == len(function.outputs):
+        return [str(key) for key in sorted(returned)]
+    return [tensor.op.name for tensor in function.outputs]
 
 
 def _from_live_graph(graph_def: Any) -> StoredModel:

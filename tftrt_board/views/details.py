@@ -8,17 +8,18 @@ from typing import Dict, Iterable, List, Optional, Sequence, Tuple, TypedDict
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.counts import percent
 from tftrt_board.analysis.engine_layers.described import DescribedLayer
-from tftrt_board.analysis.wording import duration, listing
+from tftrt_board.analysis.wording import duration, listing, plural
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import BuiltEngine, Engine, Op, Tensor, TensorSpec
 from tftrt_board.model.limits import describe_bytes
 from tftrt_board.model.run import RunKind
 from tftrt_board.views.attributes import readable_attributes
 from tftrt_board.views.findings import ReasonJson, reason_text, reason_view
-from tftrt_board.views.graph.box import ROOT, Box, Placement, op_box_id, op_placement
+from tftrt_board.views.graph.box import ROOT, Box, LoopBox, LoopControl, Placement, op_box_id, op_placement
 from tftrt_board.views.graph.hierarchy import Hierarchy, hierarchy_of
 from tftrt_board.views.graph.labels import Labels
 from tftrt_board.views.graph.levels import spec_text
+from tftrt_board.views.graph.loops import homes_of, machinery_of, trips_of
 from tftrt_board.views.measures import built_layers, time_of, work_of
 from tftrt_board.views.names import computing_ops, names_of
 from tftrt_board.views.rewrites import made_by
@@ -30,6 +31,12 @@ _YES_OR_NO: Dict[Optional[bool], str] = {True: "yes", False: "no"}
 _UNKNOWN_CONTENTS = (
     "This file does not hold the engine's contents: early versions of TF-TRT kept only TensorRT's plan. "
     "A conversion with a newer TensorFlow shows them."
+)
+_COUNTED_ONCE = "Its ops and FLOPs are counted once, not for each iteration."
+_ENGINES_IN_LOOP = " Its engines are launched in every iteration that reaches them."
+_LOOP_CONTROL = (
+    "These ops carry the loop's values in, on to the next iteration, and out. The edges into the body are "
+    "drawn through them."
 )
 
 
@@ -74,6 +81,10 @@ def details_view(analysis: Analysis, view: str, box_id: str) -> DetailsJson:
     details = _group_of_ops(analysis, hierarchy, box)
     if kind == "engine":
         return _engine(analysis, hierarchy.graph.engines[name], details)
+    if isinstance(box, LoopBox):
+        return _loop(analysis, box, details)
+    if isinstance(box, LoopControl):
+        return {**details, "note": _LOOP_CONTROL, "layers": []}
     return details
 
 
@@ -85,7 +96,7 @@ def _link(analysis: Analysis, op: Op, tensor: Optional[Tensor]) -> LinkJson:
     return {
         "id": op_box_id(op),
         "name": op.name,
-        "label": names_of(analysis).short(op.name),
+        "label": names_of(analysis).of_op(op),
         "spec": spec_text(analysis, tensor) if tensor else "control input",
     }
 
@@ -112,15 +123,20 @@ def _node(analysis: Analysis, op: Op, engine: Optional[str], measures: _Facts) -
     graph = analysis.graph
     consumers = [graph.ops[op_id] for op_id in dict.fromkeys(graph.consumers[op.id])]
     readings = [(reader, tensor) for reader in consumers for tensor in reader.inputs if tensor.op == op.id]
+    output, loop = graph.output_names.get(op.id), homes_of(graph).get(op.id)
+    is_only_an_output = output is not None and op.is_plumbing
     facts: _Facts = [
+        ("Signature's output", output),
+        ("Op type", op.type if is_only_an_output else None),
         ("Gives", listing([text for text in map(str, analysis.specs.get(op.id, ())) if text], 6)),
         ("Device", op.device),
         ("Inside", op.owner and names_of(analysis).short(op.owner)),
+        ("Loop", names_of(analysis).short(loop.name) if loop and loop.steering.id != op.owner else None),
         ("Made by", made_by(analysis, op.id)),
         *measures,
     ]
     return {
-        "title": op.type,
+        "title": names_of(analysis).of_op(op) if is_only_an_output else op.type,
         "name": op.name,
         "placement": op_placement(op),
         "engine": engine,
@@ -220,6 +236,29 @@ def _engine(analysis: Analysis, engine: Engine, as_group: DetailsJson) -> Detail
         "inputs": _producers(analysis, engine.inputs),
         "outputs": _producers(analysis, engine.outputs),
         "attrs": readable_attributes(engine.attrs),
+    }
+
+
+def _loop(analysis: Analysis, box: LoopBox, as_group: DetailsJson) -> DetailsJson:
+    trips = trips_of(analysis, box.loop)
+    inner = sum(loop.parent is box.loop for loop in set(homes_of(analysis.graph).values()))
+    facts: _Facts = [
+        ("Iterations", "not known from the graph" if trips is None else f"{trips:,}"),
+        ("Form", "a While op" if box.loop.is_functional else "Enter and Exit ops"),
+        ("Loops inside", f"{inner:,}" if inner else None),
+        *as_group["facts"],
+        ("Loop control", plural(box.children[-1].ops, "op")),
+    ]
+    note = _COUNTED_ONCE + (_ENGINES_IN_LOOP if box.engines_inside else "")
+    machinery = machinery_of(analysis.graph).ops
+    body = computing_ops(op for op in box.wired_ops() if op.id not in machinery)
+    return {
+        **as_group,
+        "title": "Loop",
+        "note": note,
+        "facts": _known(facts),
+        "layers": list(Counter(map(names_of(analysis).layer, body)).items()),
+        "op_types": Counter(op.type for op in body).most_common(),
     }
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from typing import Iterable, Sequence
+from typing import Iterable, Mapping, Sequence
 
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.wording import shared_length
@@ -25,7 +25,8 @@ def authored(name: str) -> str:
 class Names:
     """Drops the scopes of calls, and the model's own, which nearly every op is in."""
 
-    def __init__(self, ops: Sequence[Op]) -> None:
+    def __init__(self, ops: Sequence[Op], outputs: Mapping[str, str]) -> None:
+        self._outputs = outputs
         sample = ops[:: len(ops) // _SAMPLE + 1]
         scopes = Counter("".join(authored(op.name).partition("/")[:2]) for op in sample)
         scope, count = scopes.most_common(1)[0] if scopes else ("", 0)
@@ -36,6 +37,10 @@ class Names:
         if name.startswith(self._model_scope):
             return name[len(self._model_scope) :] or name
         return name
+
+    def of_op(self, op: Op) -> str:
+        """An output goes by the signature's name for it."""
+        return self._outputs.get(op.id) or self.short(op.name)
 
     def layer(self, op: Op) -> str:
         short = self.short(op.name)
@@ -53,7 +58,13 @@ class Names:
 
 @memoized
 def names_of(analysis: Analysis) -> Names:
-    return Names(computing_ops(analysis.graph.ops.values()))
+    return Names(computing_ops(analysis.graph.ops.values()), analysis.graph.output_names)
+
+
+def shared_start(names: Sequence[Sequence[str]]) -> list[str]:
+    """The parts that all of some split names begin with."""
+    first, last = min(names, key=tuple, default=()), max(names, key=tuple, default=())
+    return list(first[: shared_length(first, last)])
 
 
 def computing_ops(nodes: Iterable[Op]) -> list[Op]:

@@ -118,21 +118,26 @@ function Selection({
   );
 }
 
-function Overview({ details, settings }: { details: DetailsJson; settings: SummaryJson["settings"] }) {
+function Overview({ settings }: { settings: SummaryJson["settings"] }) {
+  const answer = useRoute("details", settled.value ? { id: ROOT, view: view.value } : null);
   return (
-    <>
-      <h2>{details.title}</h2>
-      <Body details={details} />
-      {Object.keys(settings).length > 0 && (
-        <details>
-          <summary>The converter's settings</summary>
-          <Facts facts={Object.entries(settings)} />
-        </details>
+    <Loaded answer={answer}>
+      {(details) => (
+        <>
+          <h2>{details.title}</h2>
+          <Body details={details} />
+          {Object.keys(settings).length > 0 && (
+            <details>
+              <summary>The converter's settings</summary>
+              <Facts facts={Object.entries(settings)} />
+            </details>
+          )}
+          <Section title="Getting around">
+            <Facts facts={SHORTCUTS} />
+          </Section>
+        </>
       )}
-      <Section title="Getting around">
-        <Facts facts={SHORTCUTS} />
-      </Section>
-    </>
+    </Loaded>
   );
 }
 
@@ -145,19 +150,17 @@ export function DetailsPane({
 }) {
   const id = selected.value;
   // An op's details are the same in both views.
-  const query = id?.startsWith("op:") ? { id } : { id: id ?? ROOT, view: view.value };
-  const answer = useRoute("details", settled.value ? query : null);
+  const query = id?.startsWith("op:") ? { id } : { id, view: view.value };
+  const answer = useRoute("details", settled.value && id !== undefined ? query : null);
+  // A link can select what the run no longer has. Any other failure befalls the overview too, and shows there.
+  const isSelected = id !== undefined && answer.error === undefined;
   return (
     <aside class="details" aria-label="Details" key={id}>
-      <Loaded answer={answer}>
-        {(details) =>
-          id === undefined ? (
-            <Overview details={details} settings={summary?.settings ?? {}} />
-          ) : (
-            <Selection id={id} details={details} picture={picture} />
-          )
-        }
-      </Loaded>
+      {isSelected ? (
+        <Loaded answer={answer}>{(details) => <Selection {...{ id, details, picture }} />}</Loaded>
+      ) : (
+        <Overview settings={summary?.settings ?? {}} />
+      )}
     </aside>
   );
 }

@@ -12,6 +12,7 @@ import {
   shorten,
   TEXT_INSET,
   textRoom,
+  textStart,
   textWidth,
 } from "./measure";
 import type { Painter } from "./paint";
@@ -27,6 +28,8 @@ export interface Dressing {
 }
 
 const BAR_HEIGHT = 4;
+// An arrow that runs in a circle.
+const LOOP_SIGN = "M25.6 22.5a7 7 0 1 1-1.5-6.5M25 11.5v5h-5";
 
 function PartsBar({ parts, width }: { parts: BarPart[]; width: number }) {
   const total = parts.reduce((sum, part) => sum + part.value, 0);
@@ -84,7 +87,7 @@ function drawFace({ box, width, inner }: PlacedBox, dressing: Dressing) {
   if (hits > 1 && !inner) tags.push(["hits", `${hits}`]);
   const isEnd = box.kind === "input" || box.kind === "output";
   const shape = { width, height: HEADER_HEIGHT, rx: isEnd ? HEADER_HEIGHT / 2 : 5 };
-  const text = isEnd ? { x: width / 2, "text-anchor": "middle" } : { x: TEXT_INSET };
+  const text = isEnd ? { x: width / 2, "text-anchor": "middle" } : { x: textStart(box) };
   const room = textRoom(box, width);
   const lift = parts ? 2 : 0;
   return (
@@ -102,6 +105,7 @@ function drawFace({ box, width, inner }: PlacedBox, dressing: Dressing) {
       <rect class="base" {...shape} />
       <rect class="tint" {...shape} fill-opacity={strength} />
       <g class="words" key={Boolean(inner)}>
+        {box.kind === "loop" && <path class="sign" d={LOOP_SIGN} />}
         <text class="label" {...text} y={box.detail ? 19 - lift : 26}>
           {shorten(box.label, LABEL_FONT, room)}
         </text>

@@ -4,6 +4,7 @@ import type { BoxJson } from "../data/generated";
 export const HEADER_HEIGHT = 44;
 export const TEXT_INSET = 11;
 export const BUTTON_WIDTH = 26;
+const SIGN_WIDTH = 24;
 const MAX_DETAIL_WIDTH = { group: 270, op: 170 };
 const MAX_LABEL_WIDTH = 300;
 
@@ -26,8 +27,13 @@ export function shorten(text: string, font: string, room: number): string {
   return `${text.slice(0, keep)}…${text.slice(-keep)}`;
 }
 
+/** Where a box's text starts. A loop has its sign before that. */
+export function textStart(box: BoxJson): number {
+  return TEXT_INSET + (box.kind === "loop" ? SIGN_WIDTH : 0);
+}
+
 export function textRoom(box: BoxJson, width: number): number {
-  return width - 2 * TEXT_INSET - (box.children ? BUTTON_WIDTH : 0);
+  return width - textStart(box) - TEXT_INSET - (box.children ? BUTTON_WIDTH : 0);
 }
 
 export function closedSize(box: BoxJson): [width: number, height: number] {

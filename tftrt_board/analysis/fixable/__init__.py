@@ -45,7 +45,7 @@ def _saying_so(reason: Reason, rewrite: Rewrite) -> Reason:
 
 
 def _rewrites(stuck: Mapping[str, Op], graph: Graph, sites: Sites) -> Iterator[Tuple[str, Rewrite]]:
-    loops = Loops(graph, sites)
+    loops = Loops(sites.shapes)
     calls_of_xla = _calls_that_need_xla(graph) if any(op.call for op in stuck.values()) else set()
     for op in stuck.values():
         if op.id in loops.kept_whole or op.call in calls_of_xla or "CPU" in op.device.upper():

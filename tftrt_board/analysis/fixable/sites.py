@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Dict, List, NamedTuple, Optional, Tuple
 
+from tftrt_board.analysis.flow import source_of
 from tftrt_board.analysis.shapes import Shapes
 from tftrt_board.analysis.shapes.dims import Dim, Symbol, certain_size, settle
 from tftrt_board.fixing.standalone.rules import Rewrite, matching_rule
@@ -88,9 +89,5 @@ class Sites:
         inputs = [_GraphValue(self, self.source(tensor)) for tensor in op.inputs]
         return Site(op.type, inputs, op.attrs, self._tensorflow, used)
 
-    def source(self, tensor: Tensor, through: Tuple[str, ...] = _PASS_THROUGH) -> Tensor:
-        seen = set()  # a damaged graph can have a cycle
-        while (op := self._ops[tensor.op]).type in through and op.inputs and op not in seen:
-            seen.add(op)
-            tensor = op.inputs[0]
-        return tensor
+    def source(self, tensor: Tensor) -> Tensor:
+        return source_of(self._ops, tensor, lambda op: op.type in _PASS_THROUGH)

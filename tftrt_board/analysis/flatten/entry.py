@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any, Dict, Iterable, Iterator, List, Mapping, NamedTuple, Optional, Sequence, Set, Tuple
 
 from tftrt_board.model.attrs import Attrs
@@ -14,6 +15,10 @@ from tftrt_board.model.stored import Signature, StoredModel
 CALL_OPS = frozenset({"PartitionedCall", "StatefulPartitionedCall"})
 _NOT_INLINED = ("_XlaMustCompile", "_noinline")
 _CONVERTED_FUNCTION = "__inference_pruned"
+_NO_KEY = re.compile(
+    r"Identity(_\d+)?"
+)  # what a recorded function's results are called when they have no keys
+_PORT = re.compile(r":(\d{1,9})$")
 
 
 class Library:
@@ -121,6 +126,9 @@ class Entry(NamedTuple):
     nodes: Sequence[Any]
     outputs: Sequence[str] = ()  # of top-level nodes, where a signature names them
     feeds: Sequence[Any] = ()  # the top-level node behind each of the function's arguments
+    result_names: Sequence[
+        Tuple[int, str]
+    ] = ()  # the place of a result or output, and a signature's key for it
 
 
 def node_name(reference: str) -> str:
@@ -137,15 +145,26 @@ def entries(model: StoredModel, library: Library) -> Dict[Optional[str], Entry]:
     by_name = {node.name: node for node in nodes}
     calls = {key: _signature_call(signature, by_name) for key, signature in signatures.items()}
     if all(call is not None for call in calls.values()):
-        return {key: _function_entry(call, by_name, library) for key, call in calls.items()}
-    outputs = sorted({name for signature in signatures.values() for name in signature.outputs.values()})
-    return {None: Entry(None, _ancestors(outputs, by_name), outputs)}
+        named = {
+            key: signature.outputs for key, signature in model.signatures.items()
+        }  # none that is implied
+        return {
+            key: _function_entry(call, named.get(key, {}), by_name, library) for key, call in calls.items()
+        }
+    return {None: _top_level_entry(signatures.values(), by_name)}
 
 
 def part_of(shared: Entry, signature: Signature) -> Entry:
     """What one of a TF1 model's signatures needs of the graph that they share."""
-    outputs = sorted(set(signature.outputs.values()))
-    return Entry(None, _ancestors(outputs, {node.name: node for node in shared.nodes}), outputs)
+    return _top_level_entry([signature], {node.name: node for node in shared.nodes})
+
+
+def _top_level_entry(signatures: Iterable[Signature], by_name: Dict[str, Any]) -> Entry:
+    named = [(tensor, key) for signature in signatures for key, tensor in signature.outputs.items()]
+    outputs = sorted({tensor for tensor, _ in named})
+    places = {tensor: place for place, tensor in enumerate(outputs)}
+    result_names = [(places[tensor], key) for tensor, key in named]
+    return Entry(None, _ancestors(outputs, by_name), outputs, result_names=result_names)
 
 
 def _implied_signatures(nodes: Sequence[Any], library: Library) -> Dict[str, Signature]:
@@ -168,13 +187,56 @@ def _signature_call(signature: Signature, by_name: Dict[str, Any]) -> Optional[A
     return node if all(feed is None or not feed.input or feed.op in PLUMBING for feed in feeds) else None
 
 
-def _function_entry(call: Any, by_name: Dict[str, Any], library: Library) -> Entry:
+def _function_entry(
+    call: Any, outputs: Mapping[str, str], by_name: Dict[str, Any], library: Library
+) -> Entry:
     function = library.unwrap([call]) or library.callee(call)
     assert function is not None
     feeds = [by_name.get(node_name(reference)) for reference in call.input if not reference.startswith("^")]
+    places = _places_among_results(call, outputs, function, library)
     return Entry(
-        function, function.node_def, feeds=feeds if len(feeds) == len(function.signature.input_arg) else ()
+        function,
+        function.node_def,
+        feeds=feeds if len(feeds) == len(function.signature.input_arg) else (),
+        result_names=[(place, key) for key, place in places.items()],
     )
+
+
+def _places_among_results(
+    call: Any, outputs: Mapping[str, str], function: Any, library: Library
+) -> Dict[str, int]:
+    """For each key, which of `function`'s results it is. The wrappers between may change their order."""
+    places = {key: _port(tensor) for key, tensor in outputs.items() if not _NO_KEY.fullmatch(key)}
+    for _ in range(MAX_CALL_DEPTH):
+        wrapper = library.callee(call)
+        if wrapper is None:
+            break
+        results = [wrapper.ret.get(result.name, "") for result in wrapper.signature.output_arg]
+        places = {key: place for key, place in places.items() if place < len(results)}
+        if wrapper.signature.name == function.signature.name:
+            return places
+        by_name = {node.name: node for node in wrapper.node_def}
+        call = next((node for node in by_name.values() if node.op in CALL_OPS), None)
+        if call is None:
+            break
+        sources = {key: _past_identities(results[place], by_name) for key, place in places.items()}
+        places = {key: _port(source) for key, source in sources.items() if node_name(source) == call.name}
+    return {}
+
+
+def _past_identities(reference: str, by_name: Dict[str, Any]) -> str:
+    for _ in range(MAX_CALL_DEPTH):
+        node = by_name.get(node_name(reference))
+        if node is None or node.op != "Identity" or not node.input:
+            break
+        reference = node.input[0]
+    return reference
+
+
+def _port(reference: str) -> int:
+    """Of a call's output, which is "call:1" at the top level and "call:output:1" in a function."""
+    port = _PORT.search(reference)
+    return int(port[1]) if port else 0
 
 
 def served_top_level(model: StoredModel) -> Sequence[Any]:

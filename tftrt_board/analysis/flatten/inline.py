@@ -72,7 +72,17 @@ class Inliner:
         self._bypass_opened()
         outputs = dict.fromkeys(self._resolve(tensor).op for tensor in results + self._returned)
         added_later = frozenset(self._ops.keys() - self._converted if self._converted else ())
-        return Graph(self._ops, self._engines, outputs=list(outputs), added_later=added_later)
+        names = self._output_names(entry, results)
+        return Graph(
+            self._ops, self._engines, outputs=list(outputs), output_names=names, added_later=added_later
+        )
+
+    def _output_names(self, entry: Entry, results: Sequence[Tensor]) -> Dict[str, str]:
+        """An op that gives several outputs has all their names."""
+        keys: Dict[str, Set[str]] = {}
+        for place, key in entry.result_names:
+            keys.setdefault(self._resolve(results[place]).op, set()).add(key)
+        return {op_id: ", ".join(sorted(names)) for op_id, names in keys.items()}
 
     def _inline(self, body: Body, site: _Site) -> List[Tensor]:
         if len(site.inputs) < len(body.arguments):

@@ -24,7 +24,7 @@ def with_engines(run: Run, shapes: Shapes, segments: Sequence[Segment], use_dyna
         engine_of.update(dict.fromkeys(segment.ops, name))
     ops = _Placement(before, engine_of).ops
     outputs = [name for name in before.outputs if name in ops]
-    graph = in_flow_order(Graph(ops, engines, before.inputs, outputs))
+    graph = in_flow_order(Graph(ops, engines, before.inputs, outputs, before.output_names))
     _connect(graph, [name for name in engines if name not in before.engines], shapes)
     return graph
 

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import operator
 from typing import Dict, List, Literal, Optional, Sequence, Set, Tuple
 
+from tftrt_board.analysis.flow import nesting_of
+from tftrt_board.analysis.loops.nesting import Loop
 from tftrt_board.model.graph import ENGINE_OP, PLUMBING, Graph, Op
 
-BoxKind = Literal["op", "input", "output", "engine", "native", "scope", "section"]
+BoxKind = Literal["op", "input", "output", "engine", "native", "scope", "section", "loop"]
 Placement = Literal["tensorrt", "native", "mixed"]
 
 ROOT = "root"
 UNUSED = "unused"  # the box around constants that nothing reads
 
 _SOURCES = frozenset({"Const", "NoOp", "Placeholder", "VarHandleOp", "VariableV2"})
+_PRODUCER = operator.attrgetter("op")  # of a tensor; several times quicker than a generator
 _MOST_ENDS = 12  # more inputs or outputs than this are drawn as ordinary ops
 
 
@@ -29,6 +33,7 @@ class Box:
         self.id = id
         self.kind = kind
         self.name = name  # of the op, engine or scope; a stack of engines has none
+        self.scope = name  # what the labels of the boxes inside it need not repeat
         self.children = children
         self.op = op
         self.folded: Sequence[Op] = ()
@@ -52,6 +57,42 @@ class Box:
         if self.ops_in_engines == self.ops:
             return "tensorrt"
         return "mixed" if self.ops_in_engines or self.unknown_engines else "native"
+
+    def wired_ops(self) -> List[Op]:
+        """Its nodes, less the folded constants, which draw no edges."""
+        if self.op is not None:
+            return [self.op]
+        return [op for child in self.children for op in child.wired_ops()]
+
+
+class LoopBox(Box):
+    """Its children are its body, and last its `LoopControl`."""
+
+    def __init__(self, id: str, loop: Loop, children: Sequence[Box], name: str) -> None:
+        super().__init__(id, "loop", children, name=name)
+        self.loop = loop
+
+    @property
+    def engines_inside(self) -> int:
+        """Also in the Layers view, which has no boxes for them."""
+        return self.engines or len({op.engine for op in self.wired_ops()} - {None})
+
+
+class LoopControl(Box):
+    """A loop's LoopCond or While, with the rest of its machinery folded in.
+
+    What the body hands to the next iteration ends here, and the loop's results start here.
+    """
+
+    def __init__(self, id: str, loop: Loop, leaves: Sequence[Box]) -> None:
+        super().__init__(id, "native", op=loop.steering)
+        self._machinery = [op for leaf in leaves for op in leaf.wired_ops()]
+        others = (op for op in self._machinery if op is not loop.steering)
+        self.folded = [*others, *(op for leaf in leaves for op in leaf.folded)]
+        self.ops = sum(leaf.ops for leaf in leaves)
+
+    def wired_ops(self) -> List[Op]:
+        return self._machinery
 
 
 def op_placement(op: Op) -> Placement:
@@ -99,7 +140,7 @@ def _constants(graph: Graph) -> Set[str]:
     for op in graph.ops.values():
         if op.type not in PLUMBING or op.id in inputs:
             continue
-        is_constant = all(tensor.op in found for tensor in op.inputs) if op.inputs else op.type in _SOURCES
+        is_constant = found.issuperset(map(_PRODUCER, op.inputs)) if op.inputs else op.type in _SOURCES
         if is_constant:
             found.add(op.id)
     return found
@@ -110,7 +151,7 @@ def _hosts(graph: Graph, constants: Set[str]) -> Dict[str, str]:
     hosts: Dict[str, str] = {}
     for op in reversed(graph.ops.values()):
         host = hosts.get(op.id, op.id)
-        for source in (*(tensor.op for tensor in op.inputs), *op.control_inputs):
+        for source in (*map(_PRODUCER, op.inputs), *op.control_inputs):
             if source in constants and graph.ops[source].engine in (None, op.engine):
                 hosts[source] = host
     return hosts
@@ -126,6 +167,7 @@ def _ends(graph: Graph, hosts: Dict[str, str]) -> Dict[str, BoxKind]:
         for op_id in graph.inputs
         if all(tensor.op in hosts for tensor in ops[op_id].inputs) and not ops[op_id].control_inputs
     ]
+    used.update(nesting_of(graph))  # what ends in a loop is no end of the model
     outputs = [op_id for op_id in graph.outputs if op_id not in used and ops[op_id].is_plumbing]
     kinds: Dict[str, BoxKind] = {}
     if len(outputs) <= _MOST_ENDS:

@@ -20,9 +20,11 @@ from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import Graph, Op, Tensor
 from tftrt_board.model.memo import memoized, memoized_property
-from tftrt_board.views.graph.box import Box
+from tftrt_board.views.graph.box import Box, LoopControl
+from tftrt_board.views.graph.loops import machinery_of
 from tftrt_board.views.graph.scopes import group_by_scope
 from tftrt_board.views.graph.segments import group_by_segment
+from tftrt_board.views.graph.stages import Stages
 
 EdgeKind = Literal["data", "control", "loop"]
 
@@ -57,19 +59,24 @@ class Edge:
 
 
 class Hierarchy:
-    def __init__(self, graph: Graph, root: Box) -> None:
+    def __init__(self, graph: Graph, view: str, root: Box) -> None:
         self.graph = graph
+        self.view = view
         self.root = root
         self.boxes: Dict[str, Box] = {}
         self.nodes: List[Op] = []
         self._leaves: Dict[str, Box] = {}  # by `Op.id`; folded constants have none, and draw no edges
+        self._origins = machinery_of(graph).origins
         self._number(root)
 
     def _number(self, box: Box) -> None:
+        if box.id in self.boxes:  # as for a prefix that comes up again further on
+            box.id += f"#{len(self.boxes)}"
         self.boxes[box.id] = box
         box.start = len(self.nodes)
         if box.op is not None:
-            self._leaves[box.op.id] = box
+            for op in box.wired_ops():
+                self._leaves[op.id] = box
             self.nodes += (box.op, *box.folded)
         for child in box.children:
             self._number(child)
@@ -78,21 +85,26 @@ class Hierarchy:
     def nodes_of(self, box: Box) -> List[Op]:
         return self.nodes[box.start : box.end]
 
-    def _wires_into(self, op: Op) -> Iterator[Wire]:
-        ops, drawn = self.graph.ops, self._leaves
-        if op.id in drawn:
-            for tensor in op.inputs:
-                if tensor.op in drawn:
+    def _wires_into(self, box: Box) -> Iterator[Wire]:
+        """From outside it. They are drawn through a loop's machinery."""
+        ops, leaves, origins = self.graph.ops, self._leaves, self._origins
+        inside = range(box.start, box.end)
+        for op in self.nodes_of(box):
+            if op.id not in leaves:
+                continue
+            for read in op.inputs:
+                tensor = origins.get(read.op, read)
+                if tensor and tensor.op in leaves and leaves[tensor.op].start not in inside:
                     yield Wire(ops[tensor.op], op, tensor)
             for source in op.control_inputs:
-                if source in drawn:
+                if source in leaves and source not in origins and leaves[source].start not in inside:
                     yield Wire(ops[source], op, None)
 
     @memoized_property
     def _wires_from(self) -> Dict[str, List[Wire]]:
         wires: DefaultDict[str, List[Wire]] = defaultdict(list)
-        for op in self.nodes:
-            for wire in self._wires_into(op):
+        for leaf in dict.fromkeys(self._leaves.values()):
+            for wire in self._wires_into(leaf):
                 wires[wire.source.id].append(wire)
         return dict(wires)
 
@@ -100,8 +112,12 @@ class Hierarchy:
         return box.start <= self._leaves[op.id].start < box.end
 
     def wires_in(self, box: Box) -> Iterator[Wire]:
-        wires = (wire for op in self.nodes_of(box) for wire in self._wires_into(op))
-        return (wire for wire in wires if not self._is_inside(wire.source, box))
+        wires = self._wires_into(box)
+        if isinstance(box, LoopControl) and (loop := box.parent):
+            # All of a loop's inputs pass through it. Those that the body reads are drawn there.
+            shown = {wire.source for wire in self._wires_into(loop) if not self._is_inside(wire.target, box)}
+            return (wire for wire in wires if wire.source not in shown)
+        return wires
 
     def wires_out(self, box: Box) -> Iterator[Wire]:
         if box is self.root:
@@ -136,5 +152,6 @@ def hierarchy_of(analysis: Analysis, view: str) -> Hierarchy:
     if view not in VIEWS:
         raise InputError(f"There is no view {view!r}. The views are {' and '.join(VIEWS)}.")
     graph = analysis.graph
-    root = group_by_scope(graph) if view == "layers" else group_by_segment(graph, analysis.flow.stages)
-    return Hierarchy(graph, root)
+    if view == "layers":
+        return Hierarchy(graph, view, group_by_scope(graph))
+    return Hierarchy(graph, view, group_by_segment(graph, Stages(analysis)))

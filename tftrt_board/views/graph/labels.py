@@ -10,8 +10,9 @@ from tftrt_board.analysis.counts import percent
 from tftrt_board.analysis.wording import plural
 from tftrt_board.model.graph import Op
 from tftrt_board.model.run import RunKind
-from tftrt_board.views.graph.box import UNUSED, Box
+from tftrt_board.views.graph.box import UNUSED, Box, LoopBox, LoopControl
 from tftrt_board.views.graph.hierarchy import Hierarchy
+from tftrt_board.views.graph.loops import trips_of
 from tftrt_board.views.names import authored, computing_ops, engine_number, names_of
 
 _TYPES_NAMED = 3
@@ -24,13 +25,18 @@ def commonest_types(nodes: Sequence[Op]) -> str:
 
 class Labels:
     def __init__(self, analysis: Analysis, hierarchy: Hierarchy) -> None:
+        self._analysis = analysis
         self._names = names_of(analysis)
         self._hierarchy = hierarchy
         self._of_layers = analysis.kind is not RunKind.MODEL
 
     def of(self, box: Box) -> Tuple[str, str]:
-        if box.kind in ("input", "output"):
-            return self._names.short(box.name), box.kind
+        if box.op is not None and box.kind in ("input", "output"):
+            return self._names.of_op(box.op), box.kind
+        if isinstance(box, LoopBox):
+            return self._loop(box)
+        if isinstance(box, LoopControl):
+            return f"Loop control · {self._size(box)}", "repeats or ends the loop"
         if box.kind == "engine":
             return self._engine(box)
         if box.op is not None:
@@ -64,21 +70,34 @@ class Labels:
             return f"TensorRT · {self._size(box)}", box.name
         return f"TensorRT {engine_number(box.name)} · {self._size(box)}", self._names.span(nodes)
 
+    def _loop(self, box: LoopBox) -> Tuple[str, str]:
+        trips, engines = trips_of(self._analysis, box.loop), box.engines_inside
+        title = ["Loop"]
+        if trips is not None:
+            title.append(plural(trips, "iteration"))
+        if engines:
+            title.append(plural(engines, "engine"))
+        name = "/".join(self._names.short(box.name).split("/")[-3:])
+        return " · ".join(title), f"{name} · {self._size(box)}"
+
     def _op(self, box: Box, op: Op) -> Tuple[str, str]:
         if self._of_layers:
             return op.type, op.name
-        if _enclosing(box).kind != "scope":
+        output = self._hierarchy.graph.output_names.get(op.id)
+        if self._hierarchy.view != "layers" or _enclosing(box).id == UNUSED:
+            if output:
+                return op.type, f"output {output}"
             # The type has its own line, and the innermost scopes say the most.
             scopes = self._names.short(op.name).split("/")
             if scopes[-1] == op.type:
                 scopes.pop()
             return op.type, "/".join(scopes[-2:])
         label = op.type if op.engine is None else f"{op.type} · TensorRT {engine_number(op.engine)}"
-        name = _below_scope(box)
+        name = f"output {output}" if output else _below_scope(box)
         return label, "" if name == op.type else name
 
     def _section(self, box: Box, nodes: Sequence[Op]) -> Tuple[str, str]:
-        siblings = box.parent.children if box.parent else [box]
+        siblings = [each for each in box.parent.children if each.kind == "section"] if box.parent else [box]
         part = f"Part {siblings.index(box) + 1} of {len(siblings)}"
         size = plural(box.engines, "engine") if box.engines else self._size(box)
         title = commonest_types(nodes) if self._of_layers else self._names.span(nodes)
@@ -95,6 +114,9 @@ def _enclosing(box: Box) -> Box:
 
 
 def _below_scope(box: Box) -> str:
-    scope = _enclosing(box).name
+    around = _enclosing(box)
     name = box.name if box.op is None else authored(box.name)
-    return name[len(scope) + 1 :] if scope else name
+    for scope in (around.scope, around.name):  # a loop's are its body's, and its own
+        if name.startswith(f"{scope}/"):
+            return name[len(scope) + 1 :]
+    return name

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Dict, Iterable, List, Optional, Sequence, Tuple, TypedDict
+from typing import Dict, Iterable, List, Optional, Tuple, TypedDict
 
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.model.graph import Tensor
 from tftrt_board.model.memo import memoized
 from tftrt_board.model.run import RunKind
-from tftrt_board.views.graph.box import ROOT, Box, BoxKind, Placement
+from tftrt_board.views.graph.box import ROOT, Box, BoxKind, LoopBox, Placement
 from tftrt_board.views.graph.hierarchy import Edge, EdgeKind, Hierarchy, hierarchy_of
 from tftrt_board.views.graph.labels import Labels
+from tftrt_board.views.graph.order import producers_first
 
 _NEARLY_ALL = 0.95
 _MOST_DRAWN = 6000  # boxes, after "Open all"
@@ -107,8 +108,9 @@ def _level(analysis: Analysis, view: str, box: Box) -> LevelJson:
     labels = Labels(analysis, hierarchy_of(analysis, view))
     edges = _edges(analysis, view, box)
     is_lone_engine = analysis.kind is RunKind.ENGINE
+    links = [(edge.source, edge.target) for edge in edges if edge.kind != "loop"]
     return {
-        "boxes": [_box(child, labels) for child in _producers_first(box.children, edges)],
+        "boxes": [_box(child, labels) for child in producers_first(box.children, links)],
         "edges": [_edge(edge) for edge in edges],
         "open_at_first": _open_at_first(box, is_lone_engine) if box.id == ROOT else [],
     }
@@ -125,7 +127,7 @@ def _box(box: Box, labels: Labels) -> BoxJson:
         "name": box.name,
         "ops": int(box.ops),
         "ops_in_engines": int(box.ops_in_engines),
-        "engines": int(box.engines),
+        "engines": box.engines_inside if isinstance(box, LoopBox) else int(box.engines),
         "children": len(box.children),
         "start": box.start,
         "end": box.end,
@@ -137,26 +139,16 @@ def _edge(edge: Edge) -> EdgeJson:
     return {"from": edge.source.id, "to": edge.target.id, "kind": edge.kind, "crossing": crossing}
 
 
-def _producers_first(boxes: Sequence[Box], edges: Sequence[Edge]) -> List[Box]:
-    """Name scopes can feed each other; then the earliest box goes ahead."""
-    waiting: Dict[Box, set[Box]] = {box: set() for box in boxes}
-    for edge in edges:
-        if edge.source in waiting and edge.target in waiting and edge.kind != "loop":
-            waiting[edge.target].add(edge.source)
-    ordered: List[Box] = []
-    while waiting:
-        ready = (box for box, sources in waiting.items() if waiting.keys().isdisjoint(sources))
-        ordered.append(next(ready, next(iter(waiting))))
-        del waiting[ordered[-1]]
-    return ordered
-
-
 def _open_at_first(root: Box, is_lone_engine: bool) -> List[str]:
-    """The sections around the first engine. With none to show, the boxes that hold nearly everything."""
+    """The boxes around the first engine. With none to show, those that hold nearly everything.
+
+    A loop stays closed where there is an engine to show outside it.
+    """
 
     def is_worth_opening(box: Box) -> bool:
         if root.engines and not is_lone_engine:
-            return box.kind == "section" and box.engines > 0
+            hides_all = box.kind == "loop" and not _has_engine_outside_loops(box.parent or root)
+            return box.engines > 0 and (box.kind == "section" or hides_all)
         return box.ops >= _NEARLY_ALL * root.ops or (is_lone_engine and box.kind == "section")
 
     path, box = [], root
@@ -164,6 +156,12 @@ def _open_at_first(root: Box, is_lone_engine: bool) -> List[str]:
         box = candidates[0]
         path.append(box.id)
     return path
+
+
+def _has_engine_outside_loops(box: Box) -> bool:
+    return box.kind == "engine" or any(
+        _has_engine_outside_loops(child) for child in box.children if child.engines and child.kind != "loop"
+    )
 
 
 def _all_to_open(root: Box, only_engines: bool) -> List[Box]:

@@ -2,25 +2,61 @@
 
 from __future__ import annotations
 
-from typing import Dict, List, Tuple, Union
+from typing import Dict, List, Optional, Sequence, Set, Tuple, Union
 
+from tftrt_board.analysis.loops.nesting import Loop
 from tftrt_board.model.graph import Graph
 from tftrt_board.views.graph.box import Box, leaves
+from tftrt_board.views.graph.loops import Regions
+from tftrt_board.views.graph.prefixes import group_by_prefix
 from tftrt_board.views.graph.sections import group, root
-from tftrt_board.views.names import authored
+from tftrt_board.views.names import authored, shared_start
 
 _DEEPEST_SCOPE = 24
 
-_Member = Tuple[List[str], Box]  # a leaf, after the scopes that it is in
+_Path = List[str]
+_Member = Tuple[_Path, Box]  # a leaf or a loop, after the scopes that it is in
 
 
 def group_by_scope(graph: Graph) -> Box:
     used, unused = leaves(graph)
-    members = [(authored(leaf.name).split("/", _DEEPEST_SCOPE)[:-1], leaf) for leaf in used]
-    return root(_children(members, 0), unused)
+    return root(_children(_members(None, Regions(graph, used)), 0), unused)
 
 
-def _children(members: List[_Member], depth: int) -> List[Box]:
+def _path(name: str) -> _Path:
+    return authored(name).split("/", _DEEPEST_SCOPE)
+
+
+def _members(loop: Optional[Loop], regions: Regions) -> List[_Member]:
+    inside = regions.members(loop)
+    members = [
+        (_path(each.name)[:-1], _loop(each, regions) if isinstance(each, Loop) else each) for each in inside
+    ]
+    loops = {tuple(_path(each.name)) for each in inside if isinstance(each, Loop)}
+    for depth in sorted({len(path) for path in loops}):
+        _move_beside(loops, depth, members)
+    return members
+
+
+def _move_beside(loops: Set[Tuple[str, ...]], depth: int, members: List[_Member]) -> None:
+    """Some ops in a loop's scope come before it and some after. One box around them would make a cycle."""
+    for scopes, _ in members:
+        if tuple(scopes[:depth]) in loops and len(scopes) >= depth:
+            del scopes[depth - 1 :]
+
+
+def _loop(loop: Loop, regions: Regions) -> Box:
+    """It opens to its body's layers: the scopes that a While's two functions add are skipped."""
+    members, own = _members(loop, regions), _path(loop.name)
+    body = shared_start([scopes for scopes, _ in members if scopes[: len(own) + 1] == [*own, "body"]]) or own
+    # What is named from elsewhere, as the condition is, lies directly in the loop.
+    placed = [(scopes if scopes[: len(body)] == body else body, box) for scopes, box in members]
+    box = regions.box(loop, _children(placed, len(body)))
+    box.scope = "/".join(body)
+    return box
+
+
+def _children(members: List[_Member], depth: int) -> Sequence[Box]:
     """In the order in which they finish, which is nearer to the flow than that in which they start."""
     found: Dict[Union[str, Box], List[_Member]] = {}
     for member in members:
@@ -28,7 +64,9 @@ def _children(members: List[_Member], depth: int) -> List[Box]:
         key = scopes[depth] if depth < len(scopes) else leaf
         found[key] = found.pop(key, [])
         found[key].append(member)
-    return [_scope(inside, depth + 1) for inside in found.values()]
+    boxes = [_scope(inside, depth + 1) for inside in found.values()]
+    names = {box: key for box, key in zip(boxes, found) if isinstance(key, str)}
+    return group_by_prefix(boxes, names, "/".join(members[0][0][:depth])) if names else boxes
 
 
 def _scope(members: List[_Member], depth: int) -> Box:

@@ -16,13 +16,18 @@ _MOST_SECTIONS = 24
 
 def group(box_id: str, kind: BoxKind, children: Sequence[Box], name: str = "") -> Box:
     """A box around `children`, with sections between if they are too many for one level."""
-    if len(children) > (_SECTION_LIMIT if kind == "section" else LEVEL_LIMIT):
-        cuts = _cuts(children)
-        children = [
-            group(f"section:{number}:{box_id}", "section", children[start:end])
-            for number, (start, end) in enumerate(zip(cuts, cuts[1:]), 1)
-        ]
-    return Box(box_id, kind, children, name=name)
+    limit = _SECTION_LIMIT if kind == "section" else LEVEL_LIMIT
+    return Box(box_id, kind, in_sections(box_id, children, limit), name=name)
+
+
+def in_sections(box_id: str, children: Sequence[Box], limit: int = LEVEL_LIMIT) -> Sequence[Box]:
+    if len(children) <= limit:
+        return children
+    cuts = _cuts(children)
+    return [
+        group(f"section:{number}:{box_id}", "section", children[start:end])
+        for number, (start, end) in enumerate(zip(cuts, cuts[1:]), 1)
+    ]
 
 
 def root(children: Sequence[Box], unused: Sequence[Box]) -> Box:

@@ -1,0 +1,125 @@
+"""Loops as boxes: what goes into each, and the machinery that is folded away."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from typing import DefaultDict, Dict, Iterable, List, NamedTuple, Optional, Sequence, Set, Union
+
+from tftrt_board.analysis.analysis import Analysis
+from tftrt_board.analysis.flow import nesting_of
+from tftrt_board.analysis.loops.nesting import (
+    BACK_EDGES,
+    ENTERS,
+    EXITS,
+    MERGES,
+    Loop,
+    Nesting,
+    steering_of,
+)
+from tftrt_board.analysis.loops.trips import behind_conditions, trip_count
+from tftrt_board.analysis.shapes import Shapes, infer_specs
+from tftrt_board.model.graph import Graph, Op, Tensor
+from tftrt_board.model.memo import memoized
+from tftrt_board.views.graph.box import Box, LoopBox, LoopControl
+from tftrt_board.views.graph.sections import in_sections
+from tftrt_board.views.names import authored
+
+Member = Union[Box, Loop]
+
+_IN_FRAMES_ONLY = ENTERS | EXITS | BACK_EDGES
+
+
+@memoized
+def trips_of(analysis: Analysis, loop: Loop) -> Optional[int]:
+    return trip_count(loop, analysis.graph, _shapes_for_trips(analysis))
+
+
+@memoized
+def _shapes_for_trips(analysis: Analysis) -> Shapes:
+    """The first picture waits for these, so they are only of what the conditions depend on."""
+    return infer_specs(behind_conditions(analysis.graph), analysis.run.input_shapes)
+
+
+@memoized
+def homes_of(graph: Graph) -> Nesting:
+    """The loop in whose box each op is drawn. An engine runs as a whole, and so has one home."""
+    homes = dict(nesting_of(graph))
+    for engine in graph.engines.values() if homes else ():
+        loops = dict.fromkeys(homes[name] for name in engine.members if name in homes)
+        if loops:
+            deepest = max(loops, key=lambda loop: len(list(loop.outward())))
+            homes.update(dict.fromkeys(engine.members, deepest))
+    return homes
+
+
+class Machinery(NamedTuple):
+    """The ops that only run a loop. A branch's Switch and Merge are not among them."""
+
+    ops: Set[str]
+    # For those that the body can read, the tensor behind them in the first iteration.
+    origins: Dict[str, Optional[Tensor]]
+
+
+@memoized
+def machinery_of(graph: Graph) -> Machinery:
+    homes = homes_of(graph)
+    native = [op for op in map(graph.ops.__getitem__, homes) if op.engine is None]
+    found = {op.id for op in native if _runs_a_loop(op, homes[op.id], graph)}
+    ends = {name for name in found if graph.ops[name].type in EXITS or homes[name].is_functional}
+    identities = [op for op in native if op.type == "Identity" and op.inputs]
+    for op in identities:
+        if op.inputs[0].op in found and op.inputs[0].op not in ends:
+            found.add(op.id)
+    for op in reversed(identities):
+        readers = graph.consumers[op.id]
+        is_read = bool(readers) or op.id in homes[op.id].steering.control_inputs
+        if is_read and all(name in found and homes[name] is homes[op.id] for name in readers):
+            found.add(op.id)
+    origins: Dict[str, Optional[Tensor]] = {}
+    for op in native:
+        if op.id in found and op.id not in ends:
+            first = next((each for each in op.inputs if graph.ops[each.op].type not in BACK_EDGES), None)
+            origins[op.id] = origins.get(first.op, first) if first else None
+    return Machinery(found, origins)
+
+
+def _runs_a_loop(op: Op, loop: Loop, graph: Graph) -> bool:
+    if op is loop.steering or loop.is_functional:
+        return op is loop.steering
+    if op.type in MERGES:
+        return any(graph.ops[tensor.op].type in BACK_EDGES for tensor in op.inputs)
+    return op.type in _IN_FRAMES_ONLY or steering_of(op, graph.ops) is not None
+
+
+class Regions:
+    """A graph's leaves, by the loop that they are directly in. None stands for the top level."""
+
+    def __init__(self, graph: Graph, leaves: Iterable[Box]) -> None:
+        homes, machinery = homes_of(graph), machinery_of(graph).ops
+        self._machinery: Dict[Loop, List[Box]] = {}
+        self._members: DefaultDict[Optional[Loop], Dict[Member, None]] = defaultdict(dict)
+        last_home = None
+        for leaf in leaves:
+            assert leaf.op is not None
+            home = homes.get(leaf.op.id)
+            if home is not last_home:
+                self._move_to_end(home)
+                last_home = home
+            if home is not None and leaf.op.id in machinery:
+                self._machinery.setdefault(home, []).append(leaf)
+            else:
+                self._members[home][leaf] = None
+
+    def _move_to_end(self, innermost: Optional[Loop]) -> None:
+        for loop in innermost.outward() if innermost else ():
+            around = self._members[loop.parent]
+            around[loop] = around.pop(loop, None)
+
+    def members(self, loop: Optional[Loop]) -> List[Member]:
+        """Leaves and inner loops, in the order in which they finish."""
+        return list(self._members[loop])
+
+    def box(self, loop: Loop, body: Sequence[Box]) -> LoopBox:
+        box_id = f"loop:{loop.name}"
+        control = LoopControl(f"control:{loop.name}", loop, self._machinery[loop])
+        return LoopBox(box_id, loop, [*in_sections(box_id, body), control], authored(loop.name))
