@@ -11,7 +11,7 @@ from tftrt_board.analysis.engine_layers.trtexec import plan_notice
 from tftrt_board.catalog import loaders
 from tftrt_board.catalog.sources import Source, event_sources, folder_name, model_source, whole_file_source
 from tftrt_board.model.errors import Notice
-from tftrt_board.readers import events, files, sniff
+from tftrt_board.readers import events, files, remote, sniff
 from tftrt_board.readers.engine_layers import is_engine_plan
 from tftrt_board.readers.files import File
 from tftrt_board.readers.plans.stored import may_name_its_layers
@@ -44,7 +44,7 @@ def _events(visit: Visit) -> Found:
     file = visit.file
     with file.open() as stream:  # a remote file is downloaded whole, so it is read in one go
         scan = events.scan(
-            stream, visit.earlier_scan, None if files.is_remote(file.path) else visit.max_chunks
+            stream, visit.earlier_scan, None if remote.is_remote(file.path) else visit.max_chunks
         )
     notices = [Notice(file.name, scan.problem)] if scan.problem else []
     return Found(event_sources(file, scan), notices, scan)

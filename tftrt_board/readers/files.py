@@ -1,18 +1,17 @@
-"""Lists and opens files: local ones directly, remote ones through TensorBoard's file layer."""
+"""Lists and opens files, local or remote."""
 
 from __future__ import annotations
 
-import contextlib
 import io
 import os
 import stat
-import tempfile
 from dataclasses import dataclass, field
-from typing import Any, BinaryIO, Callable, Hashable, Iterator, List, Optional, Set, Tuple, Union, cast
+from typing import BinaryIO, Callable, Hashable, Iterator, List, Optional, Set, Tuple, Union
 
 from tftrt_board.model.errors import InputError, Notice, error_text
+from tftrt_board.readers import remote
+from tftrt_board.readers.remote import is_remote
 
-_REMOTE_CHUNK = 16 << 20
 # Tool folders that can hold a great many files, and none of ours.
 _SKIPPED_FOLDERS = frozenset({".git", ".ipynb_checkpoints", "__MACOSX", "__pycache__", "node_modules"})
 PARTIAL_SUFFIX = ".tftrt-partial"
@@ -37,42 +36,13 @@ class File:
         """A seekable stream."""
         if self.fetch:
             return io.BytesIO(self.fetch())
-        if not is_remote(self.path):
-            return open(self.path, "rb")
-        copy = tempfile.TemporaryFile()  # noqa: SIM115 - the caller closes it
-        with _remote_layer() as layer, layer.GFile(self.path, "rb") as remote:  # it cannot seek
-            for chunk in iter(lambda: remote.read(_REMOTE_CHUNK), b""):
-                copy.write(chunk)
-        copy.seek(0)
-        return cast(BinaryIO, copy)
+        return remote.open_file(self.path) if is_remote(self.path) else open(self.path, "rb")
 
     def open_head(self, size: int) -> BinaryIO:
         """Enough to tell what the file is, which for a remote one is only the first `size` bytes."""
         if not is_remote(self.path):
             return self.open()
-        with _remote_layer() as layer, layer.GFile(self.path, "rb") as remote:
-            return io.BytesIO(remote.read(size) if self.size else b"")
-
-
-def is_remote(path: str) -> bool:
-    return "://" in path
-
-
-def gfile() -> Any:
-    from tensorboard.compat import tf  # slow where TensorFlow is installed, so only for remote paths
-
-    return tf.io.gfile
-
-
-@contextlib.contextmanager
-def _remote_layer() -> Iterator[Any]:
-    """Each remote file system raises its own kinds of error. They leave here as OSError."""
-    try:
-        yield gfile()
-    except OSError:
-        raise
-    except Exception as error:
-        raise OSError(error_text(error)) from error
+        return io.BytesIO(remote.read_head(self.path, size) if self.size else b"")
 
 
 def is_lfs_pointer(head: bytes) -> bool:
@@ -80,17 +50,13 @@ def is_lfs_pointer(head: bytes) -> bool:
 
 
 def is_folder(path: str) -> bool:
-    if not is_remote(path):
-        return os.path.isdir(path)
-    with _remote_layer() as layer:
-        return bool(layer.isdir(path))
+    return remote.is_folder(path) if is_remote(path) else os.path.isdir(path)
 
 
 def stat_file(path: str, name: str) -> File:
     if is_remote(path):
-        with _remote_layer() as layer:
-            size = layer.stat(path).length  # the layer gives no modification time
-        return File(path, name, size, size)
+        entry = remote.stat(path)
+        return File(path, name, entry.size, entry.stamp)
     status = os.stat(path)
     if not stat.S_ISREG(status.st_mode):
         raise InputError("not a regular file")
@@ -123,14 +89,10 @@ def _is_passed_over(name: str) -> bool:
 
 def _walk_remote(root: str, prefix: str) -> Iterator[File]:
     root = root.rstrip("/")
-    with _remote_layer() as layer:
-        listing = list(layer.walk(root))
-    for folder, _, names in listing:
-        for name in sorted(filter(None, names)):
-            path = join(folder, name)
-            relative = path[len(root) + 1 :]
-            if not any(map(_is_passed_over, relative.split("/"))):
-                yield stat_file(path, join(prefix, relative))
+    for path, size, stamp in remote.walk(root):
+        relative = path[len(root) + 1 :]
+        if not any(map(_is_passed_over, relative.split("/"))):
+            yield File(path, join(prefix, relative), size, stamp)
 
 
 def _walk_local(root: str, prefix: str) -> Iterator[Union[File, Notice]]:

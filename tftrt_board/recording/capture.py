@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import IO, List, Optional, cast
 
 from tftrt_board.model.run import Recording
-from tftrt_board.readers.files import is_remote
+from tftrt_board.readers.remote import is_remote
 from tftrt_board.readers.text import decode
 from tftrt_board.recording import relay
 

@@ -8,12 +8,12 @@ import tempfile
 from pathlib import Path
 
 from tftrt_board.model.errors import InputError, error_text
-from tftrt_board.readers import files
+from tftrt_board.readers import files, remote
 
 
 def make_writable(folder: str) -> None:
     """Fail now, and not after a long conversion."""
-    if files.is_remote(folder):
+    if remote.is_remote(folder):
         return
     try:
         os.makedirs(folder, exist_ok=True)
@@ -30,7 +30,7 @@ def claim(parent: str, name: str) -> str:
 
 
 def _take(path: str) -> bool:
-    if files.is_remote(path):
+    if remote.is_remote(path):
         return not files.is_folder(path)
     try:
         os.mkdir(path)  # atomic, so two commands at once cannot take the same name

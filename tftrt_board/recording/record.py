@@ -10,7 +10,7 @@ from typing import Any, Callable, Iterator, Optional, Union
 
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.run import Measurement, Recording
-from tftrt_board.readers.files import is_remote
+from tftrt_board.readers.remote import is_remote
 from tftrt_board.recording import sources, verbosity
 from tftrt_board.recording.capture import LogCapture
 from tftrt_board.recording.folders import make_writable

@@ -17,7 +17,7 @@ from tftrt_board.model.errors import InputError, error_text
 from tftrt_board.model.graph import BuiltEngine
 from tftrt_board.model.run import FixRecord, Recording
 from tftrt_board.model.stored import StoredModel
-from tftrt_board.readers import files, records
+from tftrt_board.readers import files, records, remote
 from tftrt_board.readers.events import PLUGIN_NAME
 from tftrt_board.readers.models import PathLike
 from tftrt_board.readers.recorded import FORMAT, LOG, MANIFEST
@@ -45,9 +45,9 @@ def write_recording(logdir: PathLike, recording: Recording) -> str:
 
 
 def _write_whole(logdir: str, name: str, content: bytes) -> str:
-    if files.is_remote(logdir):  # an object appears whole or not at all
-        with files.gfile().GFile(files.join(logdir, name), "wb") as remote:
-            remote.write(content)
+    if remote.is_remote(logdir):  # an object appears whole or not at all
+        with remote.gfile().GFile(files.join(logdir, name), "wb") as file:
+            file.write(content)
         return files.join(logdir, name)
     folder = Path(logdir).expanduser()
     folder.mkdir(parents=True, exist_ok=True)
