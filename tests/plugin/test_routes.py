@@ -141,6 +141,10 @@ def test_a_pattern_that_would_backtrack_for_ever_is_answered(plugin, pattern):
         ("summary", {"run": "../bert"}, "no run named"),
         ("summary", {"run": BERT, "log": "../elsewhere.log"}, "no log named"),
         ("summary", {"run": BERT, "max_engines": "many"}, "whole number"),
+        ("summary", {"run": BERT, "minimum_segment_size": "-5"}, "1 or more"),
+        ("summary", {"run": BERT, "dynamic_shape": "maybe"}, "true or false"),
+        ("best", {"chosen": '{"a": {"log": 1}}'}, "as text"),
+        ("export", {"run": BERT, "include": "absent"}, "no run named 'absent'"),
         ("work", {"run": BERT, "shapes": '{"token_ids": [0]}'}, "positive"),
         ("work", {"run": BERT, "shapes": "[1]"}, "positive"),
         ("level", {"run": BERT, "view": "other"}, "no view"),
@@ -152,6 +156,20 @@ def test_a_bad_request_is_told_its_cause(plugin, route, query, cause):
     response = get(plugin, route, **query)
     assert response.status_code == 400
     assert cause in response.json["error"]
+
+
+@pytest.mark.parametrize(
+    "query, engines", [({"dynamic_shape": "True", "max_engines": "-1"}, 25), ({"max_engines": "007"}, 7)]
+)
+def test_other_spellings_of_a_setting(plugin, query, engines):
+    assert get(plugin, "summary", run=BERT, **query).json["counts"]["engine_count"] == engines
+
+
+def test_a_request_about_another_revision_is_refused(plugin):
+    revision = next(run["revision"] for run in listing(plugin)["runs"] if run["name"] == BERT)
+    assert get(plugin, "engines", run=BERT, revision=revision).status_code == 200
+    assert get(plugin, "engines", run=BERT, revision="older").status_code == 409
+    assert get(plugin, "engines", run="gone", revision=revision).status_code == 409
 
 
 def test_a_model_beside_the_logdir_cannot_be_asked_for(tmp_path):

@@ -45,10 +45,10 @@ def assemble(
             _require_signature(options.signature, flat.signatures)
         if parts.original:
             _set_original(run, load(parts.original), options.signature)
-        elif model.recording.original and options.pairings.get(Role.ORIGINAL) != "":
+        elif model.recording.original and parts.uses_recorded_original:
             _set_original(run, LoadedModel(Recording(model.recording.original)), options.signature)
             run.pairings.append(Pairing(Role.ORIGINAL, RECORDED))
-        if model.recording.log_text and options.pairings.get(Role.LOG, RECORDED) == RECORDED:
+        if model.recording.log_text and parts.uses_recorded_log:
             run.pairings.append(Pairing(Role.LOG, RECORDED))
             logs += _recorded_logs(model.recording.log_text, parts.main)
     elif isinstance(parts.main, ExportItem) and parts.exports:

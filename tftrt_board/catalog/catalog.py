@@ -8,16 +8,17 @@ from typing import Any, Callable, Dict, Iterator, List, Mapping, NamedTuple, Opt
 
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.counts import Counts
+from tftrt_board.analysis.engine_layers import match_engine
 from tftrt_board.catalog.assemble import assemble
 from tftrt_board.catalog.cache import Cache
-from tftrt_board.catalog.chosen import Options, with_chosen_parts
+from tftrt_board.catalog.chosen import Chosen, Options, chosen_items, doubt_about, with_chosen_parts
 from tftrt_board.catalog.examine import examine, load
 from tftrt_board.catalog.index import Contents, Index, Lister
 from tftrt_board.catalog.items import ExportItem, Item, LogItem, ModelItem, ProfileItem
 from tftrt_board.catalog.snapshot import Snapshot, revision, take_snapshot
 from tftrt_board.model.errors import InputError, Notice, own_fault
-from tftrt_board.model.run import Role, RunKind
-from tftrt_board.readers import assets, files
+from tftrt_board.model.run import Role, Run, RunKind
+from tftrt_board.readers import assets, files, remote
 from tftrt_board.readers.files import File
 from tftrt_board.readers.models import PathLike
 
@@ -76,7 +77,7 @@ class Catalog:
         is_unlisted = False
         for path, prefix in self._roots:
             for entry in _walk(path, prefix):
-                is_unlisted |= isinstance(entry, Notice) and files.is_remote(path)
+                is_unlisted |= isinstance(entry, Notice) and remote.is_remote(path)
                 yield entry
         if is_unlisted and self._fallback:
             yield from self._fallback()
@@ -176,17 +177,40 @@ class Catalog:
     def open(self, name: str, options: Optional[Options] = None) -> Analysis:
         options = options or Options()
         snapshot = self._find(name)
-        parts = with_chosen_parts(snapshot.runs[name], options.pairings, snapshot.choices)
-        run_key = (name, revision(parts), options.run_key)
+        chosen = chosen_items(options.pairings, snapshot.choices)
+        chosen_keys = frozenset(item.key for item in chosen.values() if item)
+        run_key = (name, revision(snapshot.runs[name]), chosen_keys, options.run_key)
 
         def build() -> Analysis:
-            return Analysis(assemble(name, parts, snapshot.names, options, self._load))
+            return Analysis(self._assemble(name, snapshot, chosen, options))
 
         analysis = self._cache.get(run_key, build, _weight)
         change = options.change
         if change is None:
             return analysis
         return self._cache.get((run_key, change), lambda: analysis.what_if(change), _weight)
+
+    def revision_of(self, name: str) -> Optional[str]:
+        """As a listing would give it now. None for a run that is gone, or has yet to be read."""
+        parts = self._current().runs.get(name)
+        return revision(parts) if parts else None
+
+    def _assemble(self, name: str, snapshot: Snapshot, chosen: Chosen, options: Options) -> Run:
+        paired = snapshot.runs[name]
+        model = paired.main if isinstance(paired.main, ModelItem) and paired.counts else None
+
+        def engine_of(item: ExportItem) -> Optional[str]:
+            return match_engine(item.export, self._load(model).flat.graph) if model else None
+
+        parts = with_chosen_parts(paired, chosen, engine_of)
+        run = assemble(name, parts, snapshot.names, options, self._load)
+        doubts = {
+            snapshot.names[item]: doubt_about(item, model, engine_of)
+            for item in chosen.values()
+            if item and model
+        }
+        run.pairings = [pairing._replace(doubt=doubts.get(pairing.source)) for pairing in run.pairings]
+        return run
 
     def _load(self, item: Item) -> Any:
         changed = InputError(f"{item.source.file.name} has changed or gone; reload")

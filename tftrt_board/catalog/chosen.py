@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Any, Hashable, Mapping, NamedTuple, Optional
+from typing import Callable, Dict, Hashable, Mapping, NamedTuple, Optional
 
-from tftrt_board.catalog.items import Item
+from tftrt_board.catalog.fit import log_fit, profile_fit, times_only_other_ops, why_not_original
+from tftrt_board.catalog.items import ExportItem, Item, LogItem, ModelItem, ProfileItem
 from tftrt_board.catalog.pairing import RunParts
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import Dims
@@ -13,6 +14,9 @@ from tftrt_board.model.run import Role
 from tftrt_board.model.settings import Change
 
 RECORDED = "recorded with the run"
+
+Chosen = Mapping[Role, Optional[Item]]  # None for no file in that role
+EngineOf = Callable[[ExportItem], Optional[str]]  # the run's engine that an export was made from
 
 
 class Options(NamedTuple):
@@ -29,22 +33,76 @@ class Options(NamedTuple):
         return self.signature, frozenset(self.pairings.items()), frozenset(self.input_shapes.items())
 
 
-def with_chosen_parts(
-    parts: RunParts, chosen: Mapping[Role, str], choices: Mapping[Role, Mapping[str, Item]]
-) -> RunParts:
-    """The viewer's own pairings, in place of those that were worked out."""
-    for role, name in chosen.items():
+def chosen_items(names: Mapping[Role, str], choices: Mapping[Role, Mapping[str, Item]]) -> Chosen:
+    chosen: Dict[Role, Optional[Item]] = {}
+    for role, name in names.items():
         if name == RECORDED:
             continue
         if name and name not in choices[role]:
             raise InputError(f"there is no {role.noun} named {name!r} in the logdir")
-        item: Any = choices[role].get(name)
-        if role is Role.ORIGINAL:
-            parts = replace(parts, original=item, original_profile=None)
-        elif role is Role.LOG:
-            parts = replace(parts, logs=[item] if item else [])
-        elif role is Role.PROFILE:
-            parts = replace(parts, profile=item, original_profile=None)
-        else:
-            parts = replace(parts, exports=[item] if item else [])
+        chosen[role] = choices[role].get(name)
+    return chosen
+
+
+def with_chosen_parts(parts: RunParts, chosen: Chosen, engine_of: EngineOf) -> RunParts:
+    """A chosen file takes the place of the one that did its job. The run keeps its other files."""
+    for role, item in chosen.items():
+        if item is None:
+            parts = _without(parts, role)
+        elif isinstance(item, ModelItem):
+            profile = parts.original_profile
+            is_its_profile = profile is not None and profile_fit(profile, item) > 0
+            parts = replace(parts, original=item, original_profile=profile if is_its_profile else None)
+        elif isinstance(item, LogItem):
+            parts = _with_log(parts, item)
+        elif isinstance(item, ProfileItem):
+            parts = _with_profile(parts, item)
+        elif isinstance(item, ExportItem):
+            parts = _with_export(parts, item, engine_of)
     return parts
+
+
+def _without(parts: RunParts, role: Role) -> RunParts:
+    """A file that is a run by itself stays."""
+    if role is Role.ORIGINAL:
+        return replace(parts, original=None, original_profile=None, uses_recorded_original=False)
+    if role is Role.LOG:
+        return replace(parts, logs=[log for log in parts.logs if log is parts.main], uses_recorded_log=False)
+    if role is Role.PROFILE:
+        own = parts.profile if parts.profile is parts.main else None
+        return replace(parts, profile=own, original_profile=None)
+    return replace(parts, exports=[export for export in parts.exports if export is parts.main])
+
+
+def _with_log(parts: RunParts, log: LogItem) -> RunParts:
+    """A run has one account of its conversion, and any number of logs of running it."""
+    if not log.is_conversion:
+        return replace(parts, logs=list(dict.fromkeys([*parts.logs, log])))
+    others = [other for other in parts.logs if not other.is_conversion or other is parts.main]
+    return replace(parts, logs=list(dict.fromkeys([log, *others])), uses_recorded_log=False)
+
+
+def _with_profile(parts: RunParts, profile: ProfileItem) -> RunParts:
+    of_original = None if parts.original_profile is profile else parts.original_profile
+    return replace(parts, profile=profile, original_profile=of_original)
+
+
+def _with_export(parts: RunParts, export: ExportItem, engine_of: EngineOf) -> RunParts:
+    if export in parts.exports:
+        return parts
+    engine = engine_of(export)
+    of_other_engines = [other for other in parts.exports if engine is None or engine_of(other) != engine]
+    return replace(parts, exports=[*of_other_engines, export])
+
+
+def doubt_about(item: Item, model: ModelItem, engine_of: EngineOf) -> Optional[str]:
+    """Why a chosen file, which always attaches, does not seem to belong to the model."""
+    if isinstance(item, ModelItem):
+        return why_not_original(model, item)
+    if isinstance(item, LogItem) and not log_fit(item, model):
+        return "its ops and engines are not this model's"
+    if isinstance(item, ProfileItem) and (not profile_fit(item, model) or times_only_other_ops(item, model)):
+        return "the ops that it timed are not this model's"
+    if isinstance(item, ExportItem) and engine_of(item) is None:
+        return "its layers match none of this model's engines"
+    return None

@@ -165,6 +165,14 @@ def profile_fit(item: ProfileItem, model: ModelItem) -> float:
     return float(bool(engines) or is_unnamed)
 
 
+def times_only_other_ops(item: ProfileItem, model: ModelItem) -> bool:
+    """Engines have the same numbers in every model, so only the native ops show whose profile it is."""
+    ops = item.profile.ops
+    timed = portable(name for name, op in ops.items() if op.type != ENGINE_OP and not op.type.startswith("_"))
+    has_native_ops = bool(model.counts and model.counts.ops_native)
+    return has_native_ops and bool(timed) and all(model.names.isdisjoint(_tails(name)) for name in timed)
+
+
 def _tails(name: str) -> List[str]:
     """The name, and what is left of it without a caller's scopes. A bare op name would fit any model."""
     parts = name.split("/")

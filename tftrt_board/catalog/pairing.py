@@ -34,6 +34,9 @@ class RunParts:
     original_profile: Optional[ProfileItem] = None
     exports: List[ExportItem] = field(default_factory=list)
     plans: List[PlanItem] = field(default_factory=list)  # of a recorded run's engines
+    # A viewer can set aside what a recorded run holds itself.
+    uses_recorded_original: bool = True
+    uses_recorded_log: bool = True
 
     @property
     def kind(self) -> RunKind:

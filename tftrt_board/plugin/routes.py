@@ -12,10 +12,11 @@ from tftrt_board.catalog import Catalog
 from tftrt_board.model.errors import InputError, own_fault
 from tftrt_board.views.api import ROUTES, Route, best_route, runs_route
 from tftrt_board.views.bundle import SCRIPTS, read_script
-from tftrt_board.views.export import export_around
+from tftrt_board.views.export import export_requested
 from tftrt_board.views.request import Request
 
 _JSON = "application/json"
+_OUTDATED = "The run's files have changed since that revision."
 
 
 def build_routes(catalog: Catalog, logdirs: Sequence[str]) -> Dict[str, Any]:
@@ -27,10 +28,10 @@ def build_routes(catalog: Catalog, logdirs: Sequence[str]) -> Dict[str, Any]:
 
     return {
         "/runs": json_route(lambda request: runs_route(catalog, logdirs)),
-        "/best": json_route(lambda request: best_route(catalog)),
+        "/best": json_route(best_route),
         **{f"/{route}": json_route(answer) for route, answer in ROUTES.items()},
         **{f"/static/{name}": script_route(name) for name in SCRIPTS},
-        "/export": _route(catalog, "application/octet-stream", export_around),
+        "/export": _route(catalog, "application/octet-stream", export_requested),
     }
 
 
@@ -38,7 +39,10 @@ def _route(catalog: Catalog, content_type: str, body: Callable[[Request], str]) 
     @wrappers.Request.application
     def serve(request: wrappers.Request) -> Any:
         try:
-            return http_util.Respond(request, body(Request(catalog, request.args)), content_type)
+            asked = Request(catalog, request.args)
+            if asked.is_outdated:
+                return http_util.Respond(request, {"error": _OUTDATED}, _JSON, code=409)
+            return http_util.Respond(request, body(asked), content_type)
         except InputError as error:
             return http_util.Respond(request, {"error": str(error)}, _JSON, code=400)
         except Exception as error:

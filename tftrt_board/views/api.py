@@ -54,16 +54,16 @@ def runs_route(catalog: Catalog, logdirs: Sequence[str]) -> listing.ListingJson:
     return listing.listing_view(catalog.listing(_LISTING_WAIT), logdirs)
 
 
-def best_route(catalog: Catalog) -> best.BestRunsJson:
+def best_route(request: Request) -> best.BestRunsJson:
     """Like `runs_route`, it is about the whole logdir."""
-    return {"best": best.best_view(_open_models(catalog))}
+    return {"best": best.best_view(_open_models(request))}
 
 
-def _open_models(catalog: Catalog) -> Iterator[Tuple[str, Analysis]]:
-    for run in catalog.listing().runs:
+def _open_models(request: Request) -> Iterator[Tuple[str, Analysis]]:
+    for run in request.catalog.listing().runs:
         if run.counts:
             with contextlib.suppress(InputError):  # a run that fails says why when it is opened
-                yield run.name, catalog.open(run.name)
+                yield run.name, request.open(run.name)
 
 
 OVERLAYS: Dict[str, Callable[[Request], overlays.OverlayJson]] = {
@@ -111,7 +111,7 @@ def _details(request: Request) -> details.DetailsJson:
 
 @_route("search")
 def _search(request: Request) -> search.SearchJson:
-    return search.search_view(request.analysis, request["q"])
+    return search.search_view(request.analysis, request["q"], request.query.get("view"))
 
 
 @_route("overlay")

@@ -8,7 +8,7 @@ import hashlib
 import html
 import json
 from itertools import chain
-from typing import Dict, Iterator, List, Mapping, Optional, Sequence, Tuple
+from typing import Dict, Iterator, List, Mapping, Optional, Sequence, Set, Tuple
 
 from werkzeug.datastructures import MultiDict
 
@@ -16,11 +16,13 @@ from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.wording import shared_length
 from tftrt_board.catalog import Catalog, Listing, RunEntry
 from tftrt_board.model.errors import InputError, Notice
+from tftrt_board.model.settings import Change
 from tftrt_board.views.api import OVERLAYS, ROUTES
 from tftrt_board.views.best import best_view
 from tftrt_board.views.bundle import read_script
 from tftrt_board.views.graph.hierarchy import VIEWS, hierarchy_of
 from tftrt_board.views.listing import listing_view
+from tftrt_board.views.options import change_query, read_options
 from tftrt_board.views.request import Request
 from tftrt_board.views.search import search_view
 
@@ -28,7 +30,9 @@ _Query = Dict[str, str]
 _Answer = Tuple[str, _Query, Mapping[str, object]]
 
 _NEIGHBOURS = 6
-_WITH_PARAMETERS = frozenset({"level", "tensors", "contents", "details", "search", "overlay", "comparison"})
+_WITH_PARAMETERS = frozenset(
+    {"dot", "level", "tensors", "contents", "details", "search", "overlay", "comparison"}
+)
 
 # As in TensorBoard's own policy, eval is allowed: browser automation needs it.
 _PAGE = """<!DOCTYPE html>
@@ -45,11 +49,26 @@ script-src 'sha256-{digest}' 'unsafe-eval'; worker-src blob:; img-src blob: data
 """
 
 
-def export_around(request: Request) -> str:
-    """The requested run as its options have it, with the runs nearest in name to compare it with."""
+def export_requested(request: Request) -> str:
+    """The requested run and its what-if, with the runs to `include`: by default, those nearest in name."""
     name, listing = request.analysis.run.name, request.catalog.listing()
-    nearest = listing._replace(runs=_nearest(name, listing))
-    return export_runs(request.catalog, nearest, request.query.to_dict())[0]
+    if "include" in request.query:
+        runs = _named({name, *request.query.getlist("include")}, listing)
+        listing = listing._replace(runs=runs, notices=[])  # they name files that were not asked for
+    else:
+        listing = listing._replace(runs=_nearest(name, listing))
+    return _export(request, listing)[0]
+
+
+def export_runs(catalog: Catalog, listing: Listing) -> Tuple[str, List[Notice]]:
+    """The page, and what could not be read."""
+    return _export(Request(catalog, MultiDict()), listing)
+
+
+def _named(names: Set[str], listing: Listing) -> List[RunEntry]:
+    if unknown := names.difference(run.name for run in listing.runs):
+        raise InputError(f"there is no run named {min(unknown)!r}")
+    return [run for run in listing.runs if run.name in names]
 
 
 def _nearest(name: str, listing: Listing) -> List[RunEntry]:
@@ -57,50 +76,56 @@ def _nearest(name: str, listing: Listing) -> List[RunEntry]:
     return [run for run in listing.runs if run in by_distance[:_NEIGHBOURS]]
 
 
-def export_runs(
-    catalog: Catalog, listing: Listing, shown: Optional[Mapping[str, str]] = None
-) -> Tuple[str, List[Notice]]:
-    """The page, and what could not be read. `shown` is the query of the run to start with."""
+def _export(request: Request, listing: Listing) -> Tuple[str, List[Notice]]:
+    """The page starts with the request's run, if it has one."""
     notices = list(listing.notices)
-    answers: Dict[str, List[_Answer]] = {}
-
-    def options_of(name: str) -> Mapping[str, str]:
-        return shown if shown and shown["run"] == name else {"run": name}
-
+    answers: List[_Answer] = []
+    included: List[RunEntry] = []
     for run in listing.runs:
         try:
-            answers[run.name] = list(_run_answers(catalog, options_of(run.name), listing))
+            answers += list(_run_answers(request, run.name, _bases(request, run.name, listing)))
+            included.append(run)
         except InputError as error:
             notices.append(Notice(run.name, str(error)))
-    exported = Listing([run for run in listing.runs if run.name in answers], notices, False, {})
+    exported = Listing(included, notices, False, {})
     exported.required_runs()
     runs = listing_view(exported)
-    if shown:
-        runs["first"] = shown["run"]
-    best = best_view((name, Request(catalog, MultiDict(options_of(name))).analysis) for name in answers)
-    all_answers: List[_Answer] = [("runs", {}, runs), ("best", {}, {"best": best})]
-    all_answers += chain.from_iterable(answers.values())
-    return _page(runs["first"] or "", all_answers), notices
+    runs["first"] = request.query.get("run", runs["first"])
+    best = best_view((run.name, request.open(run.name)) for run in included)
+    answers += [("runs", {}, runs), ("best", {}, {"best": best})]
+    prediction = None
+    if change := read_options(request.query).change:
+        prediction = {"run": request["run"], **change_query(change)}
+        answers += _run_answers(request, request["run"], [request["run"]], change)
+    return _page(runs["first"] or "", answers, prediction), notices
 
 
-def _run_answers(catalog: Catalog, options: Mapping[str, str], listing: Listing) -> Iterator[_Answer]:
-    """The options are baked in: the page asks by the run's name alone."""
-    analysis = Request(catalog, MultiDict(options)).analysis
-    run = {"run": options["run"]}
-    for route, query in chain(_requests(analysis), _comparisons(options["run"], listing)):
+def _bases(request: Request, name: str, listing: Listing) -> List[str]:
+    """What a run can be compared with: the runs nearest in name, and the one that the viewer chose."""
+    near = _nearest(name, listing)
+    return [run.name for run in listing.runs if run in near or run.name == request.query.get("base")]
+
+
+def _run_answers(
+    request: Request, name: str, bases: Sequence[str], change: Optional[Change] = None
+) -> Iterator[_Answer]:
+    """Pairings and shapes are baked in: the page asks by the run's name and its what-if alone."""
+    run = {"run": name, **(change_query(change) if change else {})}
+    analysis = request.about(run).analysis
+    for route, query in chain(_requests(analysis), _comparisons(bases)):
         try:
-            answer = ROUTES[route](Request(catalog, MultiDict({**options, **query})))
+            answer = ROUTES[route](request.about({**run, **query}))
         except InputError as error:
             answer = {"refused": str(error)}
         yield route, {**run, **query}, answer
-    yield "search", {**run, "q": ""}, search_view(analysis, "", limit=None)
+    for view in VIEWS:
+        yield "search", {**run, "view": view, "q": ""}, search_view(analysis, "", view, limit=None)
 
 
-def _comparisons(name: str, listing: Listing) -> Iterator[Tuple[str, _Query]]:
-    """With the runs nearest in name, and with itself, which a what-if is compared with."""
-    for base in _nearest(name, listing):
-        yield "comparison", {"base": base.name}
-        yield "overlay", {"name": "change", "base": base.name}
+def _comparisons(bases: Sequence[str]) -> Iterator[Tuple[str, _Query]]:
+    for base in bases:
+        yield "comparison", {"base": base}
+        yield "overlay", {"name": "change", "base": base}
 
 
 def _requests(analysis: Analysis) -> Iterator[Tuple[str, _Query]]:
@@ -116,11 +141,10 @@ def _requests(analysis: Analysis) -> Iterator[Tuple[str, _Query]]:
                 yield from ((route, {"view": view, "box": box.id}) for route in ("level", "tensors"))
 
 
-def _page(title: str, answers: Sequence[_Answer]) -> str:
+def _page(title: str, answers: Sequence[_Answer], prediction: Optional[_Query]) -> str:
     # Base64 keeps every name away from the HTML parser.
-    packed = gzip.compress(
-        json.dumps({"worker": read_script("worker.js"), "answers": answers}).encode(), mtime=0
-    )
+    pack = {"worker": read_script("worker.js"), "answers": answers, "prediction": prediction}
+    packed = gzip.compress(json.dumps(pack).encode(), mtime=0)
     script = read_script("index.js")
     return _PAGE.format(
         title=html.escape(title),

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from typing import Any, Dict, Mapping, Optional, Union
+import re
+from typing import Any, Dict, Mapping, Union, cast
 
 from tftrt_board.catalog import Options
 from tftrt_board.model.errors import InputError
@@ -27,6 +28,25 @@ def read_options(query: Mapping[str, str]) -> Options:
     )
 
 
+def read_choices(text: str) -> Dict[str, Options]:
+    """The options of several runs, from JSON that has each one's query by its name."""
+    choices = _json(text)
+    if not isinstance(choices, dict) or not all(map(_is_query, choices.values())):
+        raise InputError('chosen must give each run\'s options as text, as in {"bert": {"log": "a.log"}}.')
+    return {name: read_options(query) for name, query in choices.items()}
+
+
+def _is_query(query: object) -> bool:
+    return isinstance(query, dict) and all(isinstance(value, str) for value in query.values())
+
+
+def _json(text: str) -> object:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
 def change_query(change: Change) -> Dict[str, str]:
     query = {str(SETTINGS[name].query_key): json.dumps(value) for name, value in change.given().items()}
     if change.assume_supported:
@@ -36,23 +56,22 @@ def change_query(change: Change) -> Dict[str, str]:
 
 def _value(query: Mapping[str, str], setting: Setting) -> Union[bool, int, None]:
     key = str(setting.query_key)
-    if setting.values.stored_as is bool:
-        return {"true": True, "false": False}.get(query.get(key, ""))
-    return _number(query, key)
-
-
-def _number(query: Mapping[str, str], key: str) -> Optional[int]:
+    text = query.get(key, "").strip()
     try:
-        return int(query[key]) if query.get(key) else None
-    except ValueError:
-        raise InputError(f"{key} must be a whole number, not {query[key]!r}.") from None
+        if setting.values.stored_as is int and _is_no_limit(key, text):
+            return int(text)
+        return cast(Union[bool, int], setting.values.parse(text)) if text else None
+    except ValueError as expected:
+        raise InputError(f"{key} must be {expected}, not {query[key]!r}.") from None
+
+
+def _is_no_limit(key: str, text: str) -> bool:
+    """TensorFlow takes a size of 0, and any negative cap, for no limit."""
+    return text == "0" or (key == "max_engines" and re.fullmatch(r"-[0-9]{1,18}", text) is not None)
 
 
 def _shapes(text: str) -> Dict[str, Dims]:
-    try:
-        shapes = json.loads(text)
-    except (ValueError, RecursionError):
-        shapes = None
+    shapes = _json(text)
     if not isinstance(shapes, dict) or not all(map(_is_shape, shapes.values())):
         raise InputError(
             'Each dimension of a shape must be a positive whole number, as in {"images": [8, 224, 224, 3]}.'

@@ -2,33 +2,55 @@
 
 from __future__ import annotations
 
+from typing import Dict, Mapping, Optional
+
 from werkzeug.datastructures import MultiDict
 
 from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.catalog import Catalog
+from tftrt_board.catalog import Catalog, Options
 from tftrt_board.model.errors import InputError
 from tftrt_board.views.graph.box import ROOT
-from tftrt_board.views.options import read_options
+from tftrt_board.views.options import read_choices, read_options
 
 
 class Request:
-    def __init__(self, catalog: Catalog, query: MultiDict[str, str]) -> None:
+    def __init__(
+        self, catalog: Catalog, query: MultiDict[str, str], choices: Optional[Dict[str, Options]] = None
+    ) -> None:
         self.catalog = catalog
         self.query = query
+        self._change = read_options(query).change
+        # The signature, pairings and shapes that the viewer chose, by run.
+        self._choices = _choices_in(query) if choices is None else choices
 
     def __getitem__(self, key: str) -> str:
         if key not in self.query:
             raise InputError(f"This route needs the parameter {key!r}.")
         return self.query[key]
 
+    def about(self, query: Mapping[str, str]) -> Request:
+        """Another request from the same viewer, whose choices hold in it too."""
+        return Request(self.catalog, MultiDict(query), self._choices)
+
+    def open(self, name: str) -> Analysis:
+        """Any run, as it was converted."""
+        return self.catalog.open(name, self._choices.get(name))
+
     @property
     def analysis(self) -> Analysis:
-        return self.catalog.open(self["run"], read_options(self.query))
+        """The requested run, as its what-if predicts it if there is one."""
+        chosen = self._choices.get(self["run"], Options())
+        return self.catalog.open(self["run"], chosen._replace(change=self._change))
 
     @property
     def base(self) -> Analysis:
-        """The run to compare with, as it was converted."""
-        return self.catalog.open(self["base"])
+        """The run to compare with."""
+        return self.open(self["base"])
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether it is about a version of the run's files that has been replaced."""
+        return "revision" in self.query and self["revision"] != self.catalog.revision_of(self["run"])
 
     @property
     def view(self) -> str:
@@ -37,3 +59,10 @@ class Request:
     @property
     def boxes(self) -> list[str]:
         return self.query.getlist("box") or [ROOT]
+
+
+def _choices_in(query: MultiDict[str, str]) -> Dict[str, Options]:
+    choices = read_choices(query.get("chosen", "{}"))
+    if "run" in query:
+        choices[query["run"]] = read_options(query)
+    return {name: options._replace(change=None) for name, options in choices.items()}

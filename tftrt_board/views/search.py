@@ -1,16 +1,10 @@
-"""Search by name, op type or regular expression, across all levels."""
+"""Search by name, op type, a box's title or a regular expression, across all levels."""
 
 from __future__ import annotations
 
 import contextlib
 import time
-from typing import (
-    Callable,
-    List,
-    NamedTuple,
-    Optional,
-    TypedDict,
-)
+from typing import Callable, Dict, List, Optional, Tuple, TypedDict
 
 import re2
 
@@ -18,7 +12,9 @@ from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import ENGINE_OP
 from tftrt_board.model.memo import memoized
-from tftrt_board.views.graph.box import Placement, engine_box_id, op_box_id, op_placement
+from tftrt_board.views.graph.box import Box, Placement, engine_box_id, op_box_id, op_placement
+from tftrt_board.views.graph.hierarchy import hierarchy_of
+from tftrt_board.views.graph.labels import Labels
 from tftrt_board.views.names import computing_ops, names_of
 
 MOST_HITS = 2000
@@ -27,12 +23,8 @@ _REGEX_SIGNS = frozenset(r"\.^$*+?()[{|")
 _PATTERN_BYTES = 1 << 17
 _SECONDS = 2.0
 
-
-class _Entry(NamedTuple):
-    id: str
-    name: str
-    type: str
-    placement: Placement
+_Lines = Tuple[str, str]
+_NO_LINES = ("", "")
 
 
 class HitJson(TypedDict):
@@ -40,7 +32,10 @@ class HitJson(TypedDict):
     name: str
     type: str
     placement: Placement
-    label: str
+    label: str  # the name as the tab shortens it
+    title: str  # the two lines on its box, unless that is an ordinary op's
+    subtitle: str
+    node: int  # a group's first, as a place in `ContentsJson.nodes`; -1 for an op or an engine
 
 
 class SearchJson(TypedDict):
@@ -48,36 +43,79 @@ class SearchJson(TypedDict):
     hits: List[HitJson]
 
 
-def search_view(analysis: Analysis, text: str, limit: Optional[int] = MOST_HITS) -> SearchJson:
-    """Engines come first and plumbing last, each in flow order."""
-    entries, matches = _entries(analysis), _matcher(text)
-    types = {name for name in {entry.type for entry in entries} if matches(name)}
-    hits = [entry for entry in entries if entry.type in types or matches(entry.name)]
-    names = names_of(analysis)
+def search_view(
+    analysis: Analysis, text: str, view: Optional[str] = None, limit: Optional[int] = MOST_HITS
+) -> SearchJson:
+    """Engines come first, then the groups of `view`, then ops, and plumbing last, each in flow order."""
+    entries = [*_engines(analysis), *(_groups(analysis, view) if view else ()), *_ops(analysis)]
+    matches = _matcher(text)
+    types = {name for name in {entry["type"] for entry in entries} if matches(name)}
+    hits = [
+        entry
+        for entry in entries
+        if entry["type"] in types or any(map(matches, (entry["name"], entry["label"], entry["title"])))
+    ]
+    # A second line sums up ops, which are the better hits.
+    hits = hits or [entry for entry in entries if matches(entry["subtitle"])]
+    return {"total": len(hits), "hits": hits[:limit]}
+
+
+def _hit(box_id: str, name: str, type: str, placement: Placement, label: str, lines: _Lines) -> HitJson:
     return {
-        "total": len(hits),
-        "hits": [
-            {
-                "id": hit.id,
-                "name": hit.name,
-                "type": hit.type,
-                "placement": hit.placement,
-                "label": names.short(hit.name),
-            }
-            for hit in hits[:limit]
-        ],
+        "id": box_id,
+        "name": name,
+        "type": type,
+        "placement": placement,
+        "label": label,
+        "title": lines[0],
+        "subtitle": lines[1],
+        "node": -1,
     }
 
 
 @memoized
-def _entries(analysis: Analysis) -> List[_Entry]:
-    graph = analysis.graph
-    plumbing = [op for op in graph.ops.values() if op.is_plumbing and op.id == op.name]
-    nodes = computing_ops(graph.ops.values()) + plumbing
-    engines = [
-        _Entry(engine_box_id(name), name, ENGINE_OP, "tensorrt") for name in analysis.model_graph.engines
+def _titled(analysis: Analysis, view: str) -> Dict[Box, _Lines]:
+    hierarchy = hierarchy_of(analysis, view)
+    labels = Labels(analysis, hierarchy)
+    boxes = (box for box in hierarchy.boxes.values() if box.kind != "op" and box is not hierarchy.root)
+    return {box: labels.of(box) for box in boxes}
+
+
+def _lines_by_id(analysis: Analysis) -> Dict[str, _Lines]:
+    return {box.id: lines for box, lines in _titled(analysis, "segments").items()}
+
+
+@memoized
+def _engines(analysis: Analysis) -> List[HitJson]:
+    names, lines = names_of(analysis), _lines_by_id(analysis)
+    ids = {name: engine_box_id(name) for name in analysis.model_graph.engines}
+    return [
+        _hit(box_id, name, ENGINE_OP, "tensorrt", names.short(name), lines.get(box_id, _NO_LINES))
+        for name, box_id in ids.items()
     ]
-    return engines + [_Entry(op_box_id(op), op.name, op.type, op_placement(op)) for op in nodes]
+
+
+@memoized
+def _groups(analysis: Analysis, view: str) -> List[HitJson]:
+    engines = {hit["id"] for hit in _engines(analysis)}
+    names, hits = names_of(analysis), []
+    for box, lines in _titled(analysis, view).items():
+        if box.op is None and box.id not in engines:
+            hit = _hit(box.id, box.name, "", box.placement, names.short(box.name), lines)
+            hit["node"] = box.start
+            hits.append(hit)
+    return hits
+
+
+@memoized
+def _ops(analysis: Analysis) -> List[HitJson]:
+    ops, names, lines = analysis.graph.ops.values(), names_of(analysis), _lines_by_id(analysis)
+    plumbing = [op for op in ops if op.is_plumbing and op.id == op.name]
+    ids = {op: op_box_id(op) for op in computing_ops(ops) + plumbing}
+    return [
+        _hit(box_id, op.name, op.type, op_placement(op), names.short(op.name), lines.get(box_id, _NO_LINES))
+        for op, box_id in ids.items()
+    ]
 
 
 def _matcher(text: str) -> Callable[[str], bool]:
@@ -93,6 +131,8 @@ def _matcher(text: str) -> Callable[[str], bool]:
     deadline = time.monotonic() + _SECONDS
 
     def matches(name: str) -> bool:
+        if not name:
+            return False
         if pattern is not None and time.monotonic() > deadline:
             raise InputError("This pattern takes too long on this model. Try a simpler one.")
         return literal in name.lower() or (pattern is not None and pattern.search(name.encode()) is not None)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import List, TypedDict
+from typing import List, Optional, TypedDict
 
 from tftrt_board.analysis.counts import Counts
 from tftrt_board.model.log import Quote
@@ -42,10 +42,11 @@ def quote_json(quote: Quote) -> QuoteJson:
 class PairingJson(TypedDict):
     role: Role
     source: str
+    doubt: Optional[str]  # why a file that was chosen does not seem to belong
 
 
 def pairings_json(run: Run) -> List[PairingJson]:
-    return [{"role": pairing.role, "source": pairing.source} for pairing in run.pairings]
+    return [{"role": each.role, "source": each.source, "doubt": each.doubt} for each in run.pairings]
 
 
 class MeasurementJson(TypedDict):
