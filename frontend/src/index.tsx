@@ -1,13 +1,14 @@
 import "./theme.css";
 import "./components/components.css";
 import { render as mount } from "preact";
-import { followLinks } from "./data/address";
+import { address, amend, followLinks } from "./data/address";
 import { followTheme, onReload } from "./data/host";
-import { offline, unpack } from "./data/offline";
-import { refreshRuns } from "./data/runs";
+import { firstAddress, offline, unpack } from "./data/offline";
+import { followFailures, refreshRuns } from "./data/runs";
 import { startWorker } from "./graph/arrange";
 import { prefetchPictures } from "./graph/panel";
 import { App } from "./shell/app";
+import { keepFocus } from "./shell/focus";
 
 /** TensorBoard calls this in the tab's frame. */
 export function render(): void {
@@ -17,8 +18,16 @@ export function render(): void {
   document.head.appendChild(document.createElement("style")).textContent = STYLES;
   followTheme();
   followLinks();
+  followFailures();
+  keepFocus();
   onReload(refreshRuns);
   mount(<App />, document.body.appendChild(document.createElement("div")));
 }
 
-if (offline) unpack().then(render);
+async function openReport(): Promise<void> {
+  await unpack();
+  if (!Object.keys(address.peek()).length) amend(firstAddress());
+  render();
+}
+
+if (offline) openReport();

@@ -92,8 +92,39 @@ describe("the address", () => {
 
   it("keeps only the panel for another run", () => {
     paste(writeHash("", busy));
+    go({ log: undefined });
     showRun("b");
     assert.deepEqual(address.value, { run: "b", panel: "graph" });
+  });
+
+  it("keeps each run's choices while another is on show", () => {
+    paste(writeHash("", busy));
+    showRun("b");
+    go({ original: "" });
+    showRun("a");
+    assert.deepEqual(address.value, {
+      run: "a",
+      panel: "graph",
+      log: "a.log",
+      chosen: '{"b":{"original":""}}',
+    });
+  });
+
+  it("makes one step of one action, and none of a selection", async () => {
+    paste(writeHash("", busy));
+    await Promise.resolve();
+    const before = window.history.steps;
+    go({ selected: "y", open: undefined });
+    assert.equal(window.history.steps, before);
+    showChange({ dynamic_shape: "true" });
+    go({ panel: "engines" });
+    assert.equal(window.history.steps, before + 1);
+  });
+
+  it("goes back to the tab's first address, which has no keys", () => {
+    paste("#tftrt&p.tftrt.run=a");
+    paste("#tftrt");
+    assert.deepEqual(address.value, {});
   });
 
   it("closes the picture when the graph changes", () => {

@@ -6,6 +6,10 @@ export const window = Object.assign(new EventTarget(), {
   location,
   history: {
     state: null,
+    steps: 0,
+    pushState() {
+      this.steps++;
+    },
     replaceState(_state: unknown, _title: string, url: string) {
       location.href = url;
     },

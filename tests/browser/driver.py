@@ -81,6 +81,9 @@ class Tab:
     def button(self, name):
         return self.root.get_by_role("button", name=name)
 
+    def choose_run(self, name):
+        self.root.get_by_label("Runs", exact=True).get_by_title(name, exact=True).click()
+
     def panel(self, name):
         self.root.get_by_role("tab", name=name, exact=True).click()
 
@@ -93,5 +96,5 @@ class Tab:
         return Path(download.value.path()).read_bytes()
 
     def export(self, item):
-        self.button("Export").click()
+        self.root.get_by_role("button", name="Export", exact=True).click()
         return self.download(self.root.get_by_role("menuitem", name=item))

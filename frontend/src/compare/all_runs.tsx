@@ -2,14 +2,14 @@
 import { useEffect, useState } from "preact/hooks";
 import { Share } from "../components/bar";
 import { Icon } from "../components/icon";
-import { Callout, Spinner } from "../components/status";
+import { Badge, Callout, Spinner } from "../components/status";
 import { Strip } from "../components/strip";
 import { type Column, Table } from "../components/table";
-import { showRun } from "../data/address";
-import { cached, useLogdirRoute } from "../data/api";
-import type { BriefJson } from "../data/generated";
-import { request } from "../data/request";
-import { currentRun, listing, logdirRevision } from "../data/runs";
+import { choices, chosenFor } from "../data/address";
+import { cached, useLogdirRoute, useRoute } from "../data/api";
+import type { BriefJson, SummaryJson } from "../data/generated";
+import { request, routeUrl } from "../data/request";
+import { chooseRun, listing, logdirRevision, recoveries, revisionOf } from "../data/runs";
 import { duration, percent } from "../format";
 import { BestBadges, BestRuns } from "./best";
 
@@ -24,6 +24,13 @@ const SETTING_TITLES: Record<string, string> = {
   tensorflow: "TF",
 };
 
+/** With the files and shapes that were chosen for the run, unless those no longer fit. */
+function briefOf(run: string): Promise<BriefJson> {
+  const query = { run, ...choices.peek().get(run) };
+  const ask = () => request("brief", query).catch(() => request("brief", { run }));
+  return cached(routeUrl("brief", query) + revisionOf(run), ask);
+}
+
 /** One request at a time, so that the server stays free for the rest of the page. */
 function useBriefs(): [BriefJson[], boolean] {
   const [state, setState] = useState<[BriefJson[], boolean]>([[], true]);
@@ -34,10 +41,9 @@ function useBriefs(): [BriefJson[], boolean] {
       for (const { name, kind, revision } of listing.peek()?.runs ?? []) {
         if (!wanted) return;
         if (kind !== "model" || !revision) continue;
-        const ask = () => request("brief", { run: name });
         // A run that fails says why when it is opened.
         briefs.push(
-          ...(await cached(`brief ${name} ${revision}`, ask).then(
+          ...(await briefOf(name).then(
             (brief) => [brief],
             () => [],
           )),
@@ -49,7 +55,7 @@ function useBriefs(): [BriefJson[], boolean] {
     return () => {
       wanted = false;
     };
-  }, [logdirRevision.value]);
+  }, [logdirRevision.value, recoveries.value, chosenFor(() => true)]);
   return state;
 }
 
@@ -72,8 +78,10 @@ function timeColumns(briefs: BriefJson[]): Column<BriefJson>[] {
   }));
   const bases = new Set(briefs.flatMap(({ timing }) => (timing?.of_original === false ? timing.basis : [])));
   for (const basis of bases) {
+    const sums = briefs.flatMap(({ timing }) => (timing?.basis === basis ? timing.total_words : []));
+    const [widest] = sums.sort((a, b) => b.length - a.length);
     times.push({
-      title: `${basis} a call`,
+      title: `${widest} a call`,
       us: ({ timing }) => (timing?.basis === basis && !timing.of_original && timing.per_call_us) || 0,
     });
   }
@@ -81,7 +89,7 @@ function timeColumns(briefs: BriefJson[]): Column<BriefJson>[] {
     title,
     numeric: true,
     value: (row) => us(row) || null,
-    cell: (row) => (us(row) ? duration(us(row)) : "–"),
+    text: (row) => (us(row) ? duration(us(row)) : "–"),
   }));
 }
 
@@ -101,6 +109,10 @@ const RESULTS: Column<BriefJson>[] = [
       const ops = opsOf(row);
       return ops && ops[0] / (ops[1] || 1);
     },
+    text: (row) => {
+      const ops = opsOf(row);
+      return ops ? percent(...ops) : "–";
+    },
     cell: (row) => {
       const ops = opsOf(row);
       return ops ? <Share part={ops[0]} whole={ops[1]} /> : "–";
@@ -111,7 +123,7 @@ const RESULTS: Column<BriefJson>[] = [
     numeric: true,
     hint: "The estimated share in TensorRT",
     value: (row) => row.flops_share,
-    cell: (row) => (row.flops_share === null ? "–" : percent(row.flops_share, 1)),
+    text: (row) => (row.flops_share === null ? "–" : percent(row.flops_share, 1)),
   },
   { title: "Switches", numeric: true, hint: "On the longest path", value: (row) => row.switches },
   {
@@ -140,22 +152,28 @@ const RESULTS: Column<BriefJson>[] = [
 const PLACEMENT: Column<BriefJson> = {
   title: "Placement",
   hint: "From input to output",
-  wide: true,
   value: () => "",
   cell: (row) => <div class="run-strip">{row.strip.length > 0 && <Strip pieces={row.strip} />}</div>,
 };
 
-export function AllRuns() {
+export function AllRuns({ summary }: { summary: SummaryJson }) {
   const [briefs, loading] = useBriefs();
   // It needs every run, so it is asked for once the rows are there.
-  const ranked = useLogdirRoute("best", loading ? null : {});
+  const ranked = useLogdirRoute("best", loading ? null : { chosen: chosenFor(() => true) });
   const verdicts = ranked.data?.best ?? [];
+  const predicted = useRoute("brief", summary.predicted ? {} : null).data;
+  const rows = briefs.flatMap((brief) => (brief.name === predicted?.name ? [brief, predicted] : [brief]));
   const name: Column<BriefJson> = {
     title: "Run",
-    value: (row) => row.name,
+    value: (row) => (row === predicted ? `${row.name}, predicted with ${summary.change_label}` : row.name),
     cell: (row) => (
       <span class="run-with-badges">
-        {row.name} <BestBadges run={row.name} verdicts={verdicts} />
+        {row.name}{" "}
+        {row === predicted ? (
+          <Badge tone="predicted">Predicted with {summary.change_label}</Badge>
+        ) : (
+          <BestBadges run={row.name} verdicts={verdicts} />
+        )}
       </span>
     ),
   };
@@ -164,10 +182,11 @@ export function AllRuns() {
       <BestRuns verdicts={verdicts} />
       <Table
         name="runs"
-        rows={briefs}
-        columns={[name, PLACEMENT, ...RESULTS, ...timeColumns(briefs), ...settingColumns(briefs)]}
-        isCurrent={(row) => row.name === currentRun.value?.name}
-        onRow={(row) => showRun(row.name)}
+        ofLogdir
+        rows={rows}
+        columns={[name, PLACEMENT, ...RESULTS, ...timeColumns(briefs), ...settingColumns(rows)]}
+        isCurrent={(row) => (predicted ? row === predicted : row.name === summary.name)}
+        onRow={(row) => row !== predicted && chooseRun(row.name)}
       />
       {loading && <Spinner>Reading the runs…</Spinner>}
       {ranked.error && <Callout severity="error">{ranked.error}</Callout>}

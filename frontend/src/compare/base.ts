@@ -1,9 +1,14 @@
 // The run that the one on show is compared with.
-import { addressKey } from "../data/address";
+import { addressKey, chosenFor, type Params } from "../data/address";
 import type { SummaryJson } from "../data/generated";
 import { listing } from "../data/runs";
 
 const askedBase = addressKey("base");
+
+/** How the routes are told of a base run, with the files and shapes that were chosen for it. */
+export function baseQuery(base: string | undefined): Params {
+  return { base, chosen: chosenFor((run) => run === base) };
+}
 
 export function comparableRuns({ name, kind }: SummaryJson): string[] {
   const runs = listing.value?.runs ?? [];

@@ -1,6 +1,6 @@
 // What became of each op of the original model.
 import { Loaded } from "../components/status";
-import { type Column, Table } from "../components/table";
+import { type Column, fullName, Table } from "../components/table";
 import { useRoute } from "../data/api";
 import type { FateJson } from "../data/generated";
 import { integer, plural, tally } from "../format";
@@ -25,7 +25,7 @@ export function Fates() {
     <Loaded answer={useRoute("fates")}>
       {({ ops, titles }) => {
         const columns: Column<FateJson>[] = [
-          { title: "Op", value: (row) => row.label, wide: true },
+          { title: "Op", value: (row) => row.label, wide: true, added: fullName((row) => row.name) },
           { title: "Type", value: (row) => row.op },
           { title: "Fate", value: (row) => titles[row.fate] },
           { title: "Engine", value: (row) => row.engine?.split("/").pop() ?? null },

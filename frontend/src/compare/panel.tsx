@@ -9,6 +9,11 @@ import { Rewrites } from "./rewrites";
 import { TwoRuns } from "./two_runs";
 import "./compare.css";
 
+const MODES: [key: string, label: string][] = [
+  ["all", "All runs"],
+  ["two", "Two runs"],
+  ["original", "With the original"],
+];
 const askedMode = addressKey("compare");
 
 function WithBase({ summary }: { summary: SummaryJson }) {
@@ -29,7 +34,8 @@ function WithOriginal({ summary }: { summary: SummaryJson }) {
 
 export function ComparePanel({ summary }: { summary: SummaryJson }) {
   const isModel = summary.kind === "model";
-  const mode = isModel ? (askedMode.value ?? "all") : "two";
+  const [asked] = MODES.find(([key]) => key === askedMode.value) ?? MODES[0];
+  const mode = isModel ? asked : "two";
   const others = comparableRuns(summary).map((name): [string, string] => [name, name]);
   return (
     <div class="page">
@@ -40,11 +46,7 @@ export function ComparePanel({ summary }: { summary: SummaryJson }) {
             label="What to compare"
             value={mode}
             onChange={(compare) => go({ compare })}
-            options={[
-              ["all", "All runs"],
-              ["two", "Two runs"],
-              ["original", "With the original"],
-            ]}
+            options={MODES}
           />
         )}
         {mode === "two" && summary.predicted && (
@@ -64,7 +66,7 @@ export function ComparePanel({ summary }: { summary: SummaryJson }) {
       ) : mode === "original" ? (
         <WithOriginal summary={summary} />
       ) : (
-        <AllRuns />
+        <AllRuns summary={summary} />
       )}
     </div>
   );

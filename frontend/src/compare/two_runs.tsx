@@ -1,22 +1,23 @@
 // What moved between a base run and the one on show.
-import { useState } from "preact/hooks";
 import { Button, Toggle } from "../components/buttons";
-import { Evidence } from "../components/evidence";
+import { evidenceColumn } from "../components/evidence";
+import { remembered } from "../components/memory";
 import { Callout, Loaded } from "../components/status";
-import { type Column, Table } from "../components/table";
+import { type Column, fullName, Table } from "../components/table";
 import { useRoute } from "../data/api";
 import type { ComparisonJson, LayerMovesJson, MoveJson, RegroupingJson } from "../data/generated";
 import { integer, plural } from "../format";
 import { showEngine, showNodes, showOp, showOverlay } from "../graph/navigate";
 import { LayersComparison } from "../layers/comparison";
+import { baseQuery } from "./base";
 import { BestRuns } from "./best";
 
 const MOVE_COLUMNS: Column<MoveJson>[] = [
-  { title: "Op", value: (row) => row.label, wide: true },
+  { title: "Op", value: (row) => row.label, wide: true, added: fullName((row) => row.name) },
   { title: "Type", value: (row) => row.op },
   { title: "Moved", value: (row) => (row.direction === "to_tensorrt" ? "into TensorRT" : "out of TensorRT") },
   { title: "Native because", value: (row) => row.reason },
-  { title: "Evidence", value: (row) => row.evidence, cell: (row) => <Evidence evidence={row.evidence} /> },
+  { ...evidenceColumn(), title: "Evidence for the reason" },
 ];
 
 const LAYER_COLUMNS: Column<LayerMovesJson>[] = [
@@ -46,13 +47,14 @@ function moveHeading(_: string, [{ direction, reason }, ...rest]: MoveJson[]) {
 }
 
 function Moves({ comparison }: { comparison: ComparisonJson }) {
-  const [by, setBy] = useState<"ops" | "layers" | "engines">("ops");
+  const chosen = remembered<"ops" | "layers" | "engines">(["moves by"], "ops");
+  const by = chosen.value;
   const { moves, by_layer, engines } = comparison;
   const toggle = (
     <Toggle
       label="Show the changes by"
       value={by}
-      onChange={setBy}
+      onChange={(next) => (chosen.value = next)}
       options={[
         ["ops", "By reason"],
         ["layers", "By layer"],
@@ -121,7 +123,7 @@ function Placement({ comparison }: { comparison: ComparisonJson }) {
 
 export function TwoRuns({ base, isModel }: { base: string; isModel: boolean }) {
   return (
-    <Loaded answer={useRoute("comparison", { base })}>
+    <Loaded answer={useRoute("comparison", baseQuery(base))}>
       {(comparison) => (
         <>
           <BestRuns verdicts={comparison.best} />

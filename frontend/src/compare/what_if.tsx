@@ -2,12 +2,13 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Share } from "../components/bar";
 import { Button, Select } from "../components/buttons";
-import { Badge, Callout, Loaded, Section } from "../components/status";
+import { Badge, Callout, Loaded, Problem, Section } from "../components/status";
 import { type Column, Table } from "../components/table";
-import { address, CHANGE_KEYS, type Params, reshape, runOptions, showChange } from "../data/address";
-import { useLogdirRoute } from "../data/api";
+import { address, CHANGE_KEYS, only, reshape, showChange, without } from "../data/address";
+import { useRoute } from "../data/api";
+import { useEntry } from "../data/entries";
 import type { BlockerJson, BlockersJson, ChangeKey, CountsJson, SummaryJson } from "../data/generated";
-import { NEEDS_SERVER, offline } from "../data/offline";
+import { NEEDS_SERVER, offline, prediction } from "../data/offline";
 import { percent, plural } from "../format";
 import { TwoRuns } from "./two_runs";
 
@@ -19,24 +20,32 @@ const NUMBER = { type: "number" } as const;
 function Field(props: { name: ChangeKey; label: string; placeholder: string; min?: number }) {
   const { name, label, ...rest } = props;
   const field = useRef<HTMLInputElement>(null);
+  const { problem, refuse, enter } = useEntry(reshape);
   const applied = address.value[name] ?? "";
   // Not a controlled field, which would drop what is being typed whenever an answer arrives.
   useLayoutEffect(() => {
     if (field.current) field.current.value = applied;
+    refuse(undefined);
   }, [applied]);
+  const onChange = ({ currentTarget: input }: { currentTarget: HTMLInputElement }) => {
+    if (input.validity.valid) enter({ [name]: input.value.trim() || undefined });
+    else refuse(`Give a whole number, ${props.min} or more.`);
+  };
   return (
-    <label class="field">
-      <span>{label}</span>
-      <input
-        {...rest}
-        {...(props.min === undefined ? TEXT : NUMBER)}
-        disabled={offline}
-        ref={field}
-        onChange={({ currentTarget: input }) =>
-          input.reportValidity() && reshape({ [name]: input.value.trim() || undefined })
-        }
-      />
-    </label>
+    <div>
+      <label class="field">
+        <span>{label}</span>
+        <input
+          {...rest}
+          {...(props.min === undefined ? TEXT : NUMBER)}
+          aria-invalid={problem !== undefined}
+          disabled={offline}
+          ref={field}
+          onChange={onChange}
+        />
+      </label>
+      <Problem text={problem} />
+    </div>
   );
 }
 
@@ -50,7 +59,7 @@ function Settings({ settings }: BlockersJson) {
       <Select
         label="Batch mode"
         disabled={offline}
-        value={address.value.dynamic_shape ?? ""}
+        value={address.value.dynamic_shape?.toLowerCase() ?? ""}
         onChange={(value) => reshape({ dynamic_shape: value || undefined })}
         options={[
           ["", `As converted${mode}`],
@@ -100,7 +109,7 @@ function Blockers({ counts, blockers }: BlockersJson) {
       title: "Coverage then",
       numeric: true,
       value: (row) => (counts.ops_in_engines + row.gained_ops) / allOps(counts),
-      cell: (row) => percent(counts.ops_in_engines + row.gained_ops, allOps(counts)),
+      text: (row) => percent(counts.ops_in_engines + row.gained_ops, allOps(counts)),
     },
     { title: "Engines then", value: (row) => row.engine_count, numeric: true },
   ];
@@ -113,25 +122,33 @@ function Blockers({ counts, blockers }: BlockersJson) {
         </>
       }
     >
-      <Table name="blockers" rows={blockers} columns={columns} onRow={onRow} />
+      <Table
+        name="blockers"
+        rows={blockers}
+        columns={columns}
+        onRow={onRow}
+        predictedWith="the row's op type taken as supported"
+      />
     </Section>
   );
 }
 
 export function WhatIfPanel({ summary }: { summary: SummaryJson }) {
-  const options = Object.entries(runOptions.value).filter(([key]) => !CHANGE_KEYS.includes(key));
-  const query: Params = { ...Object.fromEntries(options), run: summary.name };
+  const exported = prediction?.run === summary.name && only(CHANGE_KEYS, prediction);
   return (
     <div class="page">
-      {offline && <Callout>{NEEDS_SERVER}</Callout>}
-      <Loaded answer={useLogdirRoute("blockers", query)}>
+      {offline && <Callout>Other settings cannot be tried in a report. {NEEDS_SERVER}</Callout>}
+      <Loaded answer={useRoute("blockers", without(CHANGE_KEYS))}>
         {(real) => (
           <>
             <Settings {...real} />
             <div class="toolbar">
               <Outcome label="As converted" counts={real.counts} />
               {summary.predicted && summary.counts && <Outcome label="Predicted" counts={summary.counts} />}
-              {summary.predicted && !offline && <Button onClick={() => showChange({})}>Reset</Button>}
+              {summary.predicted && <Button onClick={() => showChange({})}>Reset</Button>}
+              {!summary.predicted && exported && (
+                <Button onClick={() => showChange(exported)}>Show this report's prediction</Button>
+              )}
             </div>
             {summary.predicted ? (
               <TwoRuns base={summary.name} isModel />

@@ -21,6 +21,15 @@ export function Callout(props: { severity?: "error" | "warning" | "info"; childr
   );
 }
 
+/** Under a field, why its entry was not taken. */
+export function Problem({ text }: { text: string | undefined }) {
+  return text === undefined ? null : (
+    <p class="problem" role="alert">
+      {text}
+    </p>
+  );
+}
+
 /** Shows a spinner, then the error or what `children` makes of the data. */
 export function Loaded<T>({
   answer,

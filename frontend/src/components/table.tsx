@@ -46,6 +46,8 @@ interface TableProps<Row> {
   ofLogdir?: boolean;
   /** What the rows assume, if they are a prediction even when the run on show is not. */
   predictedWith?: string;
+  /** What the rows were read from, if that is a reason for care. */
+  source?: string;
   /** Controls to put beside the filter. */
   children?: ComponentChildren;
 }
@@ -146,11 +148,15 @@ function searchable<Row>({ columns, groups }: TableProps<Row>): Field<Row>[] {
 }
 
 /** A prediction says so in a column, since a comment line would stop a program from reading the file. */
-async function saveCsv<Row>({ name, columns, ofLogdir, predictedWith }: TableProps<Row>, rows: Row[]) {
+async function saveCsv<Row>(
+  { name, columns, ofLogdir, predictedWith, source }: TableProps<Row>,
+  rows: Row[],
+) {
   const run = ofLogdir ? null : await ask("summary");
   const change = predictedWith ?? run?.change_label;
   const fields = [...columns, ...columns.flatMap((column) => column.added ?? [])];
   if (change) fields.push({ title: "Predicted with", value: () => change });
+  if (source) fields.push({ title: "Read from", value: () => source });
   const words = [run?.name, change && "predicted", name].filter(Boolean);
   save(`${words.join("-")}.csv`, new Blob([csv(rows, fields)], { type: "text/csv" }));
 }

@@ -1,7 +1,7 @@
 // All that a link must restore, kept in the URL's hash.
-import { computed, signal } from "@preact/signals";
+import { batch, computed, signal } from "@preact/signals";
 import type { ChangeKey } from "./generated";
-import { readHash, writeHash } from "./hash";
+import { isForThisTab, readHash, writeHash } from "./hash";
 import { host } from "./host";
 
 export type Params = Record<string, string | undefined>;
@@ -13,30 +13,95 @@ export const CHANGE_KEYS = Object.keys({
   dynamic_shape: true,
   assume_supported: true,
 } satisfies Record<ChangeKey, true>);
-const OPTION_KEYS = ["signature", "original", "log", "profile", "engine_layers", "shapes", ...CHANGE_KEYS];
+/** What the viewer chose about a run's files and inputs. */
+export const CHOICE_KEYS = ["signature", "original", "log", "profile", "engine_layers", "shapes"];
+const OPTION_KEYS = [...CHOICE_KEYS, ...CHANGE_KEYS];
+/** A change to one of these is a step that Back undoes. Opening or selecting a box is not. */
+const STEP_KEYS = ["run", "panel", "view", "compare", "base", ...OPTION_KEYS];
+const PICTURE_KEYS = ["open", "selected", "export"];
 
 export const address = signal<Params>(readHash(host.location.hash));
+
+/** Set when a link, Back or Forward brings a selection. The graph clears it, and shows the box. */
+export const hasArrived = signal(true);
 
 export function link(): string {
   const [page] = host.location.href.split("#");
   return page + writeHash(host.location.hash, address.peek());
 }
 
-/** Changes some keys of the address. `undefined` removes one. */
-export function go(changes: Params): void {
-  const entries = Object.entries({ ...address.peek(), ...changes });
-  address.value = Object.fromEntries(entries.filter(([, value]) => value !== undefined));
-  host.history.replaceState(host.history.state, "", link());
+function defined(params: Params): Params {
+  return Object.fromEntries(Object.entries(params).filter(([, value]) => value !== undefined));
 }
 
-function without(keys: string[]): Params {
+export function only(keys: string[], params: Params): Params {
+  return defined(Object.fromEntries(keys.map((key) => [key, params[key]])));
+}
+
+export function without(keys: string[]): Params {
   return Object.fromEntries(keys.map((key) => [key, undefined]));
 }
 
-const PICTURE_KEYS = ["open", "selected", "export"];
+function differIn(keys: string[], one: Params, other: Params): boolean {
+  return keys.some((key) => one[key] !== other[key]);
+}
+
+/** Changes some keys of the address, with no step for Back. `undefined` removes one. */
+export function amend(changes: Params): void {
+  address.value = defined({ ...address.peek(), ...changes });
+  host.history.replaceState(host.history.state, "", link());
+}
+
+let isStepping = false;
+
+/** Like `amend`, but Back returns from another run, panel or option. One action makes one step. */
+export function go(changes: Params): void {
+  if (!isStepping && differIn(STEP_KEYS, address.peek(), { ...address.peek(), ...changes })) {
+    host.history.pushState(host.history.state, "", host.location.href);
+    isStepping = true;
+    queueMicrotask(() => {
+      isStepping = false;
+    });
+  }
+  amend(changes);
+}
+
+/** One key of the address, which notifies only when that key changes. */
+export function addressKey(key: string) {
+  return computed(() => address.value[key]);
+}
+
+const optionsText = computed(() => JSON.stringify(address.value, OPTION_KEYS));
+export const runOptions = computed<Params>(() => JSON.parse(optionsText.value));
+
+const askedRun = addressKey("run");
+const othersChoices = addressKey("chosen");
+
+function readChoices(text: string | undefined): [run: string, choices: Params][] {
+  try {
+    const runs = Object.entries<Params>(JSON.parse(text ?? "{}"));
+    return runs.map(([run, choices]) => [run, only(CHOICE_KEYS, choices)]);
+  } catch {
+    return [];
+  }
+}
+
+/** By run. Those of the run on show are keys of the address, and the others wait in its `chosen` key. */
+export const choices = computed(() => {
+  const all = new Map(readChoices(othersChoices.value));
+  if (askedRun.value !== undefined) all.set(askedRun.value, only(CHOICE_KEYS, runOptions.value));
+  return all;
+});
+
+/** The choices for some runs, as the address and the routes take them. */
+export function chosenFor(isWanted: (run: string) => boolean): string | undefined {
+  const made = [...choices.value].filter(([run, keys]) => isWanted(run) && Object.keys(keys).length > 0);
+  return made.length ? JSON.stringify(Object.fromEntries(made)) : undefined;
+}
 
 export function showRun(run: string, changes: Params = {}): void {
-  go({ ...without([...OPTION_KEYS, ...PICTURE_KEYS]), run, ...changes });
+  const chosen = chosenFor((other) => other !== run);
+  go({ ...without([...OPTION_KEYS, ...PICTURE_KEYS]), run, ...choices.peek().get(run), chosen, ...changes });
 }
 
 /** Changes what the run's graph is, so its open boxes and selection no longer apply. */
@@ -49,17 +114,17 @@ export function showChange(change: Params): void {
   reshape({ ...without(CHANGE_KEYS), ...change });
 }
 
-/** One key of the address, which notifies only when that key changes. */
-export function addressKey(key: string) {
-  return computed(() => address.value[key]);
+function followHash(): void {
+  const { hash } = host.location;
+  if (!isForThisTab(hash)) return;
+  const next = readHash(hash);
+  batch(() => {
+    if (differIn(["run", "view", "selected", "open"], address.peek(), next)) hasArrived.value = true;
+    address.value = next;
+  });
 }
 
-const optionsText = computed(() => JSON.stringify(address.value, OPTION_KEYS));
-export const runOptions = computed<Params>(() => JSON.parse(optionsText.value));
-
+/** A pasted link, Back and Forward all change the hash. */
 export function followLinks(): void {
-  host.addEventListener("hashchange", () => {
-    const pasted = readHash(host.location.hash);
-    if (Object.keys(pasted).length) address.value = pasted;
-  });
+  host.addEventListener("hashchange", followHash);
 }

@@ -1,8 +1,9 @@
 // Cached answers about the run being shown, as promises and as hooks.
 import { useLayoutEffect, useState } from "preact/hooks";
+import { Outdated } from "./errors";
 import type { Routes } from "./generated";
 import { type Query, type RouteName, request, routeUrl } from "./request";
-import { logdirRevision, runQuery, runRevision } from "./runs";
+import { logdirRevision, recoveries, revisionOf, runQuery, runRevision, shownRevision } from "./runs";
 
 const CACHE_LIMIT = 300;
 const cache = new Map<string, Promise<unknown>>();
@@ -17,10 +18,16 @@ export function cached<T>(key: string, build: () => Promise<T>): Promise<T> {
   return answer;
 }
 
+/** Of the current run, and of any that `query` compares it with. */
+function revisionFor(query: Query | null): string {
+  return runRevision.value + (typeof query?.base === "string" ? revisionOf(query.base) : "");
+}
+
 /** Asks a route about the current run, with its options. */
 export function ask<R extends RouteName>(route: R, query: Query = {}): Promise<Routes[R]> {
   const whole = { ...runQuery.value, ...query };
-  return cached(routeUrl(route, whole) + runRevision.value, () => request(route, whole));
+  const key = routeUrl(route, whole) + revisionFor(query);
+  return cached(key, () => request(route, { ...whole, ...shownRevision() }));
 }
 
 export interface Answer<T> {
@@ -36,19 +43,20 @@ export function useAnswer<T>(key: string | null, revision: string, load: () => P
     let wanted = true;
     load().then(
       (data) => wanted && setState({ key, data }),
-      (error) => wanted && setState({ key, error: error.message }),
+      // An outdated request is made again as soon as the new files are listed.
+      (error) => wanted && !(error instanceof Outdated) && setState({ key, error: error.message }),
     );
     return () => {
       wanted = false;
     };
-  }, [key, revision]);
+  }, [key, revision, recoveries.value]);
   return state.key === key ? state : {};
 }
 
 /** A route's answer about the current run, with its options. A null `query` holds the request back. */
 export function useRoute<R extends RouteName>(route: R, query: Query | null = {}): Answer<Routes[R]> {
   const key = query && routeUrl(route, { ...runQuery.value, ...query });
-  return useAnswer(key, runRevision.value, () => ask(route, query ?? {}));
+  return useAnswer(key, revisionFor(query), () => ask(route, query ?? {}));
 }
 
 /** A route's answer for exactly `query`, asked again when any run changes. */

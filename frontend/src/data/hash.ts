@@ -12,6 +12,12 @@ export function readHash(hash: string): Record<string, string> {
   return Object.fromEntries(new URLSearchParams(ours.map((part) => part.slice(PREFIX.length)).join("&")));
 }
 
+/** Whether it has our parts or opens our tab. That of another tab says nothing of ours. */
+export function isForThisTab(hash: string): boolean {
+  const parts = partsOf(hash);
+  return (parts[0] ?? PLUGIN) === PLUGIN || parts.some((part) => part.startsWith(PREFIX));
+}
+
 /** `hash` with `params` in place of our parts. With no other part, it names the tab to open. */
 export function writeHash(hash: string, params: Record<string, string | undefined>): string {
   const foreign = partsOf(hash).filter((part) => !part.startsWith(PREFIX));

@@ -1,12 +1,16 @@
 // An exported report: the routes' answers are in the file, as views/export.py packed them.
 
+import type { Params } from "./address";
+import { Refusal } from "./errors";
 import type { Routes, SearchJson } from "./generated";
+import { readHash } from "./hash";
 import type { Query, RouteName } from "./request";
 
 type Stored = Routes[RouteName] | { refused: string };
 
 interface Pack {
   worker: string;
+  prediction: Params | null;
   answers: [route: string, query: Query, answer: Stored][];
 }
 
@@ -18,7 +22,19 @@ export const offline = packed !== undefined;
 const answers = new Map<string, Stored>();
 export let workerUrl = "static/worker.js";
 
-function keyOf(route: string, query: Query): string {
+/** The one what-if that the report holds, if any: its `run` and its keys. */
+export let prediction: Params | null = null;
+
+/** The tab appends an element with this id to a report. It holds the view on show, as a link's hash. */
+export const VIEW_ELEMENT = "tftrt-view";
+
+/** Where the report opens. */
+export function firstAddress(): Params {
+  return { ...readHash(document.getElementById(VIEW_ELEMENT)?.textContent ?? ""), ...prediction };
+}
+
+/** A report has one revision of each run, with the viewer's choices baked in. */
+function keyOf(route: string, { revision, chosen, ...query }: Query): string {
   return route + JSON.stringify(query, Object.keys(query).sort());
 }
 
@@ -27,13 +43,14 @@ export async function unpack(): Promise<void> {
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
   const pack: Pack = await new Response(stream).json();
   for (const [route, query, answer] of pack.answers) answers.set(keyOf(route, query), answer);
+  prediction = pack.prediction;
   workerUrl = URL.createObjectURL(new Blob([pack.worker], { type: "text/javascript" }));
 }
 
 function lookUp<R extends RouteName>(route: R, query: Query): Routes[R] {
   const answer = answers.get(keyOf(route, query));
-  if (answer === undefined) throw new Error(NEEDS_SERVER);
-  if ("refused" in answer && typeof answer.refused === "string") throw new Error(answer.refused);
+  if (answer === undefined) throw new Refusal(NEEDS_SERVER);
+  if ("refused" in answer && typeof answer.refused === "string") throw new Refusal(answer.refused);
   return answer as Routes[R];
 }
 
@@ -51,7 +68,10 @@ function matcher(text: string): (name: string) => boolean {
 function search({ q, ...query }: Query): SearchJson {
   const matches = matcher(String(q));
   const everything = lookUp("search", { ...query, q: "" });
-  const hits = everything.hits.filter((hit) => matches(hit.name) || matches(hit.type));
+  const having = (...keys: ("name" | "type" | "label" | "title" | "subtitle")[]) =>
+    everything.hits.filter((hit) => keys.some((key) => hit[key] && matches(hit[key])));
+  const named = having("name", "type", "label", "title");
+  const hits = named.length ? named : having("subtitle");
   return { total: hits.length, hits };
 }
 

@@ -1,5 +1,7 @@
 // One request to the plugin's routes, answered by the server or by an exported file.
+import { signal } from "@preact/signals";
 import type { Params } from "./address";
+import { Outdated, Refusal, Unreachable } from "./errors";
 import type { Routes } from "./generated";
 import { answerOffline, offline } from "./offline";
 
@@ -13,13 +15,25 @@ export function routeUrl(route: string, query: Query): string {
   return `${route}?${new URLSearchParams(pairs)}`;
 }
 
+export const lastFailure = signal<Error | null>(null);
+
+const CONFLICT = 409;
+const FROM_A_PROXY = [502, 503, 504];
+
+async function failureOf(response: Response | undefined): Promise<Error> {
+  if (!response || FROM_A_PROXY.includes(response.status)) return new Unreachable();
+  const { error } = await response.json().catch(() => ({}));
+  if (error === undefined)
+    return new Error(`TensorBoard answered ${response.status} ${response.statusText}.`);
+  return response.status === CONFLICT ? new Outdated(error) : new Refusal(error);
+}
+
 async function respond(route: string, query: Query): Promise<Response> {
-  const response = await fetch(routeUrl(route, query)).catch(() => {
-    throw new Error("TensorBoard does not answer. Is it still running?");
-  });
-  if (response.ok) return response;
-  const body = await response.json().catch(() => ({}));
-  throw new Error(body.error ?? `TensorBoard answered ${response.status} ${response.statusText}.`);
+  const response = await fetch(routeUrl(route, query)).catch(() => undefined);
+  if (response?.ok) return response;
+  const failure = await failureOf(response);
+  lastFailure.value = failure;
+  throw failure;
 }
 
 export async function request<R extends RouteName>(route: R, query: Query = {}): Promise<Routes[R]> {

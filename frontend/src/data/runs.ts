@@ -1,8 +1,9 @@
 // The list of runs, which fills in while the server is still reading, and the run being shown.
-import { computed, signal } from "@preact/signals";
-import { addressKey, runOptions } from "./address";
+import { batch, computed, signal } from "@preact/signals";
+import { addressKey, CHANGE_KEYS, choices, only, runOptions, showChange, showRun } from "./address";
+import { Outdated, Unreachable } from "./errors";
 import type { ListingJson } from "./generated";
-import { request } from "./request";
+import { lastFailure, request } from "./request";
 
 export const listing = signal<ListingJson | null>(null);
 export const listingError = signal<string | null>(null);
@@ -10,36 +11,86 @@ export const listingError = signal<string | null>(null);
 export const askedRun = addressKey("run");
 const firstRun = signal<string | undefined>(undefined);
 
-export const currentRun = computed(() => {
-  const name = askedRun.value ?? firstRun.value;
-  return listing.value?.runs.find((run) => run.name === name);
-});
+function entryOf(name: string | undefined, known = listing.value) {
+  return known?.runs.find((run) => run.name === name);
+}
+
+export const currentRun = computed(() => entryOf(askedRun.value ?? firstRun.value));
 
 const runName = computed(() => currentRun.value?.name);
-export const runRevision = computed(() => String(currentRun.value?.revision));
 export const logdirRevision = computed(() =>
   JSON.stringify(listing.value?.runs.map((run) => [run.name, run.revision])),
 );
 
+/** Changes with a run's files. One that the viewer paired with it belongs to any of the other runs. */
+export function revisionOf(name: string | undefined): string {
+  const hasChoices = Object.keys(choices.value.get(name ?? "") ?? {}).length > 0;
+  return hasChoices ? logdirRevision.value : String(entryOf(name)?.revision);
+}
+
+export const runRevision = computed(() => revisionOf(runName.value));
+
+/** Counts the times that the page has caught up with the server. What failed before is then asked again. */
+export const recoveries = signal(0);
+
 /** What tells the server which run is meant, and with which options. */
 export const runQuery = computed(() => ({ ...runOptions.value, run: runName.value }));
 
-let refreshing = false;
+/** With this, the server refuses to answer from other files than those that the page shows. */
+export function shownRevision(): { revision?: string } {
+  return listing.peek()?.pending ? {} : { revision: currentRun.peek()?.revision };
+}
 
-export async function refreshRuns(): Promise<void> {
-  if (refreshing) return;
-  refreshing = true;
+/** A click on the run on show leaves its what-if, and keeps all else. */
+export function chooseRun(name: string): void {
+  if (name !== runName.peek()) showRun(name);
+  else if (Object.keys(only(CHANGE_KEYS, runOptions.peek())).length) showChange({});
+}
+
+function take(next: ListingJson): void {
+  const [known, shown] = [listing.peek(), currentRun.peek()];
+  // While a restarted server reads the logdir again, the run on show stays.
+  if (known && next.pending && shown?.revision && !entryOf(shown.name, next)?.revision) {
+    listing.value = { ...known, pending: true };
+    return;
+  }
+  // It also stays while others arrive ahead of it.
+  if (!entryOf(firstRun.peek(), next)) firstRun.value = next.first ?? undefined;
+  listing.value = next;
+}
+
+let isBehind = false;
+
+async function readListing(): Promise<void> {
   try {
     do {
       const next = await request("runs");
-      // The run on show stays put while others arrive ahead of it.
-      if (!next.runs.some((run) => run.name === firstRun.peek())) firstRun.value = next.first ?? undefined;
-      listing.value = next;
-      listingError.value = null;
+      batch(() => {
+        take(next);
+        listingError.value = null;
+      });
     } while (listing.peek()?.pending);
+    if (isBehind) recoveries.value++;
+    isBehind = false;
   } catch (error) {
     listingError.value = (error as Error).message;
-  } finally {
-    refreshing = false;
   }
+}
+
+let refreshing: Promise<void> | undefined;
+
+export function refreshRuns(): Promise<void> {
+  refreshing ??= readListing().finally(() => {
+    refreshing = undefined;
+  });
+  return refreshing;
+}
+
+/** Any failure may come of files that have changed, or of a server that has stopped. */
+export function followFailures(): void {
+  lastFailure.subscribe((failure) => {
+    if (failure instanceof Unreachable || failure instanceof Outdated) isBehind = true;
+    if (failure instanceof Unreachable) listingError.value = failure.message;
+    else if (failure) refreshRuns();
+  });
 }

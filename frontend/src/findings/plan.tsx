@@ -9,7 +9,6 @@ import { Badge, Callout, Loaded } from "../components/status";
 import { showChange } from "../data/address";
 import { useRoute } from "../data/api";
 import type { PlacementJson, PlanJson, SummaryJson } from "../data/generated";
-import { offline } from "../data/offline";
 import { integer, plural } from "../format";
 import { save } from "../save";
 import { PredictionLink } from "./prediction_link";
@@ -159,11 +158,9 @@ export function Plan({ summary }: { summary: SummaryJson }) {
   return (
     <Callout>
       These findings are about a prediction. The plan and its script belong to the real conversion.{" "}
-      {!offline && (
-        <Button look="link" onClick={() => showChange({})}>
-          Show the plan
-        </Button>
-      )}
+      <Button look="link" onClick={() => showChange({})}>
+        Show the plan
+      </Button>
     </Callout>
   );
 }

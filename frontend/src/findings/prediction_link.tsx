@@ -1,7 +1,13 @@
 import { Button } from "../components/buttons";
-import { go, showChange } from "../data/address";
+import { CHANGE_KEYS, go, type Params, showChange } from "../data/address";
 import type { FindingJson } from "../data/generated";
-import { NEEDS_SERVER, offline } from "../data/offline";
+import { NEEDS_SERVER, offline, prediction } from "../data/offline";
+import { currentRun } from "../data/runs";
+
+function isExported(change: Params): boolean {
+  const isOfThisRun = prediction?.run === currentRun.value?.name;
+  return isOfThisRun && CHANGE_KEYS.every((key) => prediction?.[key] === change[key]);
+}
 
 /** Opens a what-if, and says which. */
 export function PredictionLink({ change, change_label }: Pick<FindingJson, "change" | "change_label">) {
@@ -10,8 +16,9 @@ export function PredictionLink({ change, change_label }: Pick<FindingJson, "chan
     showChange(change);
     go({ panel: undefined });
   };
+  const needsServer = offline && !isExported(change);
   return (
-    <Button disabled={offline} title={offline ? NEEDS_SERVER : undefined} onClick={predict}>
+    <Button disabled={needsServer} title={needsServer ? NEEDS_SERVER : undefined} onClick={predict}>
       Show the prediction for {change_label}
     </Button>
   );

@@ -7,7 +7,7 @@ import { HEADER_HEIGHT } from "./measure";
 import type { Point } from "./worker";
 
 const MARGIN = 24;
-const LEGIBLE = 0.7;
+export const LEGIBLE = 0.7;
 
 export class Camera {
   private readonly zoom = zoom<SVGSVGElement, unknown>().scaleExtent([0.001, 3]).clickDistance(4);

@@ -1,6 +1,5 @@
 // The current picture as Graphviz DOT, which the server writes.
-import { request } from "../data/request";
-import { save } from "../save";
+import { ask } from "../data/api";
 import { levelsOf, type Picture } from "./levels";
 import { askedOpen, view } from "./state";
 
@@ -12,12 +11,12 @@ function packOpenBoxes({ drawn }: Picture): string {
   return bits.replace(/.{1,4}/g, (four) => Number.parseInt(four.padEnd(4, "0"), 2).toString(16));
 }
 
-export function saveDotText(name: string, dot: string): void {
-  save(`${name}.dot`, new Blob([dot], { type: "text/vnd.graphviz" }));
+export function dotFile(dot: string): Blob {
+  return new Blob([dot], { type: "text/vnd.graphviz" });
 }
 
-export async function saveDot(name: string): Promise<void> {
+export async function asDot(): Promise<Blob> {
   const levels = await levelsOf(view.value);
   const opened = packOpenBoxes(await levels.picture(askedOpen.value)) || "0";
-  saveDotText(name, (await request("dot", { ...levels.query, opened })).dot);
+  return dotFile((await ask("dot", { view: levels.view, opened })).dot);
 }

@@ -19,8 +19,11 @@ export function Legend({ overlay, boundaries }: { overlay: OverlayJson | undefin
       ))}
       {overlay?.unit && (
         <li>
-          Less <span class="ramp" style={{ background: `linear-gradient(90deg, transparent, ${HEAT})` }} />{" "}
-          more
+          <span
+            class="ramp"
+            style={{ color: HEAT, background: "linear-gradient(90deg, transparent, currentColor)" }}
+          />{" "}
+          From less to more
         </li>
       )}
       {boundaries && (

@@ -3,7 +3,7 @@ import { signal } from "@preact/signals";
 import { ask, cached } from "../data/api";
 import type { BoxJson, ContentsJson, LevelJson, Routes, ViewName } from "../data/generated";
 import { type Query, request, routeUrl } from "../data/request";
-import { runQuery, runRevision } from "../data/runs";
+import { runQuery, runRevision, shownRevision } from "../data/runs";
 import { ROOT } from "./ids";
 import { type Layout, layOut, type PlacedBox } from "./layout";
 import { HEADER_HEIGHT } from "./measure";
@@ -49,7 +49,8 @@ export class Levels {
   private async requestAll<R extends "level" | "tensors">(route: R, ids: string[]): Promise<Routes[R]> {
     const batches = [];
     for (let start = 0; start < ids.length; start += BOXES_PER_REQUEST) {
-      batches.push(request(route, { ...this.query, box: ids.slice(start, start + BOXES_PER_REQUEST) }));
+      const box = ids.slice(start, start + BOXES_PER_REQUEST);
+      batches.push(request(route, { ...this.query, ...shownRevision(), box }));
     }
     return Object.assign({}, ...(await Promise.all(batches)));
   }

@@ -2,8 +2,8 @@
 import { signal } from "@preact/signals";
 import { go } from "../data/address";
 import type { BoxJson, ContentsJson, ViewName } from "../data/generated";
-import { contentsOf, levelsOf } from "./levels";
-import { askedOpen, setOpen, view } from "./state";
+import { contentsOf, levelsOf, type Picture } from "./levels";
+import { askedOpen, selected, setOpen, view } from "./state";
 
 export const opId = (id: string) => `op:${id}`;
 export const engineId = (name: string) => `engine:${name}`;
@@ -31,10 +31,11 @@ export function setView(next: ViewName): void {
 async function openDownTo(
   id: string,
   descend: (box: BoxJson, open: string[]) => boolean,
+  node?: number,
 ): Promise<BoxJson | undefined> {
   const [levels, contents] = await Promise.all([levelsOf(view.peek()), contentsOf(view.peek())]);
   const { open } = await levels.picture(askedOpen.peek());
-  const path = await levels.pathTo(nodeOf(id, contents), (box) => descend(box, open));
+  const path = await levels.pathTo(node ?? nodeOf(id, contents), (box) => descend(box, open));
   const target = path.pop();
   setOpen([...open, ...path.map((box) => box.id)]);
   destination.value = target?.id ?? id;
@@ -46,6 +47,23 @@ export async function show(id: string): Promise<void> {
   if (id.startsWith("engine:")) setView("segments");
   go({ panel: undefined, selected: id });
   await openDownTo(id, (box) => box.id !== id);
+}
+
+/** Brings a link's selection into view. An op or an engine may have moved into another box since. */
+export async function showSelected({ drawn }: Picture): Promise<void> {
+  const id = selected.peek();
+  if (id === undefined) return;
+  const isAllClosed = askedOpen.peek()?.length === 0;
+  const staysShut = isAllClosed || (id.startsWith("engine:") && view.peek() === "layers");
+  if (drawn.has(id)) destination.value = id;
+  else if (nodeOf(id, await contentsOf(view.peek())) >= 0)
+    await openDownTo(id, (box, open) => (staysShut ? open.includes(box.id) : box.id !== id));
+}
+
+/** Selects a group of the present view, given the place of a node inside it. */
+export async function showGroup(id: string, node: number): Promise<void> {
+  go({ panel: undefined, selected: id });
+  await openDownTo(id, (box) => box.id !== id, node);
 }
 
 export function showDrawn(id: string): void {

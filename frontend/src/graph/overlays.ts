@@ -1,5 +1,5 @@
 // The ways to colour the graph, besides placement.
-import { baseOf } from "../compare/base";
+import { baseOf, baseQuery } from "../compare/base";
 import { addressKey, type Params } from "../data/address";
 import { type Answer, useRoute } from "../data/api";
 import type { OverlayJson, SummaryJson } from "../data/generated";
@@ -26,7 +26,7 @@ const OVERLAYS: OverlayChoice[] = [
     name: "change",
     label: "Change",
     applies: (summary) => isModel(summary) && baseOf(summary) !== undefined,
-    query: (summary) => ({ base: baseOf(summary) }),
+    query: (summary) => baseQuery(baseOf(summary)),
   },
 ];
 

@@ -1,6 +1,7 @@
 import { useSignalEffect } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
 import { Callout, Loaded } from "../components/status";
+import { hasArrived } from "../data/address";
 import { useAnswer, useRoute } from "../data/api";
 import type { BoxJson, ContentsJson, FindingsJson, OverlayJson, SummaryJson } from "../data/generated";
 import { routeUrl } from "../data/request";
@@ -10,7 +11,7 @@ import { Canvas } from "./canvas";
 import type { Dressing } from "./drawing";
 import { Legend } from "./legend";
 import { levelsOf, type Picture } from "./levels";
-import { engineId, highlight, nodeOf } from "./navigate";
+import { engineId, highlight, nodeOf, showSelected } from "./navigate";
 import { useOverlay } from "./overlays";
 import { findWithin, paintOverlay, paintPlacement } from "./paint";
 import { askedOpen, inView, openText, selected, settled, settledQuery, view } from "./state";
@@ -97,6 +98,14 @@ export function GraphPanel({ summary, hidden }: { summary: SummaryJson | undefin
   useEffect(() => {
     if (picture.data || picture.error) settledQuery.value = runQuery.peek();
   }, [picture]);
+  useEffect(() => {
+    if (!hasArrived.value || !picture.data) return;
+    hasArrived.value = false;
+    // A failure shows in place of the picture.
+    loadPicture()
+      .then(showSelected)
+      .catch(() => {});
+  }, [picture, hasArrived.value]);
   return (
     <div class="graph-panel" hidden={hidden}>
       <div class="graph">

@@ -1,14 +1,15 @@
 import { useState } from "preact/hooks";
 import { Button, Select } from "../components/buttons";
 import { Badge, Callout, Loaded, Section } from "../components/status";
-import { type Column, Table } from "../components/table";
+import { type Column, fullName, Table } from "../components/table";
 import { addressKey, go } from "../data/address";
 import { ask, useRoute } from "../data/api";
 import type { LayerExportJson, LayerJson, LayersJson } from "../data/generated";
 import { currentRun } from "../data/runs";
 import { plural } from "../format";
-import { saveDotText } from "../graph/dot";
+import { dotFile } from "../graph/dot";
 import { showEngine, showNodes, showOp, showOverlay } from "../graph/navigate";
+import { save } from "../save";
 import { tensorCoreColumn, timeColumns } from "../time/breakdown";
 import { ExportFacts, exportName, Groups, headline, microseconds } from "./summary";
 
@@ -43,8 +44,14 @@ function opsColumn(rows: Row[]): Column<Row> {
     ) : (
       <span class="muted">{withoutOps(row)}</span>
     );
-  const value = (row: Row) => [row.name, ...row.ops].join("\n");
-  return { title: "TensorFlow ops in the layer", wide: true, value, cell };
+  const value = (row: Row) => row.ops.map((op) => op.slice(scope.length)).join("\n") || withoutOps(row);
+  return {
+    title: "TensorFlow ops in the layer",
+    wide: true,
+    value,
+    cell,
+    added: fullName((row) => row.name),
+  };
 }
 
 function columnsOf({ engine, detailed, total_ms }: LayerExportJson, rows: Row[]): Column<Row>[] {
@@ -123,6 +130,7 @@ function Layers({ shown }: { shown: LayerExportJson }) {
       <Table
         name="layers"
         rows={rows}
+        source={shown.from_plan ? "the engine's plan, an undocumented format" : undefined}
         columns={columnsOf(shown, rows)}
         onRow={(row) => leadTo(row, shown.engine)}
       />
@@ -143,7 +151,7 @@ function SaveDot({ shown, index }: { shown: LayerExportJson; index: number }) {
   const name = [run, shown.engine?.split("/").pop(), "layers"].filter(Boolean).join(".");
   const saveLayers = () =>
     ask("layers_dot")
-      .then(({ dots }) => saveDotText(name, dots[index]))
+      .then(({ dots }) => save(`${name}.dot`, dotFile(dots[index])))
       .then(
         () => setError(undefined),
         (failure) => setError(failure.message),

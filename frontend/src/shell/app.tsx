@@ -1,9 +1,10 @@
 import { useSignalEffect } from "@preact/signals";
-import { useEffect } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { Button } from "../components/buttons";
 import { Callout, Spinner } from "../components/status";
-import { address, go, runOptions, showRun } from "../data/address";
-import { ask, useAnswer } from "../data/api";
+import { address, amend } from "../data/address";
+import { useAnswer } from "../data/api";
+import { forgetLeftOut, leftOut, summaryWithoutRefused } from "../data/entries";
 import type { ListingJson } from "../data/generated";
 import { routeUrl } from "../data/request";
 import {
@@ -22,16 +23,49 @@ import { Panels } from "./panels";
 import { Sidebar } from "./sidebar";
 import "./shell.css";
 
+const FIRST_WAIT = 1000;
+const LONGEST_WAIT = 8000;
+
+/** While it is on the page, the runs are listed again and again, so that a passing error clears by itself. */
+function KeepLooking() {
+  const [wait, setWait] = useState({ ms: FIRST_WAIT });
+  useEffect(() => {
+    const timer = setTimeout(async () => {
+      // Behind another of TensorBoard's tabs, the frame has no height.
+      if (!document.hidden && innerHeight > 0) await refreshRuns();
+      setWait({ ms: Math.min(1.3 * wait.ms, LONGEST_WAIT) });
+    }, wait.ms);
+    return () => clearTimeout(timer);
+  }, [wait]);
+  return null;
+}
+
+function LeftOut() {
+  if (!leftOut.value.length) return null;
+  return (
+    <div class="left-out">
+      <Callout severity="warning">
+        {leftOut.value.map(({ key, cause }) => (
+          <p key={key}>
+            The run is shown without the link's <code>{key}</code>: {cause}
+          </p>
+        ))}
+      </Callout>
+      <Button look="bare" icon="close" title="Dismiss" onClick={forgetLeftOut} />
+    </div>
+  );
+}
+
 function RunPage({ name }: { name: string }) {
   // The old summary stays while new options load, so that the field being edited does too.
-  const summary = useAnswer(name, routeUrl(runRevision.value, runQuery.value), () => ask("summary"));
+  const summary = useAnswer(name, routeUrl(runRevision.value, runQuery.value), summaryWithoutRefused);
   useEffect(() => {
     highlight.value = null;
   }, [runQuery.value]);
   // Boxes and options mean nothing in a link without the run that they belong to.
   useSignalEffect(() => {
     if (askedRun.value === undefined && Object.keys(address.value).length)
-      go({ run: currentRun.peek()?.name });
+      amend({ run: currentRun.peek()?.name });
   });
   return (
     <>
@@ -39,15 +73,14 @@ function RunPage({ name }: { name: string }) {
       <main>
         {summary.error === undefined ? (
           <>
+            <LeftOut />
             <Header summary={summary.data} />
             <Panels summary={summary.data} />
           </>
         ) : (
           <div class="page">
             <Callout severity="error">{summary.error}</Callout>
-            {Object.keys(runOptions.value).length > 0 && (
-              <Button onClick={() => showRun(name)}>Reset this run's options</Button>
-            )}
+            <KeepLooking />
           </div>
         )}
       </main>
@@ -78,6 +111,7 @@ export function App() {
           <Button look="link" onClick={refreshRuns}>
             Try again
           </Button>
+          <KeepLooking />
         </Callout>
       )}
       <div class="columns">
@@ -87,6 +121,7 @@ export function App() {
           <>
             {known?.runs.length ? <Sidebar summary={undefined} /> : null}
             <main>{known ? <NoRun {...known} /> : !listingError.value && <Spinner />}</main>
+            <KeepLooking />
           </>
         )}
       </div>

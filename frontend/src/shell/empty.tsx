@@ -19,7 +19,7 @@ export function EmptyState() {
         <Notices />
         <p>
           Put any of these in <code>{listing.value?.logdirs.join(", ")}</code>, at any depth and under any
-          name, then press TensorBoard's reload button.
+          name. This page then shows it.
         </p>
         <Facts
           facts={[

@@ -5,11 +5,11 @@ import { Badge, Callout } from "../components/status";
 import { go, showChange } from "../data/address";
 import { useRoute } from "../data/api";
 import type { SummaryJson } from "../data/generated";
-import { offline } from "../data/offline";
 import { duration, percent } from "../format";
 import { settled } from "../graph/state";
 import { Reduction } from "./reduction";
 import { ShareControls } from "./share";
+import { Doubts } from "./sources";
 import { StripMap } from "./strip_map";
 
 function WorkShare() {
@@ -52,11 +52,9 @@ function Prediction({ change_label, notes }: SummaryJson) {
   return (
     <p>
       What the converter's rules give with {change_label}. {notes.join(" ")}{" "}
-      {!offline && (
-        <Button look="link" onClick={() => showChange({})}>
-          Back to the real conversion
-        </Button>
-      )}
+      <Button look="link" onClick={() => showChange({})}>
+        Back to the real conversion
+      </Button>
     </p>
   );
 }
@@ -109,6 +107,7 @@ export function Header({ summary }: { summary: SummaryJson | undefined }) {
       </div>
       {summary.predicted && <Prediction {...summary} />}
       {summary.error && <Callout severity="error">{summary.error}</Callout>}
+      <Doubts pairings={summary.pairings} />
       {summary.reduction.length > 0 && <Reduction steps={summary.reduction} />}
       {summary.measurements.length > 0 && <Latencies {...summary} />}
       <FirstFinding ready={settled.value || !summary.has_graph} />

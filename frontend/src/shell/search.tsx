@@ -3,11 +3,21 @@ import { NATIVE, Swatch, TENSORRT } from "../components/bar";
 import { Icon } from "../components/icon";
 import { Loaded } from "../components/status";
 import { useRoute } from "../data/api";
-import type { SearchJson } from "../data/generated";
-import { integer } from "../format";
-import { highlight, show } from "../graph/navigate";
+import type { HitJson, SearchJson } from "../data/generated";
+import { groupBy, integer } from "../format";
+import { highlight, show, showGroup } from "../graph/navigate";
+import { view } from "../graph/state";
+import { canHaveFocus, focusHome } from "./focus";
 
 const LISTED = 100;
+const COLORS = { tensorrt: TENSORRT, native: NATIVE, mixed: "var(--neutral)" };
+
+const isGroup = (hit: HitJson) => hit.node >= 0;
+
+/** A scope's title is only the last part of its name. */
+function mainText({ label, title }: HitJson): string {
+  return label.endsWith(title) ? label : title;
+}
 
 function useShortcut(field: { current: HTMLInputElement | null }): void {
   useEffect(() => {
@@ -34,6 +44,11 @@ function Hits({
   choose: (at: number) => void;
 }) {
   const { total, hits } = result;
+  const listed = hits.slice(0, LISTED);
+  const alike = groupBy(listed, mainText);
+  // The label leaves out the scopes of calls, which may be all that tells two ops apart.
+  const aside = (hit: HitJson) =>
+    hit.title ? hit.subtitle : alike.get(hit.label)?.length === 1 ? "" : hit.name;
   return (
     <>
       <p class="muted" role="status">
@@ -41,7 +56,7 @@ function Hits({
         {total > LISTED && `; the first ${LISTED} are listed`}
       </p>
       <div role="listbox" aria-label="Matches">
-        {hits.slice(0, LISTED).map((hit, index) => (
+        {listed.map((hit, index) => (
           <button
             key={hit.id}
             ref={(option) => (index === active ? option?.scrollIntoView({ block: "nearest" }) : undefined)}
@@ -53,8 +68,11 @@ function Hits({
             onMouseDown={(event) => event.preventDefault()}
             onClick={() => choose(index)}
           >
-            <Swatch color={hit.placement === "tensorrt" ? TENSORRT : NATIVE} />
-            <span class="cut">{hit.label}</span>
+            <Swatch color={COLORS[hit.placement]} />
+            <span class="hit-text">
+              {mainText(hit)}
+              <small class="muted">{aside(hit)}</small>
+            </span>
             <span class="muted push">{hit.type}</span>
           </button>
         ))}
@@ -65,20 +83,26 @@ function Hits({
 
 export function Search() {
   const field = useRef<HTMLInputElement>(null);
+  const cameFrom = useRef<HTMLElement | null>(null);
   const [text, setText] = useState("");
   const [active, setActive] = useState(0);
   const [entered, setEntered] = useState(false);
   const query = text.trim();
-  const answer = useRoute("search", query ? { q: query } : null);
+  const answer = useRoute("search", query ? { q: query, view: view.value } : null);
   const hits = answer.data?.hits ?? [];
   useShortcut(field);
 
   const choose = async (index: number) => {
-    highlight.value =
-      hits.length > 1 ? { label: `Matches for “${query}”`, ids: hits.map(({ id }) => id) } : null;
-    field.current?.blur();
-    await show(hits[index].id);
-    document.querySelector<SVGElement>(".picture")?.focus();
+    const hit = hits[index];
+    const ids = hits.filter((each) => !isGroup(each)).map(({ id }) => id);
+    highlight.value = ids.length > 1 && !isGroup(hit) ? { label: `Matches for “${query}”`, ids } : null;
+    focusHome();
+    await (isGroup(hit) ? showGroup(hit.id, hit.node) : show(hit.id));
+    focusHome();
+  };
+  const leave = () => {
+    if (cameFrom.current && canHaveFocus(cameFrom.current)) cameFrom.current.focus();
+    else focusHome();
   };
   // Enter may be pressed before the answer has come.
   useEffect(() => {
@@ -92,7 +116,7 @@ export function Search() {
     const listed = Math.min(LISTED, hits.length);
     if (step && listed) setActive((active + step + listed) % listed);
     else if (event.key === "Enter") setEntered(Boolean(query));
-    else if (event.key === "Escape") field.current?.blur();
+    else if (event.key === "Escape") leave();
     else return;
     event.preventDefault();
   };
@@ -112,6 +136,7 @@ export function Search() {
         title="Search the whole model (/)"
         spellcheck={false}
         value={text}
+        onFocus={({ relatedTarget }) => (cameFrom.current = relatedTarget as HTMLElement | null)}
         {...{ onInput, onKeyDown }}
       />
       {query && (

@@ -2,9 +2,8 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { Share } from "../components/bar";
 import { Icon } from "../components/icon";
 import { Spinner } from "../components/status";
-import { showRun } from "../data/address";
 import type { RunEntryJson, SummaryJson } from "../data/generated";
-import { currentRun, listing } from "../data/runs";
+import { chooseRun, currentRun, listing } from "../data/runs";
 import { groupBy, plural } from "../format";
 import { Notices } from "./empty";
 import { Sources } from "./sources";
@@ -12,8 +11,14 @@ import { Sources } from "./sources";
 function RunFigure({ kind, counts, revision }: RunEntryJson) {
   if (kind !== "model") return <span class="muted">{kind}</span>;
   if (!counts) return <span class="muted">{revision ? "failed" : "…"}</span>;
-  if (counts.unknown_engines) return <span class="muted">{plural(counts.engine_count, "engine")}</span>;
-  return <Share part={counts.ops_in_engines} whole={counts.ops_in_engines + counts.ops_native} />;
+  return (
+    <>
+      <span class="muted run-engines">{plural(counts.engine_count, "engine")}</span>
+      {!counts.unknown_engines && (
+        <Share part={counts.ops_in_engines} whole={counts.ops_in_engines + counts.ops_native} />
+      )}
+    </>
+  );
 }
 
 function RunRow({ run, label, below }: { run: RunEntryJson; label: string; below?: string }) {
@@ -24,7 +29,7 @@ function RunRow({ run, label, below }: { run: RunEntryJson; label: string; below
       class="run"
       title={run.name}
       aria-current={current}
-      onClick={() => showRun(run.name)}
+      onClick={() => chooseRun(run.name)}
     >
       <span class="run-name">
         {label}
@@ -100,7 +105,7 @@ export function Sidebar({ summary }: { summary: SummaryJson | undefined }) {
           <Notices />
         </details>
       )}
-      {summary?.kind === "model" && <Sources summary={summary} />}
+      {summary && <Sources summary={summary} />}
     </aside>
   );
 }

@@ -1,40 +1,82 @@
 // The run's signature and the files paired with it, each of which can be changed.
-import { Select } from "../components/buttons";
-import { Section } from "../components/status";
-import { go, reshape, runOptions } from "../data/address";
-import type { Role, SummaryJson } from "../data/generated";
+import { Button, Select } from "../components/buttons";
+import { Icon } from "../components/icon";
+import { Callout, Section } from "../components/status";
+import { go, reshape, runOptions, showRun } from "../data/address";
+import type { PairingJson, Role, RunKind, SummaryJson } from "../data/generated";
 import { NEEDS_SERVER, offline } from "../data/offline";
 import { listing } from "../data/runs";
 
-const ROLES: Record<Role, string> = {
-  original: "Original",
-  log: "Log",
-  profile: "Profile",
-  engine_layers: "Layers",
+const ROLES: Record<Role, { label: string; noun: string }> = {
+  original: { label: "Original", noun: "original" },
+  log: { label: "Log", noun: "log" },
+  profile: { label: "Profile", noun: "profile" },
+  engine_layers: { label: "Layers", noun: "layer export" },
 };
+/** What a run that is one file would be to a model. */
+const OWN_ROLES: Partial<Record<RunKind, Role>> = { engine: "engine_layers", log: "log", profile: "profile" };
 // No source has this name.
 const AUTOMATIC = "\0";
 
-function Pairing({ role, label, summary }: { role: string; label: string; summary: SummaryJson }) {
-  const paired = summary.pairings.filter((pairing) => pairing.role === role).map(({ source }) => source);
-  const sources = listing.value?.sources[role] ?? [];
-  if (!paired.length && !sources.length && role !== "original" && role !== "log") return null;
-  const chosen = runOptions.value[role];
-  const found = paired.join(", ") || "none found";
-  const folder = summary.name.slice(0, summary.name.lastIndexOf("/") + 1);
-  const beside = paired.map((source) => (source.startsWith(folder) ? source.slice(folder.length) : source));
+type MenuProps = Parameters<typeof Select<string>>[0] & { shown: string };
+
+/** A menu's own face would cut a path to one line, so it lies unseen over the whole text. */
+function FileMenu({ shown, title, ...menu }: MenuProps) {
   return (
-    <Select
-      label={label}
+    <div class="file-menu">
+      <Select {...menu} title={offline ? NEEDS_SERVER : title} disabled={offline} />
+      <span class="face" aria-hidden="true">
+        <span>{shown.split(/(?<=[/_.])/).flatMap((part, index) => [part, <wbr key={index} />])}</span>
+        <Icon name="down" />
+      </span>
+    </div>
+  );
+}
+
+/** A file's name without the run's own folder, or the folder that the run is in. */
+function fromRun(run: string, source: string): string {
+  const folders = [`${run}/`, run.slice(0, run.lastIndexOf("/") + 1)];
+  return source.slice(folders.find((folder) => source.startsWith(folder))?.length);
+}
+
+function Pairing({ role, summary }: { role: Role; summary: SummaryJson }) {
+  const paired = summary.pairings.filter((pairing) => pairing.role === role).map(({ source }) => source);
+  const sources = (listing.value?.sources[role] ?? []).filter((source) => source !== summary.name);
+  const isExpected = summary.kind === "model" && (role === "original" || role === "log");
+  if (!paired.length && !sources.length && !isExpected) return null;
+  const chosen = runOptions.value[role];
+  const [first, ...more] = chosen ? [chosen, ...paired.filter((source) => source !== chosen)] : paired;
+  const beside = first && fromRun(summary.name, first);
+  const nothing = chosen === undefined ? "none found" : "none";
+  const shown = more.length ? `${beside} and ${more.length} more` : (beside ?? nothing);
+  return (
+    <FileMenu
+      label={ROLES[role].label}
+      shown={shown}
       value={chosen ?? AUTOMATIC}
       options={[
-        [AUTOMATIC, chosen === undefined ? beside.join(", ") || found : "Pair automatically"],
+        [AUTOMATIC, chosen === undefined ? shown : "Pair automatically"],
         ["", "none"],
         ...sources.map((source): [string, string] => [source, source]),
       ]}
-      title={offline ? `${found}\n${NEEDS_SERVER}` : found}
-      disabled={offline}
+      title={paired.join("\n")}
       onChange={(source) => go({ [role]: source === AUTOMATIC ? undefined : source })}
+    />
+  );
+}
+
+/** For a file that found no model by itself. */
+function Model({ name, role }: { name: string; role: Role }) {
+  const models = listing.value?.runs.filter((run) => run.counts).map((run) => run.name) ?? [];
+  if (!models.length) return null;
+  return (
+    <FileMenu
+      label="Model"
+      shown="none found"
+      value={AUTOMATIC}
+      options={[[AUTOMATIC, "none found"], ...models.map((model): [string, string] => [model, model])]}
+      title={`Show a model with this ${ROLES[role].noun}`}
+      onChange={(model) => showRun(model, { [role]: name })}
     />
   );
 }
@@ -47,23 +89,44 @@ function signatureOptions(summary: SummaryJson): [string, string][] {
 }
 
 export function Sources({ summary }: { summary: SummaryJson }) {
+  const { name, kind, signature, signatures } = summary;
+  if (kind === "failed") return null;
+  const ownRole = OWN_ROLES[kind];
+  const roles = (Object.keys(ROLES) as Role[]).filter((role) => role !== "original" || !ownRole);
   return (
     <div class="sources">
       <Section title="This run">
-        {summary.signatures.length > 1 && (
-          <Select
+        {signatures.length > 1 && (
+          <FileMenu
             label="Signature"
-            value={summary.signature ?? AUTOMATIC}
+            shown={signature ?? "all"}
+            value={signature ?? AUTOMATIC}
             options={signatureOptions(summary)}
-            title={offline ? NEEDS_SERVER : undefined}
-            disabled={offline}
             onChange={(key) => reshape({ signature: key === AUTOMATIC ? undefined : key, shapes: undefined })}
           />
         )}
-        {Object.entries(ROLES).map(([role, label]) => (
-          <Pairing key={role} role={role} label={label} summary={summary} />
+        {ownRole && <Model name={name} role={ownRole} />}
+        {roles.map((role) => (
+          <Pairing key={role} role={role} summary={summary} />
         ))}
       </Section>
     </div>
   );
+}
+
+/** A chosen file is used even if it is another model's, so the viewer is told. */
+export function Doubts({ pairings }: { pairings: PairingJson[] }) {
+  return pairings
+    .filter(({ doubt }) => doubt)
+    .map(({ role, source, doubt }) => (
+      <Callout key={source} severity="warning">
+        <b>{source}</b> does not fit as this run's {ROLES[role].noun}: {doubt}. What is worked out from it may
+        be wrong.{" "}
+        {!offline && (
+          <Button look="link" onClick={() => go({ [role]: undefined })}>
+            Pair automatically
+          </Button>
+        )}
+      </Callout>
+    ));
 }

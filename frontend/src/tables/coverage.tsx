@@ -1,10 +1,11 @@
 // The share in TensorRT by ops and by work, for the model and for each name scope.
 import { Share } from "../components/bar";
 import { Button } from "../components/buttons";
-import { Callout, Loaded } from "../components/status";
+import { Callout, Loaded, Problem } from "../components/status";
 import { type Column, Table } from "../components/table";
 import { go } from "../data/address";
 import { useRoute } from "../data/api";
+import { useEntry } from "../data/entries";
 import type { ScopeRowJson, WorkJson } from "../data/generated";
 import { NEEDS_SERVER, offline } from "../data/offline";
 import { flops, percent, plural } from "../format";
@@ -19,6 +20,7 @@ function shareColumn(
     title,
     numeric: true,
     value: (row) => (parts(row)[1] ? parts(row)[0] / parts(row)[1] : null),
+    text: (row) => (parts(row)[1] ? percent(...parts(row)) : "–"),
     cell: (row) => (parts(row)[1] ? <Share part={parts(row)[0]} whole={parts(row)[1]} /> : "–"),
   };
 }
@@ -36,24 +38,32 @@ const COLUMNS: Column<ScopeRowJson>[] = [
     title: "FLOPs",
     numeric: true,
     value: (row) => (row.unknown_ops ? null : row.flops),
-    cell: (row) => (row.unknown_ops ? "unknown" : row.flops ? flops(row.flops) : "–"),
+    text: (row) => (row.unknown_ops ? "unknown" : row.flops ? flops(row.flops) : "–"),
   },
   shareColumn("FLOPs in TensorRT", (row) => [row.flops_in_engines, row.unknown_ops ? 0 : row.flops]),
 ];
 
-function applyShapes(event: SubmitEvent): void {
-  event.preventDefault();
-  const given = [...new FormData(event.currentTarget as HTMLFormElement)]
+const HOW_TO_GIVE = "Give every dimension as a number, such as 8, 224, 224, 3.";
+
+function shapesIn(form: HTMLFormElement): string | undefined {
+  const given = [...new FormData(form)]
     .map(([id, text]) => [id, String(text).match(/\d+/g)?.map(Number)])
     .filter(([, dims]) => dims);
-  go({ shapes: given.length ? JSON.stringify(Object.fromEntries(given)) : undefined });
+  return given.length ? JSON.stringify(Object.fromEntries(given)) : undefined;
 }
 
 function ShapeForm({ inputs }: WorkJson) {
   const open = inputs.filter((input) => !input.complete || input.given);
+  const { problem, refuse, enter } = useEntry(go);
   if (!open.length) return null;
+  const onSubmit = (event: SubmitEvent) => {
+    event.preventDefault();
+    const form = event.currentTarget as HTMLFormElement;
+    if (form.checkValidity()) enter({ shapes: shapesIn(form) });
+    else refuse(HOW_TO_GIVE);
+  };
   return (
-    <form class="toolbar" title={offline ? NEEDS_SERVER : undefined} onSubmit={applyShapes}>
+    <form class="toolbar" title={offline ? NEEDS_SERVER : undefined} noValidate onSubmit={onSubmit}>
       {open.map(({ id, name, spec, given }) => (
         <label key={id} class="field">
           <span>
@@ -65,7 +75,8 @@ function ShapeForm({ inputs }: WorkJson) {
             size={16}
             pattern="[\[\(]?\s*\d+(\s*[,x× ]\s*\d+)*,?\s*[\]\)]?"
             placeholder={/\[(.+)\]/.exec(spec)?.[1].replaceAll(",", ", ")}
-            title="Every dimension as a number, such as 8, 224, 224, 3"
+            title={HOW_TO_GIVE}
+            aria-invalid={problem !== undefined}
             disabled={offline}
           />
         </label>
@@ -79,6 +90,7 @@ function ShapeForm({ inputs }: WorkJson) {
         </Button>
       )}
       {offline && <span class="muted">{NEEDS_SERVER}</span>}
+      <Problem text={problem} />
     </form>
   );
 }

@@ -1,0 +1,86 @@
+// Options that the server refuses, from a field or a link, kept from spoiling the rest of the page.
+import { computed, signal } from "@preact/signals";
+import { useRef, useState } from "preact/hooks";
+import { amend, type Params, without } from "./address";
+import { ask } from "./api";
+import { Refusal } from "./errors";
+import type { SummaryJson } from "./generated";
+import { request } from "./request";
+import { refreshRuns, runQuery } from "./runs";
+
+export interface Entry {
+  /** Why the last entry was not applied. */
+  problem: string | undefined;
+  refuse: (problem: string | undefined) => void;
+  /** Applies options only once the server has taken them. */
+  enter: (options: Params) => Promise<void>;
+}
+
+export function useEntry(apply: (options: Params) => void): Entry {
+  const [problem, setProblem] = useState<string>();
+  const latest = useRef<Params>(undefined);
+  const refuse = (cause: string | undefined) => {
+    latest.current = undefined;
+    setProblem(cause);
+  };
+  const enter = async (options: Params) => {
+    const { run } = runQuery.peek();
+    latest.current = options;
+    const cause = await ask("summary", options).then(
+      () => undefined,
+      (error: Error) => error.message,
+    );
+    if (latest.current !== options || runQuery.peek().run !== run) return;
+    setProblem(cause);
+    if (cause === undefined) apply(options);
+  };
+  return { problem, refuse, enter };
+}
+
+interface LeftOut {
+  key: string;
+  cause: string;
+}
+
+const repair = signal<{ query: object; leftOut: LeftOut[] } | null>(null);
+
+/** The options that were taken out of the address, until the viewer changes the run or its options. */
+export const leftOut = computed(() => (repair.value?.query === runQuery.value ? repair.value.leftOut : []));
+
+export function forgetLeftOut(): void {
+  repair.value = null;
+}
+
+/** Adds the options one by one, since an input shape depends on the signature before it. */
+async function refusedOptions({ run, ...options }: Params): Promise<LeftOut[]> {
+  const accepted: Params = { run };
+  await request("summary", accepted);
+  const refused: LeftOut[] = [];
+  for (const [key, value] of Object.entries(options)) {
+    try {
+      await request("summary", { ...accepted, [key]: value });
+      accepted[key] = value;
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      refused.push({ key, cause: error.message });
+    }
+  }
+  return refused;
+}
+
+/** The run's summary, less any of the address's options that the server refuses. */
+export async function summaryWithoutRefused(): Promise<SummaryJson> {
+  const query = runQuery.peek();
+  try {
+    return await ask("summary");
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    await refreshRuns(); // a file that was chosen may still be waiting to be read
+    const refused = await refusedOptions(query);
+    if (refused.length && runQuery.peek() === query) {
+      amend(without(refused.map(({ key }) => key)));
+      repair.value = { query: runQuery.peek(), leftOut: refused };
+    }
+    return ask("summary");
+  }
+}

@@ -1,0 +1,62 @@
+"""Search finds what is on the screen, in the tab and in an export."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.driver import Tab, tensorboard
+from tests.browser.test_sharing import export, open_offline
+from tests.corpus import corpus
+
+pytestmark = pytest.mark.browser
+
+
+@pytest.fixture(scope="module")
+def lstm_server():
+    with tensorboard("--logdir", corpus("tf2.13-lstm")) as url:
+        yield url
+
+
+@pytest.fixture(scope="module")
+def lstm_report(tmp_path_factory):
+    return export(corpus("tf2.13-lstm"), tmp_path_factory.mktemp("report"))
+
+
+@pytest.fixture(params=["served", "exported"])
+def tab(request, page, lstm_server, lstm_report):
+    return Tab.alone(page, lstm_server) if request.param == "served" else open_offline(page, lstm_report)
+
+
+def find(tab, text):
+    tab.search(text)
+    tab.page.keyboard.press("Enter")
+
+
+def test_a_shortened_name_is_found(tab):
+    find(tab, "forward_lstm/while")
+    expect(tab.selected).to_have_attribute("data-kind", "loop")
+    expect(tab.selected).to_be_in_viewport()
+
+
+@pytest.mark.parametrize("view", ["Segments", "Layers"])
+def test_every_line_on_every_box_is_found(tab, view):
+    tab.button(view).click()
+    expect(
+        tab.root.locator("[data-kind=engine]" if view == "Segments" else "[data-kind=scope]").first
+    ).to_be_visible()
+    titles = tab.root.locator("[data-box]:not([data-kind=op]) > title").all_text_contents()
+    for line in {line for title in titles for line in title.split("\n")}:
+        tab.search(line)
+        expect(tab.root.get_by_label("Matches").get_by_role("option").first).to_be_visible()
+
+
+def test_an_engine_is_found_by_its_title(tab):
+    find(tab, "TensorRT 000_000")
+    expect(tab.selected).to_have_attribute("data-box", "engine:TRTEngineOp_000_000")
+
+
+def test_long_hits_are_whole_and_unlike(tab):
+    tab.search("lstm")
+    hits = tab.root.locator(".hit-text")
+    expect(hits).to_have_count(100)
+    assert len(set(hits.all_text_contents())) == 100
+    assert hits.evaluate_all("hits => hits.every((hit) => hit.scrollWidth <= hit.clientWidth)")
