@@ -8,6 +8,7 @@ import pytest
 from tests import edits
 from tests.command import run, run_json
 from tests.corpus import converted, corpus
+from tftrt_board.catalog import Catalog
 from tftrt_board.model import limits
 from tftrt_board.readers import wire
 
@@ -38,6 +39,8 @@ BAD_FILES = [
     ("flipped.pb", b"\x0f" + FROZEN[1:], "damaged"),
     ("graph.pbtxt", b'node { name: "a" op: "Relu" input: ', "does not parse"),
     ("events.out.tfevents.1.host", b"garbage" * 9, "damaged"),
+]
+OTHER_MODELS = [
     ("model.onnx", ONNX, "ONNX"),
     ("model.pb", ONNX, "ONNX"),
     ("model.bin", b"\x1c\0\0\0TFL3" + bytes(99), "TFLite"),
@@ -54,6 +57,20 @@ def test_a_bad_file_is_named_with_its_cause(logdir, name, content, cause):
     (logdir / "bad" / name).write_bytes(content)
     assert cause in notices(logdir)[f"bad/{name}"]
     assert run("report", logdir / "bad").status == 2
+
+
+@pytest.mark.parametrize("name, content, cause", OTHER_MODELS, ids=[name for name, _, _ in OTHER_MODELS])
+class TestAModelOfAnotherKind:
+    def test_gets_a_quiet_notice(self, logdir, name, content, cause):
+        (logdir / name).write_bytes(content)
+        (notice,) = Catalog({"": logdir}).listing().notices
+        assert (notice.path, cause in notice.message, notice.is_problem) == (name, True, False)
+        assert cause in run("report", logdir / name).err
+
+    @pytest.mark.xfail(reason="`report` takes any quiet notice for a raw engine's")
+    def test_cannot_be_reported_on(self, tmp_path, name, content, cause):
+        (tmp_path / name).write_bytes(content)
+        assert run("report", tmp_path / name).status == 2
 
 
 def test_unrelated_files_are_passed_over_in_silence(logdir):

@@ -82,6 +82,11 @@ def _refused(message: str) -> Callable[[Visit], Found]:
     return lambda visit: Found(notices=[Notice(visit.file.name, message)])
 
 
+def _noted(message: str) -> Callable[[Visit], Found]:
+    """For a file that is sound, and may well have nothing to do with TF-TRT."""
+    return lambda visit: Found(notices=[Notice(visit.file.name, message, is_problem=False)])
+
+
 _EXPORT_FIRST = "export the model as a SavedModel, and convert that with TF-TRT"
 _ONNX = (
     "is an ONNX model, not a TensorFlow one; to see its TensorRT engine, add the output of "
@@ -95,10 +100,10 @@ FILE_KINDS = (
     FileKind(sniff.is_model, _model),
     FileKind(lambda head: looks_like_profile(head.data), _read_by(loaders.load_profile)),
     FileKind(lambda head: files.is_lfs_pointer(head.data), _refused(files.LFS_POINTER)),
-    FileKind(sniff.is_tflite, _refused("is a TFLite model; TF-TRT converts SavedModels and frozen graphs")),
-    FileKind(sniff.is_keras_hdf5, _refused(f"is an HDF5 file, as Keras saves; {_EXPORT_FIRST}")),
-    FileKind(sniff.is_keras_archive, _refused(f"is a Keras model; {_EXPORT_FIRST}")),
-    FileKind(sniff.is_onnx, _refused(_ONNX)),
+    FileKind(sniff.is_tflite, _noted("is a TFLite model; TF-TRT converts SavedModels and frozen graphs")),
+    FileKind(sniff.is_keras_hdf5, _noted(f"is an HDF5 file, as Keras saves; {_EXPORT_FIRST}")),
+    FileKind(sniff.is_keras_archive, _noted(f"is a Keras model; {_EXPORT_FIRST}")),
+    FileKind(sniff.is_onnx, _noted(_ONNX)),
     FileKind(_is_readable_plan, _read_by(loaders.load_plan)),
     FileKind(lambda head: is_engine_plan(head.data, head.file.name), _engine_plan),
     FileKind(_is_other_text, _read_by(loaders.load_text)),
