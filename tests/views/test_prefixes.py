@@ -76,10 +76,9 @@ def test_a_prefix_that_comes_up_again_makes_another_group(tmp_path):
 
 def test_a_layer_that_finishes_late_makes_no_cycle(tmp_path):
     layers = [f"{stage}_{part}" for stage in ("stem", "body", "head") for part in "abcdefgh"]
-    # stem_h feeds the body, but its last op comes after the head.
+    # stem_h feeds the body, but its last op comes after the head, next to stem_skip.
     late = [
         ("model/stem_h/Tanh", "Tanh", ["model/stem_h/Relu"]),
-        ("model/stem_tail/Tanh", "Tanh", ["model/stem_h/Tanh"]),
-        ("out", "AddV2", ["model/head_h/Relu", "model/stem_tail/Tanh"]),
+        ("model/stem_skip/add", "AddV2", ["model/head_h/Relu", "model/stem_h/Tanh"]),
     ]
     check_edges_run_forward(made_up_levels(tmp_path, layers, late))

@@ -86,10 +86,12 @@ class Hierarchy:
         return self.nodes[box.start : box.end]
 
     def _wires_into(self, box: Box) -> Iterator[Wire]:
-        """From outside it. They are drawn through a loop's machinery."""
+        return self._wires_to(self.nodes_of(box), range(box.start, box.end))
+
+    def _wires_to(self, targets: List[Op], inside: range) -> Iterator[Wire]:
+        """Less those that start `inside`. They are drawn through a loop's machinery."""
         ops, leaves, origins = self.graph.ops, self._leaves, self._origins
-        inside = range(box.start, box.end)
-        for op in self.nodes_of(box):
+        for op in targets:
             if op.id not in leaves:
                 continue
             for read in op.inputs:
@@ -103,9 +105,8 @@ class Hierarchy:
     @memoized_property
     def _wires_from(self) -> Dict[str, List[Wire]]:
         wires: DefaultDict[str, List[Wire]] = defaultdict(list)
-        for leaf in dict.fromkeys(self._leaves.values()):
-            for wire in self._wires_into(leaf):
-                wires[wire.source.id].append(wire)
+        for wire in self._wires_to(self.nodes, range(0)):
+            wires[wire.source.id].append(wire)
         return dict(wires)
 
     def _is_inside(self, op: Op, box: Box) -> bool:

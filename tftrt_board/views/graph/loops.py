@@ -65,22 +65,28 @@ def machinery_of(graph: Graph) -> Machinery:
     homes = homes_of(graph)
     native = [op for op in map(graph.ops.__getitem__, homes) if op.engine is None]
     found = {op.id for op in native if _runs_a_loop(op, homes[op.id], graph)}
+    # The Exits and Whiles, whose results are the loop's.
     ends = {name for name in found if graph.ops[name].type in EXITS or homes[name].is_functional}
-    identities = [op for op in native if op.type == "Identity" and op.inputs]
-    for op in identities:
-        if op.inputs[0].op in found and op.inputs[0].op not in ends:
-            found.add(op.id)
-    for op in reversed(identities):
-        readers = graph.consumers[op.id]
-        is_read = bool(readers) or op.id in homes[op.id].steering.control_inputs
-        if is_read and all(name in found and homes[name] is homes[op.id] for name in readers):
-            found.add(op.id)
+    _add_attached([op for op in native if op.type == "Identity" and op.inputs], found, ends, graph)
     origins: Dict[str, Optional[Tensor]] = {}
     for op in native:
         if op.id in found and op.id not in ends:
             first = next((each for each in op.inputs if graph.ops[each.op].type not in BACK_EDGES), None)
             origins[op.id] = origins.get(first.op, first) if first else None
     return Machinery(found, origins)
+
+
+def _add_attached(identities: List[Op], machinery: Set[str], ends: Set[str], graph: Graph) -> None:
+    """Adds the Identities that hand the machinery's values to the body, and the body's results back."""
+    homes = homes_of(graph)
+    for op in identities:
+        if op.inputs[0].op in machinery and op.inputs[0].op not in ends:
+            machinery.add(op.id)
+    for op in reversed(identities):
+        readers, loop = graph.consumers[op.id], homes[op.id]
+        is_read = bool(readers) or op.id in loop.steering.control_inputs
+        if is_read and all(name in machinery and homes[name] is loop for name in readers):
+            machinery.add(op.id)
 
 
 def _runs_a_loop(op: Op, loop: Loop, graph: Graph) -> bool:

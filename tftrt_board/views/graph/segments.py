@@ -22,9 +22,10 @@ def group_by_segment(graph: Graph, stages: Stages) -> Box:
 
 def _boxes_in(loop: Optional[Loop], regions: Regions, stages: Stages) -> List[Box]:
     members = regions.members(loop)
-    native = [each for each in members if isinstance(each, Box) and each.placement == "native"]
-    if loop is not None and len(native) == len(members):
-        return native  # a block around them would only be one more box to open
+    if loop is not None:
+        native = [each for each in members if isinstance(each, Box) and each.placement == "native"]
+        if len(native) == len(members):
+            return native  # a block around them would only be one more box to open
     by_stage: DefaultDict[Stage, List[Member]] = defaultdict(list)
     for member in members:
         by_stage[stages.of(member)].append(member)
