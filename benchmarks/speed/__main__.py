@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from benchmarks.speed import command, first_picture, interaction, logdir, plan
+from benchmarks.speed import changes, command, first_picture, interaction, logdir, plan
 from tests.corpus_archive import unpacked
 
 PARTS = {
@@ -12,6 +12,7 @@ PARTS = {
     "command": command,
     "plan": plan,
     "logdir": logdir,
+    "changes": changes,
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks.speed")

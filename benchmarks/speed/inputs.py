@@ -11,6 +11,7 @@ from tensorboard.compat.proto import event_pb2, graph_pb2, meta_graph_pb2
 from tftrt_board.model.attrs import dims, dtype_name
 from tftrt_board.readers import records, wire
 
+RECORDED_RUNS = 200
 _WIDTHS = {"float16": 2, "float32": 4, "float64": 8, "int32": 4}
 
 
@@ -108,13 +109,17 @@ def write_as_events(model: Path, folder: Path) -> None:
     _write_events(folder, [_event(graph_def=graph_of(model).SerializeToString())])
 
 
-def write_crowded_logdir(recorded_runs: Path, logdir: Path) -> None:
-    """200 runs, and 20 training jobs of 100 MB each: a million scalars in all, and images."""
+def write_recorded_runs(recorded_runs: Path, logdir: Path) -> None:
     runs = sorted(
         {file.parent for file in recorded_runs.rglob("*.tftrt") if "illustration" not in file.parts}
     )
-    for index in range(200):
+    for index in range(RECORDED_RUNS):
         shutil.copytree(runs[index % len(runs)], logdir / f"runs/{index:03}")
+
+
+def write_crowded_logdir(recorded_runs: Path, logdir: Path) -> None:
+    """200 runs, and 20 training jobs of 100 MB each: a million scalars in all, and images."""
+    write_recorded_runs(recorded_runs, logdir)
     scalars = b"".join(
         _event(step=step, summary={"value": [{"tag": "loss", "simple_value": 1}]}) for step in range(50)
     )

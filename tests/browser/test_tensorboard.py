@@ -6,6 +6,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
+from tests import edits
 from tests.browser.driver import Tab, tensorboard
 from tests.corpus import corpus
 
@@ -119,3 +120,29 @@ def test_a_server_that_has_stopped(page):
         expect(tab.engines).to_have_count(1)
     tab.panel("Engines")
     expect(tab.root.get_by_role("alert").first).to_contain_text("TensorBoard does not answer")
+
+
+def test_a_training_logdir_has_no_active_tab_but_can_still_be_looked_at(page, tmp_path):
+    edits.write_events(tmp_path / "train", edits.scalars(9))
+    (tmp_path / "slurm-1.out").write_text("W py_utils.cc:38] TF-TRT Warning: Could not find TensorRT\n")
+    (tmp_path / "saved_model.pb").write_bytes(bytes(99))
+    for epoch in range(30):
+        (tmp_path / f"{epoch:02}.h5").write_bytes(b"\x89HDF\r\n\x1a\n" + bytes(99))
+    with tensorboard("--logdir", tmp_path) as url:
+        tab = Tab.inside(page, url)
+        expect(tab.root.get_by_text("This job did not use TensorRT").first).to_be_visible()
+        expect(tab.root.get_by_text("saved_model.pb", exact=True)).to_be_visible()
+        expect(tab.root.get_by_text("HDF5")).to_contain_text("29 other files")
+        assert not page.request.get(f"{url}data/plugins_listing").json()["tftrt"]["enabled"]
+
+
+def test_the_tab_says_which_unread_runs_are_in_view(page, server):
+    """The pending answer is made up."""
+    runs = [{"name": f"run{n:03}", "kind": "model", "counts": None, "revision": ""} for n in range(200)]
+    pending = {"runs": runs, "first": None, "pending": True, "notices": [], "sources": {}}
+    page.route(re.compile(r"/tftrt/runs\?"), lambda route: route.fulfill(json=pending))
+    with page.expect_request(re.compile(r"/runs\?in_view=run000&in_view=run001(?!.*run199)")):
+        tab = Tab.alone(page, server)
+    with page.expect_request(re.compile(r"/runs\?(?!.*run000).*in_view=run199$")):
+        tab.root.get_by_title("run199").evaluate("row => row.scrollIntoView()")
+    page.unroute_all(behavior="ignoreErrors")

@@ -31,9 +31,9 @@ def opened(monkeypatch):
 
 def test_new_changed_and_removed_files_show(tmp_path):
     catalog = Catalog({"": tmp_path})
-    assert (engines(catalog), catalog.has_runs(60)) == ({}, False)
+    assert (engines(catalog), catalog.has_tftrt(60)) == ({}, False)
     (tmp_path / "a.pb").write_bytes(CLEAN)
-    assert (engines(catalog), catalog.has_runs(60)) == ({"a.pb": 1}, True)
+    assert (engines(catalog), catalog.has_tftrt(60)) == ({"a.pb": 1}, True)
     (tmp_path / "a.pb").write_bytes(SPLIT)
     assert engines(catalog) == {"a.pb": 50}
     assert catalog.open("a.pb").counts.engine_count == 50

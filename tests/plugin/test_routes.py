@@ -198,7 +198,7 @@ def test_a_fault_stays_inside_the_plugin(plugin, monkeypatch, own_faults):
         raise RuntimeError("made up")
 
     monkeypatch.setitem(ROUTES, "summary", fail)
-    monkeypatch.setattr(Catalog, "has_runs", fail)
+    monkeypatch.setattr(Catalog, "has_tftrt", fail)
     response = get(plugin, "summary", run=BERT)
     assert response.status_code == 500
     assert "a fault in tftrt_board, not in your files (RuntimeError: made up)" in response.json["error"]

@@ -122,7 +122,7 @@ def _by_model(candidates: Iterable[Candidate]) -> List[List[Candidate]]:
 
 
 def _are_one_model(first: Outline, second: Outline) -> bool:
-    return not (contradiction(first, second) or contradiction(second, first))
+    return first == second or not (contradiction(first, second) or contradiction(second, first))
 
 
 def _rankings_of(group: Sequence[Candidate]) -> Iterator[Ranking]:

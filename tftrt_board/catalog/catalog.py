@@ -2,9 +2,25 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import threading
-from typing import Any, Callable, Dict, Iterator, List, Mapping, NamedTuple, Optional, Sequence, Tuple, Union
+from typing import (
+    Any,
+    Callable,
+    Dict,
+    Hashable,
+    Iterator,
+    List,
+    Mapping,
+    NamedTuple,
+    Optional,
+    Sequence,
+    Tuple,
+    TypeVar,
+    Union,
+    cast,
+)
 
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.counts import Counts
@@ -13,14 +29,19 @@ from tftrt_board.catalog.assemble import assemble
 from tftrt_board.catalog.cache import Cache
 from tftrt_board.catalog.chosen import Chosen, Options, chosen_items, doubt_about, with_chosen_parts
 from tftrt_board.catalog.examine import examine, load
+from tftrt_board.catalog.fit import is_near
 from tftrt_board.catalog.index import Contents, Index, Lister
 from tftrt_board.catalog.items import ExportItem, Item, LogItem, ModelItem, ProfileItem
+from tftrt_board.catalog.nearest import Fits
+from tftrt_board.catalog.scanner import Scanner, Start, in_a_thread
 from tftrt_board.catalog.snapshot import Snapshot, revision, take_snapshot
-from tftrt_board.model.errors import InputError, Notice, own_fault
+from tftrt_board.model.errors import InputError, Notice
 from tftrt_board.model.run import Role, Run, RunKind
 from tftrt_board.readers import assets, files, remote
 from tftrt_board.readers.files import File
 from tftrt_board.readers.models import PathLike
+
+_T = TypeVar("_T")
 
 CACHED_NODES = 400_000
 # What the file that a command's flag names must hold.
@@ -53,24 +74,27 @@ class Catalog:
         roots: Mapping[str, PathLike],
         given: Optional[Mapping[Role, Sequence[PathLike]]] = None,
         fallback: Optional[Lister] = None,
+        start: Start = in_a_thread,
     ) -> None:
         """`roots` are logdirs or files, by the prefix of their runs' names.
 
         `given` has files that attach to the runs.
         `fallback` lists what TensorBoard itself has loaded, for a remote root that cannot be listed.
+        `start` gets each scan going. Where there are no threads, it can simply call it.
         """
         self._cache = Cache(CACHED_NODES)
         self._roots = [(os.fspath(path), prefix) for prefix, path in roots.items()]
         self._fallback = fallback
-        self._index = Index(self._list_roots, self._cache)
+        self._scanner = Scanner(self._scan, start)
+        self._index = Index(self._list_roots, self._cache, on_tftrt=self._scanner.announce)
         self._given_paths = {
             role: [os.fspath(path) for path in paths] for role, paths in (given or {}).items() if paths
         }
         self._given = {role: Index(_lister(paths), self._cache) for role, paths in self._given_paths.items()}
-        self._scan_notices: List[Notice] = []
+        self._was_listed = False  # until then, scans read only what `has_tftrt` needs
+        self._fits = Fits()
+        self._remembered: Dict[Hashable, Tuple[Hashable, Any]] = {}
         self._snapshot_lock = threading.Lock()
-        self._progress = threading.Condition()
-        self._is_scanning = self._scan_is_for_listing = self._scans_again = False
         self._snapshot: Tuple[Optional[Sequence[int]], Snapshot] = (None, Snapshot())
 
     def _list_roots(self) -> Iterator[Union[File, Notice]]:
@@ -82,51 +106,31 @@ class Catalog:
         if is_unlisted and self._fallback:
             yield from self._fallback()
 
-    def _start_scan(self, is_for_listing: bool) -> None:
-        """Listings share a scan, or polling would never end. Any other may predate a reload's changes."""
-        with self._progress:
-            if not self._is_scanning:
-                self._is_scanning, self._scan_is_for_listing = True, is_for_listing
-                threading.Thread(target=self._run_scans, name="tftrt-scan", daemon=True).start()
-            elif is_for_listing and not self._scan_is_for_listing:
-                self._scan_is_for_listing = self._scans_again = True
+    def _scan(self) -> None:
+        for index in (self._index, *self._given.values()):
+            index.refresh(reads_all=lambda: self._was_listed)
+        with contextlib.suppress(InputError):  # a file changed meanwhile, and the next scan will see it
+            self._current()
 
-    def _run_scans(self) -> None:
-        is_due = True
-        while is_due:
-            try:
-                for index in (self._index, *self._given.values()):
-                    index.refresh(on_found=self._announce)
-            except Exception as error:
-                self._scan_notices = [
-                    Notice("The logdir", f"was not read in full, because of {own_fault(error)}")
-                ]
-            else:
-                self._scan_notices = []
-            with self._progress:
-                is_due = self._is_scanning = self._scans_again
-                self._scans_again = False
-                self._progress.notify_all()
+    def has_tftrt(self, timeout: Optional[float]) -> bool:
+        """Whether a conversion was tried, or TensorRT's own files are there. This reads little.
 
-    def _announce(self) -> None:
-        with self._progress:
-            self._progress.notify_all()
+        If `timeout` seconds are too few to tell, a model that may be a conversion counts as one.
+        """
+        self._scanner.request(is_for_listing=False)
+        is_pending = self._scanner.wait(timeout, until=lambda: self._index.has_tftrt)
+        if self._index.has_tftrt or (is_pending and self._index.has_unread_suspect):
+            return True
+        # A conversion that left no trace is known only by its original.
+        return any(parts.original for parts in self._snapshot[1].runs.values())
 
-    def _wait(self, until: Callable[[], bool], timeout: Optional[float]) -> None:
-        with self._progress:
-            self._progress.wait_for(lambda: not self._is_scanning or until(), timeout)
-
-    def has_runs(self, timeout: float) -> bool:
-        """Whether there is anything to show, as far as can be told within `timeout` seconds."""
-        self._start_scan(is_for_listing=False)
-        self._wait(lambda: self._index.has_evidence, timeout)
-        return self._index.has_evidence
-
-    def listing(self, wait: Optional[float] = None) -> Listing:
-        """Looks for changes, and waits up to `wait` seconds for them to be read."""
-        self._start_scan(is_for_listing=True)
-        self._wait(lambda: False, wait)
-        pending = self._is_scanning
+    def listing(self, wait: Optional[float] = None, in_view: Sequence[str] = ()) -> Listing:
+        """Looks for changes, and waits up to `wait` seconds for them to be read, the runs in view first."""
+        unread = self._snapshot[1].unread
+        self._index.read_first([unread[name] for name in in_view if name in unread])
+        self._was_listed = True
+        self._scanner.request(is_for_listing=True)
+        pending = self._scanner.wait(wait)
         snapshot = self._current()
         runs = [
             RunEntry(name, parts.kind, parts.counts, revision(parts)) for name, parts in snapshot.runs.items()
@@ -134,7 +138,7 @@ class Catalog:
         runs += [RunEntry(name, RunKind.MODEL, None, "") for name in snapshot.unread]
         runs.sort(key=lambda run: (run.kind is not RunKind.MODEL, run.name.split("/")))
         sources = {role: list(items) for role, items in snapshot.choices.items()}
-        return Listing(runs, [*self._scan_notices, *snapshot.notices], pending, sources)
+        return Listing(runs, [*self._scanner.notices, *snapshot.notices], pending, sources)
 
     def complete_listing(self) -> Listing:
         """For a command, which was pointed at its paths: each one that gave nothing gets a notice."""
@@ -158,10 +162,18 @@ class Catalog:
 
     def _snapshot_of(self, contents: Contents) -> Snapshot:
         given = {role: index.contents() for role, index in self._given.items()}
-        return take_snapshot(contents, given, self._cache)
+        return take_snapshot(contents, given, self._fits, self._export_fit)
+
+    def _export_fit(self, item: ExportItem, model: ModelItem) -> float:
+        return float(is_near(item, model) and self._engine_of(item, model) is not None)
+
+    def _engine_of(self, item: ExportItem, model: ModelItem) -> Optional[str]:
+        return match_engine(item.export, self._load(model).flat.graph)
 
     def _find(self, name: str) -> Snapshot:
         """A snapshot that has the run."""
+        if not self._was_listed:
+            self.listing()
         snapshot = self._current()
         if name in snapshot.unread:  # read it ahead of the scan, which takes over the result in its turn
             source = snapshot.unread[name]
@@ -178,8 +190,7 @@ class Catalog:
         options = options or Options()
         snapshot = self._find(name)
         chosen = chosen_items(options.pairings, snapshot.choices)
-        chosen_keys = frozenset(item.key for item in chosen.values() if item)
-        run_key = (name, revision(snapshot.runs[name]), chosen_keys, options.run_key)
+        run_key = _run_key(name, snapshot, options)
 
         def build() -> Analysis:
             return Analysis(self._assemble(name, snapshot, chosen, options))
@@ -189,6 +200,15 @@ class Catalog:
         if change is None:
             return analysis
         return self._cache.get((run_key, change), lambda: analysis.what_if(change), _weight)
+
+    def remembered(self, name: str, options: Optional[Options], work: Callable[[Analysis, str], _T]) -> _T:
+        """A small result about a real run, which outlasts the run's place in the cache."""
+        run_key = _run_key(name, self._find(name), options or Options())
+        known_key, result = self._remembered.get((name, work), (None, None))
+        if known_key != run_key:
+            result = work(self.open(name, options), name)
+            self._remembered[name, work] = (run_key, result)
+        return cast(_T, result)
 
     def revision_of(self, name: str) -> Optional[str]:
         """As a listing would give it now. None for a run that is gone, or has yet to be read."""
@@ -200,7 +220,7 @@ class Catalog:
         model = paired.main if isinstance(paired.main, ModelItem) and paired.counts else None
 
         def engine_of(item: ExportItem) -> Optional[str]:
-            return match_engine(item.export, self._load(model).flat.graph) if model else None
+            return self._engine_of(item, model) if model else None
 
         parts = with_chosen_parts(paired, chosen, engine_of)
         run = assemble(name, parts, snapshot.names, options, self._load)
@@ -221,6 +241,12 @@ class Catalog:
         if item.index >= len(loaded):
             raise changed
         return loaded[item.index]
+
+
+def _run_key(name: str, snapshot: Snapshot, options: Options) -> Hashable:
+    chosen = chosen_items(options.pairings, snapshot.choices)
+    chosen_keys = frozenset(item.key for item in chosen.values() if item)
+    return name, revision(snapshot.runs[name]), chosen_keys, options.run_key
 
 
 def _weight(analysis: Analysis) -> int:

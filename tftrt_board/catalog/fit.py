@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Callable, Dict, List, Optional, Sequence, Tuple, TypeVar
+from typing import Callable, List, Optional, Sequence, Tuple, TypeVar
 
 from tftrt_board.analysis.outline import LANDMARKS, MOST, contradiction, retyped, share
 from tftrt_board.analysis.wording import shared_length
@@ -10,7 +10,6 @@ from tftrt_board.catalog.items import Item, LogItem, ModelItem, ProfileItem, por
 from tftrt_board.model.graph import ENGINE_OP, LOWERED, UNKNOWN_DIM
 
 _I = TypeVar("_I", bound=Item)
-_Distance = Tuple[int, int, bool]
 _ADDED_TYPES = LOWERED | {"Transpose", "DataFormatDimMap", "DataFormatVecPermute"}  # by the converter
 _NEARLY_ALL = 0.9
 _KEPT_BY_FOLDING = 0.7
@@ -18,35 +17,21 @@ _SIMILAR_SIZES = 0.75
 _MOST_CALLER_SCOPES = 2
 
 
-def _distance(item: Item, other: Item) -> _Distance:
-    """Steps up to the folder that they share, steps down, and whether one is not named after the other."""
+def _distance(item: Item, other: Item) -> Tuple[int, int]:
+    """Steps up to the folder that they share, and steps down."""
     here, there = item.source.folder, other.source.folder
     shared = shared_length(here, there)
-    return len(here) - shared, len(there) - shared, item.source.stem != other.source.stem
+    return len(here) - shared, len(there) - shared
 
 
 def is_in_line(item: Item, model: Item) -> bool:
     """In the model's folder, above it or below it."""
-    up, down, _ = _distance(item, model)
-    return min(up, down) == 0
+    return min(_distance(item, model)) == 0
 
 
 def is_near(item: Item, model: Item) -> bool:
     """Where the content says little, only a file in line with the model, or one folder aside, is trusted."""
-    up, down, _ = _distance(item, model)
-    return is_in_line(item, model) or up == down == 1
-
-
-def nearest(item: Item, candidates: Sequence[_I], fit: Callable[[_I], float]) -> List[_I]:
-    """The best fits among the nearest candidates that fit at all. More than one is a tie."""
-    by_distance: Dict[_Distance, List[_I]] = {}
-    for candidate in candidates:
-        by_distance.setdefault(_distance(item, candidate), []).append(candidate)
-    for distance in sorted(by_distance):
-        best = best_fits(by_distance[distance], fit)
-        if best:
-            return best
-    return []
+    return is_in_line(item, model) or _distance(item, model) == (1, 1)
 
 
 def best_fits(candidates: Sequence[_I], fit: Callable[[_I], float]) -> List[_I]:
@@ -180,12 +165,16 @@ def _tails(name: str) -> List[str]:
     return [name, *("/".join(parts[removed:]) for removed in range(1, removable + 1))]
 
 
-def may_have_become(original: ModelItem, model: ModelItem) -> bool:
+def traceless_original_fit(model: ModelItem, original: ModelItem) -> float:
+    return original_fit(model, original) if _may_have_become(original, model) else 0.0
+
+
+def _may_have_become(original: ModelItem, model: ModelItem) -> bool:
     """With no engine and no trace to go by, it takes a frozen neighbour with its constants folded."""
     before, after = original.freezing, model.freezing
     if not (before and after and original.counts and model.counts) or after.has_unfolded_weights:
         return False
-    if original.counts.nodes_after <= model.counts.nodes_after or max(_distance(model, original)[:2]) > 1:
+    if original.counts.nodes_after <= model.counts.nodes_after or max(_distance(model, original)) > 1:
         return False
     new_constants = after.constants - before.constants  # a node that is folded keeps its name
     return (

@@ -3,13 +3,26 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections import defaultdict
-from typing import Callable, Dict, Hashable, Iterable, List, Mapping, NamedTuple, Sequence, Tuple, Union
+from typing import (
+    Callable,
+    Dict,
+    Iterable,
+    List,
+    Mapping,
+    NamedTuple,
+    Optional,
+    Sequence,
+    Tuple,
+    Union,
+)
 
 from tftrt_board.catalog.cache import Cache
 from tftrt_board.catalog.examine import Examined, examine, failure_notice
 from tftrt_board.catalog.file_kinds import Found, Visit, discover
 from tftrt_board.catalog.items import Item
+from tftrt_board.catalog.presence import Glance, glance_at, is_unreadable_plan, shows_tftrt
 from tftrt_board.catalog.sources import Source
 from tftrt_board.model.errors import Notice
 from tftrt_board.readers import assets
@@ -19,23 +32,25 @@ Lister = Callable[[], Iterable[Union[File, Notice]]]
 
 # Writers log a graph first, so every file's start is read before any file's bulk.
 _FIRST_PASS_CHUNKS = 16
+# A name decides only which files are looked at first.
+_NAMED_LIKE_A_MODEL = re.compile(r"\.(pb|pbtxt|meta)$|tfevents")
 
 
 class Contents(NamedTuple):
     """A copy of what an index holds at one moment."""
 
     sources: Sequence[Source]  # in the order of their files' names
-    examined: Mapping[Hashable, Examined]  # by `Source.key`
+    examined: Mapping[Source, Examined]
     file_notices: Sequence[Notice]
 
     @property
     def items(self) -> List[Item]:
-        read = (self.examined[source.key] for source in self.sources if source.key in self.examined)
+        read = (self.examined[source] for source in self.sources if source in self.examined)
         return [item for examined in read for item in examined.items]
 
     @property
     def unread_models(self) -> List[Source]:
-        return [source for source in self.sources if source.is_model and source.key not in self.examined]
+        return [source for source in self.sources if source.is_model and source not in self.examined]
 
     @property
     def notices(self) -> List[Notice]:
@@ -43,91 +58,174 @@ class Contents(NamedTuple):
         return sorted({*self.file_notices, *of_sources})
 
     def including(self, source: Source, examined: Examined) -> Contents:
-        return self._replace(examined={**self.examined, source.key: examined})
+        return self._replace(examined={**self.examined, source: examined})
 
 
 class _KnownFile(NamedTuple):
     visit: Visit
     found: Found
+    examined: Mapping[Source, Examined] = {}
+    glance: Optional[Glance] = None
+
+    @property
+    def unread(self) -> List[Source]:
+        return [source for source in self.found.sources if source not in self.examined]
+
+    @property
+    def gist(self) -> List[object]:
+        """All that it adds to a listing, which for an unrelated file is nothing."""
+        read = [each for each in self.examined.values() if each.items or each.notices]
+        return [*self.found.notices, *read, *(source for source in self.unread if source.is_model)]
+
+    @property
+    def shows_tftrt(self) -> bool:
+        if self.glance is Glance.TFTRT or is_unreadable_plan(self.visit.file, self.found):
+            return True
+        return any(shows_tftrt(item) for each in self.examined.values() for item in each.items)
 
 
 class Index:
     """Only `refresh` writes, and one thread calls that. Other threads read through copies."""
 
-    def __init__(self, list_files: Lister, cache: Cache) -> None:
+    def __init__(self, list_files: Lister, cache: Cache, on_tftrt: Callable[[], None] = lambda: None) -> None:
         self._list_files = list_files
         self._cache = cache
+        self._on_tftrt = on_tftrt
         self._files: Dict[str, _KnownFile] = {}
-        self._examined: Dict[Hashable, Examined] = {}
+        # The few among them that need attention, so that the others cost nothing.
+        self._listed: Dict[str, _KnownFile] = {}
+        self._unread: Dict[str, _KnownFile] = {}
+        self._with_tftrt: Dict[str, _KnownFile] = {}
         self._listing_notices: List[Notice] = []
-        self.version = 0  # rises with each change
+        self._wanted: List[Source] = []  # the most wanted last
+        self.version = 0  # rises with each change to the contents
 
     @property
-    def has_evidence(self) -> bool:
-        sources = (source for known in self._files.copy().values() for source in known.found.sources)
-        if any(source.is_model for source in sources):
-            return True
-        return any(examined.items for examined in self._examined.copy().values())
+    def has_tftrt(self) -> bool:
+        return bool(self._with_tftrt)
+
+    @property
+    def has_unread_suspect(self) -> bool:
+        """A model that may be a conversion, which only reading it can tell."""
+        unclear = (known for known in self._unread.copy().values() if known.glance is Glance.UNCLEAR)
+        return any(source.is_model for known in unclear for source in known.unread)
 
     def contents(self) -> Contents:
-        found = [known.found for _, known in sorted(self._files.copy().items())]
-        sources = [source for each in found for source in each.sources]
-        notices = [notice for each in found for notice in each.notices]
-        return Contents(sources, self._examined.copy(), [*self._listing_notices, *notices])
+        files = [known for _, known in sorted(self._listed.copy().items())]
+        return Contents(
+            [source for known in files for source in known.found.sources],
+            {source: examined for known in files for source, examined in known.examined.items()},
+            [*self._listing_notices, *(notice for known in files for notice in known.found.notices)],
+        )
 
-    def refresh(self, on_found: Callable[[], None] = lambda: None) -> None:
+    def read_first(self, sources: Sequence[Source]) -> None:
+        self._wanted = list(reversed(sources))
+
+    def refresh(self, reads_all: Callable[[], bool]) -> None:
+        """Until `reads_all` says so, it reads only enough to tell whether there is TF-TRT."""
+        likely: List[Visit] = []
+        others: List[Visit] = []
+        for visit in self._changes():
+            (likely if _NAMED_LIKE_A_MODEL.search(visit.file.name) else others).append(visit)
+        for visits in (likely, others):
+            for visit in visits:
+                self._visit(visit)
+            self._read(reads_all)
+        for known in list(self._files.values()):
+            scan = known.found.scan
+            if scan and not scan.is_complete:
+                self._visit(known.visit._replace(earlier_scan=scan, max_chunks=None))
+        self._read(reads_all)
+
+    def _changes(self) -> List[Visit]:
+        """Forgets the files that are gone, and gives those that are new or have changed."""
         listed = list(self._list_files())
-        self._note_listing([entry for entry in listed if isinstance(entry, Notice)])
-        present = _with_companions([entry for entry in listed if isinstance(entry, File)])
-        for name in self._files.keys() - {file.name for file, _ in present}:
-            del self._files[name]
-            self.version += 1
-        for file, companions in present:
-            known = self._files.get(file.name)
-            if known is None or (known.visit.file, known.visit.companions) != (file, companions):
-                earlier_scan = known.found.scan if known else None
-                self._visit(Visit(file, companions, earlier_scan, _FIRST_PASS_CHUNKS))
-                on_found()
-        self._examine_all()
-        for visit, found in list(self._files.values()):
-            if found.scan and not found.scan.is_complete:
-                self._visit(visit._replace(earlier_scan=found.scan, max_chunks=None))
-                on_found()
-        self._examine_all()
-
-    def _note_listing(self, notices: List[Notice]) -> None:
+        notices = [entry for entry in listed if isinstance(entry, Notice)]
         if notices != self._listing_notices:
             self._listing_notices = notices
             self.version += 1
+        present, companions = _apart_from_companions([entry for entry in listed if isinstance(entry, File)])
+        for name in self._files.keys() - present.keys():
+            self._store(name, None)
+        visits = []
+        for name, file in present.items():
+            known, its_companions = self._files.get(name), companions.get(name, ())
+            if known is None or known.visit.file != file or known.visit.companions != its_companions:
+                earlier_scan = known.found.scan if known else None
+                visits.append(Visit(file, its_companions, earlier_scan, _FIRST_PASS_CHUNKS))
+        return visits
+
+    def _store(self, name: str, known: Optional[_KnownFile]) -> None:
+        earlier, gist = self._listed.get(name), known.gist if known else []
+        had_tftrt = self.has_tftrt
+        for files, belongs in (
+            (self._files, True),
+            (self._listed, gist),
+            (self._unread, known and known.unread),
+            (self._with_tftrt, known and known.shows_tftrt),
+        ):
+            if known and belongs:
+                files[name] = known
+            else:
+                files.pop(name, None)
+        if gist != (earlier.gist if earlier else []):
+            self.version += 1
+        if self.has_tftrt and not had_tftrt:
+            self._on_tftrt()
 
     def _visit(self, visit: Visit) -> None:
         try:
             found = discover(visit)
         except Exception as error:
             found = Found(notices=[failure_notice(visit.file, error)])
-        self._files[visit.file.name] = _KnownFile(visit, found)
-        self.version += 1
+        earlier = self._files.get(visit.file.name)
+        self._store(visit.file.name, _updated(earlier, visit, found) if earlier else _KnownFile(visit, found))
 
-    def _examine_all(self) -> None:
-        sources = self.contents().sources
-        for key in self._examined.keys() - {source.key for source in sources}:
-            del self._examined[key]
-            self.version += 1
-        for source in sorted(sources, key=lambda source: not source.is_model):
-            if source.key not in self._examined:
-                self._examined[source.key] = examine(source, self._cache)
-                self.version += 1
+    def _read(self, reads_all: Callable[[], bool]) -> None:
+        def is_settled() -> bool:
+            return self.has_tftrt or reads_all()
+
+        for name, known in list(self._unread.items()):
+            if known.glance is None and not is_settled():
+                self._store(name, known._replace(glance=glance_at(known.visit.file, known.found)))
+        unread = [source for known in self._unread.values() for source in known.unread]
+        for source in sorted(unread, key=_place_in_the_list):
+            while wanted := self._wanted:  # which another thread may replace
+                self._examine(wanted.pop())
+            is_unclear = self._files[source.file.name].glance is Glance.UNCLEAR
+            if reads_all() or (is_unclear and not self.has_tftrt):
+                self._examine(source)
+
+    def _examine(self, source: Source) -> None:
+        known = self._unread.get(source.file.name)
+        if known and source in known.unread:
+            examined = {**known.examined, source: examine(source, self._cache)}
+            self._store(source.file.name, known._replace(examined=examined))
 
 
-def _with_companions(listed: Sequence[File]) -> List[Tuple[File, Tuple[File, ...]]]:
-    """A SavedModel's assets and variables are parts of it, not files to identify."""
-    saved_models = {posixpath.dirname(file.name) for file in listed if assets.is_saved_model(file.name)}
-    companions: Dict[str, List[File]] = defaultdict(list)
-    others = []
+def _place_in_the_list(source: Source) -> Tuple[bool, List[str]]:
+    return not source.is_model, source.name.split("/")
+
+
+def _updated(earlier: _KnownFile, visit: Visit, found: Found) -> _KnownFile:
+    """A file that grows keeps the sources that it had, and what was made of them."""
+    known = {source.key: source for source in earlier.found.sources}
+    sources = [known.get(source.key, source) for source in found.sources]
+    examined = {source: earlier.examined[source] for source in sources if source in earlier.examined}
+    glance = earlier.glance if sources == list(earlier.found.sources) else None
+    return _KnownFile(visit, found._replace(sources=sources), examined, glance)
+
+
+def _apart_from_companions(listed: Sequence[File]) -> Tuple[Dict[str, File], Dict[str, Tuple[File, ...]]]:
+    """A SavedModel's assets and variables are parts of it, not files to identify. Both go by file name."""
+    by_folder: Dict[str, List[File]] = defaultdict(list)
     for file in listed:
-        owner, folder = posixpath.split(posixpath.dirname(file.name))
-        if folder in assets.FOLDERS and owner in saved_models:
-            companions[owner].append(file)
-        else:
-            others.append(file)
-    return [(file, tuple(companions.get(posixpath.dirname(file.name), ()))) for file in others]
+        by_folder[file.name.rpartition("/")[0]].append(file)
+    present = {file.name: file for file in listed}
+    companions = {}
+    for model in [name for name in present if assets.is_saved_model(name)]:
+        folders = (posixpath.join(posixpath.dirname(model), each) for each in assets.FOLDERS)
+        companions[model] = tuple(file for folder in folders for file in by_folder.get(folder, ()))
+        for file in companions[model]:
+            present.pop(file.name, None)
+    return present, companions

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import posixpath
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import ClassVar, Dict, FrozenSet, Hashable, Iterable, List, NamedTuple, Optional, Tuple
 
 from tftrt_board.analysis.counts import Counts, count
+from tftrt_board.analysis.findings.installation import is_idle_warning
 from tftrt_board.analysis.flatten.entry import segment_function_name
 from tftrt_board.analysis.outline import Outline, has_unfolded_weights, has_variables, outline_of
 from tftrt_board.analysis.version import tensorflow_version
@@ -16,6 +17,7 @@ from tftrt_board.catalog.sources import Source
 from tftrt_board.model.engine_layers import EngineExport, StoredPlans
 from tftrt_board.model.graph import PLUMBING, Dims, Graph, portable_name, portable_names
 from tftrt_board.model.log import ConversionLog, Sign, Trigger
+from tftrt_board.model.memo import memoized_property
 from tftrt_board.model.profile import Profile
 from tftrt_board.model.run import RunKind
 
@@ -29,6 +31,24 @@ class Item:
     @property
     def key(self) -> Hashable:
         return self.source.key, self.index
+
+    @memoized_property
+    def content(self) -> int:
+        """Equal for items that pairing can tell apart only by where they lie, as a sweep's mostly are."""
+        return hash(self._content())
+
+    def _content(self) -> Hashable:
+        return self.key
+
+
+def _hashable(value: object) -> Hashable:
+    if isinstance(value, dict):
+        return frozenset(value.items())
+    return tuple(map(_hashable, value)) if isinstance(value, (list, tuple)) else value
+
+
+def _own_fields(item: Item) -> Hashable:
+    return _hashable([getattr(item, each.name) for each in fields(item)[len(fields(Item)) :]])
 
 
 class Freezing(NamedTuple):
@@ -53,9 +73,13 @@ class ModelItem(Item):
     is_converted: bool = False  # it has engines, or the converter's traces
     release: Optional[Tuple[int, int]] = None  # of TensorFlow, where the file states it
     has_original: bool = False
+    is_recorded: bool = False
     is_recorded_conversion: bool = False
     likeness: Hashable = None  # equal for a graph that a writer logged again
     problems: List[str] = field(default_factory=list)  # that leave it readable
+
+    def _content(self) -> Hashable:
+        return _own_fields(self)
 
 
 @dataclass(eq=False)
@@ -74,6 +98,10 @@ class LogItem(Item):
     has_runtime: bool = False
     has_failed: bool = False  # so it made none of the models
     lacks_tensorrt: bool = False
+    is_idle_warning: bool = False  # it says that TensorRT is missing, and nothing else
+
+    def _content(self) -> Hashable:
+        return _own_fields(self)
 
 
 @dataclass(eq=False)
@@ -119,6 +147,7 @@ def item_for(source: Source, index: int, loaded: Loaded) -> Item:
 
 def _model_item(item: ModelItem, model: LoadedModel) -> ModelItem:
     recording, flat = model.recording, model.flat
+    item.is_recorded = model.is_recorded
     item.has_original = recording.original is not None
     item.is_recorded_conversion = flat is None or item.has_original or bool(recording.settings)
     item.is_converted = item.is_recorded_conversion
@@ -162,7 +191,8 @@ def _model_item(item: ModelItem, model: LoadedModel) -> ModelItem:
 
 
 def _freezing(graph: Graph) -> Optional[Freezing]:
-    if has_variables(graph):
+    # A traced function gets its variables as arguments.
+    if has_variables(graph) or any(op.type == "ReadVariableOp" for op in graph.ops.values()):
         return None
     constants = portable(op.name for op in graph.ops.values() if op.type == "Const")
     return Freezing(constants, has_unfolded_weights(graph))
@@ -198,4 +228,5 @@ def log_item(source: Source, index: int, log: ConversionLog) -> LogItem:
     item.has_runtime = any(event.kind != "not_built" or not item.is_conversion for event in log.runtime)
     item.has_failed = log.failure is not None
     item.lacks_tensorrt = Sign.TENSORRT_MISSING in log.signs
+    item.is_idle_warning = is_idle_warning(log)
     return item

@@ -2,21 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from functools import partial
-from typing import Callable, Dict, Iterator, List, Optional, Sequence, Tuple, TypeVar
+from typing import Callable, Dict, FrozenSet, Iterator, List, Optional, Sequence, Set, Tuple, TypeVar
 
 from tftrt_board.analysis.counts import Counts
-from tftrt_board.catalog.fit import (
-    is_in_line,
-    is_near,
-    log_fit,
-    may_have_become,
-    nearest,
-    original_fit,
-    profile_fit,
-)
+from tftrt_board.catalog.fit import is_in_line, log_fit, original_fit, profile_fit, traceless_original_fit
 from tftrt_board.catalog.items import ExportItem, Item, LogItem, ModelItem, PlanItem, ProfileItem
+from tftrt_board.catalog.nearest import Candidates, Fits
 from tftrt_board.model.errors import Notice
 from tftrt_board.model.run import Role, RunKind
 
@@ -60,8 +53,9 @@ class RunParts:
 
 
 class Pairer:
-    def __init__(self, models: Sequence[ModelItem]) -> None:
+    def __init__(self, models: Sequence[ModelItem], fits: Fits) -> None:
         self.notices: List[Notice] = []
+        self._fits = fits
         self._models = models
         self._runs = {model: RunParts(model) for model in models}
         self._alone: List[RunParts] = []
@@ -83,32 +77,35 @@ class Pairer:
         plain = [model for model in self._models if not model.is_converted]
         # Pruning by hand leaves the converter's traces too, but keeps nodes that Grappler would take.
         traced = [model for model in self._models if not (model.engines or model.is_recorded_conversion)]
+        among_plain, among_traced = Candidates(plain, self._fits), Candidates(traced, self._fits)
         for model in self._models:
             if model.is_converted and not model.has_original:
-                larger = [other for other in traced if model.engines and len(other.names) > len(model.names)]
-                self._give_original(model, plain, larger)
+                fits = among_plain.nearest(model, original_fit)
+                if model.engines and not fits:
+                    fits = among_traced.nearest(model, _larger_original_fit)
+                self._runs[model].original = self._only(model, fits, "original")
         taken = {parts.original for parts in self._runs.values()}
-        for model in plain:
+        frozen = [model for model in plain if model.freezing]
+        among_frozen = Candidates(frozen, self._fits)
+        for model in frozen:
             if model not in taken:
-                self._give_original(model, [other for other in plain if may_have_become(other, model)])
+                fits = among_frozen.nearest(model, traceless_original_fit)
+                self._runs[model].original = self._only(model, fits, "original")
         for original in {parts.original for parts in self._runs.values()}:
             if original:
                 del self._runs[original]
 
-    def _give_original(self, model: ModelItem, *choices: Sequence[ModelItem]) -> None:
-        for candidates in choices:
-            if fits := nearest(model, candidates, partial(original_fit, model)):
-                self._runs[model].original = self._only(model, fits, "original")
-                return
-
     def pair_logs(self, logs: Sequence[LogItem]) -> None:
         models = [model for model in self._runs if model.counts]
+        candidates = Candidates(models, self._fits)
+        engine_sets = {frozenset(model.engines) for model in models}
         claims: Dict[ModelItem, List[LogItem]] = {}
         for log in logs:
             # Any job on a machine without TensorRT warns of that, which says nothing of the models here.
             is_idle_warning = log.lacks_tensorrt and not (log.is_conversion or log.has_runtime)
             is_another_jobs = is_idle_warning and not (log.made_converter or log.has_failed)
-            subjects = [] if is_another_jobs or log.has_failed else list(self._subjects(log, models))
+            has_no_subject = is_another_jobs or log.has_failed
+            subjects = [] if has_no_subject else list(self._subjects(log, candidates, engine_sets))
             for model in subjects:
                 claims.setdefault(model, []).append(log)
             if not subjects and not (is_another_jobs and models):
@@ -119,7 +116,7 @@ class Pairer:
     def _give_logs(self, model: ModelItem, claimants: Sequence[LogItem]) -> None:
         conversions = [log for log in claimants if log.is_conversion]
         # Of several that fit alike, the last one is the conversion that overwrote the others' model.
-        chosen = nearest(model, conversions, partial(log_fit, model=model))[-1:]
+        chosen = Candidates(conversions, self._fits).nearest(model, _fit_of_log)[-1:]
 
         def adds_to_it(log: LogItem) -> bool:
             # A log that names nothing, in another folder than the model's own log, is another job's.
@@ -133,27 +130,34 @@ class Pairer:
             if not adds_to_it(log) and log.source is not chosen[0].source:
                 self._alone.append(RunParts(log, logs=[log]))
 
-    def _subjects(self, log: LogItem, models: Sequence[ModelItem]) -> Iterator[ModelItem]:
+    def _subjects(
+        self, log: LogItem, models: Candidates[ModelItem], engine_sets: Set[FrozenSet[str]]
+    ) -> Iterator[ModelItem]:
         """The model that a log is about. A server's log can be about several."""
-        fit = partial(log_fit, log)
+
+        def having(engines: Set[str]) -> List[ModelItem]:
+            return models.nearest(log, log_fit, among=lambda model: engines <= model.engines.keys())
+
         if log.is_conversion or not log.engines_run:
-            if subject := self._only(log, nearest(log, models, fit), "model"):
+            if subject := self._only(log, models.nearest(log, log_fit), "model"):
                 yield subject
             return
-        left = {name for model in models for name in log.engines_run.intersection(model.engines)}
+        left = {name for engines in engine_sets for name in log.engines_run & engines}
         while left:
-            owners = [model for model in models if left.issubset(model.engines)]
             first = min(left)
-            fits = nearest(log, owners or [model for model in models if first in model.engines], fit)
+            fits = having(left if any(left <= engines for engines in engine_sets) else {first})
             if subject := self._only(log, fits, "model"):
                 yield subject
             left.difference_update([first], *(model.engines for model in fits))
 
     def pair_profiles(self, profiles: Sequence[ProfileItem]) -> None:
+        models = Candidates(self._models if profiles else (), self._fits)
+        by_original: Dict[Optional[ModelItem], List[RunParts]] = defaultdict(list)
+        for parts in self._runs.values():
+            by_original[parts.original].append(parts)
         for item in reversed(profiles):  # the profiler's folders sort by time, and the newest wins
-            fits = nearest(item, self._models, partial(profile_fit, item))
-            model = self._only(item, fits, "model")
-            users = [parts for parts in self._runs.values() if model and parts.original is model]
+            model = self._only(item, models.nearest(item, profile_fit), "model")
+            users = by_original[model] if model else []
             if model in self._runs and self._runs[model].profile is None:
                 self._runs[model].profile = item
             elif users and users[0].original_profile is None:
@@ -163,11 +167,11 @@ class Pairer:
                 self._alone.append(RunParts(item, profile=item))
 
     def pair_exports(
-        self, exports: Sequence[ExportItem], fit: Callable[[ExportItem, ModelItem], bool]
+        self, exports: Sequence[ExportItem], fit: Callable[[ExportItem, ModelItem], float]
     ) -> None:
+        models = Candidates([model for model in self._runs if exports and model.engines], self._fits)
         for item in exports:
-            models = [model for model in self._runs if model.engines and is_near(item, model)]
-            model = self._only(item, nearest(item, models, partial(fit, item)), "model")
+            model = self._only(item, models.nearest(item, fit), "model")
             if model:
                 self._runs[model].exports.append(item)
             else:
@@ -175,22 +179,34 @@ class Pairer:
 
     def pair_plans(self, plans: Sequence[PlanItem]) -> None:
         """A plan is a run of its own only if no model or export shows its layers. This reads none."""
-        exported = [item for parts in self.runs() for item in parts.exports]
+        held = {size for model in self._runs if model.holds_plans for size in model.plan_sizes}
+        recordings = [model for model in self._runs if model.plan_sizes and not model.holds_plans]
+        owners = Candidates(recordings, self._fits)
+        export_stems: Dict[Tuple[str, ...], List[str]] = defaultdict(list)
+        for export in (item for parts in self.runs() for item in parts.exports):
+            export_stems[export.source.folder].append(export.source.stem)
+        plan_counts = Counter(item.source.folder for item in plans)
         for item in plans:
-            owners = [
-                model for model in self._runs if (item.engine, item.source.file.size) in model.plan_sizes
-            ]
-            recorded = nearest(item, [model for model in owners if not model.holds_plans], lambda _: 1.0)
+            recorded, folder = owners.nearest(item, _plan_fit), item.source.folder
+            is_exported = _is_exported(item, export_stems[folder], is_only=plan_counts[folder] == 1)
             if len(recorded) == 1:
                 self._runs[recorded[0]].plans.append(item)
-            elif not any(model.holds_plans for model in owners) and not _is_exported(item, plans, exported):
+            elif (item.engine, item.source.file.size) not in held and not is_exported:
                 self._alone.append(RunParts(item))
 
 
-def _is_exported(plan: PlanItem, plans: Sequence[PlanItem], exports: Sequence[ExportItem]) -> bool:
+def _larger_original_fit(model: ModelItem, original: ModelItem) -> float:
+    return original_fit(model, original) if len(original.names) > len(model.names) else 0.0
+
+
+def _fit_of_log(model: ModelItem, log: LogItem) -> float:
+    return log_fit(log, model)
+
+
+def _plan_fit(plan: PlanItem, model: ModelItem) -> float:
+    return float((plan.engine, plan.source.file.size) in model.plan_sizes)
+
+
+def _is_exported(plan: PlanItem, stems_beside: Sequence[str], is_only: bool) -> bool:
     """By an export in its folder that is named after it, or by any there if it is the folder's only plan."""
-    beside = [item.source.stem for item in exports if item.source.folder == plan.source.folder]
-    if not beside:
-        return False
-    is_only = sum(other.source.folder == plan.source.folder for other in plans) == 1
-    return is_only or any(f"{stem}.".startswith(f"{plan.source.stem}.") for stem in beside)
+    return any(is_only or f"{stem}.".startswith(f"{plan.source.stem}.") for stem in stems_beside)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import zlib
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 from typing import (
     Callable,
@@ -18,13 +20,12 @@ from typing import (
     TypeVar,
 )
 
-from tftrt_board.analysis.engine_layers import match_engine, merge_exports
-from tftrt_board.catalog.cache import Cache
-from tftrt_board.catalog.examine import load
+from tftrt_board.analysis.engine_layers import merge_exports
+from tftrt_board.analysis.wording import listing, plural
 from tftrt_board.catalog.fit import best_fits, log_fit, original_fit, profile_fit, why_not_original
 from tftrt_board.catalog.index import Contents
 from tftrt_board.catalog.items import ExportItem, Item, LogItem, ModelItem, PlanItem, ProfileItem
-from tftrt_board.catalog.loaders import LoadedModel
+from tftrt_board.catalog.nearest import Fits
 from tftrt_board.catalog.pairing import Pairer, RunParts
 from tftrt_board.catalog.sources import Source
 from tftrt_board.model.errors import Notice
@@ -32,6 +33,7 @@ from tftrt_board.model.run import Role
 from tftrt_board.readers.profiles import without_repeats
 
 _I = TypeVar("_I", bound=Item)
+_MOST_NAMED = 2
 
 
 @dataclass
@@ -48,7 +50,12 @@ def revision(parts: RunParts) -> str:
     return f"{zlib.crc32(repr(keys).encode(errors='replace')):08x}"
 
 
-def take_snapshot(contents: Contents, given: Mapping[Role, Contents], cache: Cache) -> Snapshot:
+def take_snapshot(
+    contents: Contents,
+    given: Mapping[Role, Contents],
+    fits: Fits,
+    export_fit: Callable[[ExportItem, ModelItem], float],
+) -> Snapshot:
     """`given` holds what the command's flags name, by role. That always attaches."""
     flagged = {role: each.items for role, each in given.items()}
     flagged_paths = {item.source.file.real_path for items in flagged.values() for item in items}
@@ -62,20 +69,15 @@ def take_snapshot(contents: Contents, given: Mapping[Role, Contents], cache: Cac
     models = _without_logged_again(_of(ModelItem, items))
     logs, profiles, exports = _of(LogItem, items), _profiles(items), _exports(items)
 
-    def export_fits(item: ExportItem, model: ModelItem) -> bool:
-        loaded = load(model.source, cache)[model.index]
-        flat = loaded.flat if isinstance(loaded, LoadedModel) else None
-        return flat is not None and match_engine(item.export, flat.graph) is not None
-
-    pairer = Pairer(models)
+    pairer = Pairer(models, fits)
     pairer.pair_originals()
     pairer.pair_logs(logs)
     pairer.pair_profiles(profiles)
-    pairer.pair_exports(exports, export_fits)
+    pairer.pair_exports(exports, export_fit)
     pairer.pair_plans(_of(PlanItem, items))
     runs = _attach_given(pairer.runs(), flagged)
 
-    snapshot = Snapshot(notices=contents.notices + pairer.notices)
+    snapshot = Snapshot(notices=_folded(contents.notices + pairer.notices))
     snapshot.notices += [notice for each in given.values() for notice in each.notices]
     snapshot.notices += _doubts(runs, flagged.get(Role.ORIGINAL, ()))
     taken: Dict[str, int] = {}
@@ -94,6 +96,20 @@ def take_snapshot(contents: Contents, given: Mapping[Role, Contents], cache: Cac
     }
     snapshot.choices = {role: {snapshot.names[item]: item for item in each} for role, each in roles.items()}
     return snapshot
+
+
+def _folded(notices: Sequence[Notice]) -> List[Notice]:
+    """Each problem has a line of its own. Files that are fine, and get the same words, share one."""
+    paths_by_message: Dict[str, List[str]] = defaultdict(list)
+    for notice in notices:
+        if not notice.is_problem:
+            paths_by_message[notice.message].append(notice.path)
+    folded = [notice for notice in notices if notice.is_problem]
+    for message, paths in paths_by_message.items():
+        first, *others = dict.fromkeys(paths)
+        likewise = f". The same goes for {plural(len(others), 'other file')}: {listing(others, _MOST_NAMED)}"
+        folded.append(Notice(first, message + likewise if others else message, is_problem=False))
+    return folded
 
 
 def _doubts(runs: Sequence[RunParts], given_originals: Sequence[Item]) -> Iterator[Notice]:
@@ -130,18 +146,24 @@ def _without_logged_again(models: Sequence[ModelItem]) -> List[ModelItem]:
 
 def _profiles(items: Sequence[Item]) -> List[ProfileItem]:
     found = _of(ProfileItem, items)
-    kept = set(map(id, without_repeats([item.profile for item in found])))
+    by_folder = defaultdict(list)  # only there can one repeat another
+    for item in found:
+        by_folder[os.path.dirname(item.profile.path)].append(item.profile)
+    kept = {id(profile) for profiles in by_folder.values() for profile in without_repeats(profiles)}
     return [item for item in found if id(item.profile) in kept]
 
 
 def _exports(items: Sequence[Item]) -> List[ExportItem]:
+    """Layers are joined with their times, and the two files together are then the item's key."""
     found = _of(ExportItem, items)
-    by_path = {item.export.path: item for item in found}
-    every_key = tuple(item.key for item in found)  # which times join which layers depends on them all
-    return [
-        ExportItem(replace(by_path[export.path].source, key=every_key), position, export)
-        for position, export in enumerate(merge_exports([item.export for item in found]))
-    ]
+    sources = {item.export.path: item.source for item in found}
+    so_far: Counter[str] = Counter()
+    merged = []
+    for export in merge_exports([item.export for item in found]):
+        key = tuple(sources[path].key for path in (export.path, export.times_path) if path in sources)
+        merged.append(ExportItem(replace(sources[export.path], key=key), so_far[export.path], export))
+        so_far[export.path] += 1
+    return merged
 
 
 def _attach_given(runs: List[RunParts], flagged: Mapping[Role, Sequence[Item]]) -> List[RunParts]:

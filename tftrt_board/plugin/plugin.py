@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import re
 import threading
@@ -45,8 +44,9 @@ class Plugin(base_plugin.TBPlugin):
 
     def _warm_up(self) -> None:
         """Reads the logdir and prepares the first picture while the browser is still on its way."""
-        gc.freeze()  # or each collection during a parse walks through all that TensorBoard imported
         try:
+            if not self._catalog.has_tftrt(None):
+                return
             if (first := listing_view(self._catalog.listing(None))["first"]) is not None:
                 for route in ("level", "summary"):
                     ROUTES[route](Request(self._catalog, MultiDict({"run": first})))
@@ -60,7 +60,7 @@ class Plugin(base_plugin.TBPlugin):
 
     def is_active(self) -> bool:
         try:
-            return self._catalog.has_runs(_ACTIVE_WAIT)
+            return self._catalog.has_tftrt(_ACTIVE_WAIT)
         except Exception as error:  # it would take the list of all tabs down with it
             own_fault(error)
             return False

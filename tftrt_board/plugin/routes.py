@@ -27,7 +27,7 @@ def build_routes(catalog: Catalog, logdirs: Sequence[str]) -> Dict[str, Any]:
         return _route(catalog, "application/javascript", lambda request: read_script(name))
 
     return {
-        "/runs": json_route(lambda request: runs_route(catalog, logdirs)),
+        "/runs": json_route(lambda request: runs_route(request, logdirs)),
         "/best": json_route(best_route),
         **{f"/{route}": json_route(answer) for route, answer in ROUTES.items()},
         **{f"/static/{name}": script_route(name) for name in SCRIPTS},

@@ -6,7 +6,7 @@ import io
 import os
 import stat
 from dataclasses import dataclass, field
-from typing import BinaryIO, Callable, Hashable, Iterator, List, Optional, Set, Tuple, Union
+from typing import BinaryIO, Callable, Hashable, Iterator, List, NamedTuple, Optional, Set, Union
 
 from tftrt_board.model.errors import InputError, Notice, error_text
 from tftrt_board.readers import remote
@@ -57,6 +57,10 @@ def stat_file(path: str, name: str) -> File:
     if is_remote(path):
         entry = remote.stat(path)
         return File(path, name, entry.size, entry.stamp)
+    return _local_file(path, name)
+
+
+def _local_file(path: str, name: str) -> File:
     status = os.stat(path)
     if not stat.S_ISREG(status.st_mode):
         raise InputError("not a regular file")
@@ -95,14 +99,19 @@ def _walk_remote(root: str, prefix: str) -> Iterator[File]:
             yield File(path, join(prefix, relative), size, stamp)
 
 
+class _Folder(NamedTuple):
+    path: str
+    name: str
+    real_path: str
+
+
 def _walk_local(root: str, prefix: str) -> Iterator[Union[File, Notice]]:
     # Links are followed last, so that a folder reached both ways is known by its real name.
-    folders: List[Tuple[str, str]] = [(root, prefix)]
-    links: List[Tuple[str, str]] = []
+    folders = [_Folder(root, prefix, os.path.realpath(root))]
+    links: List[_Folder] = []
     seen: Set[str] = set()
     while folders or links:
-        path, name = (folders or links).pop()
-        real = os.path.realpath(path)
+        path, name, real = (folders or links).pop()
         if real in seen:
             if os.path.join(os.path.realpath(os.path.dirname(path)), "").startswith(os.path.join(real, "")):
                 yield Notice(name, "is a symbolic link to a folder above it (a loop), and is not followed")
@@ -115,20 +124,23 @@ def _walk_local(root: str, prefix: str) -> Iterator[Union[File, Notice]]:
             continue
         if any(entry.name == "pyvenv.cfg" for entry in entries):  # TensorFlow's own test models are not runs
             continue
+        start = join(name, "")
         for entry in entries:
             if _is_passed_over(entry.name):
                 continue
-            child = (entry.path, join(name, _printable(entry.name)))
+            child = start + _printable(entry.name)
             try:
-                if entry.is_dir():
-                    (links if entry.is_symlink() else folders).append(child)
+                if not entry.is_dir():
+                    yield _local_file(entry.path, child)
+                elif entry.is_symlink():
+                    links.append(_Folder(entry.path, child, os.path.realpath(entry.path)))
                 else:
-                    yield stat_file(*child)
+                    folders.append(_Folder(entry.path, child, os.path.join(real, entry.name)))
             except InputError:
                 continue  # a pipe or a socket
             except OSError as error:
-                yield Notice(child[1], f"cannot be opened: {error_text(error)}")
+                yield Notice(child, f"cannot be opened: {error_text(error)}")
 
 
 def _printable(name: str) -> str:
-    return os.fsencode(name).decode(errors="replace")
+    return name if name.isascii() else os.fsencode(name).decode(errors="replace")

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import contextlib
-from typing import Callable, Dict, Iterator, Mapping, Sequence, Tuple
+from typing import Callable, Dict, Iterator, Mapping, Optional, Sequence
 
-from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.catalog import Catalog
+from tftrt_board.analysis.ranking import Candidate, candidate
 from tftrt_board.model.errors import InputError
 from tftrt_board.views import (
     best,
@@ -50,20 +49,21 @@ def _route(name: str) -> Callable[[Route], Route]:
     return register
 
 
-def runs_route(catalog: Catalog, logdirs: Sequence[str]) -> listing.ListingJson:
-    return listing.listing_view(catalog.listing(_LISTING_WAIT), logdirs)
+def runs_route(request: Request, logdirs: Sequence[str]) -> listing.ListingJson:
+    in_view = request.query.getlist("in_view")
+    return listing.listing_view(request.catalog.listing(_LISTING_WAIT, in_view), logdirs)
 
 
 def best_route(request: Request) -> best.BestRunsJson:
     """Like `runs_route`, it is about the whole logdir."""
-    return {"best": best.best_view(_open_models(request))}
+    return {"best": best.ranked_view(_candidates(request))}
 
 
-def _open_models(request: Request) -> Iterator[Tuple[str, Analysis]]:
+def _candidates(request: Request) -> Iterator[Optional[Candidate]]:
     for run in request.catalog.listing().runs:
         if run.counts:
             with contextlib.suppress(InputError):  # a run that fails says why when it is opened
-                yield run.name, request.open(run.name)
+                yield request.remembered(run.name, candidate)
 
 
 OVERLAYS: Dict[str, Callable[[Request], overlays.OverlayJson]] = {

@@ -30,6 +30,10 @@ class BestRunsJson(TypedDict):
 
 
 def best_view(named_runs: Iterable[Tuple[str, Analysis]]) -> List[BestJson]:
+    return ranked_view(candidate(analysis, name) for name, analysis in named_runs)
+
+
+def ranked_view(candidates: Iterable[Optional[Candidate]]) -> List[BestJson]:
     return [
         {
             "best": [each.name for each in ranking.best],
@@ -39,7 +43,7 @@ def best_view(named_runs: Iterable[Tuple[str, Analysis]]) -> List[BestJson]:
             "headline": _headline(ranking),
             "notes": list(_notes(ranking)),
         }
-        for ranking in rankings(candidate(analysis, name) for name, analysis in named_runs)
+        for ranking in rankings(candidates)
     ]
 
 

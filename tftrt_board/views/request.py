@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Dict, Mapping, Optional
+from typing import Callable, Dict, Mapping, Optional, TypeVar
 
 from werkzeug.datastructures import MultiDict
 
@@ -11,6 +11,8 @@ from tftrt_board.catalog import Catalog, Options
 from tftrt_board.model.errors import InputError
 from tftrt_board.views.graph.box import ROOT
 from tftrt_board.views.options import read_choices, read_options
+
+_T = TypeVar("_T")
 
 
 class Request:
@@ -35,6 +37,10 @@ class Request:
     def open(self, name: str) -> Analysis:
         """Any run, as it was converted."""
         return self.catalog.open(name, self._choices.get(name))
+
+    def remembered(self, name: str, work: Callable[[Analysis, str], _T]) -> _T:
+        """Something small about any run, worked out again only when the run changes."""
+        return self.catalog.remembered(name, self._choices.get(name), work)
 
     @property
     def analysis(self) -> Analysis:

@@ -8,6 +8,9 @@ import { lastFailure, request } from "./request";
 export const listing = signal<ListingJson | null>(null);
 export const listingError = signal<string | null>(null);
 
+/** The runs whose rows the list shows, from the top. The server reads them first. */
+export const runsOnScreen = signal<string[]>([]);
+
 export const askedRun = addressKey("run");
 const firstRun = signal<string | undefined>(undefined);
 
@@ -61,10 +64,20 @@ function take(next: ListingJson): void {
 
 let isBehind = false;
 
+const MOST_IN_VIEW = 40; // their names must fit in a URL
+
+/** The run on show and the list's rows on screen, as far as they lack their figures. */
+function unreadInView(): string[] {
+  if (!listing.peek()?.pending) return [];
+  const names = [askedRun.peek(), ...runsOnScreen.peek()];
+  const unread = names.filter((name): name is string => entryOf(name, listing.peek())?.revision === "");
+  return unread.slice(0, MOST_IN_VIEW);
+}
+
 async function readListing(): Promise<void> {
   try {
     do {
-      const next = await request("runs");
+      const next = await request("runs", { in_view: unreadInView() });
       batch(() => {
         take(next);
         listingError.value = null;

@@ -3,7 +3,7 @@ import { Share } from "../components/bar";
 import { Icon } from "../components/icon";
 import { Spinner } from "../components/status";
 import type { RunEntryJson, SummaryJson } from "../data/generated";
-import { chooseRun, currentRun, listing } from "../data/runs";
+import { chooseRun, currentRun, listing, runsOnScreen } from "../data/runs";
 import { groupBy, plural } from "../format";
 import { Notices } from "./empty";
 import { Sources } from "./sources";
@@ -28,6 +28,7 @@ function RunRow({ run, label, below }: { run: RunEntryJson; label: string; below
       type="button"
       class="run"
       title={run.name}
+      data-run={run.name}
       aria-current={current}
       onClick={() => chooseRun(run.name)}
     >
@@ -73,6 +74,15 @@ function RunList({ runs }: { runs: RunEntryJson[] }) {
   });
 }
 
+function namesOnScreen(list: HTMLElement): string[] {
+  const { top, bottom } = list.getBoundingClientRect();
+  const rows = list.querySelectorAll<HTMLElement>("[data-run]:not(details:not([open]) *)");
+  return [...rows].flatMap((row) => {
+    const box = row.getBoundingClientRect();
+    return box.bottom > top && box.top < bottom ? [row.dataset.run ?? ""] : [];
+  });
+}
+
 export function Sidebar({ summary }: { summary: SummaryJson | undefined }) {
   const [filter, setFilter] = useState("");
   const { runs = [], notices = [], pending = false } = listing.value ?? {};
@@ -82,6 +92,10 @@ export function Sidebar({ summary }: { summary: SummaryJson | undefined }) {
   useEffect(() => {
     list.current?.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
   }, [summary?.name]);
+  const noteRowsOnScreen = () => {
+    if (pending && list.current) runsOnScreen.value = namesOnScreen(list.current);
+  };
+  useEffect(noteRowsOnScreen);
   return (
     <aside class="sidebar">
       <input
@@ -90,13 +104,13 @@ export function Sidebar({ summary }: { summary: SummaryJson | undefined }) {
         aria-label="Filter runs"
         onInput={(event) => setFilter(event.currentTarget.value)}
       />
-      <nav ref={list} aria-label="Runs">
+      <nav ref={list} aria-label="Runs" onScroll={noteRowsOnScreen}>
         <RunList runs={shown} />
         {!shown.length && <p class="muted">No run matches.</p>}
         {pending && <Spinner>Reading more…</Spinner>}
       </nav>
       {notices.length > 0 && (
-        <details class="notices" open={problems.length > 0 && notices.length <= 2}>
+        <details class="notices" open={problems.length > 0 && problems.length <= 2}>
           <summary>
             <Icon name="right" />
             {plural(notices.length, "notice")}

@@ -8,7 +8,7 @@ from typing import List, Optional, Tuple
 from tftrt_board.analysis.findings.context import CheckContext
 from tftrt_board.model.log import ConversionLog, Quote, Sign
 from tftrt_board.model.release import LAST_TENSORFLOW
-from tftrt_board.model.run import Evidence, Finding
+from tftrt_board.model.run import Evidence, Finding, RunKind
 
 DOCTOR = "tftrt-board doctor"
 _ANOTHER_BUILD = (
@@ -18,11 +18,34 @@ _ANOTHER_BUILD = (
 _INSTALL_LIBRARY = (
     "the TensorRT version that this TensorFlow links, and put its lib folder on LD_LIBRARY_PATH"
 )
+_SIGNS_OF_ANY_JOB = {
+    *(Sign.TENSORRT_MISSING, Sign.LIBRARY_NOT_FOUND, Sign.NO_GPU, Sign.GPU_FOUND),
+    *(Sign.LAYOUT_SKIPPED, Sign.LAYOUT_RAN, Sign.CRASHED),
+}
+
+
+def is_idle_warning(log: ConversionLog) -> bool:
+    """Whether it has only what any job prints on importing TensorFlow, on a machine without TensorRT."""
+    has_more = log.runtime or log.failure or not log.signs.keys() <= _SIGNS_OF_ANY_JOB
+    return Sign.LIBRARY_NOT_FOUND in log.signs and not has_more
 
 
 def tensorrt_missing(context: CheckContext) -> Optional[Finding]:
     """It gives one cause: a TensorFlow without TF-TRT, or a library that was not found."""
     signs, version = context.log.signs, context.run.tensorflow
+    if context.run.kind is RunKind.LOG and is_idle_warning(context.log):
+        return Finding(
+            "tensorrt_missing",
+            "info",
+            "This job did not use TensorRT",
+            "TensorFlow warns at import when it finds no TensorRT library. The log shows no conversion and "
+            "no engine, so the warning did no harm.",
+            f"Nothing, unless you mean to convert here. Then install {_INSTALL_LIBRARY}. This command tells "
+            "which version that is.",
+            "log",
+            DOCTOR,
+            quotes=context.quotes(Sign.LIBRARY_NOT_FOUND),
+        )
     if version and version[:2] > LAST_TENSORFLOW and not context.engines and Sign.CONVERTER_RAN not in signs:
         evidence: Evidence = "inferred" if version.estimated else "graph"
         return _missing(

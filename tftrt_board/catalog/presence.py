@@ -1,0 +1,121 @@
+"""Whether a file has anything to do with TF-TRT. Most logdirs hold only training, and should cost little."""
+
+from __future__ import annotations
+
+import gzip
+import itertools
+from enum import Enum, auto
+from typing import BinaryIO, Iterable, Iterator, Sequence, Set
+
+from tftrt_board.analysis.engine_layers.trtexec import plan_notice
+from tftrt_board.catalog.file_kinds import Found
+from tftrt_board.catalog.items import Item, LogItem, ModelItem, ProfileItem
+from tftrt_board.model.graph import CALIBRATION_OP, ENGINE_OP
+from tftrt_board.readers import events, models, wire
+from tftrt_board.readers.files import File
+from tftrt_board.readers.profiles import MAX_BYTES, looks_like_profile
+from tftrt_board.readers.recorded import is_recording
+from tftrt_board.readers.wire import Span
+
+_ENGINES = {ENGINE_OP.encode(), CALIBRATION_OP.encode()}
+_TRACES = {b"__inference_pruned", b"-LayoutOptimizer", b"ConstantFolding"}
+_VARIABLES = {b"ReadVariableOp", b"VarHandleOp", b"VariableV2"}
+_LARGEST_SEARCHED = 32 << 20  # a larger graph is mostly weights, which its reader steps over
+_CHUNK, _OVERLAP = 1 << 20, 32
+_GZIP = b"\x1f\x8b"
+
+
+class Glance(Enum):
+    """What a search of a file's bytes tells, for a small part of the cost of parsing them."""
+
+    TFTRT = auto()
+    UNRELATED = auto()
+    UNCLEAR = auto()  # it has to be read
+
+
+def shows_tftrt(item: Item) -> bool:
+    if isinstance(item, ModelItem):
+        return item.is_converted or item.is_recorded
+    if isinstance(item, LogItem):
+        return not item.is_idle_warning
+    if isinstance(item, ProfileItem):
+        return any(op.type == ENGINE_OP for op in item.profile.ops.values())
+    return True  # TensorRT's own
+
+
+def is_unreadable_plan(file: File, found: Found) -> bool:
+    """The one file of TensorRT's that gives only a notice."""
+    return any(notice.message == plan_notice(file.path) for notice in found.notices)
+
+
+def glance_at(file: File, found: Found) -> Glance:
+    try:
+        if isinstance(found.scan, events.Scan):
+            return _at_events(file, found.scan.payloads)
+        return _at_model(file) if found.sources[0].is_model else _at_other(file)
+    except Exception:  # its reader meets the same, and names the cause
+        return Glance.UNCLEAR
+
+
+def _at_events(file: File, payloads: Sequence[events.Payload]) -> Glance:
+    if any(payload.kind == "recording" for payload in payloads):
+        return Glance.TFTRT
+    with file.open() as stream:
+        glances = {
+            _at_timings(_chunks(stream, each.span))
+            if each.kind == "run_metadata"
+            else _at_graph(stream, each.span)
+            for each in payloads
+        }
+    return next(glance for glance in (Glance.TFTRT, Glance.UNCLEAR, Glance.UNRELATED) if glance in glances)
+
+
+def _at_model(file: File) -> Glance:
+    if file.size > _LARGEST_SEARCHED:
+        return Glance.UNCLEAR
+    with file.open() as stream:
+        if is_recording(stream.read(models.HEAD_BYTES)):
+            return Glance.TFTRT
+        return _at_graph(stream, wire.whole(stream))
+
+
+def _at_other(file: File) -> Glance:
+    with file.open_head(models.HEAD_BYTES) as start:
+        head = start.read(models.HEAD_BYTES)
+    if not looks_like_profile(head):
+        return Glance.UNCLEAR
+    with file.open() as stream:
+        contents = gzip.GzipFile(fileobj=stream) if head.startswith(_GZIP) else stream
+        chunks = (contents.read(_CHUNK) for _ in range(MAX_BYTES // _CHUNK))
+        return _at_timings(itertools.takewhile(bool, chunks))
+
+
+def _at_graph(stream: BinaryIO, graph: Span) -> Glance:
+    """The converter freezes a graph, so one with variables and none of its traces is no conversion."""
+    if graph.size > _LARGEST_SEARCHED:
+        return Glance.UNCLEAR
+    words = _words_in(_chunks(stream, graph), _ENGINES | _TRACES | _VARIABLES)
+    if words & _ENGINES:
+        return Glance.TFTRT
+    return Glance.UNRELATED if words and words <= _VARIABLES else Glance.UNCLEAR
+
+
+def _at_timings(chunks: Iterable[bytes]) -> Glance:
+    return Glance.TFTRT if _words_in(chunks, {ENGINE_OP.encode()}) else Glance.UNRELATED
+
+
+def _chunks(stream: BinaryIO, span: Span) -> Iterator[bytes]:
+    for start in range(span.start, span.end, _CHUNK):
+        yield wire.read(stream, Span(start, min(start + _CHUNK, span.end)))
+
+
+def _words_in(chunks: Iterable[bytes], words: Set[bytes]) -> Set[bytes]:
+    """It stops at the first engine, which settles the matter."""
+    found: Set[bytes] = set()
+    data = b""
+    for chunk in chunks:
+        data = data[-_OVERLAP:] + chunk
+        found |= {word for word in words - found if word in data}
+        if found & _ENGINES:
+            break
+    return found
