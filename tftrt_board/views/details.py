@@ -12,6 +12,7 @@ from tftrt_board.analysis.wording import duration, listing, plural
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import BuiltEngine, Engine, Op, Tensor, TensorSpec
 from tftrt_board.model.limits import describe_bytes
+from tftrt_board.model.memo import memoized
 from tftrt_board.model.run import RunKind
 from tftrt_board.views.attributes import readable_attributes
 from tftrt_board.views.findings import ReasonJson, reason_text, reason_view
@@ -20,7 +21,7 @@ from tftrt_board.views.graph.hierarchy import Hierarchy, hierarchy_of
 from tftrt_board.views.graph.labels import Labels
 from tftrt_board.views.graph.levels import spec_text
 from tftrt_board.views.graph.loops import homes_of, machinery_of, trips_of
-from tftrt_board.views.measures import built_layers, time_of, work_of
+from tftrt_board.views.measures import built_layers, time_share, work_of
 from tftrt_board.views.names import computing_ops, names_of
 from tftrt_board.views.rewrites import made_by
 from tftrt_board.views.tables import batch_mode
@@ -108,7 +109,8 @@ def _producers(analysis: Analysis, tensors: Iterable[Tensor]) -> List[LinkJson]:
 def _op(analysis: Analysis, op: Op) -> DetailsJson:
     facts = _measures(analysis, [op])
     if layer := _layer_holding(analysis, op):
-        facts += [("TensorRT layer", layer.layer.name), ("Layer's precision", layer.precision)]
+        source = " (from its plan, an undocumented format)" if layer.from_plan else ""
+        facts += [(f"TensorRT layer{source}", layer.layer.name), ("Layer's precision", layer.precision)]
         facts += _layer_facts(layer)
     return _node(analysis, op, op.engine, facts)
 
@@ -152,7 +154,13 @@ def _node(analysis: Analysis, op: Op, engine: Optional[str], measures: _Facts) -
 
 
 def _layer_holding(analysis: Analysis, op: Op) -> Optional[DescribedLayer]:
-    return next((layer for layer in built_layers(analysis) if op.id in layer.ops), None)
+    return _layers_by_op(analysis).get(op.id)
+
+
+@memoized
+def _layers_by_op(analysis: Analysis) -> Dict[str, DescribedLayer]:
+    """The first layer that names each op."""
+    return {op_id: layer for layer in reversed(built_layers(analysis)) for op_id in layer.ops}
 
 
 def _layer_facts(layer: DescribedLayer) -> _Facts:
@@ -163,8 +171,8 @@ def _layer_facts(layer: DescribedLayer) -> _Facts:
 
 
 def _measures(analysis: Analysis, nodes: Sequence[Op]) -> _Facts:
-    work, time_us = work_of(analysis, nodes), time_of(analysis, nodes)
-    facts: _Facts = [("Time", duration(time_us) if time_us else None)]
+    work, time = work_of(analysis, nodes), time_share(analysis, nodes)
+    facts: _Facts = [("Time", str(time) if time else None)]
     if work.unknown_ops:
         return [("FLOPs", "unknown without an input shape"), *facts]
     if 0 < work.flops_in_engines < work.flops:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from typing import List, NamedTuple, Optional, Sequence
 
 from tftrt_board.analysis.analysis import Analysis
@@ -40,13 +41,11 @@ def time_share(analysis: Analysis, nodes: Sequence[Op]) -> Optional[TimeShare]:
     if analysis.timing is None:
         return None
     us = sum(analysis.timing.op_us.get(op.id, 0.0) for op in nodes)
-    is_estimate = False
-    ids, engines = {op.id for op in nodes}, divided_engines(analysis)
-    for name in dict.fromkeys(op.engine for op in nodes):
-        parts = engines[name].op_us if name in engines else {}
-        here = [part for op_id, part in parts.items() if op_id in ids]
-        us += sum(here)
-        is_estimate |= 0 < len(here) < len(parts)
+    engines = divided_engines(analysis)
+    divided = [op for op in nodes if op.engine in engines and op.id in engines[op.engine].op_us]
+    us += sum(engines[str(op.engine)].op_us[op.id] for op in divided)
+    ops_here = Counter(str(op.engine) for op in divided)
+    is_estimate = any(count < len(engines[name].op_us) for name, count in ops_here.items())
     return TimeShare(us, is_estimate) if us else None
 
 

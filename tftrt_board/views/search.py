@@ -113,7 +113,7 @@ def _ops(analysis: Analysis) -> List[HitJson]:
     plumbing = [op for op in ops if op.is_plumbing and op.id == op.name]
     ids = {op: op_box_id(op) for op in computing_ops(ops) + plumbing}
     return [
-        _hit(box_id, op.name, op.type, op_placement(op), names.short(op.name), lines.get(box_id, _NO_LINES))
+        _hit(box_id, op.name, op.type, op_placement(op), names.of_op(op), lines.get(box_id, _NO_LINES))
         for op, box_id in ids.items()
     ]
 

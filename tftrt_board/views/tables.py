@@ -171,7 +171,7 @@ def scopes_view(analysis: Analysis) -> ScopesJson:
         for box in parent.children:
             if box.kind == "section":
                 yield from rows(box, depth)
-            elif box.kind == "scope" and box.ops and depth < _DEEPEST_SCOPE:
+            elif box.kind in ("scope", "loop") and box.ops and depth < _DEEPEST_SCOPE:
                 nodes = hierarchy.nodes_of(box)
                 work, time = work_of(analysis, nodes), time_share(analysis, nodes)
                 yield {

@@ -78,5 +78,9 @@ function search({ q, ...query }: Query): SearchJson {
 export function answerOffline(route: RouteName, query: Query): unknown {
   if (route === "search") return search(query);
   if (!Array.isArray(query.box)) return lookUp(route, query);
-  return Object.assign({}, ...query.box.map((box) => lookUp(route, { ...query, box })));
+  lookUp(route, { ...query, box: "root" }); // refuses a run or an option that the report lacks
+  // As the server does, it leaves out the boxes that the run does not have.
+  const queries = query.box.map((box) => ({ ...query, box }));
+  const known = queries.filter((each) => answers.has(keyOf(route, each)));
+  return Object.assign({}, ...known.map((each) => lookUp(route, each)));
 }
