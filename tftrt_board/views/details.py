@@ -10,7 +10,7 @@ from tftrt_board.analysis.counts import percent
 from tftrt_board.analysis.engine_layers.described import DescribedLayer
 from tftrt_board.analysis.wording import duration, listing, plural
 from tftrt_board.model.errors import InputError
-from tftrt_board.model.graph import BuiltEngine, Engine, Op, Tensor, TensorSpec
+from tftrt_board.model.graph import BuiltEngine, Engine, Graph, Op, Tensor, TensorSpec
 from tftrt_board.model.limits import describe_bytes
 from tftrt_board.model.memo import memoized
 from tftrt_board.model.run import RunKind
@@ -123,8 +123,6 @@ def _layer(analysis: Analysis, node: Op) -> DetailsJson:
 
 def _node(analysis: Analysis, op: Op, engine: Optional[str], measures: _Facts) -> DetailsJson:
     graph = analysis.graph
-    consumers = [graph.ops[op_id] for op_id in dict.fromkeys(graph.consumers[op.id])]
-    readings = [(reader, tensor) for reader in consumers for tensor in reader.inputs if tensor.op == op.id]
     output, loop = graph.output_names.get(op.id), homes_of(graph).get(op.id)
     is_only_an_output = output is not None and op.is_plumbing
     facts: _Facts = [
@@ -148,9 +146,19 @@ def _node(analysis: Analysis, op: Op, engine: Optional[str], measures: _Facts) -
             *_producers(analysis, op.inputs),
             *(_link(analysis, graph.ops[source], None) for source in op.control_inputs),
         ],
-        "outputs": [_link(analysis, reader, tensor) for reader, tensor in readings],
+        "outputs": [_link(analysis, reader, tensor) for reader, tensor in _readings(graph).get(op.id, ())],
         "attrs": readable_attributes(op.attrs),
     }
+
+
+@memoized
+def _readings(graph: Graph) -> Dict[str, List[Tuple[Op, Tensor]]]:
+    """For each op, who reads which of its tensors."""
+    readings: Dict[str, List[Tuple[Op, Tensor]]] = {}
+    for reader in graph.ops.values():
+        for tensor in reader.inputs:
+            readings.setdefault(tensor.op, []).append((reader, tensor))
+    return readings
 
 
 def _layer_holding(analysis: Analysis, op: Op) -> Optional[DescribedLayer]:

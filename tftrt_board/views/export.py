@@ -27,7 +27,6 @@ from tftrt_board.views.request import Request
 from tftrt_board.views.search import search_view
 
 _Query = Dict[str, str]
-_Answer = Tuple[str, _Query, Mapping[str, object]]
 
 _NEIGHBOURS = 6
 _WITH_PARAMETERS = frozenset(
@@ -79,7 +78,7 @@ def _nearest(name: str, listing: Listing) -> List[RunEntry]:
 def _export(request: Request, listing: Listing) -> Tuple[str, List[Notice]]:
     """The page starts with the request's run, if it has one."""
     notices = list(listing.notices)
-    answers: List[_Answer] = []
+    answers: List[str] = []
     included: List[RunEntry] = []
     for run in listing.runs:
         try:
@@ -92,7 +91,7 @@ def _export(request: Request, listing: Listing) -> Tuple[str, List[Notice]]:
     runs = listing_view(exported)
     runs["first"] = request.query.get("run", runs["first"])
     best = best_view((run.name, request.open(run.name)) for run in included)
-    answers += [("runs", {}, runs), ("best", {}, {"best": best})]
+    answers += [_packed("runs", {}, runs), _packed("best", {}, {"best": best})]
     prediction = None
     if change := read_options(request.query).change:
         prediction = {"run": request["run"], **change_query(change)}
@@ -108,7 +107,7 @@ def _bases(request: Request, name: str, listing: Listing) -> List[str]:
 
 def _run_answers(
     request: Request, name: str, bases: Sequence[str], change: Optional[Change] = None
-) -> Iterator[_Answer]:
+) -> Iterator[str]:
     """Pairings and shapes are baked in: the page asks by the run's name and its what-if alone."""
     run = {"run": name, **(change_query(change) if change else {})}
     analysis = request.about(run).analysis
@@ -117,9 +116,14 @@ def _run_answers(
             answer = ROUTES[route](request.about({**run, **query}))
         except InputError as error:
             answer = {"refused": str(error)}
-        yield route, {**run, **query}, answer
+        yield _packed(route, {**run, **query}, answer)
     for view in VIEWS:
-        yield "search", {**run, "view": view, "q": ""}, search_view(analysis, "", view, limit=None)
+        yield _packed("search", {**run, "view": view, "q": ""}, search_view(analysis, "", view, limit=None))
+
+
+def _packed(route: str, query: _Query, answer: Mapping[str, object]) -> str:
+    """As text at once, which takes less memory, and gives the garbage collector nothing to walk through."""
+    return json.dumps([route, query, answer])
 
 
 def _comparisons(bases: Sequence[str]) -> Iterator[Tuple[str, _Query]]:
@@ -141,10 +145,10 @@ def _requests(analysis: Analysis) -> Iterator[Tuple[str, _Query]]:
                 yield from ((route, {"view": view, "box": box.id}) for route in ("level", "tensors"))
 
 
-def _page(title: str, answers: Sequence[_Answer], prediction: Optional[_Query]) -> str:
+def _page(title: str, answers: Sequence[str], prediction: Optional[_Query]) -> str:
     # Base64 keeps every name away from the HTML parser.
-    pack = {"worker": read_script("worker.js"), "answers": answers, "prediction": prediction}
-    packed = gzip.compress(json.dumps(pack).encode(), mtime=0)
+    head = json.dumps({"worker": read_script("worker.js"), "prediction": prediction})
+    packed = gzip.compress("\n".join([head, *answers]).encode(), mtime=0)
     script = read_script("index.js")
     return _PAGE.format(
         title=html.escape(title),

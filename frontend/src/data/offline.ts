@@ -8,11 +8,11 @@ import type { Query, RouteName } from "./request";
 
 type Stored = Routes[RouteName] | { refused: string };
 
-interface Pack {
-  worker: string;
-  prediction: Params | null;
-  answers: [route: string, query: Query, answer: Stored][];
-}
+/** Each is a line of JSON. */
+type Pack = [
+  head: { worker: string; prediction: Params | null },
+  ...answers: [route: string, query: Query, answer: Stored][],
+];
 
 export const NEEDS_SERVER = "This needs the server: open the logdir in TensorBoard.";
 
@@ -41,10 +41,11 @@ function keyOf(route: string, { revision, chosen, ...query }: Query): string {
 export async function unpack(): Promise<void> {
   const bytes = Uint8Array.from(atob(packed ?? ""), (char) => char.charCodeAt(0));
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
-  const pack: Pack = await new Response(stream).json();
-  for (const [route, query, answer] of pack.answers) answers.set(keyOf(route, query), answer);
-  prediction = pack.prediction;
-  workerUrl = URL.createObjectURL(new Blob([pack.worker], { type: "text/javascript" }));
+  const lines = (await new Response(stream).text()).split("\n");
+  const [head, ...stored] = lines.map((line) => JSON.parse(line)) as Pack;
+  for (const [route, query, answer] of stored) answers.set(keyOf(route, query), answer);
+  prediction = head.prediction;
+  workerUrl = URL.createObjectURL(new Blob([head.worker], { type: "text/javascript" }));
 }
 
 function lookUp<R extends RouteName>(route: R, query: Query): Routes[R] {
