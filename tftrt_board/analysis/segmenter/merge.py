@@ -3,7 +3,8 @@
 TF-TRT searches the whole graph for a cycle at every edge. This gets the same clusters in close to
 linear time. A merge that was refused stays refused unless a control edge was in its way, so a node
 mostly need look only at its own followers. And each cluster has a height above all that follow it,
-which bounds the search.
+which bounds the search. Where edges span much of the depth, that bound is too loose, and the search
+leaps along trunks: each node's longest way to an output.
 """
 
 from __future__ import annotations
@@ -17,9 +18,12 @@ from tftrt_board.analysis.segmenter.network import Network
 Batch = Optional[Hashable]  # nodes merge only if theirs are equal, or one is None
 
 _STEP = 1 << 24  # room between heights, so that raising one seldom disturbs another
-_TOP = 1 << 62
 _SHORT_LIST = 8  # not worth tidying
 _FIRST_BUDGET = 128  # steps of search, for each follower
+_FIRST_BUDGET_WITH_TRUNKS = 8
+_PATIENCE = 2  # fruitless steps for each node of the graph. Until then, trunks cost more than they save
+_MAX_TRUNKS = 8  # for one search
+_TRUNK_COST = 16  # the steps that one look along a trunk counts for
 
 
 class Merger:
@@ -27,6 +31,7 @@ class Merger:
         count = len(network.ops)
         self._network = network
         self._accepted = accepted
+        self._patience = _PATIENCE * count
         self._parent = list(range(count))
         self._in_loop: Dict[int, int] = {}  # the root of each acceptable node on a cycle
         # The rest are kept for the node that stands for a cluster. The lists name any of another's nodes.
@@ -91,7 +96,7 @@ class Merger:
             if any(is_open[follower] for follower in followers.difference(readers)):
                 self._awaited.add(node)
             cluster = node
-            while targets := self._targets(cluster):
+            while targets := self._targets(cluster, node):
                 cluster = self._join(cluster, targets)
                 self._root[cluster] = node
                 if cluster not in self._awaited:
@@ -105,10 +110,10 @@ class Merger:
             if height[cluster] < height[follower] + _STEP:
                 height[cluster] = height[follower] + _STEP
 
-    def _targets(self, cluster: int) -> List[int]:
+    def _targets(self, cluster: int, node: int) -> List[int]:
         """The clusters that this one can join without closing a cycle or mixing batch sizes."""
         readers = [reader for reader in self._neighbours(self._readers, cluster) if self._is_open[reader]]
-        shadowed = self._shadowed(cluster, readers)
+        shadowed = self._shadowed(cluster, node, readers)
         targets = []
         for reader in readers:
             if reader not in shadowed and self._agree(cluster, reader):
@@ -121,51 +126,83 @@ class Merger:
         batches = self._batch[first], self._batch[second]
         return None in batches or batches[0] == batches[1]
 
-    def _shadowed(self, cluster: int, readers: Sequence[int]) -> Set[int]:
-        """Those of a cluster's readers that it also reaches through another cluster.
+    def _shadowed(self, cluster: int, node: int, readers: Sequence[int]) -> Set[int]:
+        """Those of a cluster's readers that it also reaches through another cluster. `node` is its newest.
 
         One of searching down and searching up is often long, so they take turns with a growing budget.
         """
         if not readers:
             return set()
         height, followers = self._height, set(self._neighbours(self._below, cluster))
-        floor, ceiling = min(map(height.__getitem__, readers)), max(map(height.__getitem__, followers))
-        budget = _FIRST_BUDGET * len(followers)
-        while True:
-            below = self._reach(self._below, followers, range(floor + 1, _TOP), budget)
+        budget = len(followers) * (_FIRST_BUDGET if self._patience > 0 else _FIRST_BUDGET_WITH_TRUNKS)
+        shadowed: Set[int] = set()
+        while readers:
+            below = self._search_down(followers, min(map(height.__getitem__, readers)), budget)
             if below is not None:
-                return below.intersection(readers)
-            shadowed: Set[int] = set()
-            for reader in readers:
-                above = self._reach(self._above, {reader}, range(ceiling), budget // len(readers))
-                if above is None:
-                    break
-                if not above.isdisjoint(followers):
-                    shadowed.add(reader)
-            else:
-                return shadowed
+                return shadowed | below.intersection(readers)
+            self._patience -= budget
+            starts = [] if self._patience > 0 else self._trunk_starts(cluster, node)
+            ceiling, share = max(map(height.__getitem__, followers)), budget // len(readers)
+            verdicts = {each: self._search_up(each, followers, starts, ceiling, share) for each in readers}
+            shadowed.update(reader for reader in readers if verdicts[reader])
+            readers = [reader for reader in readers if verdicts[reader] is None]
             budget *= 4
+        return shadowed
 
-    def _reach(
-        self, lists: Dict[int, List[int]], starts: Set[int], window: range, budget: int
-    ) -> Optional[Set[int]]:
-        """What lies beyond `starts`, going through heights in `window`. None if that takes too many steps."""
-        height, parent = self._height, self._parent
-        lowest, highest = window.start, window.stop
+    def _trunk_starts(self, cluster: int, node: int) -> List[int]:
+        """The node's highest followers, which lead to the most."""
+        outside = (follower for follower in self._network.followers[node] if self._find(follower) != cluster)
+        return heapq.nlargest(_MAX_TRUNKS, outside, key=self._height_of)
+
+    def _search_down(self, starts: Set[int], floor: int, budget: int) -> Optional[Set[int]]:
+        """What lies below `starts`, through heights above `floor`. None if that takes too many steps."""
+        height, parent, below = self._height, self._parent, self._below
         reached: Set[int] = set()
-        pending = [start for start in starts if lowest <= height[start] < highest]
+        pending = [start for start in starts if height[start] > floor]
         for cluster in pending:
-            others = lists[cluster]
+            others = below[cluster]
             budget -= len(others)
             if budget < 0:
                 return None
-            for other in others if len(others) < _SHORT_LIST else self._neighbours(lists, cluster):
+            for other in others if len(others) < _SHORT_LIST else self._neighbours(below, cluster):
                 other = other if parent[other] == other else self._find(other)
                 if other not in reached and other != cluster:
                     reached.add(other)
-                    if lowest <= height[other] < highest and other not in starts:
+                    if height[other] > floor and other not in starts:
                         pending.append(other)
         return reached
+
+    def _search_up(
+        self, reader: int, followers: Set[int], starts: List[int], ceiling: int, budget: int
+    ) -> Optional[bool]:
+        """Whether another of `followers` leads to `reader`. None if that takes too many steps.
+
+        `starts` are nodes of theirs. Merging never breaks a path, so a start still leads to every cluster
+        on its trunk, and the search can end at the first such cluster, however far below the start.
+        """
+        height = self._height
+        starts = [start for start in starts if self._height_of(start) > height[reader]]
+        reached, pending = {reader}, [reader] if height[reader] < ceiling else []
+        for cluster in pending:
+            if starts and any(self._is_on_trunk(cluster, start) for start in starts):
+                return True
+            budget -= len(self._above[cluster]) + _TRUNK_COST * len(starts)
+            if budget < 0:
+                return None
+            for upper in self._neighbours(self._above, cluster):
+                if upper in followers:
+                    return True
+                if upper not in reached and height[upper] < ceiling:
+                    reached.add(upper)
+                    pending.append(upper)
+        return False
+
+    def _is_on_trunk(self, cluster: int, start: int) -> bool:
+        level_with_it = self._network.trunks.descend(start, self._height_of, self._height[cluster])
+        return self._find(level_with_it) == cluster
+
+    def _height_of(self, node: int) -> int:
+        return self._height[self._find(node)]
 
     def _join(self, source: int, targets: List[int]) -> int:
         height, parts = self._height, [source, *targets]
@@ -217,7 +254,7 @@ class Merger:
         self._is_open[whole] = False
         self._link(whole, fed_by)
         readers = [cluster for cluster in fed_by if self._is_open[cluster] and cluster in read]
-        for cluster in set(readers) - self._shadowed(whole, readers):
+        for cluster in set(readers) - self._shadowed(whole, whole, readers):
             root = self._sole_feeder(cluster, fed_by[cluster])
             if root is not None:
                 self._root[cluster], self._is_open[cluster] = root, False

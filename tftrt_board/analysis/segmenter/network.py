@@ -5,6 +5,7 @@ from __future__ import annotations
 from operator import attrgetter
 from typing import AbstractSet, Dict, Iterable, Iterator, List, NamedTuple, Optional, Tuple
 
+from tftrt_board.analysis.segmenter.trunks import Trunks
 from tftrt_board.model.graph import Graph, Op
 from tftrt_board.model.memo import memoized_property
 
@@ -72,6 +73,10 @@ class Network:
     @memoized_property
     def flow_position(self) -> Dict[str, int]:
         return {op_id: position for position, op_id in enumerate(self.graph.ops)}
+
+    @memoized_property
+    def trunks(self) -> Trunks:
+        return Trunks(self.followers, *self.walk)
 
     @memoized_property
     def walk(self) -> Walk:
