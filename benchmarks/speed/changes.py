@@ -117,19 +117,18 @@ def _one_change(case: Path, work: Path) -> str:
     return f"one file changes among 1,000 runs: listed in {listed:.2f} s, listed and ranked in {ranked:.2f} s"
 
 
-def _rows_on_screen(work: Path) -> str:
-    """The list is scrolled to its end, which would otherwise be read last."""
+def _rows_on_screen(work: Path, place: str, shown: slice) -> str:
     logdir = inputs.made(work / "recorded", lambda path: inputs.write_recorded_runs(_DEMO, path))
     catalog, start, cpu_start = Catalog({"": logdir}), time.perf_counter(), time.process_time()
     rows: List[Any] = []
     while not rows or not all(row["counts"] for row in rows):
         in_view = MultiDict([("in_view", row["name"]) for row in rows])
         runs = runs_route(Request(catalog, in_view), [])["runs"]
-        rows = runs[-_ROWS_ON_SCREEN:] if len(runs) == inputs.RECORDED_RUNS else []
+        rows = runs[shown] if len(runs) == inputs.RECORDED_RUNS else []
     seconds, cpu = time.perf_counter() - start, time.process_time() - cpu_start
     catalog.listing()
     return (
-        f"figures for the last {_ROWS_ON_SCREEN} of 200 runs, in view: {cpu:.2f} s ({seconds:.2f} s by the "
+        f"figures for the {place} {_ROWS_ON_SCREEN} of 200 runs, in view: {cpu:.2f} s ({seconds:.2f} s by the "
         f"clock); for all: {time.process_time() - cpu_start:.1f} s"
     )
 
@@ -149,5 +148,6 @@ def measure(corpus: Path, work: Path) -> Iterator[str]:
     yield _report_growth(_DEMO / "float64-regressor", "recorded runs", work)
     yield _report_growth(corpus / _SMALL_CASE, "folders with a model, its original and its log", work)
     yield _one_change(corpus / _SMALL_CASE, work)
-    yield _rows_on_screen(work)
+    yield _rows_on_screen(work, "first", slice(_ROWS_ON_SCREEN))
+    yield _rows_on_screen(work, "last", slice(-_ROWS_ON_SCREEN, None))
     yield _training_only(corpus, work)

@@ -235,7 +235,7 @@ class Catalog:
     def _load(self, item: Item) -> Any:
         changed = InputError(f"{item.source.file.name} has changed or gone; reload")
         try:
-            loaded = load(item.source, self._cache)
+            loaded = examine(item.source, self._cache).kept or load(item.source, self._cache)
         except OSError as error:
             raise changed from error
         if item.index >= len(loaded):

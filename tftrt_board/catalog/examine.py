@@ -13,10 +13,14 @@ from tftrt_board.model.log import ConversionLog
 from tftrt_board.model.memo import memoized
 from tftrt_board.readers.files import File
 
+_BASE_WEIGHT = 100
+_MOST_KEPT = 2 * _BASE_WEIGHT
+
 
 class Examined(NamedTuple):
     items: Sequence[Item]
     notices: Sequence[Notice]
+    kept: Sequence[Loaded] = ()  # a short log is about as small as its item, and slow to read again
 
 
 def load(source: Source, cache: Cache) -> Sequence[Loaded]:
@@ -26,11 +30,14 @@ def load(source: Source, cache: Cache) -> Sequence[Loaded]:
 @memoized
 def examine(source: Source, cache: Cache) -> Examined:
     try:
-        items = [item_for(source, index, loaded) for index, loaded in enumerate(load(source, cache))]
+        parts = load(source, cache)
+        items = [item_for(source, index, loaded) for index, loaded in enumerate(parts)]
     except Exception as error:
         return Examined([], [failure_notice(source.file, error)])
     problems = [problem for item in items if isinstance(item, ModelItem) for problem in item.problems]
-    return Examined(items, [Notice(source.file.name, problem) for problem in problems])
+    is_short_log = all(isinstance(each, ConversionLog) for each in parts) and _weight(parts) <= _MOST_KEPT
+    notices = [Notice(source.file.name, problem) for problem in problems]
+    return Examined(items, notices, parts if is_short_log else ())
 
 
 def failure_notice(file: File, error: Exception) -> Notice:
@@ -41,7 +48,7 @@ def failure_notice(file: File, error: Exception) -> Notice:
 
 
 def _weight(parts: Sequence[Loaded]) -> int:
-    weight = 100
+    weight = _BASE_WEIGHT if parts else 1  # unrelated files must not push the models out
     for loaded in parts:
         if isinstance(loaded, LoadedModel):
             stored = filter(None, (loaded.recording.converted, loaded.recording.original))
