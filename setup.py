@@ -76,6 +76,7 @@ setup(
             "playwright",
             "build",
             "boto3",
+            "fsspec",
             "moto[s3]",
             "flask",
             "flask-cors",

@@ -5,20 +5,20 @@ from __future__ import annotations
 import argparse
 import os
 import re
-import sys
 from typing import TYPE_CHECKING, Iterable, List, Optional, Sequence, Tuple
 
 from tftrt_board.analysis.wording import listing
-from tftrt_board.model.errors import InputError, Notice
+from tftrt_board.cli.streams import to_stderr
+from tftrt_board.model.errors import InputError, Notice, error_text
 from tftrt_board.model.graph import UNKNOWN_DIM, Dims
+from tftrt_board.model.lines import MultilineError, one_line
 from tftrt_board.model.run import Role
 
 if TYPE_CHECKING:
-    from tftrt_board.catalog import Catalog, RunEntry
+    from tftrt_board.catalog import Catalog, Listing, RunEntry
 
 MISSED_THRESHOLD, UNREADABLE, OWN_FAULT = 1, 2, 70
 _SIZE = r"[1-9]\d{0,8}"
-_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def add_input_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,10 +35,27 @@ def open_catalog(args: argparse.Namespace) -> Catalog:
     from tftrt_board.catalog import Catalog
 
     for path in (*args.original, *args.log, *args.profile):
-        if "://" not in path and not os.path.exists(os.path.expanduser(path)):
-            raise InputError(f"{path}: No such file or directory")
+        _require_present(path)
     given = {Role.ORIGINAL: args.original, Role.LOG: args.log, Role.PROFILE: args.profile}
     return Catalog({"": args.path}, given)
+
+
+def _require_present(path: str) -> None:
+    from tftrt_board.readers import remote
+
+    try:
+        if not remote.is_remote(path):
+            os.stat(os.path.expanduser(path))
+        elif not remote.is_folder(path):
+            remote.stat(path)
+    except OSError as error:
+        raise InputError(f"{path}: {error_text(error)}") from error
+
+
+def required_runs(found: Listing) -> List[RunEntry]:
+    if not found.runs:
+        raise MultilineError(_notice_lines(found.notices))
+    return found.runs
 
 
 def chosen_runs(runs: Sequence[RunEntry], name: Optional[str]) -> Sequence[RunEntry]:
@@ -52,8 +69,11 @@ def chosen_runs(runs: Sequence[RunEntry], name: Optional[str]) -> Sequence[RunEn
 
 
 def print_notices(notices: Iterable[Notice]) -> None:
-    for notice in notices:
-        print(printable(f"{notice.path}: {notice.message}"), file=sys.stderr)
+    to_stderr(*_notice_lines(notices))
+
+
+def _notice_lines(notices: Iterable[Notice]) -> List[str]:
+    return [f"{notice.path}: {notice.message}" for notice in notices]
 
 
 def count(text: str) -> int:
@@ -84,14 +104,9 @@ def runs_folder(logdir: str, name: str, model: str) -> str:
     return f"{name}-runs" if is_the_model else name
 
 
-def printable(text: str) -> str:
-    """Names and log lines come from other people's files, and a terminal obeys control characters."""
-    return _CONTROL_CHARACTERS.sub(" ", text)
-
-
 def text_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> List[str]:
     """Lines with aligned columns. A column of numbers and shares is aligned to the right."""
-    cells = [[printable(str(cell)).replace("\n", " ") for cell in row] for row in (header, *rows)]
+    cells = [[one_line(str(cell)) for cell in row] for row in (header, *rows)]
     columns = list(zip(*cells))
     widths = [max(map(len, column)) for column in columns]
     numeric = [all(re.fullmatch(r"[-+<>]?[\d,.]*%?", cell) for cell in column[1:]) for column in columns]

@@ -7,6 +7,7 @@ import json
 from typing import TYPE_CHECKING, Any, List
 
 from tftrt_board.cli import common
+from tftrt_board.cli.streams import to_stdout
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.run import RunKind
 
@@ -31,7 +32,7 @@ def _open(path: str) -> List[Analysis]:
 
     catalog = Catalog({"": path})
     listing = catalog.complete_listing()
-    runs = listing.required_runs()
+    runs = common.required_runs(listing)
     common.print_notices(listing.notices)
     models = [run for run in runs if run.kind is RunKind.MODEL]
     engines = [run for run in runs if run.kind is RunKind.ENGINE]
@@ -55,7 +56,7 @@ def _run(args: argparse.Namespace) -> int:
         compare_two(_only(args.a), _only(args.b), args.a, args.b) if args.b else compare_all(_open(args.a))
     )
     if args.json:
-        print(json.dumps(compare_json(report)))
+        to_stdout(json.dumps(compare_json(report)))
     else:
         print_document(comparison_document(report))
     return 0

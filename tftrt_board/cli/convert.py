@@ -5,14 +5,14 @@ from __future__ import annotations
 import argparse
 import contextlib
 import os
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Iterator, List, NamedTuple, Optional
 
-from tftrt_board.cli.common import input_shape, runs_folder, text_table
+from tftrt_board.cli.common import UNREADABLE, input_shape, runs_folder, text_table
 from tftrt_board.cli.doctor import add_python_argument
-from tftrt_board.cli.progress import progress
+from tftrt_board.cli.streams import to_stderr, to_stdout
 from tftrt_board.model.errors import InputError
+from tftrt_board.model.lines import shell_line
 from tftrt_board.model.settings import Settings
 from tftrt_board.recording.sweep import SWEEPABLE, combinations, label, parse_value
 
@@ -37,6 +37,7 @@ class _Outcome(NamedTuple):
     run: str
     status: str
     figures: List[object]  # one for each of _FIGURES, or none if it did not convert
+    is_recorded: bool = True  # False if it was kept outside the logdir
 
 
 def add_parser(subparsers: Any) -> None:
@@ -54,7 +55,10 @@ def add_parser(subparsers: Any) -> None:
         help=f"make a run for each value; repeat it for combinations. Names: {', '.join(SWEEPABLE)}",
     )
     parser.add_argument(
-        "--save", metavar="DIR", type=Path, help="keep the converted model; with --sweep, each in a subfolder"
+        "--save",
+        metavar="DIR",
+        type=_local_folder,
+        help="keep the converted model; with --sweep, each in a subfolder",
     )
     parser.add_argument(
         "--input-shape",
@@ -83,6 +87,13 @@ def add_parser(subparsers: Any) -> None:
     parser.set_defaults(run=run)
 
 
+def _local_folder(text: str) -> Path:
+    from tftrt_board.recording import folders
+
+    folders.require_local(text, "--save")
+    return Path(os.path.expanduser(text))
+
+
 def run(args: argparse.Namespace) -> int:
     from tftrt_board.recording import folders
     from tftrt_board.recording.convert import Converter
@@ -106,27 +117,29 @@ def run(args: argparse.Namespace) -> int:
     for folder in filter(None, [args.logdir, args.save]):
         folders.make_writable(os.fspath(folder))
     if converter.preview:
-        progress(_PREVIEW)
+        to_stderr(_PREVIEW)
         if args.input_shape or args.example:
-            progress(_INPUTS_UNUSED)
+            to_stderr(_INPUTS_UNUSED)
 
     outcomes = []
     for number, (settings, refusal) in enumerate(zip(variants, refusals), 1):
         name = _run_name(args, converter, settings)
-        progress(f"[{number}/{len(variants)}] {name}")
+        to_stderr(f"[{number}/{len(variants)}] {name}")
         if refusal:
-            progress(f"  refused: {refusal}")
+            to_stderr(f"  refused: {refusal}")
             outcomes.append(_Outcome(name, "refused", []))
         else:
             outcomes.append(_convert(args, converter, settings, name))
     rows = ([each.run, each.status, *(each.figures or [""] * len(_FIGURES))] for each in outcomes)
-    print("\n".join(text_table(["run", "result", *_FIGURES], rows)))
+    to_stdout(*text_table(["run", "result", *_FIGURES], rows))
     saved_count = sum(1 for outcome in outcomes if outcome.figures) if args.save else 0
     if saved_count and converter.preview:
-        print(f"\n{_NOT_FOR_SERVING}")
+        to_stdout("", _NOT_FOR_SERVING)
     if saved_count > 1:
-        print(f"\n{_SHARED_NAMES}")
-    print(f"\nTo see more: tensorboard --logdir {shlex.quote(args.logdir)}")
+        to_stdout("", _SHARED_NAMES)
+    if not all(outcome.is_recorded for outcome in outcomes):
+        return UNREADABLE
+    to_stdout("", f"To see more: {shell_line(['tensorboard', '--logdir', args.logdir])}")
     return 0 if all(outcome.figures for outcome in outcomes) else 1
 
 
@@ -146,26 +159,33 @@ def _convert(args: argparse.Namespace, converter: Converter, settings: Settings,
     from tftrt_board.catalog import load_run
     from tftrt_board.readers.files import join
     from tftrt_board.recording import folders
-    from tftrt_board.recording.writer import write_recording
+    from tftrt_board.recording.writer import KeptLocally, write_recording
 
     saved: Optional[Path] = args.save
     if args.save and args.sweep:
         saved = args.save / folders.claim(str(args.save), label(settings))
-    recording = converter.convert(settings, saved)
-    name = folders.claim(args.logdir, name)
-    write_recording(join(args.logdir, name), recording)
-    if recording.error:
+    try:
+        recording = converter.convert(settings, saved)
+    finally:
         if saved and args.sweep:
             with contextlib.suppress(OSError):  # it goes only if it is still empty
                 saved.rmdir()
-        progress(f"  failed: {recording.error}\n  Its log is in the run {name}.")
-        return _Outcome(name, "failed", [])
-    analysis = load_run(join(args.logdir, name))
+    name = folders.claim(args.logdir, name)
+    folder, is_recorded = join(args.logdir, name), True
+    try:
+        write_recording(folder, recording)
+    except KeptLocally as kept:
+        to_stderr(f"  {kept}")
+        folder, is_recorded = kept.folder, False
+    if recording.error:
+        to_stderr(f"  failed: {' '.join(recording.error.split())}", f"  Its log is in the run {name}.")
+        return _Outcome(name, "failed", [], is_recorded)
+    analysis = load_run(folder)
     figures = _figures(analysis)
-    progress(f"  engines: {figures[0]}, coverage: {figures[1]}" + (f", saved in {saved}" if saved else ""))
+    to_stderr(f"  engines: {figures[0]}, coverage: {figures[1]}" + (f", saved in {saved}" if saved else ""))
     for note in _notes(converter, settings, analysis, is_saved=saved is not None):
-        progress(f"  {note}")
-    return _Outcome(name, "preview" if recording.preview else "converted", figures)
+        to_stderr(f"  {note}")
+    return _Outcome(name, "preview" if recording.preview else "converted", figures, is_recorded)
 
 
 def _notes(converter: Converter, settings: Settings, analysis: Analysis, is_saved: bool) -> Iterator[str]:

@@ -7,6 +7,7 @@ import sys
 import textwrap
 from typing import Any
 
+from tftrt_board.cli.streams import to_stdout
 from tftrt_board.model.release import dotted
 
 
@@ -41,15 +42,15 @@ def run(args: argparse.Namespace) -> int:
         facts["Missing libraries"] = ", ".join(diagnosis.missing_libraries(found)) or "none"
         facts["GPUs"] = ", ".join(found.gpus) or "none"
     for name, value in facts.items():
-        print(f"{name:<19}{value}")
+        to_stdout(f"{name:<19}{value}")
 
     blocker = diagnosis.blocker(environment, found)
     problems = [("Problem", blocker)] if blocker else []
     problems += [("Note", caution) for caution in diagnosis.cautions(environment, found)]
     for kind, problem in problems:
-        print(f"\n{kind}: {problem.what}\n{textwrap.indent('Fix: ' + problem.fix, '  ')}")
+        to_stdout("", f"{kind}: {problem.what}", *textwrap.indent(f"Fix: {problem.fix}", "  ").split("\n"))
     if blocker:
-        print("\nTF-TRT cannot convert here. Viewing runs needs no TensorFlow.")
+        to_stdout("", "TF-TRT cannot convert here. Viewing runs needs no TensorFlow.")
         return 1
-    print("\nTF-TRT can convert here" + ("." if found.gpus else ", as a preview."))
+    to_stdout("", "TF-TRT can convert here" + ("." if found.gpus else ", as a preview."))
     return 0

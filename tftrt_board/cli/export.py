@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import argparse
+import os
 from pathlib import Path
 from typing import Any
 
 from tftrt_board.cli import export_dot
-from tftrt_board.cli.common import add_input_arguments, open_catalog, print_notices
+from tftrt_board.cli.common import add_input_arguments, open_catalog, print_notices, required_runs
+from tftrt_board.cli.streams import to_stderr, to_stdout
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.limits import describe_bytes
 
@@ -38,19 +40,20 @@ def _page(args: argparse.Namespace) -> str:
         )
     catalog = open_catalog(args)
     listing = catalog.complete_listing()
-    page, notices = export_runs(catalog, listing._replace(runs=listing.required_runs()))
+    page, notices = export_runs(catalog, listing._replace(runs=required_runs(listing)))
     print_notices(notices)
     return page
 
 
 def run(args: argparse.Namespace) -> int:
-    path = Path(args.output).expanduser()
-    text = export_dot.dot_text(args) if path.suffix.lower() in export_dot.SUFFIXES else _page(args)
+    from tftrt_board.cli.overwriting import require_not_read
+    from tftrt_board.recording import whole
+
+    path = os.path.expanduser(args.output)
+    require_not_read([path], [args.path, *args.original, *args.log, *args.profile])
+    text = export_dot.dot_text(args) if Path(path).suffix.lower() in export_dot.SUFFIXES else _page(args)
     content = text.encode(errors="replace")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}") from error
-    print(f"Wrote {path} ({describe_bytes(len(content))}).")
+    whole.write_file(path, content)
+    tell = to_stderr if whole.is_stdout(path) else to_stdout
+    tell(f"Wrote {path} ({describe_bytes(len(content))}).")
     return 0

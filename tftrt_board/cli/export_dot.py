@@ -64,7 +64,7 @@ def _open_run(args: argparse.Namespace) -> Analysis:
 
     catalog = common.open_catalog(args)
     found = catalog.complete_listing()
-    names = [run.name for run in common.chosen_runs(found.required_runs(), args.run_name)]
+    names = [run.name for run in common.chosen_runs(common.required_runs(found), args.run_name)]
     common.print_notices(found.notices)
     if len(names) > 1:
         raise InputError(f"a DOT file shows one run. Choose with --run: {listing(names, _MOST_NAMED)}")

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import argparse
+import os
 import re
 from collections import Counter
-from pathlib import Path
-from typing import Any, Set
+from typing import Any, List, Set
 
+from tftrt_board.cli.streams import to_stdout
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.release import LAST_TENSORFLOW, Release, dotted, parse_release
 
@@ -39,7 +40,10 @@ def run(args: argparse.Namespace) -> int:
     from tftrt_board.analysis.reasons.converters import usual_tensorrt
     from tftrt_board.analysis.version import tensorflow_version
     from tftrt_board.analysis.wording import plural
+    from tftrt_board.cli.overwriting import require_not_read
+    from tftrt_board.readers.files import join
     from tftrt_board.readers.models import engine_plans, read_model
+    from tftrt_board.recording import whole
 
     model = read_model(args.model)
     graph = flatten(model).graph
@@ -48,27 +52,30 @@ def run(args: argparse.Namespace) -> int:
     tensorrt = args.tensorrt or usual_tensorrt(tensorflow[:2] if tensorflow else LAST_TENSORFLOW)
     taken: Set[str] = set()
     written: Counter[str] = Counter()
-    commands = []
-    for name, plan in engine_plans(args.model):
-        path = Path(args.output).expanduser() / _file_name(name, taken)
-        _write(path, plan)
-        engine = engines.get(name.rpartition("/")[2])
-        batch = trtexec.implicit_batch_size(engine, written[name]) if engine else None
-        written[name] += 1
-        commands.append(trtexec.trtexec_command(str(path), tensorrt, batch))
+    paths, commands = [], []
+    with whole.Batch() as batch:
+        for name, plan in engine_plans(args.model):
+            path = join(os.path.expanduser(args.output), _file_name(name, taken))
+            batch.add(path, plan)
+            engine = engines.get(name.rpartition("/")[2])
+            batch_size = trtexec.implicit_batch_size(engine, written[name]) if engine else None
+            written[name] += 1
+            paths.append(path)
+            commands.append(trtexec.trtexec_command(path, tensorrt, batch_size))
+        require_not_read(paths, _graph_files(args.model))
     if not commands:
         raise InputError(
             f"{args.model} holds no built engine. TF-TRT saves engines only if converter.build() runs on a "
             "GPU before converter.save(), or in TensorFlow 1 with is_dynamic_op=False."
         )
-    print(f"# Wrote {plural(len(commands), 'engine')}. Export the layers with the GPU and the TensorRT")
-    print("# version of the conversion, and keep the JSON files in the model's logdir.")
-    print(f"# The flags are for TensorRT {dotted(tensorrt)}; for another, give --tensorrt VERSION.")
+    to_stdout(f"# Wrote {plural(len(commands), 'engine')}. Export the layers with the GPU and the TensorRT")
+    to_stdout("# version of the conversion, and keep the JSON files in the model's logdir.")
+    to_stdout(f"# The flags are for TensorRT {dotted(tensorrt)}; for another, give --tensorrt VERSION.")
     if tensorrt < trtexec.LAYER_INFO_SINCE:
-        print(
+        to_stdout(
             f"# Before {dotted(trtexec.LAYER_INFO_SINCE)}, trtexec exports only the layers' names and times."
         )
-    print("\n".join(commands))
+    to_stdout(*commands)
     return 0
 
 
@@ -83,9 +90,9 @@ def _file_name(engine: str, taken: Set[str]) -> str:
     return name
 
 
-def _write(path: Path, plan: bytes) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(plan)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}") from error
+def _graph_files(model: str) -> List[str]:
+    """Not the whole of a SavedModel's folder, which may hold the engines that were extracted before."""
+    from tftrt_board.readers.assets import SAVED_MODEL_NAMES
+
+    is_folder = os.path.isdir(os.path.expanduser(model))
+    return [os.path.join(model, name) for name in SAVED_MODEL_NAMES] if is_folder else [model]

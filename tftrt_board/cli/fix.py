@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING, Any, Mapping
 
 from tftrt_board.cli.common import partial_input_shape, runs_folder
 from tftrt_board.cli.doctor import add_python_argument
-from tftrt_board.cli.progress import long_step, progress
+from tftrt_board.cli.progress import long_step
+from tftrt_board.cli.streams import to_stderr, to_stdout
+from tftrt_board.model.lines import MultilineError
 from tftrt_board.model.settings import SETTINGS
 from tftrt_board.recording.sweep import parse_value
 
@@ -73,7 +75,7 @@ def run(args: argparse.Namespace) -> int:
     from tftrt_board.fixing.fixer import Fixer, FixFailed
     from tftrt_board.fixing.subject import fixed_shapes, narrowed, read_subject
     from tftrt_board.fixing.summary import Summary
-    from tftrt_board.recording import folders
+    from tftrt_board.recording import folders, whole
     from tftrt_board.recording.feeds import read_feeds
     from tftrt_board.recording.toolchain import Toolchain
 
@@ -83,24 +85,25 @@ def run(args: argparse.Namespace) -> int:
     examples = read_feeds(narrowed(subject.inputs, shapes), (), args.example)
     destination.require_outside(args.output, "-o", subject.path)
     destination.require_outside(args.logdir, "--logdir", subject.path)
+    folders.require_local(args.output, "-o")
     folders.require_unused(output)
     with long_step("Checking TensorFlow and TensorRT"):
         toolchain = Toolchain(args.python)
-    with destination.workspace(output) as scratch:
+    with whole.workspace(output) as scratch:
         destination.require_writable_logdir(args.logdir, output)
         try:
             result = Fixer(subject, toolchain, precision, shapes, examples, scratch, long_step).run()
         except FixFailed as failure:
-            progress(f"tftrt-board: {failure}\nNo model was written.")
+            to_stderr(f"tftrt-board: {failure}", "No model was written.")
             if args.logdir and failure.runs:
-                progress(f"The converter's log is in the runs under {_record(args, subject, failure.runs)}.")
+                to_stderr(f"The converter's log is in the runs under {_record(args, subject, failure.runs)}.")
             return _FAILED
         destination.deliver(result.model, result.script, scratch, output)
     if args.logdir:
         _record(args, subject, result.runs)
     summary = Summary(result, subject, shapes)
     if args.json:
-        print(json.dumps(summary.to_json(), indent=2))
+        to_stdout(*json.dumps(summary.to_json(), indent=2).splitlines())
     else:
         print_document(summary.document(args.output, args.logdir))
     return 0
@@ -109,9 +112,15 @@ def run(args: argparse.Namespace) -> int:
 def _record(args: argparse.Namespace, subject: Subject, runs: Mapping[str, Recording]) -> str:
     from tftrt_board.readers.files import join
     from tftrt_board.recording import folders
-    from tftrt_board.recording.writer import write_recording
+    from tftrt_board.recording.writer import KeptLocally, write_recording
 
     name = folders.claim(args.logdir, f"{runs_folder(args.logdir, subject.name, subject.path)}/fix")
+    failures = []
     for role, recording in runs.items():
-        write_recording(join(args.logdir, f"{name}/{role}"), recording)
+        try:
+            write_recording(join(args.logdir, f"{name}/{role}"), recording)
+        except KeptLocally as kept:  # the next run must be kept too
+            failures.append(str(kept))
+    if failures:
+        raise MultilineError(failures)
     return join(args.logdir, name)

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import argparse
 import os
-import shlex
-import sys
 import warnings
 from pathlib import Path
 from typing import Any
 
-from tftrt_board.cli.common import printable
+from tftrt_board.cli.streams import to_stderr, to_stdout
+from tftrt_board.model.lines import shell_line
 
 
 def add_parser(subparsers: Any) -> None:
@@ -29,7 +28,8 @@ def _run(args: argparse.Namespace) -> int:
     with warnings.catch_warnings(record=True) as doubts:
         warnings.simplefilter("always", UserWarning)
         path = log_graph(args.logdir, args.model, args.original, log)
-    for doubt in doubts:
-        print(printable(str(doubt.message)), file=sys.stderr)
-    print(f"Wrote {os.path.basename(path)}. To see it: tensorboard --logdir {shlex.quote(args.logdir)}")
+    to_stderr(*(str(doubt.message) for doubt in doubts))
+    to_stdout(
+        f"Wrote {os.path.basename(path)}. To see it: {shell_line(['tensorboard', '--logdir', args.logdir])}"
+    )
     return 0

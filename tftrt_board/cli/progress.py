@@ -3,18 +3,13 @@
 from __future__ import annotations
 
 import contextlib
-import sys
 import threading
 import time
 from typing import Iterator
 
-from tftrt_board.cli.common import printable
+from tftrt_board.cli.streams import to_stderr
 
 _QUIET_SECONDS = 20
-
-
-def progress(message: str) -> None:
-    print(printable(message), file=sys.stderr, flush=True)
 
 
 @contextlib.contextmanager
@@ -24,9 +19,9 @@ def long_step(message: str) -> Iterator[None]:
 
     def reassure() -> None:
         while not ended.wait(_QUIET_SECONDS):
-            progress(f"  {time.monotonic() - started:.0f} s so far")
+            to_stderr(f"  {time.monotonic() - started:.0f} s so far")
 
-    progress(f"{message}...")
+    to_stderr(f"{message}...")
     threading.Thread(target=reassure, daemon=True).start()
     try:
         yield

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import argparse
 import json
-import sys
-from typing import TYPE_CHECKING, Any, Callable, Iterator, List, Optional, Set
+from typing import TYPE_CHECKING, Any, List, Optional
 
-from tftrt_board.cli import common
+from tftrt_board.cli import common, gate
 from tftrt_board.cli.script import print_script
+from tftrt_board.cli.streams import to_stderr, to_stdout
 from tftrt_board.model.errors import InputError, Notice
-from tftrt_board.model.run import FINDING_CODES, RunKind
 from tftrt_board.model.settings import Change
 
 if TYPE_CHECKING:
-    from tftrt_board.analysis.analysis import Analysis
     from tftrt_board.views.blocks import Block
     from tftrt_board.views.report_types import ReportedRunJson
 
@@ -27,19 +25,7 @@ def add_parser(subparsers: Any) -> None:
     output.add_argument(
         "--script", action="store_true", help="print only a program that converts the model by its plan"
     )
-    gate = parser.add_argument_group("thresholds (exit status 1 if a run misses one)")
-    gate.add_argument(
-        "--min-coverage", type=_coverage, metavar="PERCENT", help="the least share of ops: 80, 80%% or 0.8"
-    )
-    gate.add_argument("--max-engines", type=common.count, metavar="N", help="the most engines")
-    gate.add_argument(
-        "--fail-on",
-        type=_codes,
-        action="extend",
-        default=[],
-        metavar="CODE",
-        help="a finding's code (repeatable, or with commas)",
-    )
+    gate.add_arguments(parser)
     parser.set_defaults(run=_run)
 
 
@@ -66,71 +52,16 @@ def add_run_arguments(parser: Any) -> None:
     )
 
 
-def _coverage(text: str) -> float:
-    number = text.strip().rstrip("%")
-    try:
-        value = float(number)
-    except ValueError:
-        value = -1.0
-    if not 0 <= value <= 100:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a percentage from 0 to 100")
-    if "%" in text or value > 1:
-        return value / 100
-    if number == "1":
-        raise argparse.ArgumentTypeError("1 could mean 1% or everything; write 1% or 100")
-    return value
-
-
-def _codes(text: str) -> List[str]:
-    codes = text.lower().replace("-", "_").replace(",", " ").split()
-    for code in codes:
-        if code not in FINDING_CODES:
-            raise argparse.ArgumentTypeError(
-                f"there is no finding {code!r}; the codes are {', '.join(FINDING_CODES)}"
-            )
-    return codes
-
-
 def _run(args: argparse.Namespace) -> int:
+    if not gate.is_asked(args):
+        return print_script(args) if args.script else print_report(args, None)
     if args.script:
-        if args.min_coverage is not None or args.max_engines is not None or args.fail_on:
-            raise InputError("--script prints no report, so it takes no threshold")
-        return print_script(args)
-    misses: List[str] = []
-    kinds: Set[RunKind] = set()
-
-    def inspect(analysis: Analysis) -> None:
-        misses.extend(_misses(args, analysis))
-        kinds.add(analysis.kind)
-
-    status = print_report(args, None, inspect)
-    if args.min_coverage is not None and RunKind.MODEL not in kinds:
-        misses.append(f"{args.path}: coverage is unknown, since there is no model")
-    for miss in misses:
-        print(common.printable(miss), file=sys.stderr)
-    if status:
-        return status
-    return common.MISSED_THRESHOLD if misses else 0
-
-
-def _misses(args: argparse.Namespace, analysis: Analysis) -> Iterator[str]:
-    name, counts, log = analysis.run.name, analysis.counts, analysis.run.log
-    is_model = analysis.kind is RunKind.MODEL
-    if args.min_coverage is not None and (is_model or analysis.run.error):
-        if counts.coverage is None:
-            yield f"{name}: coverage is unknown, since the file does not hold the engines' contents"
-        elif counts.coverage < args.min_coverage:
-            yield f"{name}: coverage is {counts.coverage:.1%}, below {args.min_coverage:.1%}"
-    engines = counts.engine_count if is_model or log is None else len(log.engine_names)
-    if args.max_engines is not None and engines > args.max_engines:
-        yield f"{name}: {engines} engines are more than {args.max_engines}"
-    yield from (
-        f"{name}: {each.code}: {each.title}" for each in analysis.findings if each.code in args.fail_on
-    )
+        raise InputError("--script prints no report, so it takes no threshold")
+    return print_report(args, None, gate.Gate(args))
 
 
 def print_report(
-    args: argparse.Namespace, change: Optional[Change], inspect: Callable[[Analysis], None] = lambda _: None
+    args: argparse.Namespace, change: Optional[Change], thresholds: Optional[gate.Gate] = None
 ) -> int:
     from tftrt_board.catalog import Options
     from tftrt_board.cli.terminal import print_document
@@ -152,18 +83,25 @@ def print_report(
                 runs.append(run_json(analysis))
             else:
                 blocks += run_document(analysis, title, _run_arguments(args, entry.name, len(listing.runs)))
-            inspect(analysis)
+            if thresholds:
+                thresholds.inspect(analysis, title)
         except InputError as error:
             notices.append(Notice(title, str(error)))
+            if thresholds:
+                thresholds.refuse(title)
     if args.json:
-        print(json.dumps(report_json(runs, notices)))
+        to_stdout(json.dumps(report_json(runs, notices)))
     elif blocks and args.markdown:
-        print(common.printable(to_markdown(blocks)), end="")
+        to_stdout(*to_markdown(blocks).splitlines())
     elif blocks:
         print_document(blocks)
     common.print_notices(notices)
     is_recognised = runs or blocks or not any(notice.is_problem for notice in notices)  # as a raw engine is
-    return 0 if is_recognised else common.UNREADABLE
+    if not is_recognised:
+        return common.UNREADABLE
+    misses = thresholds.misses(listing.notices) if thresholds else []
+    to_stderr(*misses)
+    return common.MISSED_THRESHOLD if misses else 0
 
 
 def _run_arguments(args: argparse.Namespace, name: str, run_count: int) -> List[str]:

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import itertools
 import textwrap
-from typing import Iterable, Iterator
+from typing import Iterable, Iterator, List
 
-from tftrt_board.cli.common import printable, text_table
+from tftrt_board.cli.common import text_table
+from tftrt_board.cli.streams import to_stdout
+from tftrt_board.model.lines import one_line
 from tftrt_board.views.blocks import Block, Grid, Heading, Numbered, Verbatim
 
 _WIDTH = 110
 
 
 def print_document(blocks: Iterable[Block]) -> None:
-    print(printable("\n".join(_lines(blocks)).strip("\n")))
+    to_stdout(*itertools.dropwhile(lambda line: not line, _lines(blocks)))
 
 
 def _lines(blocks: Iterable[Block]) -> Iterator[str]:
@@ -23,19 +26,19 @@ def _lines(blocks: Iterable[Block]) -> Iterator[str]:
             yield "  " * (block.level - 1) + block.text
             indent = "  " * block.level
         elif isinstance(block, Verbatim):
-            yield textwrap.indent(block.text, indent + "  ")
+            yield from (f"{indent}  {line}" if line else "" for line in block.lines)
         elif isinstance(block, Grid):
             yield from (indent + line for line in text_table(block.header, block.rows))
         elif isinstance(block, Numbered):
             for number, item in enumerate(block.items, 1):
-                yield _wrapped(item, f"{indent}{number}. ")
+                yield from _wrapped(item, f"{indent}{number}. ")
         else:
-            yield _wrapped(block, indent)
+            yield from _wrapped(block, indent)
 
 
-def _wrapped(text: str, opening: str) -> str:
-    return textwrap.fill(
-        text,
+def _wrapped(text: str, opening: str) -> List[str]:
+    return textwrap.wrap(
+        one_line(" ".join(text.split())),
         _WIDTH,
         initial_indent=opening,
         subsequent_indent=" " * len(opening),

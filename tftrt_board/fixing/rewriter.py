@@ -128,8 +128,9 @@ def _dims(shapes: Mapping[str, Sequence[Optional[int]]]) -> Dict[str, Dims]:
 
 def _failure(outcome: Mapping[str, Any]) -> Optional[str]:
     if "cannot_run" in outcome:
+        cause = " ".join(outcome["cannot_run"].split()).rstrip(".")
         return (
-            f"The model cannot be run on the CPU, so its outputs cannot be checked: {outcome['cannot_run']}\n"
+            f"The model cannot be run on the CPU, so its outputs cannot be checked: {cause}. "
             "Give inputs that it accepts with --example FILE.npz."
         )
     if "mismatch" in outcome:

@@ -15,6 +15,7 @@ from tftrt_board.fixing.standalone.rules.table import DROPPED_ASSERTION
 from tftrt_board.fixing.subject import Subject, narrowed
 from tftrt_board.fixing.suggestion import Suggestion
 from tftrt_board.model.graph import Dims, portable_name
+from tftrt_board.model.lines import shell_line
 from tftrt_board.views.blocks import Block, Grid, Heading, Verbatim, shortened_grid
 from tftrt_board.views.document import native_blocks
 from tftrt_board.views.report import native_json
@@ -182,7 +183,7 @@ def _rewrite_line(rewrite: RewriteJson) -> str:
 def _next_steps(output: str, logdir: Optional[str]) -> Iterator[Block]:
     model, script = os.path.join(output, MODEL), os.path.join(output, SCRIPT)
     yield f"The model is in {model}, not yet converted. {_NOT_SPEED}"
-    yield Verbatim(shlex.join(["python", script, model, os.path.join(output, "converted")]))
+    yield Verbatim([shell_line(["python", script, model, os.path.join(output, "converted")])])
     if logdir:
         yield "To see the runs:"
-        yield Verbatim(shlex.join(["tensorboard", "--logdir", logdir]))
+        yield Verbatim([shell_line(["tensorboard", "--logdir", logdir])])

@@ -1,37 +1,28 @@
-"""Lists and reads files that have a URL, through TensorBoard's file layer."""
+"""Lists, reads and writes files that have a URL. A store's library is imported on first use."""
 
 from __future__ import annotations
 
 import contextlib
+import errno
+import os
 import tempfile
-from typing import Any, BinaryIO, Hashable, Iterator, NamedTuple, cast
+from typing import BinaryIO, Iterator, cast
 
 from tftrt_board.model.errors import error_text
-
-_CHUNK = 16 << 20
-
-
-class Entry(NamedTuple):
-    path: str
-    size: int
-    stamp: Hashable  # changes when the content does
+from tftrt_board.readers.stores import Entry, Store, store_for
 
 
 def is_remote(path: str) -> bool:
     return "://" in path
 
 
-def gfile() -> Any:
-    from tensorboard.compat import tf  # slow where TensorFlow is installed, so only for remote paths
-
-    return tf.io.gfile
-
-
 @contextlib.contextmanager
-def _layer() -> Iterator[Any]:
-    """Each remote file system raises its own kinds of error. They leave here as OSError."""
+def _store(path: str) -> Iterator[Store]:
+    """Each library raises its own kinds of error. They leave here as OSError."""
     try:
-        yield gfile()
+        yield store_for(path)
+    except FileNotFoundError as error:  # fsspec's has only the path for a message
+        raise FileNotFoundError(errno.ENOENT, error.strerror or os.strerror(errno.ENOENT)) from error
     except OSError:
         raise
     except Exception as error:
@@ -39,33 +30,37 @@ def _layer() -> Iterator[Any]:
 
 
 def is_folder(path: str) -> bool:
-    with _layer() as layer:
-        return bool(layer.isdir(path))
+    with _store(path) as store:
+        return store.is_folder(path)
 
 
 def stat(path: str) -> Entry:
-    with _layer() as layer:
-        size = layer.stat(path).length  # the layer gives no modification time
-    return Entry(path, size, size)
+    with _store(path) as store:
+        return store.stat(path)
 
 
 def walk(root: str) -> Iterator[Entry]:
-    with _layer() as layer:
-        listing = list(layer.walk(root))
-    for folder, _, names in listing:
-        yield from (stat(f"{folder.rstrip('/')}/{name}") for name in sorted(filter(None, names)))
+    """Every file under a folder, as it is now."""
+    with _store(root) as store:
+        yield from store.walk(root.rstrip("/"))
 
 
 def open_file(path: str) -> BinaryIO:
     """A seekable stream."""
-    copy = tempfile.TemporaryFile()  # noqa: SIM115 - the caller closes it
-    with _layer() as layer, layer.GFile(path, "rb") as file:  # it cannot seek
-        for chunk in iter(lambda: file.read(_CHUNK), b""):
-            copy.write(chunk)
-    copy.seek(0)
-    return cast(BinaryIO, copy)
+    with contextlib.ExitStack() as on_failure, _store(path) as store:
+        copy = cast(BinaryIO, on_failure.enter_context(tempfile.TemporaryFile()))
+        store.download(path, copy)
+        copy.seek(0)
+        on_failure.pop_all()
+        return copy
 
 
 def read_head(path: str, size: int) -> bytes:
-    with _layer() as layer, layer.GFile(path, "rb") as file:
-        return cast(bytes, file.read(size))
+    with _store(path) as store:
+        return store.read_head(path, size)
+
+
+def write(path: str, content: bytes) -> None:
+    """The file appears whole or not at all."""
+    with _store(path) as store:
+        store.write(path, content)

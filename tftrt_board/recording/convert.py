@@ -13,7 +13,7 @@ from tftrt_board.model.release import dotted
 from tftrt_board.model.run import Recording
 from tftrt_board.model.settings import SETTINGS, Settings
 from tftrt_board.readers.models import read_model
-from tftrt_board.recording import building
+from tftrt_board.recording import building, whole
 from tftrt_board.recording.environment import read_answers
 from tftrt_board.recording.feeds import Feed
 from tftrt_board.recording.sources import only_signature
@@ -54,11 +54,20 @@ class Converter:
         return None
 
     def convert(self, settings: Settings, keep_in: Optional[Path]) -> Recording:
-        """A failed conversion gives a recording too, with its log and its error."""
+        """A failed conversion gives a recording too, with its log and its error. It keeps no model."""
+        if keep_in is None:
+            return self._convert(settings, None)
+        with whole.workspace(keep_in) as scratch:
+            recording = self._convert(settings, scratch / "converted")
+            if recording.error is None:
+                whole.move_folder(scratch / "converted", keep_in)
+            return recording
+
+    def _convert(self, settings: Settings, save_in: Optional[Path]) -> Recording:
         settings = building.with_room_for(self.feeds, settings)
         calibration = building.calibration_feeds(self.feeds) if settings.is_calibrated else []
         with tempfile.TemporaryDirectory(prefix="tftrt-board-") as scratch:
-            saved = str(keep_in or Path(scratch, "converted"))
+            saved = str(save_in or Path(scratch, "converted"))
             outcome_file = Path(scratch, "outcome.json")
             job = {
                 "model": self.model.folder,

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-import shlex
 from pathlib import Path
 from typing import Iterator, List, NamedTuple, Optional, Sequence
 
+from tftrt_board.model.lines import shell_line
 from tftrt_board.model.release import LAST_TENSORFLOW, dotted, parse_release
 from tftrt_board.recording.environment import Environment, Installation
 
@@ -58,7 +58,7 @@ def cautions(environment: Environment, found: Installation) -> Iterator[Problem]
         yield from _why_no_gpu(environment, found)
     has_tensorrt = any(any(Path(folder).glob("libnvinfer.so*")) for folder in environment.added_folders)
     if found.loaded_tensorrt and has_tensorrt:
-        folders = shlex.quote(":".join(environment.added_folders))
+        folders = shell_line([":".join(environment.added_folders)])
         yield Problem(
             "pip's TensorRT is not on LD_LIBRARY_PATH. `tftrt-board convert` finds it; "
             "your own scripts may not.",
@@ -113,4 +113,4 @@ def _install_tensorrt(environment: Environment, found: Installation, linked: Lis
 
 
 def _pip_install(environment: Environment, packages: Sequence[str]) -> str:
-    return shlex.join([environment.python, "-m", "pip", "install", *packages])
+    return shell_line([environment.python, "-m", "pip", "install", *packages])

@@ -31,7 +31,10 @@ def claim(parent: str, name: str) -> str:
 
 def _take(path: str) -> bool:
     if remote.is_remote(path):
-        return not files.is_folder(path)
+        try:
+            return not files.is_folder(path)
+        except OSError:  # the write will tell of it, and keep the run
+            return True
     try:
         os.mkdir(path)  # atomic, so two commands at once cannot take the same name
     except FileExistsError:
@@ -39,6 +42,11 @@ def _take(path: str) -> bool:
     except OSError as error:
         raise InputError(f"cannot make {path}: {error_text(error)}") from error
     return True
+
+
+def require_local(folder: str, flag: str) -> None:
+    if remote.is_remote(folder):
+        raise InputError(f"{flag} must be a local folder; copy it to {folder} afterwards")
 
 
 def require_unused(folder: Path) -> None:

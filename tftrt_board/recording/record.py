@@ -15,7 +15,7 @@ from tftrt_board.recording import sources, verbosity
 from tftrt_board.recording.capture import LogCapture
 from tftrt_board.recording.folders import make_writable
 from tftrt_board.recording.latency import measure_latency
-from tftrt_board.recording.writer import write_recording
+from tftrt_board.recording.writer import KeptLocally, write_recording
 
 # Every verbose conversion has this line, if only for the graph's own source and sink.
 _VERBOSE_LINE = "Not a TF-TRT candidate"
@@ -100,7 +100,10 @@ def record(logdir: Union[str, os.PathLike[str]]) -> Iterator[RecordedRun]:
     finally:
         run._capture = None
         recording.log_text = capture.stop()
-        write_recording(folder, recording)
+        try:
+            write_recording(folder, recording)
+        except KeptLocally as kept:  # an error would stop the program before it has saved its model
+            warnings.warn(str(kept), stacklevel=3)
         capture.discard()
     if run._converter is not None and not obstacle and _VERBOSE_LINE not in recording.log_text:
         warnings.warn(_LOG_MISSED, stacklevel=3)

@@ -48,7 +48,7 @@ def _copy_until_end(log_file: str, terminal: "queue.Queue[bytes]") -> bool:
 
 def _rescue(log_file: str, rescue_file: str) -> None:
     from tftrt_board.recording.environment import last_line
-    from tftrt_board.recording.writer import write_recording
+    from tftrt_board.recording.writer import KeptLocally, write_recording
 
     with open(rescue_file, "rb") as file:
         logdir, recording = pickle.load(file)
@@ -56,7 +56,10 @@ def _rescue(log_file: str, rescue_file: str) -> None:
     with open(log_file, "rb") as log:
         recording.log_text = decode(log.read())
     recording.error = f"{DIED} Its last words: {last_line(recording.log_text) or 'none'}"
-    write_recording(logdir, recording)
+    try:
+        write_recording(logdir, recording)
+    except KeptLocally as kept:
+        print(kept, file=sys.stderr)
     os.remove(log_file)
 
 

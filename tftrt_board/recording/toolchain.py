@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tftrt_board.model.errors import InputError
+from tftrt_board.model.lines import MultilineError
 from tftrt_board.model.release import LAST_TENSORFLOW, parse_release
 from tftrt_board.recording.diagnosis import blocker
 from tftrt_board.recording.environment import Environment
@@ -14,7 +14,7 @@ class Toolchain:
         installation = self.environment.probe()
         problem = blocker(self.environment, installation)
         if problem:
-            raise InputError(f"{problem.what}\n{problem.fix}")
+            raise MultilineError([problem.what, *problem.fix.split("\n")])
         self.version = installation.tensorflow
         self.release = parse_release(self.version) or LAST_TENSORFLOW
         self.has_gpu = bool(installation.gpus)

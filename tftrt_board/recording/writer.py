@@ -5,15 +5,15 @@ from __future__ import annotations
 import io
 import json
 import os
+import tempfile
 import time
 import uuid
 import zipfile
-from pathlib import Path
 from typing import Any, Dict, Optional
 
 from tensorboard.compat.proto import event_pb2, summary_pb2, types_pb2
 
-from tftrt_board.model.errors import InputError, error_text
+from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import BuiltEngine
 from tftrt_board.model.run import FixRecord, Recording
 from tftrt_board.model.stored import StoredModel
@@ -21,7 +21,16 @@ from tftrt_board.readers import files, records, remote
 from tftrt_board.readers.events import PLUGIN_NAME
 from tftrt_board.readers.models import PathLike
 from tftrt_board.readers.recorded import FORMAT, LOG, MANIFEST
+from tftrt_board.recording import whole
 from tftrt_board.recording.scrub import scrubbed
+
+
+class KeptLocally(InputError):
+    """A remote logdir did not take the run, which is in a local folder instead."""
+
+    def __init__(self, cause: str, folder: str) -> None:
+        super().__init__(f"{cause.rstrip('.')}. The run is kept in {folder}; copy its file to the logdir.")
+        self.folder = folder
 
 
 def write_recording(logdir: PathLike, recording: Recording) -> str:
@@ -38,26 +47,17 @@ def write_recording(logdir: PathLike, recording: Recording) -> str:
     value.tensor.string_val.append(_archive(recording))
     name = f"events.out.tfevents.{now:.6f}.{uuid.uuid4().hex[:8]}.{PLUGIN_NAME}"
     content = b"".join(records.frame(each.SerializeToString()) for each in (opening, event))
+    path = files.join(os.path.expanduser(os.fspath(logdir)), name)
     try:
-        return _write_whole(os.fspath(logdir), name, content)
-    except OSError as error:
-        raise InputError(f"{os.fspath(logdir)}: cannot be written to: {error_text(error)}") from error
-
-
-def _write_whole(logdir: str, name: str, content: bytes) -> str:
-    if remote.is_remote(logdir):  # an object appears whole or not at all
-        with remote.gfile().GFile(files.join(logdir, name), "wb") as file:
-            file.write(content)
-        return files.join(logdir, name)
-    folder = Path(logdir).expanduser()
-    folder.mkdir(parents=True, exist_ok=True)
-    partial = folder / (uuid.uuid4().hex + files.PARTIAL_SUFFIX)  # a name that no reader looks at
-    try:
-        partial.write_bytes(content)
-        partial.replace(folder / name)
-    finally:
-        partial.unlink(missing_ok=True)
-    return str(folder / name)
+        whole.write_file(path, content)
+    except whole.NotWritten as error:
+        cause = f"{os.fspath(logdir)}: cannot be written to: {error.reason}"
+        if not remote.is_remote(path):
+            raise InputError(cause) from error
+        folder = tempfile.mkdtemp(prefix="tftrt-board-run-")
+        whole.write_file(os.path.join(folder, name), content)
+        raise KeptLocally(cause, folder) from error
+    return path
 
 
 def _archive(recording: Recording) -> bytes:

@@ -13,7 +13,7 @@ class Heading(NamedTuple):
 
 
 class Verbatim(NamedTuple):
-    text: str
+    lines: List[str]  # a break inside one comes from a name, and is spelt out
 
 
 class Grid(NamedTuple):

@@ -36,7 +36,7 @@ def comparison_document(report: CompareReport) -> List[Block]:
         blocks += _moves(comparison)
     if comparison and comparison["engine_layers"]:
         lines = layers_comparison_lines(comparison["engine_layers"])
-        blocks += [Heading(1, "Engine layers"), Verbatim("\n".join(lines))]
+        blocks += [Heading(1, "Engine layers"), Verbatim(list(lines))]
     return blocks
 
 

@@ -57,7 +57,7 @@ def run_document(analysis: Analysis, title: str, run_arguments: Sequence[str]) -
 
 
 def _verbatim(lines: Sequence[str]) -> List[Block]:
-    return [Verbatim("\n".join(lines))] if lines else []
+    return [Verbatim(list(lines))] if lines else []
 
 
 def _overview(analysis: Analysis) -> Iterator[str]:
@@ -115,7 +115,7 @@ def _finding(finding: Finding) -> Iterator[Block]:
     )
     yield f"Remedy: {finding.remedy}"
     if finding.snippet:
-        yield Verbatim(finding.snippet)
+        yield Verbatim(finding.snippet.split("\n"))
 
 
 def native_blocks(analysis: Analysis) -> List[Block]:

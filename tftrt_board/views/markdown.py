@@ -6,6 +6,7 @@ import re
 from typing import Iterable, Sequence, TypedDict
 
 from tftrt_board.analysis.analysis import Analysis
+from tftrt_board.model.lines import one_line
 from tftrt_board.views.blocks import Block, Grid, Heading, Numbered, Verbatim
 from tftrt_board.views.document import run_document
 
@@ -20,7 +21,7 @@ class MarkdownJson(TypedDict):
 
 def _escaped(text: object) -> str:
     # GitHub looks for mentions after it has unescaped, so only a zero-width space stops one.
-    escaped = _MARKUP.sub(r"\\\g<0>", " ".join(str(text).split())).replace("@", "@\u200b")
+    escaped = _MARKUP.sub(r"\\\g<0>", one_line(" ".join(str(text).split()))).replace("@", "@\u200b")
     return _LIST_NUMBER.sub(r"\1\\", escaped)
 
 
@@ -32,8 +33,9 @@ def _block(block: Block) -> str:
     if isinstance(block, Heading):
         return f"{'#' * (block.level + 1)} {_escaped(block.text)}"
     if isinstance(block, Verbatim):
-        fence = "```" + max(re.findall(r"`+", block.text), key=len, default="")
-        return f"{fence}\n{block.text}\n{fence}"
+        text = "\n".join(map(one_line, block.lines))
+        fence = "```" + max(re.findall(r"`+", text), key=len, default="")
+        return f"{fence}\n{text}\n{fence}"
     if isinstance(block, Grid):
         return "\n".join((_row(block.header), "|" + " --- |" * len(block.header), *map(_row, block.rows)))
     if isinstance(block, Numbered):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from typing import Iterator, List, Optional, Sequence
 
 from tftrt_board.analysis.analysis import Analysis
@@ -11,6 +10,7 @@ from tftrt_board.analysis.plan import Placement, Plan
 from tftrt_board.analysis.reasons import reason_wording
 from tftrt_board.analysis.what_if.words import change_words
 from tftrt_board.analysis.wording import joined, tally
+from tftrt_board.model.lines import shell_line
 from tftrt_board.model.settings import SETTINGS, Change
 from tftrt_board.views.blocks import Block, Grid, Numbered, Verbatim, shortened_grid
 from tftrt_board.views.plan import outlook, why_no_plan
@@ -22,15 +22,17 @@ def plan_blocks(analysis: Analysis, run_arguments: Sequence[str]) -> List[Block]
         return []
     if analysis.planner.why_no_script:
         return [analysis.planner.why_no_script]
-    get_script = Verbatim(f"{shlex.join(['tftrt-board', 'report', *run_arguments, '--script'])} > convert.py")
+    get_script = Verbatim(
+        [f"{shell_line(['tftrt-board', 'report', *run_arguments, '--script'])} > convert.py"]
+    )
     plan = analysis.plan
     if plan is None:
         script = "This script converts with the present settings, builds the engines, and times the result:"
         return [why_no_plan(analysis), script, get_script]
     blocks = [_outlook(analysis, plan), *_advice(analysis, plan), "To get the script:", get_script]
     if plan.change:
-        what_if = shlex.join(["tftrt-board", "what-if", *run_arguments, *_what_if_flags(plan.change)])
-        blocks += [f"To see the prediction for {change_words(plan.change)}:", Verbatim(what_if)]
+        what_if = shell_line(["tftrt-board", "what-if", *run_arguments, *_what_if_flags(plan.change)])
+        blocks += [f"To see the prediction for {change_words(plan.change)}:", Verbatim([what_if])]
     return blocks
 
 

@@ -1,0 +1,137 @@
+"""`report`'s thresholds. They are met only if every model was read, and each one meets them."""
+
+from __future__ import annotations
+
+import argparse
+from typing import TYPE_CHECKING, Any, Iterator, List, Sequence
+
+from tftrt_board.cli import common
+from tftrt_board.model.errors import Notice
+from tftrt_board.model.run import FINDING_CODES, RunKind
+
+if TYPE_CHECKING:
+    from tftrt_board.analysis.analysis import Analysis
+
+# A log tells these with no model beside it, as a server's log does.
+_TOLD_BY_A_LOG = frozenset(
+    {"tensorrt_missing", "conversion_failed", "runtime_fallback", "batch_exceeded", "cache_too_small"}
+)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    group: Any = parser.add_argument_group("thresholds (exit status 1 if a model misses one, or is not read)")
+    group.add_argument(
+        "--min-coverage", type=_coverage, metavar="PERCENT", help="the least share of ops: 80, 80%% or 0.8"
+    )
+    group.add_argument("--max-engines", type=common.count, metavar="N", help="the most engines")
+    group.add_argument(
+        "--fail-on",
+        type=_codes,
+        action="extend",
+        default=[],
+        metavar="CODE",
+        help="a finding's code (repeatable, or with commas)",
+    )
+
+
+def is_asked(args: argparse.Namespace) -> bool:
+    return args.min_coverage is not None or args.max_engines is not None or bool(args.fail_on)
+
+
+def _coverage(text: str) -> float:
+    number = text.strip().rstrip("%")
+    try:
+        value = float(number)
+    except ValueError:
+        value = -1.0
+    if not 0 <= value <= 100:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a percentage from 0 to 100")
+    if "%" in text or value > 1:
+        return value / 100
+    if number == "1":
+        raise argparse.ArgumentTypeError("1 could mean 1% or everything; write 1% or 100")
+    return value
+
+
+def _codes(text: str) -> List[str]:
+    codes = text.lower().replace("-", "_").replace(",", " ").split()
+    for code in codes:
+        if code not in FINDING_CODES:
+            raise argparse.ArgumentTypeError(
+                f"there is no finding {code!r}; the codes are {', '.join(FINDING_CODES)}"
+            )
+    return codes
+
+
+class Gate:
+    """Is shown each run in turn, and keeps only its misses."""
+
+    def __init__(self, args: argparse.Namespace) -> None:
+        self._args = args
+        self._misses: List[str] = []
+        self._has_checked = False
+
+    def inspect(self, analysis: Analysis, title: str) -> None:
+        self._misses += [f"{title}: {miss}" for miss in self._misses_of(analysis)]
+        self._has_checked |= analysis.kind is RunKind.MODEL or self._log_is_enough(analysis)
+
+    def refuse(self, title: str) -> None:
+        self._misses.append(f"{title}: was not read, so the thresholds are not met")
+
+    def misses(self, notices: Sequence[Notice]) -> List[str]:
+        """Once every run has been seen. `notices` are the catalog's."""
+        from tftrt_board.cli import unread
+
+        args = self._args
+        paths = [*unread.flagged_paths(args), *unread.possible_models(args.path, notices, args.run_name)]
+        for path in dict.fromkeys(paths):
+            self.refuse(path)
+        if not self._has_checked:
+            unknown = (
+                "the thresholds cannot be checked" if args.min_coverage is None else "coverage is unknown"
+            )
+            self._misses.append(f"{args.path}: {unknown}, since there is no model")
+        return self._misses
+
+    def _log_is_enough(self, analysis: Analysis) -> bool:
+        args = self._args
+        return (
+            analysis.run.log is not None
+            and args.min_coverage is None
+            and (args.max_engines is None or _states_its_engines(analysis))
+            and _TOLD_BY_A_LOG.issuperset(args.fail_on)
+        )
+
+    def _misses_of(self, analysis: Analysis) -> Iterator[str]:
+        args, coverage = self._args, analysis.counts.coverage
+        if analysis.run.error:
+            yield f"the conversion failed: {analysis.run.error}"
+        elif args.min_coverage is not None and analysis.kind is RunKind.MODEL:
+            if coverage is None:
+                yield "coverage is unknown, since the file does not hold the engines' contents"
+            elif coverage < args.min_coverage:
+                yield _shortfall(coverage, args.min_coverage)
+        if args.max_engines is not None and (engines := _engine_count(analysis)) > args.max_engines:
+            yield f"{engines} engines are more than {args.max_engines}"
+        yield from (f"{each.code}: {each.title}" for each in analysis.findings if each.code in args.fail_on)
+
+
+def _shortfall(coverage: float, least: float) -> str:
+    """With enough digits to tell the two apart."""
+    digits = next((each for each in range(1, 6) if f"{coverage:.{each}%}" != f"{least:.{each}%}"), 6)
+    return f"coverage is {coverage:.{digits}%}, below {least:.{digits}%}"
+
+
+def _states_its_engines(analysis: Analysis) -> bool:
+    from tftrt_board.analysis import logged
+
+    return analysis.run.log is not None and logged.engine_count(analysis.run.log) is not None
+
+
+def _engine_count(analysis: Analysis) -> int:
+    from tftrt_board.analysis import logged
+
+    log = analysis.run.log
+    if analysis.kind is RunKind.MODEL or log is None:
+        return analysis.counts.engine_count
+    return max(logged.engine_count(log) or 0, len(log.engine_names))
