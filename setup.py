@@ -77,6 +77,7 @@ setup(
             "build",
             "boto3",
             "fsspec",
+            "fsspec",
             "moto[s3]",
             "flask",
             "flask-cors",

@@ -1,10 +1,13 @@
-"""Runs `tftrt-board` in this process."""
+"""Runs `tftrt-board` in this process, or in one of its own."""
 
 import contextlib
 import io
 import json
+import subprocess
+import sys
 from typing import NamedTuple
 
+from tests.corpus import ROOT
 from tftrt_board.cli.main import main
 
 
@@ -14,14 +17,22 @@ class Result(NamedTuple):
     err: str
 
 
-def run(*arguments):
+def run(*arguments, stdout=None):
     out, err = io.StringIO(), io.StringIO()
-    with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+    with contextlib.redirect_stdout(stdout or out), contextlib.redirect_stderr(err):
         try:
             status = main([str(argument) for argument in arguments])
         except SystemExit as stop:
             status = stop.code
     return Result(status, out.getvalue(), err.getvalue())
+
+
+def run_apart(*arguments, **options):
+    """For what only a process shows, such as its streams. `options` are those of `subprocess.run`."""
+    call = [sys.executable, "-m", "tftrt_board.cli.main", *map(str, arguments)]
+    captured = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    finished = subprocess.run(call, cwd=ROOT, text=True, **{**captured, **options})
+    return Result(finished.returncode, finished.stdout, finished.stderr)
 
 
 def run_json(*arguments):

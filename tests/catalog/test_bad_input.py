@@ -67,7 +67,6 @@ class TestAModelOfAnotherKind:
         assert (notice.path, cause in notice.message, notice.is_problem) == (name, True, False)
         assert cause in run("report", logdir / name).err
 
-    @pytest.mark.xfail(reason="`report` takes any quiet notice for a raw engine's")
     def test_cannot_be_reported_on(self, tmp_path, name, content, cause):
         (tmp_path / name).write_bytes(content)
         assert run("report", tmp_path / name).status == 2

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import zipfile
 from pathlib import Path
 
@@ -69,12 +70,12 @@ def test_a_second_run_in_a_folder_loses_nothing(tmp_path):
 def test_a_writer_that_is_killed_midway_leaves_earlier_runs_whole(tmp_path, monkeypatch):
     tftrt_board.log_graph(tmp_path, converted("tf2.13-lstm"))
 
-    def die(path, content):
-        path.write_text("half")
+    def die(descriptor):
+        os.ftruncate(descriptor, 500)
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Path, "write_bytes", die)
+        patch.setattr(os, "fsync", die)
         patch.setattr(Path, "unlink", lambda *_, **__: None)  # a killed process does not tidy up
         tftrt_board.log_graph(tmp_path, converted("tf2.13-bert"))
     assert len(list(tmp_path.iterdir())) == 2

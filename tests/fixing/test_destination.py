@@ -4,10 +4,11 @@ import pytest
 
 from tftrt_board.fixing import destination
 from tftrt_board.model.errors import InputError
+from tftrt_board.recording import whole
 
 
 def deliver(output, meanwhile=lambda: None):
-    with destination.workspace(output) as scratch:
+    with whole.workspace(output) as scratch:
         (scratch / "made").mkdir()
         (scratch / "made/saved_model.pb").write_text("graph")
         meanwhile()

@@ -4,6 +4,8 @@ import decimal
 from collections import Counter
 from typing import Iterable, Sequence
 
+from tftrt_board.model.lines import one_line
+
 _LONGEST_NAME = 90
 
 
@@ -31,7 +33,7 @@ def tally(op_types: Iterable[str]) -> str:
 
 def shortened(name: str) -> str:
     """Without control characters, which a terminal would obey."""
-    name = "".join(character if character.isprintable() else " " for character in name)
+    name = "".join(character if character.isprintable() else " " for character in one_line(name))
     half = _LONGEST_NAME // 2
     return name if len(name) <= _LONGEST_NAME else f"{name[:half]}…{name[-half:]}"
 

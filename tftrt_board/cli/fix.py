@@ -79,13 +79,13 @@ def run(args: argparse.Namespace) -> int:
     from tftrt_board.recording.feeds import read_feeds
     from tftrt_board.recording.toolchain import Toolchain
 
+    folders.require_local(args.output, "-o")
     precision, output = parse_value("precision_mode", args.precision_mode), Path(args.output)
     subject = read_subject(args.model, args.signature)
     shapes = fixed_shapes(subject.inputs, args.input_shape)
     examples = read_feeds(narrowed(subject.inputs, shapes), (), args.example)
     destination.require_outside(args.output, "-o", subject.path)
     destination.require_outside(args.logdir, "--logdir", subject.path)
-    folders.require_local(args.output, "-o")
     folders.require_unused(output)
     with long_step("Checking TensorFlow and TensorRT"):
         toolchain = Toolchain(args.python)

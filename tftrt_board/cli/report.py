@@ -96,12 +96,17 @@ def print_report(
     elif blocks:
         print_document(blocks)
     common.print_notices(notices)
-    is_recognised = runs or blocks or not any(notice.is_problem for notice in notices)  # as a raw engine is
-    if not is_recognised:
+    if not (runs or blocks or _has_raw_engine(notices)):
         return common.UNREADABLE
     misses = thresholds.misses(listing.notices) if thresholds else []
     to_stderr(*misses)
     return common.MISSED_THRESHOLD if misses else 0
+
+
+def _has_raw_engine(notices: List[Notice]) -> bool:
+    """Its notice, which gives the trtexec command that exports its layers, is all the report that it gets."""
+    has_problem = any(notice.is_problem for notice in notices)
+    return not has_problem and any("--loadEngine=" in notice.message for notice in notices)
 
 
 def _run_arguments(args: argparse.Namespace, name: str, run_count: int) -> List[str]:

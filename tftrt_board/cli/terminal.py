@@ -38,7 +38,7 @@ def _lines(blocks: Iterable[Block]) -> Iterator[str]:
 
 def _wrapped(text: str, opening: str) -> List[str]:
     return textwrap.wrap(
-        one_line(" ".join(text.split())),
+        one_line(text),
         _WIDTH,
         initial_indent=opening,
         subsequent_indent=" " * len(opening),

@@ -19,18 +19,24 @@ _NAMED_AS_OTHER = re.compile(
     r"(?i)\.(txt|log|out|err|md|json|json\.gz|ya?ml|csv|html|png|jpe?g|py|sh|npy|npz|lock|pid|xplane\.pb"
     r"|h5|hdf5|keras|onnx|tflite|pt|index|data-\d+-of-\d+)$"
 )
+_SMALLEST_RECORDING = 200  # bytes
 _LOOP = "(a loop)"  # all that is behind such a link has been read by its own name
 
 
 def possible_models(root: str, notices: Sequence[Notice], run_name: Optional[str] = None) -> Iterator[str]:
-    """The paths in `notices` that are models, or could hide one. With `run_name`, only that run's."""
+    """The paths that were not read, and are models or could hide one. With `run_name`, only that run's."""
     paths = [each.path for each in notices if each.is_problem and _LOOP not in each.message]
-    if not paths:
-        return
     listed = {entry.name: entry for entry in files.walk(root) if isinstance(entry, File)}
+    paths += [name for name, file in listed.items() if _is_stump_of_recording(file)]
     for path in paths:
         if (run_name is None or _is_of_run(path, run_name)) and _may_be_model(path, listed.get(path)):
             yield path
+
+
+def _is_stump_of_recording(file: File) -> bool:
+    """Cut this early, it gets no notice: it looks like a training job that has just begun."""
+    is_named_so = "tfevents" in file.name and file.name.endswith(f".{events.PLUGIN_NAME}")
+    return is_named_so and file.size < _SMALLEST_RECORDING
 
 
 def _is_of_run(path: str, run_name: str) -> bool:
