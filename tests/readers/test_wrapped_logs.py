@@ -33,6 +33,10 @@ def letters(text):
 
 def facts(text):
     (log,) = read_logs(text, "log")
+    return facts_of(log)
+
+
+def facts_of(log):
     return {
         "rejected": {name: each.message for name, each in log.rejected.items()},
         "segments": [(each.root, each.nodes) for each in log.segments],

@@ -5,13 +5,15 @@ A file is known by its content. Its name only decides whether silence would misl
 
 from __future__ import annotations
 
-from typing import Callable, NamedTuple, Optional, Sequence
+import os
+from typing import Callable, NamedTuple, Optional, Sequence, Union
 
 from tftrt_board.analysis.engine_layers.trtexec import plan_notice
-from tftrt_board.catalog import loaders
+from tftrt_board.catalog import loaders, texts
 from tftrt_board.catalog.sources import Source, event_sources, folder_name, model_source, whole_file_source
-from tftrt_board.model.errors import Notice
-from tftrt_board.readers import events, files, remote, sniff
+from tftrt_board.model import limits
+from tftrt_board.model.errors import InputError, Notice
+from tftrt_board.readers import events, files, packed, remote, sniff
 from tftrt_board.readers.engine_layers import is_engine_plan
 from tftrt_board.readers.files import File
 from tftrt_board.readers.plans.stored import may_name_its_layers
@@ -19,20 +21,22 @@ from tftrt_board.readers.profiles import looks_like_profile
 from tftrt_board.readers.recorded import is_recording
 from tftrt_board.readers.sniff import Head
 
+Scan = Union[events.Scan, texts.TextScan]
+
 
 class Visit(NamedTuple):
     """One look at a file that is new or has changed."""
 
     file: File
     companions: Sequence[File] = ()  # a SavedModel's assets and variables
-    earlier_scan: Optional[events.Scan] = None
-    max_chunks: Optional[int] = None  # how far to read an event file for now
+    earlier_scan: Optional[Scan] = None
+    max_chunks: Optional[int] = None  # how far to read an event file or a text for now
 
 
 class Found(NamedTuple):
     sources: Sequence[Source] = ()
     notices: Sequence[Notice] = ()
-    scan: Optional[events.Scan] = None
+    scan: Optional[Scan] = None
 
 
 class FileKind(NamedTuple):
@@ -40,14 +44,31 @@ class FileKind(NamedTuple):
     discover: Callable[[Visit], Found]
 
 
+def _chunks_for_now(visit: Visit) -> Optional[int]:
+    """A remote file is downloaded whole, so it is read in one go."""
+    return None if remote.is_remote(visit.file.path) else visit.max_chunks
+
+
 def _events(visit: Visit) -> Found:
     file = visit.file
-    with file.open() as stream:  # a remote file is downloaded whole, so it is read in one go
-        scan = events.scan(
-            stream, visit.earlier_scan, None if remote.is_remote(file.path) else visit.max_chunks
-        )
+    earlier = visit.earlier_scan if isinstance(visit.earlier_scan, events.Scan) else None
+    with file.open() as stream:
+        scan = events.scan(stream, earlier, _chunks_for_now(visit))
     notices = [Notice(file.name, scan.problem)] if scan.problem else []
     return Found(event_sources(file, scan), notices, scan)
+
+
+def _text(visit: Visit) -> Found:
+    earlier = visit.earlier_scan if isinstance(visit.earlier_scan, texts.TextScan) else texts.TextScan()
+    return _found_in(texts.scan_text(visit.file, earlier, _chunks_for_now(visit)))
+
+
+def _gzipped_text(visit: Visit) -> Found:
+    return _found_in(texts.scan_gzipped_text(visit.file, _chunks_for_now(visit)))
+
+
+def _found_in(scan: texts.TextScan) -> Found:
+    return Found([scan.source] if scan.source else [], [scan.notice] if scan.notice else [], scan)
 
 
 def _recording(visit: Visit) -> Found:
@@ -75,7 +96,12 @@ def _read_by(loader: loaders.FileLoader, is_model: bool = False) -> Callable[[Vi
 def _is_other_text(head: Head) -> bool:
     """A damaged model or profile could pass for text, so that is ruled out first."""
     sniff.refuse_if_damaged(head)
-    return sniff.is_text(head.data)
+    return sniff.is_text(packed.unpacked_head(head.data))
+
+
+def _is_archive(head: Head) -> bool:
+    """A tar of logs could pass for one log. An archive that is named as a model is still refused."""
+    return packed.archive_kind(head.data) is not None and not sniff.is_surely_ours(head.file)
 
 
 def _refused(message: str) -> Callable[[Visit], Found]:
@@ -106,7 +132,9 @@ FILE_KINDS = (
     FileKind(sniff.is_onnx, _noted(_ONNX)),
     FileKind(_is_readable_plan, _read_by(loaders.load_plan)),
     FileKind(lambda head: is_engine_plan(head.data, head.file.name), _engine_plan),
-    FileKind(_is_other_text, _read_by(loaders.load_text)),
+    FileKind(_is_archive, lambda visit: Found()),
+    FileKind(lambda head: packed.is_gzip(head.data) and _is_other_text(head), _gzipped_text),
+    FileKind(_is_other_text, _text),
 )
 
 
@@ -114,6 +142,19 @@ def discover(visit: Visit) -> Found:
     """What a file may hold. Raises InputError for one that is named as ours, and is not."""
     kind = _kind_of(visit.file)
     return kind.discover(visit) if kind else Found()
+
+
+def why_passed_over(path: str) -> Optional[str]:
+    """For a file that a user named and that gave nothing. In a logdir, such a file is not worth a notice."""
+    try:
+        with sniff.open_head(files.stat_file(os.path.expanduser(path), path)) as (file, _, head):
+            if kind := packed.archive_kind(head):
+                return f"is {kind}; unpack it, and give the folder or the file that comes out"
+            if packed.is_gzip(head):
+                return "is gzipped, and holds no log, layer export or profile within the limits; unpack it"
+            return texts.TOO_LARGE if file.size > limits.MAX_LOG_BYTES and sniff.is_text(head) else None
+    except (InputError, OSError):  # a folder, or a path that has a notice already
+        return None
 
 
 def _kind_of(file: File) -> Optional[FileKind]:

@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-from typing import BinaryIO, Callable, List, Optional, Sequence, Union
+from typing import BinaryIO, Callable, List, NamedTuple, Optional, Sequence, Union
 
 from tftrt_board.analysis.flatten import Flattened, flatten
-from tftrt_board.model import limits
 from tftrt_board.model.engine_layers import EngineExport, StoredPlans
-from tftrt_board.model.errors import InputError
 from tftrt_board.model.log import ConversionLog
 from tftrt_board.model.profile import Profile
 from tftrt_board.model.run import Recording
 from tftrt_board.model.stored import StoredModel
-from tftrt_board.readers import converter_log, engine_layers, events, models, records, wire
+from tftrt_board.readers import converter_log, engine_layers, events, models, packed, records, wire
 from tftrt_board.readers.events import Payload
 from tftrt_board.readers.files import File
+from tftrt_board.readers.passages import Excerpt
 from tftrt_board.readers.plans.stored import plan_in_file, plans_of_model
 from tftrt_board.readers.profiles import profile_from_run_metadata, read_profile
 from tftrt_board.readers.recorded import read_recording
-from tftrt_board.readers.text import decode
 
 
 class LoadedModel:
@@ -58,17 +56,21 @@ def load_model(file: File, companions: Sequence[File]) -> List[Loaded]:
     return [LoadedModel(Recording(model), plans=plans)]
 
 
-def load_text(file: File) -> List[Loaded]:
-    with file.open() as stream:
-        is_too_large = file.size > limits.MAX_LOG_BYTES
-        text = decode(stream.read(1 << 20 if is_too_large else file.size))
-    has_log = any(marker in text for marker in converter_log.MARKERS)
-    has_layers = any(marker in text for marker in engine_layers.MARKERS)
-    if is_too_large and (has_log or has_layers):
-        limit = limits.describe_limit(limits.MAX_LOG_BYTES)
-        raise InputError(f"the log is over the limit of {limit}; keep only the part with the conversion")
-    logs: List[ConversionLog] = converter_log.read_logs(text, file.name) if has_log else []
-    return [*logs, *(engine_layers.read_engine_exports(text, file.name) if has_layers else ())]
+class Text(NamedTuple):
+    """What a search found in a text file."""
+
+    excerpt: Excerpt  # the whole text, if it may have layers
+    is_packed: bool
+    may_be_a_log: bool
+    may_have_layers: bool
+
+
+def load_text(file: File, text: Text) -> List[Loaded]:
+    with file.open() as stream, packed.unpacking(stream) if text.is_packed else stream as content:
+        pieces = list(text.excerpt.read(content))
+    logs = converter_log.read_log_pieces(pieces, file.name) if text.may_be_a_log else []
+    exports = engine_layers.read_engine_exports(pieces[0].text, file.name) if text.may_have_layers else []
+    return [*logs, *exports]
 
 
 def load_profile(file: File) -> List[Loaded]:

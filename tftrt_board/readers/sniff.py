@@ -17,9 +17,9 @@ _SURELY_OURS = re.compile(r"(?i)(saved_model\.pb(txt)?|\.xplane\.pb|\.trace\.jso
 _BY_PRODUCT = re.compile(
     r"\.profile-empty$|plugins/profile/.*(?<!\.xplane)\.pb$|(fingerprint|keras_metadata)\.pb$"
 )
-_NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f\ufffd]")
-# Keras erases its bar with backspaces, and tqdm's blocks may be in another encoding. A run counts as one.
-_PROGRESS_BAR = re.compile(r"([\x08\ufffd])\1{3,}")
+_NOT_TEXT = re.compile(r"[\x00-\x07\x0e-\x1a\x1c-\x1f\ufffd]")
+# tqdm's blocks may be in another encoding. A run counts as one.
+_PROGRESS_BAR = re.compile(r"\ufffd{4,}")
 _ONNX_GRAPH = 7
 
 
@@ -43,13 +43,17 @@ def is_by_product(file: File) -> bool:
     return bool(_BY_PRODUCT.search(file.path))
 
 
+def is_surely_ours(file: File) -> bool:
+    return bool(_SURELY_OURS.search(file.name))
+
+
 def is_model(head: Head) -> bool:
     return bool(models.binary_model_kind(head.stream) or text_models.text_model_kind(decode(head.data)))
 
 
 def is_text(data: bytes) -> bool:
     text = decode(data).lstrip("\0")  # a log that was rotated while open starts with a hole
-    text = _PROGRESS_BAR.sub(r"\1", text)
+    text = _PROGRESS_BAR.sub("\ufffd", text)
     return len(_NOT_TEXT.findall(text)) < 0.2 * len(text)  # logs do pick up stray bytes
 
 
@@ -89,5 +93,5 @@ def refuse_if_damaged(head: Head) -> None:
     if head.is_named(".pb") and wire.whole(stream).size == file.size:
         for _ in itertools.islice(wire.fields(stream, wire.whole(stream)), 1000):
             pass  # another kind of protobuf is unrelated, but one that does not parse is damaged
-    if _SURELY_OURS.search(file.name):
+    if is_surely_ours(file):
         raise InputError("the file is damaged or cut short: it does not start as such a file does")

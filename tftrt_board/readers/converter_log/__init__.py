@@ -2,23 +2,27 @@
 
 from __future__ import annotations
 
-from typing import Dict, List
+from typing import Dict, List, Sequence
 
 from tftrt_board.model.log import ConversionLog
 
 # Importing the rules registers them.
 from tftrt_board.readers.converter_log import conversion_rules, crash_rules, runtime_rules, setup_rules  # noqa: F401
 from tftrt_board.readers.converter_log.lines import log_lines
-from tftrt_board.readers.converter_log.process import Process, first_rule, words_of_rules
+from tftrt_board.readers.converter_log.own_output import OUR_CUES
+from tftrt_board.readers.converter_log.process import Process, first_rule, keywords_of_rules, words_of_rules
 from tftrt_board.readers.converter_log.tracebacks import is_traceback_line
 from tftrt_board.readers.converter_log.wrapping import Unwrapper
+from tftrt_board.readers.text import Piece, with_newlines
 
-# Every log that has something to tell holds one of these.
-MARKERS = (
-    "TensorRT",
-    "TF-TRT",
+REPORT_FILE_MARKERS = ("|Reason|", "|reason|", "|REASON|")
+# A job that only imports TensorFlow prints none of these.
+MARKERS_OF_USE = (
+    *REPORT_FILE_MARKERS,
     "TRTEngine",
-    "tf2tensorrt",
+    "TF-TRT candidate",
+    "TensorRT candidate",
+    "Linked TensorRT",
     "DefaultLogger",
     "contrib/tensorrt",
     "contrib.tensorrt",
@@ -33,15 +37,41 @@ MARKERS = (
     "OPs Converted",
     "Engine retrieval",
     "my_trt_op",
-    "libnvinfer",
     "native segment",
     "Engine buffer is full",
     "num_nodes(",
     "subgraph conversion error",
     "creation for segment",
-    "|Reason|",
-    "|reason|",
-    "|REASON|",
+)
+# Every log that has something to tell holds one of these.
+MARKERS = (*MARKERS_OF_USE, "TensorRT", "TF-TRT", "tf2tensorrt", "libnvinfer")
+
+# Training prints these keywords all the time, so other words of their messages stand in for them.
+_COMMON_KEYWORDS = {
+    "|": REPORT_FILE_MARKERS,
+    " -> ": (),  # the rows of the op report, which is a long message
+    "ersion": tuple(f"{end} {word}" for end in "fFwW" for word in ("version", "Version")),
+    "profile": ("Creating profiles", "optimization profile"),
+    "GPU:": ("Created device", "Created TensorFlow device"),
+}
+# A line that tells something has a marker or one of these, or else is part of a long message.
+WORDS_OF_MESSAGES = (
+    *(word for keyword in sorted(keywords_of_rules()) for word in _COMMON_KEYWORDS.get(keyword, [keyword])),
+    *OUR_CUES,
+    "-LayoutOptimizer",
+    "INT8 calibration",
+    "support calibration",
+    "before build(",
+    "build() is not called",
+)
+WORDS_OF_LONG_MESSAGES = (
+    "Traceback (most recent",
+    "trt_convert",
+    "OP Report",
+    "converted OPs",
+    "input shapes",
+    "Check failed: ",
+    "DefaultLogger",
 )
 # Words that are common in what a message quotes, such as a refusal's reason.
 _OTHER_WORDS = """
@@ -58,8 +88,13 @@ def _is_known(text: str) -> bool:
 
 def read_logs(text: str, path: str) -> List[ConversionLog]:
     """One for each conversion in the text, or one for run-time lines alone."""
+    return read_log_pieces([Piece(1, with_newlines(text))], path)
+
+
+def read_log_pieces(pieces: Sequence[Piece], path: str) -> List[ConversionLog]:
+    """The same, from the parts of a text that have its messages."""
     processes: Dict[str, Process] = {}
-    for line in Unwrapper(list(log_lines(text)), _is_known, _VOCABULARY).messages():
+    for line in Unwrapper(list(log_lines(pieces)), _is_known, _VOCABULARY).messages():
         if line.speaker not in processes:
             processes[line.speaker] = Process(path, line.speaker)
         processes[line.speaker].feed(line)

@@ -8,8 +8,8 @@ from tftrt_board.model.log import ConversionLog, Failure, Quote, Sign
 from tftrt_board.readers.converter_log.process import Process, rule
 from tftrt_board.readers.converter_log.tracebacks import FailedCall
 
-# A shell prints these alone, or after the process's number.
-_BY_SHELL = r"(?:^|(?<=\d ))"
+# A shell prints these alone, after the process's number, or at the end of a progress bar.
+_BY_SHELL = r"(?:^|(?<=\d )|(?<=[\d\]]))"
 
 
 def _is_under_way(log: ConversionLog) -> bool:

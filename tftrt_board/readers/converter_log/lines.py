@@ -5,10 +5,12 @@ from __future__ import annotations
 import html
 import json
 import re
-from typing import Iterator, List, NamedTuple
+from typing import Iterator, List, NamedTuple, Sequence
 
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.limits import MAX_LOG_LINES
+from tftrt_board.readers.converter_log.own_output import may_hold_own_output, without_own_output
+from tftrt_board.readers.text import Piece
 
 # Terminal colours, a progress bar's backspaces, and how SageMaker and syslog spell control characters.
 _NOISE = re.compile(r"(?:\x1b|#033)\[[0-9;?]*[A-Za-z]|#01[05]|[\x00\x08\ufeff\ufffd]+")
@@ -25,7 +27,14 @@ _MARKUP = re.compile(r"^(?:>(?! \d+x?$| ?$) ?)+|\\(?=[_*\[\]#-])")
 _ENTITY = re.compile(r"&(?:gt|lt|quot|amp|#39|#x27);")
 # TensorFlow's C++ prefix. Within a line, it follows a progress bar or a line break that was lost in pasting.
 _NEXT_MESSAGE = re.compile(r"(?=\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d+: [IWEF] )")
+_ERASING = "\b" * 16  # Keras goes back over its bar with backspaces
+# Keras's and tqdm's. A message that follows one on its line does not fit these.
+_PROGRESS_BAR = re.compile(
+    r" *\d+/\d+ +(?:\[[=>.]+\] -|━+) (?:ETA: )?[\d:]+s?(?: \d+[mu]?s/\w+)?(?: - [\w/]+: [-+.\deinfa]+)* *"
+    r"|[^|]{0,60}%\|[^|]*\| *\S+ \[[^\[\]]*\] *"
+)
 LONGEST_LINE = 10_000
+_LONGEST_JSON_LINE = 100_000  # Docker's hold up to 16 KB, and it takes six characters to spell a backspace
 BULLET = r"[-*•]"  # TensorFlow prints the first, and a forum makes a list of such lines
 
 
@@ -35,24 +44,39 @@ class Line(NamedTuple):
     text: str
 
 
-def log_lines(text: str) -> Iterator[Line]:
-    """Blank lines are left out."""
-    if text.count("\n") + text.count("\r") - text.count("\r\n") > MAX_LOG_LINES:
-        raise InputError(
-            f"the log is over the limit of {MAX_LOG_LINES:,} lines; keep only the part with TF-TRT"
-        )
+def log_lines(pieces: Sequence[Piece]) -> Iterator[Line]:
+    """Blank lines, progress bars and our own output are left out."""
+    if sum(piece.text.count("\n") for piece in pieces) > MAX_LOG_LINES:
+        raise _too_many_lines()
     # A progress bar's carriage returns do not count as lines, just as in an editor.
-    for number, line in enumerate(text.split("\n" if "\n" in text else "\r"), 1):
-        for piece in _out_of_json(line).replace("\n", "\r").split("\r"):
-            piece = _cleaned(piece)
-            speaker = _SPEAKER.search(piece, 0, 120)
-            for message in _messages(piece):
+    lines = (each for piece in pieces for each in enumerate(piece.text.split("\n"), piece.first_line))
+    has_ours = any(may_hold_own_output(piece.text) for piece in pieces)
+    count = 0
+    for number, line in without_own_output(lines) if has_ours else lines:
+        for drawn in _redrawn(_out_of_json(line)):
+            speaker = _SPEAKER.search(drawn, 0, 120)
+            for message in _messages(drawn):
                 if message := message[:LONGEST_LINE].rstrip():
+                    count += 1
+                    if count > MAX_LOG_LINES:
+                        raise _too_many_lines()
                     yield Line(number, speaker[speaker.lastindex or 0] if speaker else "", message)
 
 
+def _too_many_lines() -> InputError:
+    return InputError(f"the log is over the limit of {MAX_LOG_LINES:,} lines; keep only the part with TF-TRT")
+
+
+def _redrawn(line: str) -> Iterator[str]:
+    """Each text that a terminal showed on the line, unless it is only a progress bar."""
+    for text in filter(None, line.replace("\n", "\r").replace(_ERASING, "\r").split("\r")):
+        text = _cleaned(text)
+        if not _PROGRESS_BAR.fullmatch(text):
+            yield text
+
+
 def _out_of_json(line: str) -> str:
-    match = _JSON_LINE.match(line, 0, LONGEST_LINE)
+    match = _JSON_LINE.match(line, 0, _LONGEST_JSON_LINE)
     return str(json.loads(match[1], strict=False)) if match else line
 
 

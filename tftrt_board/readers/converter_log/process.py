@@ -59,6 +59,10 @@ def first_rule(text: str, rules: Sequence[_Rule] = _RULES) -> Optional[Tuple[_Ha
     return None
 
 
+def keywords_of_rules() -> FrozenSet[str]:
+    return frozenset(keyword for keyword, _, _ in (*_RULES, *_CUT_RULES))
+
+
 def words_of_rules() -> FrozenSet[str]:
     patterns = " ".join(pattern.pattern for _, pattern, _ in _RULES)
     return frozenset(re.findall(r"[A-Za-z]{2,}", re.sub(r"\\\w|<\w+>", " ", patterns)))

@@ -6,6 +6,7 @@ is joined to the next where its message is seen to go on.
 
 from __future__ import annotations
 
+import functools
 import itertools
 import re
 from typing import AbstractSet, Callable, Iterator, List, NamedTuple, Optional, Sequence, Tuple
@@ -25,7 +26,7 @@ _OPENS_A_MESSAGE = re.compile(
         )
     )
 )
-_MAY_BE_OURS = re.compile(r"(?i)trt|tensor|engine|segment|error|convert|^\s*[-\[]|^\s*File")
+_MAY_BE_OURS = re.compile(r"(?i)trt|tensor|engine|segment|(?<!_)error|convert|^\s*[-\[]|^\s*File")
 # Matched against the characters on both sides of a break, which is the "\n".
 _NO_SPACE_AT_BREAK = re.compile(
     r"\n[\s_.,:;)\]=]|[_/(\[=]\n|[^:]\n/|\.\n(?:py|so)"  # punctuation
@@ -49,7 +50,7 @@ class Unwrapper:
     ) -> None:
         """`is_known` tells whether a text holds a message, and `vocabulary` has the messages' words."""
         self._lines = lines
-        self._is_known = is_known
+        self._is_known = functools.lru_cache(maxsize=4 * _MOST_PIECES)(is_known)  # neighbours ask alike
         self._vocabulary = vocabulary
         # A word inside a line cannot have been cut.
         self._words = {*vocabulary}.union(*(_INNER_WORD.findall(line.text) for line in lines[:_MOST_SAMPLES]))

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import gzip
 import math
 import os
-import zlib
+import re
 from typing import IO, Callable, Iterable, List, Optional, Sequence
 
 from google.protobuf.message import DecodeError
 
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.profile import Profile, ProfileFormat
+from tftrt_board.readers import packed
 from tftrt_board.readers.profiles import chrome_trace, step_stats, xplane
 from tftrt_board.readers.profiles.tally import Tally
 from tftrt_board.readers.text import decode
@@ -20,16 +20,12 @@ MAX_BYTES = 512 << 20  # once unpacked
 _MAX_PACKING = 300
 _ALWAYS_PLAUSIBLE_BYTES = 8 << 20
 _HEAD_BYTES = 64 << 10
-_GZIP = b"\x1f\x8b"
+_OPENS_AS_JSON = re.compile(r"\s*(?:(?:```|//)[^\n{]*\n\s*)*\{")  # also after a code fence or a comment
 _RICHEST_FIRST = ("XPlane", "RunMetadata", "trace JSON", "timeline JSON")
 
 
 def looks_like_profile(head: bytes) -> bool:
-    if head.startswith(_GZIP):
-        try:
-            head = zlib.decompressobj(zlib.MAX_WBITS | 16).decompress(head, _HEAD_BYTES)
-        except zlib.error:
-            return False
+    head = packed.unpacked_head(head)
     return bool(xplane.START.match(head) or step_stats.START.match(head)) or _is_trace(head)
 
 
@@ -73,8 +69,8 @@ def _repeats(profile: Profile, richer: Profile) -> bool:
 
 
 def _is_trace(head: bytes) -> bool:
-    text = decode(head).lstrip()
-    return text.startswith("{") and chrome_trace.MARKER in text
+    text = decode(head)
+    return bool(_OPENS_AS_JSON.match(text)) and chrome_trace.MARKER in text
 
 
 def _read_messages(
@@ -93,26 +89,21 @@ def _contents(stream: IO[bytes]) -> bytes:
     size = stream.seek(0, os.SEEK_END)
     _check_size(size)
     stream.seek(0)
-    is_packed = stream.read(len(_GZIP)) == _GZIP
+    is_packed = packed.is_gzip(stream.read(2))
     stream.seek(0)
     return _unpacked(stream, size) if is_packed else stream.read()
 
 
 def _unpacked(stream: IO[bytes], packed_size: int) -> bytes:
     plausible = max(_MAX_PACKING * packed_size, _ALWAYS_PLAUSIBLE_BYTES)
-    try:
-        with gzip.GzipFile(fileobj=stream, mode="rb") as unpacked:
-            # Seeking unpacks without keeping anything, so a file that is too large costs no memory.
-            size = unpacked.seek(min(plausible, MAX_BYTES) + 1)
-            _check_size(size)
-            if size > plausible:
-                raise InputError(
-                    f"the gzip data unpacks to over {_MAX_PACKING} times its size; no profile does"
-                )
-            unpacked.seek(0)
-            return unpacked.read()
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise InputError(f"the gzip data is cut short or damaged: {error}") from error
+    with packed.unpacking(stream) as unpacked:
+        # Seeking unpacks without keeping anything, so a file that is too large costs no memory.
+        size = unpacked.seek(min(plausible, MAX_BYTES) + 1)
+        _check_size(size)
+        if size > plausible:
+            raise InputError(f"the gzip data unpacks to over {_MAX_PACKING} times its size; no profile does")
+        unpacked.seek(0)
+        return unpacked.read()
 
 
 def _check_size(size: int) -> None:

@@ -1,0 +1,85 @@
+"""What tftrt-board prints and saves quotes logs, and is not one."""
+
+import json
+import shutil
+
+import pytest
+
+from tests.command import report, run
+from tests.corpus import CASES, corpus
+from tests.readers.kept_logs import read_file, real_log
+from tests.readers.test_wrapped_logs import facts_of, wrapped
+
+RUNS = [
+    "tf2.13-lstm",
+    "tf2.13-lstm/convert.log",
+    "tf2.13-float64-no-engines",
+    "faults/empty-batch",
+    "faults/linked-zero",
+    "faults/no-gpu-traceback",
+    "faults/no-tensorrt-traceback",
+    "faults/tensorrt-error-dropped",
+]
+COMMANDS = [
+    "report",
+    "report --markdown",
+    "report --json",
+    "report --script",
+    "report --min-coverage 1",
+    "what-if --dynamic-shape",
+    "compare",
+    "compare --json",
+]
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "notes"
+
+
+@pytest.mark.parametrize("case", RUNS)
+def test_what_a_command_prints(path, case):
+    for command in COMMANDS:
+        _, out, err = run(*command.split(), corpus(case))
+        forms = [out, err + out, out + err, out.encode("utf-16"), wrapped(out, "forum", 80)]
+        if "--json" in command and out:
+            forms += [json.dumps(json.loads(out), indent=2), json.dumps(json.loads(out), separators=",:")]
+        for form in forms:
+            assert read_file(path, form) == [], command
+
+
+@pytest.mark.parametrize("suffix", [".html", ".dot"])
+def test_an_export(path, suffix):
+    assert run("export", corpus("tf2.13-float64-no-engines"), "-o", path.with_suffix(suffix)).status == 0
+    assert read_file(path, path.with_suffix(suffix).read_bytes()) == []
+
+
+@pytest.mark.parametrize("saved", sorted((CASES / "released-output").iterdir()), ids=lambda saved: saved.name)
+def test_what_the_first_release_printed(path, saved):
+    assert read_file(path, saved.read_bytes()) == []
+
+
+def test_a_made_up_table_in_the_form_that_the_tab_saves(path):
+    row = '"TRTEngineOp_0","Engine creation for TRTEngineOp_0 failed",3\r\n'
+    assert read_file(path, '\ufeff"Engine","Failure","Line"\r\n' + row) == []
+
+
+def test_a_log_that_another_program_saved_as_a_table(path):
+    rows = "".join(f'"host","{line}"\r\n' for line in real_log("tf2.13-mobilenet").splitlines())
+    assert read_file(path, '"Source","Message"\r\n' + rows)[0].engine_names == {"TRTEngineOp_000_000"}
+
+
+def test_a_saved_report_does_not_displace_the_log(tmp_path):
+    folder = shutil.copytree(corpus("tf2.13-lstm"), tmp_path / "run", copy_function=shutil.copyfile)
+    folder.chmod(0o755)
+    before = report(folder)
+    (folder / "notes.md").write_bytes(run("report", folder, "--markdown").out.encode())
+    assert report(folder) == before
+
+
+@pytest.mark.parametrize("order", ["{log}\nWhy?\n{ours}", "{ours}\nThe log:\n```\n{log}```"])
+@pytest.mark.parametrize("flags", [[], ["--markdown"], ["--json"]])
+def test_a_post_with_a_report_and_a_real_log_is_that_log(path, order, flags):
+    log, ours = real_log("tf2.13-lstm"), run("report", corpus("tf2.13-float64-no-engines"), *flags).out
+    (posted,), (alone,) = read_file(path, order.format(log=log, ours=ours)), read_file(path, log)
+    assert (facts_of(posted), posted.signs.keys()) == (facts_of(alone), alone.signs.keys())

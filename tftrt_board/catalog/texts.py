@@ -1,0 +1,159 @@
+"""Keeps up with a text file, which may be a log that grows for days and says little about TF-TRT."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import os
+import re
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import BinaryIO, Optional
+
+from tftrt_board.catalog import loaders
+from tftrt_board.catalog.sources import Source
+from tftrt_board.model import limits
+from tftrt_board.model.errors import InputError, Notice
+from tftrt_board.readers import converter_log, engine_layers, packed, remote
+from tftrt_board.readers.files import File
+from tftrt_board.readers.passages import CHUNK, Reach, Search, cues
+
+_NEAR = Reach(512, 2 << 10)  # one message
+_FAR = Reach(64 << 10, 64 << 10)
+_EVERYTHING = Reach(limits.MAX_LOG_BYTES, limits.MAX_LOG_BYTES)
+
+_LOG_MARKERS = cues(converter_log.MARKERS, _NEAR)
+_LAYER_MARKERS = cues(engine_layers.MARKERS, _EVERYTHING)
+_MARKERS = {**_LOG_MARKERS, **_LAYER_MARKERS}
+_MARKERS_OF_USE = cues(converter_log.MARKERS_OF_USE, _NEAR)
+_CUES = {
+    **cues(converter_log.WORDS_OF_MESSAGES, _NEAR),
+    **_MARKERS,
+    **cues(converter_log.WORDS_OF_LONG_MESSAGES, _FAR),
+    **cues(converter_log.REPORT_FILE_MARKERS, _EVERYTHING),
+}
+
+_NAMED_AS_A_LOG = re.compile(r"(?i)[./](log|out|err|stdout|stderr)(\.\d+)?(\.gz)?$")
+_TAIL_BYTES = 16 << 20  # that are searched past the limit, since a job converts its model last
+_MOST_PACKING = 100  # of a real log
+_SAMPLES, _SAMPLE_BYTES = 16, 2048
+
+TOO_LARGE = (
+    f"is over the limit of {limits.describe_limit(limits.MAX_LOG_BYTES)} for a log or a layer export; "
+    "keep only the part with the conversion"
+)
+
+
+@dataclass
+class TextScan:
+    """What is known of a file as it was when last read."""
+
+    file: Optional[File] = None
+    fingerprint: bytes = b""
+    search: Search = field(default_factory=Search)
+    source: Optional[Source] = None
+    evidence: Optional[bytes] = None  # a digest of what the source loads, once that has been needed
+    notice: Optional[Notice] = None
+    is_complete: bool = True
+
+
+def scan_text(file: File, earlier: TextScan, max_chunks: Optional[int]) -> TextScan:
+    """With more than `max_chunks` to read, it leaves all of them for the next call."""
+    with file.open() as stream:
+        if not _has_only_grown(file, stream, earlier):
+            earlier = TextScan()
+        if max_chunks is not None and file.size - earlier.search.end > max_chunks * CHUNK:
+            return replace(earlier, is_complete=False)
+        scan = TextScan(file, _fingerprint(file, stream), earlier.search.copy())
+        if file.size > limits.MAX_LOG_BYTES:
+            _look_for_use(scan.search, stream, limits.MAX_LOG_BYTES)
+            scan.search.skip_to(file.size - _TAIL_BYTES)
+            _look_for_use(scan.search, stream, file.size)
+            return replace(scan, notice=_too_large(file, scan.search))
+        while scan.search.advance(stream, file.size, _CUES):
+            pass
+    scan.source = _source(file, scan.search, is_packed=False)
+    _keep_key_if_no_news(scan, earlier)
+    return scan
+
+
+def scan_gzipped_text(file: File, max_chunks: Optional[int]) -> TextScan:
+    if max_chunks is not None:  # its size does not tell how long it will take
+        return TextScan(is_complete=False)
+    search, notice = Search(), None
+    with file.open() as stream:
+        size, is_damaged = packed.unpacked_extent(stream, limits.MAX_LOG_BYTES)
+        if size > limits.MAX_LOG_BYTES:
+            with packed.unpacking(stream) as unpacked:
+                _look_for_use(search, unpacked, min(limits.MAX_LOG_BYTES, _MOST_PACKING * file.size))
+            return TextScan(notice=_too_large(file, search, "once unpacked, it "))
+        # Reading ahead can meet the damage, which is known by now.
+        with contextlib.suppress(InputError), packed.unpacking(stream) as unpacked:
+            while search.advance(unpacked, size, _CUES):
+                pass
+    if is_damaged and search.has_seen(_MARKERS):
+        message = "the gzip data is cut short or damaged, so only its start was read"
+        notice = Notice(file.name, message, is_problem=_shows_use(search))
+    return TextScan(source=_source(file, search, is_packed=True), notice=notice)
+
+
+def _has_only_grown(file: File, stream: BinaryIO, earlier: TextScan) -> bool:
+    before = earlier.file
+    return (
+        before is not None and before.size < file.size and _fingerprint(before, stream) == earlier.fingerprint
+    )
+
+
+def _fingerprint(file: File, stream: BinaryIO) -> bytes:
+    """Tells a file from one that took its place, without reading either."""
+    is_local = not (file.fetch or remote.is_remote(file.path))
+    digest = hashlib.sha256(b"%d" % (os.fstat(stream.fileno()).st_ino if is_local else 0))
+    length = min(_SAMPLE_BYTES, file.size)
+    for offset in sorted({(file.size - length) * step // _SAMPLES for step in range(_SAMPLES + 1)}):
+        stream.seek(offset)
+        digest.update(stream.read(length))
+    return digest.digest()
+
+
+def _shows_use(search: Search) -> bool:
+    return search.has_seen(_MARKERS_OF_USE) or search.has_seen(_LAYER_MARKERS)
+
+
+def _look_for_use(search: Search, stream: BinaryIO, end: int) -> None:
+    while not _shows_use(search) and search.advance(stream, end, _MARKERS):
+        pass
+
+
+def _too_large(file: File, search: Search, opening: str = "") -> Optional[Notice]:
+    """A training log is no problem, and a data set is not worth a word."""
+    if not (search.has_seen(_MARKERS) or _NAMED_AS_A_LOG.search(f"/{file.name}")):
+        return None
+    return Notice(file.name, opening + TOO_LARGE, is_problem=_shows_use(search))
+
+
+def _source(file: File, search: Search, is_packed: bool) -> Optional[Source]:
+    if not search.has_seen(_MARKERS):
+        return None
+    text = loaders.Text(
+        search.excerpt, is_packed, search.has_seen(_LOG_MARKERS), search.has_seen(_LAYER_MARKERS)
+    )
+    return Source(file, (file.path, file.stamp), file.name, partial(loaders.load_text, file, text))
+
+
+def _keep_key_if_no_news(scan: TextScan, earlier: TextScan) -> None:
+    """With the same key, the file's run keeps its revision and is not worked out again."""
+    now, before = scan.search, earlier.search
+    if scan.source is None or earlier.source is None:
+        return
+    if now.last_seen == before.last_seen and now.excerpt == before.excerpt:
+        scan.source, scan.evidence = earlier.source, earlier.evidence
+    elif all(now.last_seen.get(cue) == before.last_seen.get(cue) for cue in _MARKERS_OF_USE):
+        # Only reading tells whether the new lines go on a message, or repeat what is known.
+        with contextlib.suppress(InputError):  # the source gives its notice when it is examined
+            scan.evidence = _digest(scan.source)
+            if scan.evidence == (earlier.evidence or _digest(earlier.source)):
+                scan.source = earlier.source
+
+
+def _digest(source: Source) -> bytes:
+    return hashlib.sha256(ascii(source.load()).encode()).digest()
