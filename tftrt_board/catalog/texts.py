@@ -143,7 +143,8 @@ def _source(file: File, search: Search, is_packed: bool) -> Optional[Source]:
 def _keep_key_if_no_news(scan: TextScan, earlier: TextScan) -> None:
     """With the same key, the file's run keeps its revision and is not worked out again."""
     now, before = scan.search, earlier.search
-    if scan.source is None or earlier.source is None:
+    # A text with layers is read whole, so comparing would cost more than it saves.
+    if scan.source is None or earlier.source is None or now.has_seen(_LAYER_MARKERS):
         return
     if now.last_seen == before.last_seen and now.excerpt == before.excerpt:
         scan.source, scan.evidence = earlier.source, earlier.evidence
