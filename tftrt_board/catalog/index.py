@@ -150,7 +150,7 @@ class Index:
         visits = []
         for name, file in present.items():
             known, its_companions = self._files.get(name), companions.get(name, ())
-            if known is None or known.visit.file != file or known.visit.companions != its_companions:
+            if known is None or known.visit.file.stamp != file.stamp or known.visit.companions != its_companions:
                 earlier_scan = known.found.scan if known else None
                 visits.append(Visit(file, its_companions, earlier_scan, _FIRST_PASS_CHUNKS))
         return visits
@@ -218,12 +218,13 @@ def _updated(earlier: _KnownFile, visit: Visit, found: Found) -> _KnownFile:
 
 def _apart_from_companions(listed: Sequence[File]) -> Tuple[Dict[str, File], Dict[str, Tuple[File, ...]]]:
     """A SavedModel's assets and variables are parts of it, not files to identify. Both go by file name."""
+    present = {file.name: file for file in listed}
     by_folder: Dict[str, List[File]] = defaultdict(list)
     for file in listed:
         by_folder[file.name.rpartition("/")[0]].append(file)
-    present = {file.name: file for file in listed}
     companions = {}
-    for model in [name for name in present if assets.is_saved_model(name)]:
+    suspects = [name for name in present if name.lower().endswith(assets.SAVED_MODEL_NAMES)]  # for speed
+    for model in filter(assets.is_saved_model, suspects):
         folders = (posixpath.join(posixpath.dirname(model), each) for each in assets.FOLDERS)
         companions[model] = tuple(file for folder in folders for file in by_folder.get(folder, ()))
         for file in companions[model]:

@@ -6,6 +6,7 @@ import io
 import os
 import stat
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import BinaryIO, Callable, Hashable, Iterator, List, NamedTuple, Optional, Set, Union
 
 from tftrt_board.model.errors import InputError, Notice, error_text
@@ -18,7 +19,7 @@ PARTIAL_SUFFIX = ".tftrt-partial"
 LFS_POINTER = "is a Git LFS pointer, not the file itself; run `git lfs pull`"
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)  # it never changes, but a frozen one takes three times as long to make
 class File:
     path: str
     name: str  # relative to the logdir, with forward slashes
@@ -118,7 +119,7 @@ def _walk_local(root: str, prefix: str) -> Iterator[Union[File, Notice]]:
             continue
         seen.add(real)
         try:
-            entries = sorted(os.scandir(path), key=lambda entry: entry.name)
+            entries = sorted(os.scandir(path), key=attrgetter("name"))
         except OSError as error:
             yield Notice(name or root, f"cannot be listed: {error_text(error)}")
             continue
