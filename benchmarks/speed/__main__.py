@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from benchmarks.speed import changes, command, first_picture, interaction, logdir, plan
+from benchmarks.speed import changes, command, export, first_picture, interaction, logdir, plan, segmenter
 from tests.corpus_archive import unpacked
 
 PARTS = {
@@ -13,6 +13,8 @@ PARTS = {
     "plan": plan,
     "logdir": logdir,
     "changes": changes,
+    "segmenter": segmenter,
+    "export": export,
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks.speed")

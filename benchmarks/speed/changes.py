@@ -1,5 +1,6 @@
 """How cost follows what has changed, in a team's logdir. Times are CPU seconds unless they say otherwise."""
 
+import gc
 import os
 import resource
 import shutil
@@ -119,6 +120,7 @@ def _one_change(case: Path, work: Path) -> str:
 
 def _rows_on_screen(work: Path, place: str, shown: slice) -> str:
     logdir = inputs.made(work / "recorded", lambda path: inputs.write_recorded_runs(_DEMO, path))
+    gc.collect()  # the earlier parts' catalogs
     catalog, start, cpu_start = Catalog({"": logdir}), time.perf_counter(), time.process_time()
     rows: List[Any] = []
     while not rows or not all(row["counts"] for row in rows):
@@ -128,8 +130,8 @@ def _rows_on_screen(work: Path, place: str, shown: slice) -> str:
     seconds, cpu = time.perf_counter() - start, time.process_time() - cpu_start
     catalog.listing()
     return (
-        f"figures for the {place} {_ROWS_ON_SCREEN} of 200 runs, in view: {cpu:.2f} s ({seconds:.2f} s by the "
-        f"clock); for all: {time.process_time() - cpu_start:.1f} s"
+        f"figures for the {place} {_ROWS_ON_SCREEN} of 200 runs, in view: {cpu:.2f} s ({seconds:.2f} s by "
+        f"the clock); for all: {time.process_time() - cpu_start:.1f} s"
     )
 
 

@@ -118,3 +118,10 @@ def test_a_logdir_that_is_zipped_moved_and_read_only_shows_the_same(tmp_path):
         os.chmod(path, 0o555)
     assert run_json("report", moved) == run_json("report", source)
     assert sorted(moved.rglob("*")) == paths
+
+
+def test_an_archive_that_is_named_to_the_command_is_told_its_cause(tmp_path):
+    archive = shutil.make_archive(str(tmp_path / "run"), "zip", converted("tf2.13-lstm"))
+    for arguments in ([archive], [converted("tf2.13-lstm"), "--log", archive]):
+        (notice,) = run_json("report", *arguments)["notices"]
+        assert (notice["path"], "unpack it" in notice["message"]) == (archive, True)

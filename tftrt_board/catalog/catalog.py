@@ -29,6 +29,7 @@ from tftrt_board.catalog.assemble import assemble
 from tftrt_board.catalog.cache import Cache
 from tftrt_board.catalog.chosen import Chosen, Options, chosen_items, doubt_about, with_chosen_parts
 from tftrt_board.catalog.examine import examine, load
+from tftrt_board.catalog.file_kinds import why_passed_over
 from tftrt_board.catalog.fit import is_near
 from tftrt_board.catalog.index import Contents, Index, Lister
 from tftrt_board.catalog.items import ExportItem, Item, LogItem, ModelItem, ProfileItem
@@ -145,12 +146,13 @@ class Catalog:
         listing = self.listing()
         notices = list(listing.notices)
         if not listing.runs and not notices:
-            notices += [Notice(path, _NOTHING_READ) for path, _ in self._roots]
+            notices += [Notice(path, why_passed_over(path) or _NOTHING_READ) for path, _ in self._roots]
         for role, paths in self._given_paths.items():
             contents = self._given[role].contents()
             holds_one = any(isinstance(item, _FLAG_ITEMS[role]) for item in contents.items)
             if not holds_one and not contents.notices:
-                notices.append(Notice(", ".join(paths), f"holds no {role.noun} that can be read"))
+                unread = f"holds no {role.noun} that can be read"
+                notices += [Notice(path, why_passed_over(path) or unread) for path in paths]
         return listing._replace(notices=notices)
 
     def _current(self) -> Snapshot:

@@ -150,7 +150,11 @@ class Index:
         visits = []
         for name, file in present.items():
             known, its_companions = self._files.get(name), companions.get(name, ())
-            if known is None or known.visit.file.stamp != file.stamp or known.visit.companions != its_companions:
+            if (
+                known is None
+                or known.visit.file.stamp != file.stamp
+                or known.visit.companions != its_companions
+            ):
                 earlier_scan = known.found.scan if known else None
                 visits.append(Visit(file, its_companions, earlier_scan, _FIRST_PASS_CHUNKS))
         return visits
