@@ -13,6 +13,7 @@ import queue
 import sys
 import threading
 
+from tftrt_board.model.lines import one_line
 from tftrt_board.readers.text import decode
 
 # The program sends this down the pipe when its block ends. It is short enough to be written in one
@@ -59,7 +60,7 @@ def _rescue(log_file: str, rescue_file: str) -> None:
     try:
         write_recording(logdir, recording)
     except KeptLocally as kept:
-        print(kept, file=sys.stderr)
+        print(one_line(str(kept)), file=sys.stderr)
     os.remove(log_file)
 
 

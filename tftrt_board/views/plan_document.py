@@ -22,9 +22,8 @@ def plan_blocks(analysis: Analysis, run_arguments: Sequence[str]) -> List[Block]
         return []
     if analysis.planner.why_no_script:
         return [analysis.planner.why_no_script]
-    get_script = Verbatim(
-        [f"{shell_line(['tftrt-board', 'report', *run_arguments, '--script'])} > convert.py"]
-    )
+    print_script = shell_line(["tftrt-board", "report", *run_arguments, "--script"])
+    get_script = Verbatim([f"{print_script} > convert.py"])
     plan = analysis.plan
     if plan is None:
         script = "This script converts with the present settings, builds the engines, and times the result:"
