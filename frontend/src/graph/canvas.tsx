@@ -122,7 +122,7 @@ export function Canvas({ picture, dressing }: { picture: Picture; dressing: Dres
         role="application"
         aria-label="Graph"
         tabindex={0}
-        onPointerDown={() => svg.current?.focus()}
+        onPointerDown={() => svg.current?.focus({ focusVisible: false })}
         {...{ onClick, onDblClick, onKeyDown }}
       >
         <g>
