@@ -33,8 +33,8 @@ export function firstAddress(): Params {
   return { ...readHash(document.getElementById(VIEW_ELEMENT)?.textContent ?? ""), ...prediction };
 }
 
-/** A report has one revision of each run, with the viewer's choices baked in. */
-function keyOf(route: string, { revision, chosen, ...query }: Query): string {
+/** A report has one revision of each run, read whole, with the viewer's choices baked in. */
+function keyOf(route: string, { revision, in_view, chosen, ...query }: Query): string {
   return route + JSON.stringify(query, Object.keys(query).sort());
 }
 
