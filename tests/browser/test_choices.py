@@ -7,6 +7,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.driver import Tab, tensorboard
+from tests.corpus import ROOT
+
 pytestmark = pytest.mark.browser
 
 BERT, DYNAMIC, FLOAT64 = "bert/converted", "dynamic/converted", "float64/converted"
@@ -21,6 +24,13 @@ def test_the_run_list_has_engine_counts(open_tab):
     row = open_tab(BERT).root.get_by_label("Runs", exact=True).get_by_title(DYNAMIC, exact=True)
     expect(row).to_contain_text("20 engines")
     expect(row).to_contain_text("84%")
+
+
+def test_a_run_at_the_root_goes_by_its_folders_name(page):
+    with tensorboard("--logdir", ROOT / "demo_logs" / "detector") as url:
+        tab = Tab.alone(page, url, run=".")
+        expect(tab.root.locator(".run-name")).to_have_text("detector")
+        assert tab.export("Markdown").startswith(b"# TF-TRT report: detector")
 
 
 def test_another_models_original_gets_a_warning(open_tab):

@@ -49,7 +49,13 @@ def test_the_view_survives_a_visit_to_another_tab(page):
 
 def test_the_run_list_fills_in_while_the_first_run_shows(page, server):
     """The pending answer is made up: reading this logdir is over too soon to catch a real one."""
-    first = {"name": "bert/converted", "kind": "model", "counts": None, "revision": ""}
+    first = {
+        "name": "bert/converted",
+        "title": "bert/converted",
+        "kind": "model",
+        "counts": None,
+        "revision": "",
+    }
     pending = {"runs": [first], "first": first["name"], "pending": True, "notices": [], "sources": {}}
     asked = []
 

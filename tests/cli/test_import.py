@@ -1,5 +1,6 @@
 """`import`, `log_graph` and the recorded format."""
 
+import gzip
 import io
 import json
 import os
@@ -14,6 +15,7 @@ from tests import edits
 from tests.command import numbers, report, run, run_json
 from tests.corpus import converted, corpus
 from tests.made_up_graphs import graph_def
+from tftrt_board.cli.main import main
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.run import Recording
 from tftrt_board.recording import writer
@@ -120,3 +122,11 @@ def test_the_run_that_was_recorded_in_format_1_opens_whole():
     ]
     assert (recorded["preview"], recorded["tensorflow"]["version"]) == (True, "2.13")
     assert "Made-up asset and times" in run("report", folder).out
+
+
+def test_a_gzipped_log_is_recorded_as_its_text(tmp_path):
+    log = tmp_path / "convert.log.gz"
+    log.write_bytes(gzip.compress(corpus("tf2.13-lstm/convert.log").read_bytes()))
+    logdir = tmp_path / "logs"
+    assert main(["import", str(converted("tf2.13-lstm")), "--log", str(log), "--logdir", str(logdir)]) == 0
+    assert "log" in {op["reason"]["evidence"] for op in run_json("report", logdir)["runs"][0]["native"]}

@@ -43,6 +43,7 @@ class Candidate(NamedTuple):
     """The little that ranking needs of a run, so that a large logdir is never held whole."""
 
     name: str
+    title: str  # for sentences
     outline: Outline
     times: Mapping[Measure, float]  # in µs a call
     score: Optional[float]  # None where FLOPs are not known
@@ -76,6 +77,7 @@ def candidate(analysis: Analysis, name: str) -> Optional[Candidate]:
     scorer = Scorer(graph, analysis.flow, analysis.work)
     return Candidate(
         name,
+        run.title if name == run.name else name,
         outline_of(graph),
         _times(analysis),
         score=scorer.score() if scorer.knows_flops else None,

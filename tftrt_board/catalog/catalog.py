@@ -52,6 +52,7 @@ _NOTHING_READ = "holds no TensorFlow graph, TF-TRT log, profile or TensorRT laye
 
 class RunEntry(NamedTuple):
     name: str
+    title: str  # what is shown for the name
     kind: RunKind  # a recorded conversion that failed is listed as a model
     counts: Optional[Counts]  # None without a graph, and until the graph has been read
     revision: str  # changes when any of the run's files does; empty until the graph has been read
@@ -85,6 +86,7 @@ class Catalog:
         """
         self._cache = Cache(CACHED_NODES)
         self._roots = [(os.fspath(path), prefix) for prefix, path in roots.items()]
+        self._root_name = files.name_of_folder(os.fspath(roots[""])) if "" in roots else "."
         self._fallback = fallback
         self._scanner = Scanner(self._scan, start)
         self._index = Index(self._list_roots, self._cache, on_tftrt=self._scanner.announce)
@@ -134,12 +136,17 @@ class Catalog:
         pending = self._scanner.wait(wait)
         snapshot = self._current()
         runs = [
-            RunEntry(name, parts.kind, parts.counts, revision(parts)) for name, parts in snapshot.runs.items()
+            RunEntry(name, self._title(name), parts.kind, parts.counts, revision(parts))
+            for name, parts in snapshot.runs.items()
         ]
-        runs += [RunEntry(name, RunKind.MODEL, None, "") for name in snapshot.unread]
+        runs += [RunEntry(name, self._title(name), RunKind.MODEL, None, "") for name in snapshot.unread]
         runs.sort(key=lambda run: (run.kind is not RunKind.MODEL, run.name.split("/")))
         sources = {role: list(items) for role, items in snapshot.choices.items()}
         return Listing(runs, [*self._scanner.notices, *snapshot.notices], pending, sources)
+
+    def _title(self, name: str) -> str:
+        """A run at the root is named ".", or ". (2)", and goes by its folder's name."""
+        return self._root_name + name[1:] if name == "." or name.startswith(". (") else name
 
     def complete_listing(self) -> Listing:
         """For a command, which was pointed at its paths: each one that gave nothing gets a notice."""
@@ -226,6 +233,7 @@ class Catalog:
 
         parts = with_chosen_parts(paired, chosen, engine_of)
         run = assemble(name, parts, snapshot.names, options, self._load)
+        run.title = self._title(name)
         doubts = {
             snapshot.names[item]: doubt_about(item, model, engine_of)
             for item in chosen.values()

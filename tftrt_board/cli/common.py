@@ -63,8 +63,9 @@ def chosen_runs(runs: Sequence[RunEntry], name: Optional[str]) -> Sequence[RunEn
     if name is None or not runs:
         return runs
     chosen = [run for run in runs if run.name == name.rstrip("/")]
+    chosen = chosen or [run for run in runs if run.title == name.rstrip("/")]
     if not chosen:
-        raise InputError(f"there is no run named {name!r}, only {listing([run.name for run in runs], 10)}")
+        raise InputError(f"there is no run named {name!r}, only {listing([run.title for run in runs], 10)}")
     return chosen
 
 

@@ -42,7 +42,7 @@ def _open(path: str) -> List[Analysis]:
 def _only(path: str) -> Analysis:
     runs = _open(path)
     if len(runs) > 1:
-        names = ", ".join(each.run.name for each in runs[:_MOST_NAMED])
+        names = ", ".join(each.run.title for each in runs[:_MOST_NAMED])
         raise InputError(f"{path} holds several runs ({names}); give the folder or the file of one")
     return runs[0]
 

@@ -54,9 +54,9 @@ def dot_text(args: argparse.Namespace) -> str:
         raise InputError("--engine-layers draws a built engine, so it takes no --view, --open or what-if")
     analysis = _open_run(args)
     if args.engine_layers is not None:
-        return _engine_layers(analysis, args.engine_layers, args.path)
+        return _engine_layers(analysis, args.engine_layers)
     view = args.view or "segments"
-    return picture_dot(analysis, view, _open_ids(analysis, view, args.opened), args.path)
+    return picture_dot(analysis, view, _open_ids(analysis, view, args.opened))
 
 
 def _open_run(args: argparse.Namespace) -> Analysis:
@@ -92,7 +92,7 @@ def _open_ids(analysis: Analysis, view: str, asked: List[str]) -> Optional[List[
     return ids or None
 
 
-def _engine_layers(analysis: Analysis, asked: str, path: str) -> str:
+def _engine_layers(analysis: Analysis, asked: str) -> str:
     from tftrt_board.analysis.engine_layers.described import describe_exports
     from tftrt_board.views.dot.layers import layers_dot
 
@@ -104,4 +104,4 @@ def _engine_layers(analysis: Analysis, asked: str, path: str) -> str:
     if len(fitting) != 1:
         known = listing(list(dict.fromkeys(names)), _MOST_NAMED)
         raise InputError(f"--engine-layers must name one of the engines with layers: {known}")
-    return layers_dot(analysis, exports[names.index(fitting[0])], path)
+    return layers_dot(analysis, exports[names.index(fitting[0])])

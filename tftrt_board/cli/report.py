@@ -76,7 +76,7 @@ def print_report(
     runs: List[ReportedRunJson] = []
     blocks: List[Block] = []
     for entry in common.chosen_runs(listing.runs, args.run_name):
-        title = args.path if entry.name == "." else entry.name
+        title = entry.title
         try:
             analysis = catalog.open(entry.name, options)
             if args.json:

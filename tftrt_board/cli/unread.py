@@ -20,12 +20,12 @@ _NAMED_AS_OTHER = re.compile(
     r"|h5|hdf5|keras|onnx|tflite|pt|index|data-\d+-of-\d+)$"
 )
 _SMALLEST_RECORDING = 200  # bytes
-_LOOP = "(a loop)"  # all that is behind such a link has been read by its own name
 
 
 def possible_models(root: str, notices: Sequence[Notice], run_name: Optional[str] = None) -> Iterator[str]:
     """The paths that were not read, and are models or could hide one. With `run_name`, only that run's."""
-    paths = [each.path for each in notices if each.is_problem and _LOOP not in each.message]
+    # All that is behind a loop of links has been read by its own name.
+    paths = [each.path for each in notices if each.is_problem and each.message != files.LINK_LOOP]
     listed = {entry.name: entry for entry in files.walk(root) if isinstance(entry, File)}
     paths += [name for name, file in listed.items() if _is_stump_of_recording(file)]
     for path in paths:

@@ -118,6 +118,10 @@ class Run:
     pairings: List[Pairing] = field(default_factory=list)
     recording: Recording = field(default_factory=Recording)  # empty unless the run was recorded
     predicted: bool = False  # `graph` is a what-if's result
+    title: str = ""  # what is shown for `name`, which is "." at the root of the logdir
+
+    def __post_init__(self) -> None:
+        self.title = self.title or self.name
 
     @property
     def error(self) -> Optional[str]:

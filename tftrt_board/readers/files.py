@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+import re
 import stat
 from dataclasses import dataclass, field
 from operator import attrgetter
@@ -12,10 +13,12 @@ from typing import BinaryIO, Callable, Hashable, Iterator, List, NamedTuple, Opt
 from tftrt_board.model.errors import InputError, Notice, error_text
 from tftrt_board.readers import remote
 from tftrt_board.readers.remote import is_remote
+from tftrt_board.readers.stores.store import PARTIAL_SUFFIX
 
 # Tool folders that can hold a great many files, and none of ours.
 _SKIPPED_FOLDERS = frozenset({".git", ".ipynb_checkpoints", "__MACOSX", "__pycache__", "node_modules"})
-PARTIAL_SUFFIX = ".tftrt-partial"
+LINK_LOOP = "is a symbolic link to a folder above it (a loop), and is not followed"
+_FOLDERS_OWN_FILE = re.compile(r"(?i)^saved_model\.pb|tfevents")  # whose run is named after the folder
 LFS_POINTER = "is a Git LFS pointer, not the file itself; run `git lfs pull`"
 
 
@@ -68,6 +71,15 @@ def _local_file(path: str, name: str) -> File:
     return File(path, name, status.st_size, (status.st_size, status.st_mtime_ns, status.st_ctime_ns))
 
 
+def name_of_folder(path: str) -> str:
+    """Of the folder at `path`, or of the one that holds the file there. It asks no remote store."""
+    if is_remote(path):
+        *_, around, last = path.rstrip("/").split("/")
+        return around if _FOLDERS_OWN_FILE.search(last) else last
+    whole = os.path.abspath(os.path.expanduser(path))
+    return _printable(os.path.basename(os.path.dirname(whole) if os.path.isfile(whole) else whole)) or whole
+
+
 def join(folder: str, name: str) -> str:
     return f"{folder.rstrip('/')}/{name}" if folder else name
 
@@ -115,7 +127,7 @@ def _walk_local(root: str, prefix: str) -> Iterator[Union[File, Notice]]:
         path, name, real = (folders or links).pop()
         if real in seen:
             if os.path.join(os.path.realpath(os.path.dirname(path)), "").startswith(os.path.join(real, "")):
-                yield Notice(name, "is a symbolic link to a folder above it (a loop), and is not followed")
+                yield Notice(name, LINK_LOOP)
             continue
         seen.add(real)
         try:

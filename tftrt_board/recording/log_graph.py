@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 import warnings
@@ -16,6 +17,7 @@ from tftrt_board.model.graph import Graph
 from tftrt_board.model.run import Recording
 from tftrt_board.model.settings import Settings
 from tftrt_board.model.stored import StoredModel
+from tftrt_board.readers import packed
 from tftrt_board.readers.converter_log import read_logs
 from tftrt_board.readers.models import HEAD_BYTES, PathLike
 from tftrt_board.readers.sniff import is_text
@@ -77,13 +79,19 @@ def _log_text(log: PathLike) -> str:
         return log
     path = Path(log).expanduser()
     try:
-        if path.stat().st_size > limits.MAX_LOG_BYTES:
-            raise InputError(
-                f"{path}: the log is over the limit of {limits.describe_limit(limits.MAX_LOG_BYTES)}"
-            )
-        content = path.read_bytes()
-    except OSError as error:
+        content = _log_bytes(path)
+    except (InputError, OSError) as error:
         raise InputError(f"{os.fspath(log)}: {error_text(error)}") from error
     if content and not is_text(content[:HEAD_BYTES]):
         raise InputError(f"{path}: is not a text file, so it cannot be the converter's log")
     return decode(content)
+
+
+def _log_bytes(path: Path) -> bytes:
+    with open(path, "rb") as stream:
+        is_gzipped = packed.is_gzip(stream.peek())
+        with packed.unpacking(stream) if is_gzipped else contextlib.nullcontext(stream) as text:
+            content: bytes = text.read(limits.MAX_LOG_BYTES + 1)
+    if len(content) > limits.MAX_LOG_BYTES:
+        raise InputError(f"the log is over the limit of {limits.describe_limit(limits.MAX_LOG_BYTES)}")
+    return content

@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import Callable, Iterator, List, Optional
 
 from tftrt_board.model.errors import InputError, error_text
-from tftrt_board.readers import files, remote
+from tftrt_board.readers import remote
+from tftrt_board.readers.stores.store import PARTIAL_SUFFIX
 
 _STDOUT, _STDERR = 1, 2
 
@@ -62,7 +63,7 @@ class Batch:
             return lambda: _stream(path, content)
         target = Path(os.path.realpath(path))  # a link stays, and what it points to is replaced
         self._cleanup.enter_context(_parents_of(target))
-        partial = target.with_name(uuid.uuid4().hex + files.PARTIAL_SUFFIX)  # a name that no reader looks at
+        partial = target.with_name(uuid.uuid4().hex + PARTIAL_SUFFIX)  # a name that no reader looks at
         with partial.open("xb") as file:
             self._cleanup.callback(partial.unlink, missing_ok=True)
             if os.path.lexists(target):
@@ -130,7 +131,7 @@ def workspace(output: Path) -> Iterator[Path]:
     with contextlib.ExitStack() as cleanup:
         try:
             cleanup.enter_context(_parents_of(output))
-            scratch = tempfile.TemporaryDirectory(files.PARTIAL_SUFFIX, ".", parent)
+            scratch = tempfile.TemporaryDirectory(PARTIAL_SUFFIX, ".", parent)
         except OSError as error:
             raise InputError(f"cannot write to {parent}: {error_text(error)}") from error
         yield Path(cleanup.enter_context(scratch))

@@ -48,7 +48,7 @@ def ranked_view(candidates: Iterable[Optional[Candidate]]) -> List[BestJson]:
 
 
 def _names(candidates: Sequence[Candidate]) -> str:
-    return listing([each.name for each in candidates])
+    return listing([each.title for each in candidates])
 
 
 def _in_words(measure: Measure) -> str:
@@ -71,7 +71,7 @@ def _headline(ranking: Ranking) -> str:
 
 def _figures(ranking: Ranking) -> str:
     in_words = _points if ranking.measure == PLACEMENT else duration
-    return listing([f"{in_words(value)} for {each.name}" for each, value in ranking.ranked], _MOST_FIGURES)
+    return listing([f"{in_words(value)} for {each.title}" for each, value in ranking.ranked], _MOST_FIGURES)
 
 
 def _points(score: float) -> str:
@@ -98,4 +98,4 @@ def _notes(ranking: Ranking) -> Iterator[str]:
             yield f"No GPU was visible for {_names(previews)}, so no engine ran in that time."
     for each in ranking.best[:_MOST_FIGURES]:
         if each.errors:
-            yield f"{each.name} has an error to fix first: {each.errors[0]}."
+            yield f"{each.title} has an error to fix first: {each.errors[0]}."

@@ -28,6 +28,7 @@ class BriefFindingJson(TypedDict):
 
 class BriefJson(TypedDict):
     name: str
+    title: str
     settings: Dict[str, str]
     counts: Optional[CountsJson]
     flops_share: Optional[float]
@@ -46,6 +47,7 @@ def brief_view(analysis: Analysis) -> BriefJson:
     work = analysis.work
     return {
         "name": run.name,
+        "title": run.title,
         "settings": settings,
         "counts": counts_json(analysis.counts) if is_model else None,
         "flops_share": work.in_engines / work.total if work.total and not work.unknown else None,

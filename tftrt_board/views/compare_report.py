@@ -42,10 +42,14 @@ def compare_all(runs: Sequence[Analysis]) -> CompareReport:
 
 def compare_two(a: Analysis, b: Analysis, title_a: str, title_b: str) -> CompareReport:
     comparison = comparison_view(a, b, (title_a, title_b))
-    runs: List[BriefJson] = [{**brief_view(a), "name": title_a}, {**brief_view(b), "name": title_b}]
+    runs = [_brief_named(a, title_a), _brief_named(b, title_b)]
     a_is_original = are_models(a, b) and not a.run.is_converted
     original = fates_view(b, a.graph)["ops"] if a_is_original else None
     return CompareReport(runs, comparison, original, comparison["best"])
+
+
+def _brief_named(analysis: Analysis, path: str) -> BriefJson:
+    return {**brief_view(analysis), "name": path, "title": analysis.run.title if path == "." else path}
 
 
 def compare_json(report: CompareReport) -> CompareJson:

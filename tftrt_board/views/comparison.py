@@ -140,5 +140,5 @@ def change_overlay(a: Analysis, b: Analysis) -> OverlayJson:
             if counts[key]
         ],
         "ops": ops,
-        "note": f"Against {a.run.name}",
+        "note": f"Against {a.run.title}",
     }

@@ -41,7 +41,7 @@ def comparison_document(report: CompareReport) -> List[Block]:
 
 
 def _runs_grid(runs: Sequence[BriefJson]) -> Grid:
-    columns: List[Tuple[str, Sequence[object]]] = [("Run", [run["name"] for run in runs])]
+    columns: List[Tuple[str, Sequence[object]]] = [("Run", [run["title"] for run in runs])]
     for key in _differing_settings(runs):
         columns.append((key, [run["settings"].get(key, "?") for run in runs]))
     columns += [

@@ -85,18 +85,19 @@ def _export(request: Request, listing: Listing) -> Tuple[str, List[Notice]]:
             answers += list(_run_answers(request, run.name, _bases(request, run.name, listing)))
             included.append(run)
         except InputError as error:
-            notices.append(Notice(run.name, str(error)))
+            notices.append(Notice(run.title, str(error)))
     exported = Listing(included, notices, False, {})
     exported.required_runs()
     runs = listing_view(exported)
     runs["first"] = request.query.get("run", runs["first"])
     best = best_view((run.name, request.open(run.name)) for run in included)
     answers += [_packed("runs", {}, runs), _packed("best", {}, {"best": best})]
+    title = next((run.title for run in included if run.name == runs["first"]), "")
     prediction = None
     if change := read_options(request.query).change:
         prediction = {"run": request["run"], **change_query(change)}
         answers += _run_answers(request, request["run"], [request["run"]], change)
-    return _page(runs["first"] or "", answers, prediction), notices
+    return _page(title, answers, prediction), notices
 
 
 def _bases(request: Request, name: str, listing: Listing) -> List[str]:
@@ -110,15 +111,17 @@ def _run_answers(
 ) -> Iterator[str]:
     """Pairings and shapes are baked in: the page asks by the run's name and its what-if alone."""
     run = {"run": name, **(change_query(change) if change else {})}
-    analysis = request.about(run).analysis
-    for route, query in chain(_requests(analysis), _comparisons(bases)):
+    about_run = request.about(run)
+    for route, query in chain(_requests(about_run.analysis), _comparisons(bases)):
         try:
-            answer = ROUTES[route](request.about({**run, **query}))
+            answer = ROUTES[route](about_run.asking(query))
         except InputError as error:
             answer = {"refused": str(error)}
         yield _packed(route, {**run, **query}, answer)
     for view in VIEWS:
-        yield _packed("search", {**run, "view": view, "q": ""}, search_view(analysis, "", view, limit=None))
+        yield _packed(
+            "search", {**run, "view": view, "q": ""}, search_view(about_run.analysis, "", view, limit=None)
+        )
 
 
 def _packed(route: str, query: _Query, answer: Mapping[str, object]) -> str:

@@ -11,6 +11,7 @@ from tftrt_board.views.shared import CountsJson, counts_json
 
 class RunEntryJson(TypedDict):
     name: str
+    title: str
     kind: RunKind
     counts: Optional[CountsJson]
     revision: str
@@ -51,6 +52,7 @@ def listing_view(listing: Listing, logdirs: Sequence[str] = ()) -> ListingJson:
 def _entry(run: RunEntry) -> RunEntryJson:
     return {
         "name": run.name,
+        "title": run.title,
         "kind": run.kind,
         "counts": counts_json(run.counts) if run.counts else None,
         "revision": run.revision,

@@ -48,7 +48,9 @@ def to_markdown(blocks: Iterable[Block]) -> str:
 
 
 def markdown_view(analysis: Analysis) -> MarkdownJson:
-    name = analysis.run.name
+    run = analysis.run
     return {
-        "markdown": to_markdown(run_document(analysis, f"TF-TRT report: {name}", ["LOGDIR", f"--run={name}"]))
+        "markdown": to_markdown(
+            run_document(analysis, f"TF-TRT report: {run.title}", ["LOGDIR", f"--run={run.name}"])
+        )
     }

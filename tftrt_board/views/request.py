@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from typing import Callable, Dict, Mapping, Optional, TypeVar
 
 from werkzeug.datastructures import MultiDict
@@ -9,6 +10,7 @@ from werkzeug.datastructures import MultiDict
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.catalog import Catalog, Options
 from tftrt_board.model.errors import InputError
+from tftrt_board.model.memo import memoized_property
 from tftrt_board.views.graph.box import ROOT
 from tftrt_board.views.options import read_choices, read_options
 
@@ -34,6 +36,12 @@ class Request:
         """Another request from the same viewer, whose choices hold in it too."""
         return Request(self.catalog, MultiDict(query), self._choices)
 
+    def asking(self, query: Mapping[str, str]) -> Request:
+        """With a route's own parameters. It shares the run, which an export asks about very often."""
+        request = copy.copy(self)
+        request.query = MultiDict(query)
+        return request
+
     def open(self, name: str) -> Analysis:
         """Any run, as it was converted."""
         return self.catalog.open(name, self._choices.get(name))
@@ -42,7 +50,7 @@ class Request:
         """Something small about any run, worked out again only when the run changes."""
         return self.catalog.remembered(name, self._choices.get(name), work)
 
-    @property
+    @memoized_property
     def analysis(self) -> Analysis:
         """The requested run, as its what-if predicts it if there is one."""
         chosen = self._choices.get(self["run"], Options())

@@ -31,6 +31,7 @@ class StepJson(TypedDict):
 
 class SummaryJson(TypedDict):
     name: str
+    title: str
     kind: RunKind
     has_graph: bool
     headline: str
@@ -61,6 +62,7 @@ def summary_view(analysis: Analysis) -> SummaryJson:
     headline, *facts = verdict(analysis)
     return {
         "name": run.name,
+        "title": run.title,
         "kind": run.kind,
         "has_graph": run.graph is not None and (is_model or bool(run.graph.ops)),
         "headline": headline,

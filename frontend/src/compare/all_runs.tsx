@@ -165,10 +165,10 @@ export function AllRuns({ summary }: { summary: SummaryJson }) {
   const rows = briefs.flatMap((brief) => (brief.name === predicted?.name ? [brief, predicted] : [brief]));
   const name: Column<BriefJson> = {
     title: "Run",
-    value: (row) => (row === predicted ? `${row.name}, predicted with ${summary.change_label}` : row.name),
+    value: (row) => (row === predicted ? `${row.title}, predicted with ${summary.change_label}` : row.title),
     cell: (row) => (
       <span class="run-with-badges">
-        {row.name}{" "}
+        {row.title}{" "}
         {row === predicted ? (
           <Badge tone="predicted">Predicted with {summary.change_label}</Badge>
         ) : (

@@ -2,6 +2,7 @@ import { Select, Toggle } from "../components/buttons";
 import { Callout } from "../components/status";
 import { addressKey, go } from "../data/address";
 import type { SummaryJson } from "../data/generated";
+import { titleOf } from "../data/runs";
 import { AllRuns } from "./all_runs";
 import { baseOf, comparableRuns } from "./base";
 import { Fates } from "./fates";
@@ -36,7 +37,7 @@ export function ComparePanel({ summary }: { summary: SummaryJson }) {
   const isModel = summary.kind === "model";
   const [asked] = MODES.find(([key]) => key === askedMode.value) ?? MODES[0];
   const mode = isModel ? asked : "two";
-  const others = comparableRuns(summary).map((name): [string, string] => [name, name]);
+  const others = comparableRuns(summary).map((name): [string, string] => [name, titleOf(name)]);
   return (
     <div class="page">
       {summary.is_rewritten && <Rewrites />}

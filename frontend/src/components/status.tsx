@@ -59,12 +59,19 @@ export function Section({ title, children }: { title: ComponentChildren; childre
   );
 }
 
+/** A name that breaks between its parts, before it breaks anywhere. */
+export function Breakable({ name }: { name: string }) {
+  return name.split(/(?<=[/_.])/).flatMap((part, index) => [part, <wbr key={index} />]);
+}
+
 export function Facts({ facts }: { facts: [label: string, value: ComponentChildren][] }) {
   return (
     <dl class="facts">
       {facts.map(([label, value]) => (
         <div key={label}>
-          <dt>{label.split(/(?<=_)/).flatMap((word, index) => [word, <wbr key={index} />])}</dt>
+          <dt>
+            <Breakable name={label} />
+          </dt>
           <dd>{value}</dd>
         </div>
       ))}

@@ -157,7 +157,7 @@ async function saveCsv<Row>(
   const fields = [...columns, ...columns.flatMap((column) => column.added ?? [])];
   if (change) fields.push({ title: "Predicted with", value: () => change });
   if (source) fields.push({ title: "Read from", value: () => source });
-  const words = [run?.name, change && "predicted", name].filter(Boolean);
+  const words = [run?.title, change && "predicted", name].filter(Boolean);
   save(`${words.join("-")}.csv`, new Blob([csv(rows, fields)], { type: "text/csv" }));
 }
 

@@ -18,6 +18,11 @@ function entryOf(name: string | undefined, known = listing.value) {
   return known?.runs.find((run) => run.name === name);
 }
 
+/** What is shown for a run's name, which is "." at the root of the logdir. */
+export function titleOf(name: string): string {
+  return entryOf(name)?.title ?? name;
+}
+
 export const currentRun = computed(() => entryOf(askedRun.value ?? firstRun.value));
 
 const runName = computed(() => currentRun.value?.name);

@@ -22,13 +22,13 @@ function wrapped(text: string, font: string, room: number): Line[] {
   return lines.map((line) => ({ text: line, font }));
 }
 
-function statements({ name, headline, facts, predicted, change_label, note, pairings }: SummaryJson) {
+function statements({ title, headline, facts, predicted, change_label, note, pairings }: SummaryJson) {
   const verdict = [headline, ...facts].join(" · ");
   const misfits = pairings
     .filter(({ doubt }) => doubt)
     .map(({ source }) => `${source} does not fit this run.`);
   return [
-    predicted ? `${name}: predicted with ${change_label}, not converted` : name,
+    predicted ? `${title}: predicted with ${change_label}, not converted` : title,
     predicted ? `Predicted: ${verdict}` : verdict,
     ...(note ? [note] : []),
     ...misfits,

@@ -43,7 +43,7 @@ function standalone(summary: SummaryJson): { file: Blob; width: number; height: 
   const holder = document.createElement("div");
   render(
     <svg width={width} height={height} viewBox={`0 0 ${width} ${height}`}>
-      <title>{summary.name}</title>
+      <title>{summary.title}</title>
       <rect width={width} height={height} fill={background} />
       <g transform={`translate(${MARGIN} ${MARGIN})`}>{caption.drawing}</g>
     </svg>,

@@ -147,7 +147,7 @@ function basis({ from_plan, total_ms }: LayerExportJson): string {
 
 function SaveDot({ shown, index }: { shown: LayerExportJson; index: number }) {
   const [error, setError] = useState<string>();
-  const run = currentRun.value?.name.replace(/^\.$/, "model");
+  const run = currentRun.value?.title;
   const name = [run, shown.engine?.split("/").pop(), "layers"].filter(Boolean).join(".");
   const saveLayers = () =>
     ask("layers_dot")

@@ -6,7 +6,7 @@ import type { SummaryJson } from "../data/generated";
 import { writeHash } from "../data/hash";
 import { VIEW_ELEMENT } from "../data/offline";
 import { download } from "../data/request";
-import { listing, runQuery } from "../data/runs";
+import { listing, runQuery, titleOf } from "../data/runs";
 
 const VIEW_KEYS = ["panel", "compare", "view", "color", "open", "selected", "export"];
 
@@ -31,9 +31,9 @@ function includedRuns(summary: SummaryJson): string[] {
 }
 
 export function reportContents(summary: SummaryJson): string {
-  const { name, predicted, change_label } = summary;
+  const { title, predicted, change_label } = summary;
   const prediction = predicted ? [`its prediction with ${change_label}`] : [];
-  return `Includes ${[name, ...prediction, ...includedRuns(summary)].join("; ")}`;
+  return `Includes ${[title, ...prediction, ...includedRuns(summary).map(titleOf)].join("; ")}`;
 }
 
 export async function report(summary: SummaryJson): Promise<Blob> {
@@ -63,7 +63,7 @@ export function ReportRuns({ summary }: { summary: SummaryJson }) {
               checked={included.includes(run)}
               onChange={(event) => tick(run, event.currentTarget.checked)}
             />
-            {run}
+            {titleOf(run)}
           </label>
         ))}
       </div>

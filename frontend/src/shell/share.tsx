@@ -22,7 +22,7 @@ interface Item {
 }
 
 function items(summary: SummaryJson): Item[] {
-  const name = (summary.name === "." ? "model" : summary.name) + (summary.predicted ? "-predicted" : "");
+  const name = summary.title + (summary.predicted ? "-predicted" : "");
   const saving = (extension: string, content: (summary: SummaryJson) => Blob | Promise<Blob>) => async () =>
     save(`${name}.${extension}`, await content(summary));
   const markdown = async () => new Blob([(await ask("markdown")).markdown]);

@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { Share } from "../components/bar";
 import { Icon } from "../components/icon";
-import { Spinner } from "../components/status";
+import { Breakable, Spinner } from "../components/status";
 import type { RunEntryJson, SummaryJson } from "../data/generated";
 import { chooseRun, currentRun, listing, runsOnScreen } from "../data/runs";
 import { groupBy, plural } from "../format";
@@ -27,13 +27,13 @@ function RunRow({ run, label, below }: { run: RunEntryJson; label: string; below
     <button
       type="button"
       class="run"
-      title={run.name}
+      title={run.title}
       data-run={run.name}
       aria-current={current}
       onClick={() => chooseRun(run.name)}
     >
       <span class="run-name">
-        {label}
+        <Breakable name={label} />
         {below && <small class="cut">/{below}</small>}
       </span>
       <RunFigure {...run} />
@@ -67,7 +67,7 @@ function RunList({ runs }: { runs: RunEntryJson[] }) {
       <RunRow
         key={run.name}
         run={run}
-        label={folder || run.name}
+        label={folder || run.title}
         below={folder && run.name.slice(folder.length + 1)}
       />
     );
@@ -86,7 +86,7 @@ function namesOnScreen(list: HTMLElement): string[] {
 export function Sidebar({ summary }: { summary: SummaryJson | undefined }) {
   const [filter, setFilter] = useState("");
   const { runs = [], notices = [], pending = false } = listing.value ?? {};
-  const shown = runs.filter((run) => run.name.toLowerCase().includes(filter.toLowerCase()));
+  const shown = runs.filter((run) => run.title.toLowerCase().includes(filter.toLowerCase()));
   const problems = notices.filter((notice) => notice.is_problem);
   const list = useRef<HTMLElement>(null);
   useEffect(() => {

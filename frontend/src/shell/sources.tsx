@@ -1,11 +1,11 @@
 // The run's signature and the files paired with it, each of which can be changed.
 import { Button, Select } from "../components/buttons";
 import { Icon } from "../components/icon";
-import { Callout, Section } from "../components/status";
+import { Breakable, Callout, Section } from "../components/status";
 import { go, reshape, runOptions, showRun } from "../data/address";
 import type { PairingJson, Role, RunKind, SummaryJson } from "../data/generated";
 import { NEEDS_SERVER, offline } from "../data/offline";
-import { listing } from "../data/runs";
+import { listing, titleOf } from "../data/runs";
 
 const ROLES: Record<Role, { label: string; noun: string }> = {
   original: { label: "Original", noun: "original" },
@@ -26,7 +26,9 @@ function FileMenu({ shown, title, ...menu }: MenuProps) {
     <div class="file-menu">
       <Select {...menu} title={offline ? NEEDS_SERVER : title} disabled={offline} />
       <span class="face" aria-hidden="true">
-        <span>{shown.split(/(?<=[/_.])/).flatMap((part, index) => [part, <wbr key={index} />])}</span>
+        <span>
+          <Breakable name={shown} />
+        </span>
         <Icon name="down" />
       </span>
     </div>
@@ -74,7 +76,10 @@ function Model({ name, role }: { name: string; role: Role }) {
       label="Model"
       shown="none found"
       value={AUTOMATIC}
-      options={[[AUTOMATIC, "none found"], ...models.map((model): [string, string] => [model, model])]}
+      options={[
+        [AUTOMATIC, "none found"],
+        ...models.map((model): [string, string] => [model, titleOf(model)]),
+      ]}
       title={`Show a model with this ${ROLES[role].noun}`}
       onChange={(model) => showRun(model, { [role]: name })}
     />

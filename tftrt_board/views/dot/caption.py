@@ -9,10 +9,9 @@ from tftrt_board.analysis.what_if.words import change_words
 from tftrt_board.views.summary import verdict
 
 
-def caption_lines(analysis: Analysis, path: str = "") -> List[str]:
-    """`path` names a run that is the whole of what was opened."""
+def caption_lines(analysis: Analysis) -> List[str]:
     run = analysis.run
-    lines = [run.name if run.name != "." else path or "The model", " · ".join(verdict(analysis))]
+    lines = [run.title, " · ".join(verdict(analysis))]
     if run.predicted:
         lines.append(f"Predicted with {change_words(analysis.change)}, not converted")
     if run.recording.preview:

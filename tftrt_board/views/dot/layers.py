@@ -29,10 +29,10 @@ def layers_dots(analysis: Analysis) -> LayersDotJson:
     return {"dots": [layers_dot(analysis, export) for export in describe_exports(analysis.run)]}
 
 
-def layers_dot(analysis: Analysis, export: DescribedExport, path: str = "") -> str:
+def layers_dot(analysis: Analysis, export: DescribedExport) -> str:
     graph, specs = layers_graph(export.source), layer_specs(export.source)
     notes = [*plan_notes(export), *(() if export.source.is_detailed else [_ORDER_NOTE])]
-    dot = Dot([*caption_lines(analysis, path), export_headline(export)], _LEGEND, notes)
+    dot = Dot([*caption_lines(analysis), export_headline(export)], _LEGEND, notes)
     ids: Dict[str, str] = {
         op_id: dot.node([graph.ops[op_id].name, "input"], shape="oval", fillcolor="white")
         for op_id in graph.inputs

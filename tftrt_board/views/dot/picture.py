@@ -28,17 +28,13 @@ class DotJson(TypedDict):
     dot: str
 
 
-def picture_dot(
-    analysis: Analysis, view: str, open_ids: Optional[Collection[str]] = None, path: str = ""
-) -> str:
+def picture_dot(analysis: Analysis, view: str, open_ids: Optional[Collection[str]] = None) -> str:
     """With no `open_ids`, the boxes are open that the tab opens at first."""
     if analysis.run.graph is None:
         raise InputError("this run has no graph to draw")
     if open_ids is None:
         open_ids = levels_view(analysis, view, [ROOT])[ROOT]["open_at_first"]
-    return _Picture(analysis, hierarchy_of(analysis, view), frozenset(open_ids)).text(
-        caption_lines(analysis, path)
-    )
+    return _Picture(analysis, hierarchy_of(analysis, view), frozenset(open_ids)).text(caption_lines(analysis))
 
 
 def unpack_open_boxes(hierarchy: Hierarchy, packed: str) -> List[str]:
