@@ -125,7 +125,7 @@ def test_files_of_flags_that_can_be_read_pass():
 def test_harmless_notices_pass(logdir):
     put(logdir / "weights.h5", b"\x89HDF" + bytes(100))
     put(logdir / "host.xplane.pb", b"\xff" * 100)
-    put(logdir / "data.bin", LFS_POINTER)
+    put(logdir / "data.tfrecord", LFS_POINTER)
     (logdir / "latest.log").symlink_to(logdir / "deleted.log")
     (logdir / "good/up").symlink_to(logdir)
     shutil.copytree(logdir / "good", logdir / "twin", symlinks=True)

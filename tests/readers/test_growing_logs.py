@@ -154,3 +154,16 @@ def test_a_file_that_was_replaced_or_cut_is_read_again(path, growth, is_renamed)
     found = visit(path, earlier)
     assert loaded(found) == loaded(visit(path)) != []
     assert found.sources[0].key != earlier.sources[0].key
+
+
+def test_a_checkpoint_at_each_epoch_does_not_make_reloads_dearer(path, bytes_read):
+    epoch = output(training_line, 5000) + "INFO:tensorflow:Assets written to: best/assets\n"
+    append(path, 100 * epoch + LSTM + 1000 * epoch)
+    catalog = Catalog({"": path.parent})
+    before = revisions(catalog)
+    for _ in range(2):
+        bytes_read.clear()
+        append(path, epoch)
+        assert revisions(catalog) == before
+    assert sum(bytes_read) < 700_000
+    assert loaded(visit(path)) == read_logs(path.read_bytes().decode(), "log")

@@ -25,7 +25,7 @@ COMMANDS = [
     "report --markdown",
     "report --json",
     "report --script",
-    "report --min-coverage 1",
+    "report --min-coverage 100",
     "what-if --dynamic-shape",
     "compare",
     "compare --json",

@@ -81,7 +81,8 @@ def _model(visit: Visit) -> Found:
 
 
 def _engine_plan(visit: Visit) -> Found:
-    return Found(notices=[Notice(visit.file.name, plan_notice(visit.file.path), is_problem=False)])
+    file = visit.file
+    return Found(notices=[Notice(file.name, plan_notice(file.path), is_problem=False, is_of_plan=True)])
 
 
 def _is_readable_plan(head: Head) -> bool:

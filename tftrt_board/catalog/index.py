@@ -21,8 +21,10 @@ from typing import (
 from tftrt_board.catalog.cache import Cache
 from tftrt_board.catalog.examine import Examined, examine, failure_notice
 from tftrt_board.catalog.file_kinds import Found, Visit, discover
+from tftrt_board.catalog.inventory import Inventory
 from tftrt_board.catalog.items import Item
-from tftrt_board.catalog.presence import Glance, glance_at, is_unreadable_plan, shows_tftrt
+from tftrt_board.catalog.known_file import KnownFile
+from tftrt_board.catalog.presence import Glance, glance_at
 from tftrt_board.catalog.sources import Source
 from tftrt_board.model.errors import Notice
 from tftrt_board.readers import assets
@@ -34,6 +36,8 @@ Lister = Callable[[], Iterable[Union[File, Notice]]]
 _FIRST_PASS_CHUNKS = 16
 # A name decides only which files are looked at first.
 _NAMED_LIKE_A_MODEL = re.compile(r"\.(pb|pbtxt|meta)$|tfevents")
+_CHECKPOINT = "variables/variables.index"
+_MISSING_GRAPH = "is missing or not yet written, though the SavedModel's variables are there"
 
 
 class Contents(NamedTuple):
@@ -61,29 +65,6 @@ class Contents(NamedTuple):
         return self._replace(examined={**self.examined, source: examined})
 
 
-class _KnownFile(NamedTuple):
-    visit: Visit
-    found: Found
-    examined: Mapping[Source, Examined] = {}
-    glance: Optional[Glance] = None
-
-    @property
-    def unread(self) -> List[Source]:
-        return [source for source in self.found.sources if source not in self.examined]
-
-    @property
-    def gist(self) -> List[object]:
-        """All that it adds to a listing, which for an unrelated file is nothing."""
-        read = [each for each in self.examined.values() if each.items or each.notices]
-        return [*self.found.notices, *read, *(source for source in self.unread if source.is_model)]
-
-    @property
-    def shows_tftrt(self) -> bool:
-        if self.glance is Glance.TFTRT or is_unreadable_plan(self.visit.file, self.found):
-            return True
-        return any(shows_tftrt(item) for each in self.examined.values() for item in each.items)
-
-
 class Index:
     """Only `refresh` writes, and one thread calls that. Other threads read through copies."""
 
@@ -91,11 +72,11 @@ class Index:
         self._list_files = list_files
         self._cache = cache
         self._on_tftrt = on_tftrt
-        self._files: Dict[str, _KnownFile] = {}
+        self._files: Dict[str, KnownFile] = {}
         # The few among them that need attention, so that the others cost nothing.
-        self._listed: Dict[str, _KnownFile] = {}
-        self._unread: Dict[str, _KnownFile] = {}
-        self._with_tftrt: Dict[str, _KnownFile] = {}
+        self._listed: Dict[str, KnownFile] = {}
+        self._unread: Dict[str, KnownFile] = {}
+        self._with_tftrt: Dict[str, KnownFile] = {}
         self._listing_notices: List[Notice] = []
         self._wanted: List[Source] = []  # the most wanted last
         self.version = 0  # rises with each change to the contents
@@ -117,6 +98,9 @@ class Index:
             {source: examined for known in files for source, examined in known.examined.items()},
             [*self._listing_notices, *(notice for known in files for notice in known.found.notices)],
         )
+
+    def inventory(self) -> Inventory:
+        return Inventory(list(self._files.copy().values()), self._listing_notices)
 
     def read_first(self, sources: Sequence[Source]) -> None:
         self._wanted = list(reversed(sources))
@@ -140,11 +124,11 @@ class Index:
     def _changes(self) -> List[Visit]:
         """Forgets the files that are gone, and gives those that are new or have changed."""
         listed = list(self._list_files())
-        notices = [entry for entry in listed if isinstance(entry, Notice)]
+        present, companions = _apart_from_companions([entry for entry in listed if isinstance(entry, File)])
+        notices = [*(entry for entry in listed if isinstance(entry, Notice)), *_missing_graphs(present)]
         if notices != self._listing_notices:
             self._listing_notices = notices
             self.version += 1
-        present, companions = _apart_from_companions([entry for entry in listed if isinstance(entry, File)])
         for name in self._files.keys() - present.keys():
             self._store(name, None)
         visits = []
@@ -159,7 +143,7 @@ class Index:
                 visits.append(Visit(file, its_companions, earlier_scan, _FIRST_PASS_CHUNKS))
         return visits
 
-    def _store(self, name: str, known: Optional[_KnownFile]) -> None:
+    def _store(self, name: str, known: Optional[KnownFile]) -> None:
         earlier, gist = self._listed.get(name), known.gist if known else []
         had_tftrt = self.has_tftrt
         for files, belongs in (
@@ -183,7 +167,7 @@ class Index:
         except Exception as error:
             found = Found(notices=[failure_notice(visit.file, error)])
         earlier = self._files.get(visit.file.name)
-        self._store(visit.file.name, _updated(earlier, visit, found) if earlier else _KnownFile(visit, found))
+        self._store(visit.file.name, earlier.updated(visit, found) if earlier else KnownFile(visit, found))
 
     def _read(self, reads_all: Callable[[], bool]) -> None:
         def is_settled() -> bool:
@@ -211,15 +195,6 @@ def _place_in_the_list(source: Source) -> Tuple[bool, List[str]]:
     return not source.is_model, source.name.split("/")
 
 
-def _updated(earlier: _KnownFile, visit: Visit, found: Found) -> _KnownFile:
-    """A file that grows keeps the sources that it had, and what was made of them."""
-    known = {source.key: source for source in earlier.found.sources}
-    sources = [known.get(source.key, source) for source in found.sources]
-    examined = {source: earlier.examined[source] for source in sources if source in earlier.examined}
-    glance = earlier.glance if sources == list(earlier.found.sources) else None
-    return _KnownFile(visit, found._replace(sources=sources), examined, glance)
-
-
 def _apart_from_companions(listed: Sequence[File]) -> Tuple[Dict[str, File], Dict[str, Tuple[File, ...]]]:
     """A SavedModel's assets and variables are parts of it, not files to identify. Both go by file name."""
     present = {file.name: file for file in listed}
@@ -234,3 +209,12 @@ def _apart_from_companions(listed: Sequence[File]) -> Tuple[Dict[str, File], Dic
         for file in companions[model]:
             present.pop(file.name, None)
     return present, companions
+
+
+def _missing_graphs(left_over: Iterable[str]) -> List[Notice]:
+    """A checkpoint that is named as a SavedModel's, and that no SavedModel has claimed."""
+    return [
+        Notice(name[: -len(_CHECKPOINT)] + assets.SAVED_MODEL_NAMES[0], _MISSING_GRAPH)
+        for name in left_over
+        if name.endswith(_CHECKPOINT) and f"/{name}".endswith(f"/{_CHECKPOINT}")
+    ]

@@ -7,7 +7,6 @@ import itertools
 from enum import Enum, auto
 from typing import BinaryIO, Iterable, Iterator, Sequence, Set
 
-from tftrt_board.analysis.engine_layers.trtexec import plan_notice
 from tftrt_board.catalog.file_kinds import Found
 from tftrt_board.catalog.items import Item, LogItem, ModelItem, ProfileItem
 from tftrt_board.model.graph import CALIBRATION_OP, ENGINE_OP
@@ -41,11 +40,6 @@ def shows_tftrt(item: Item) -> bool:
     if isinstance(item, ProfileItem):
         return any(op.type == ENGINE_OP for op in item.profile.ops.values())
     return True  # TensorRT's own
-
-
-def is_unreadable_plan(file: File, found: Found) -> bool:
-    """The one file of TensorRT's that gives only a notice."""
-    return any(notice.message == plan_notice(file.path) for notice in found.notices)
 
 
 def glance_at(file: File, found: Found) -> Glance:

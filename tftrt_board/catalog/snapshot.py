@@ -100,15 +100,15 @@ def take_snapshot(
 
 def _folded(notices: Sequence[Notice]) -> List[Notice]:
     """Each problem has a line of its own. Files that are fine, and get the same words, share one."""
-    paths_by_message: Dict[str, List[str]] = defaultdict(list)
-    for notice in notices:
+    alike: Dict[str, List[Notice]] = defaultdict(list)
+    for notice in dict.fromkeys(notices):
         if not notice.is_problem:
-            paths_by_message[notice.message].append(notice.path)
+            alike[notice.message].append(notice)
     folded = [notice for notice in notices if notice.is_problem]
-    for message, paths in paths_by_message.items():
-        first, *others = dict.fromkeys(paths)
+    for first, *rest in alike.values():
+        others = [notice.path for notice in rest]
         likewise = f". The same goes for {plural(len(others), 'other file')}: {listing(others, _MOST_NAMED)}"
-        folded.append(Notice(first, message + likewise if others else message, is_problem=False))
+        folded.append(first._replace(message=first.message + likewise) if others else first)
     return folded
 
 

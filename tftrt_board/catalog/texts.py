@@ -28,6 +28,7 @@ _MARKERS = {**_LOG_MARKERS, **_LAYER_MARKERS}
 _MARKERS_OF_USE = cues(converter_log.MARKERS_OF_USE, _NEAR)
 _CUES = {
     **cues(converter_log.WORDS_OF_MESSAGES, _NEAR),
+    **cues(converter_log.ROUTINE_WORDS, _NEAR._replace(is_routine=True)),
     **_MARKERS,
     **cues(converter_log.WORDS_OF_LONG_MESSAGES, _FAR),
     **cues(converter_log.REPORT_FILE_MARKERS, _EVERYTHING),

@@ -5,13 +5,16 @@ from __future__ import annotations
 import argparse
 import os
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tftrt_board.cli import export_dot
 from tftrt_board.cli.common import add_input_arguments, open_catalog, print_notices, required_runs
 from tftrt_board.cli.streams import to_stderr, to_stdout
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.limits import describe_bytes
+
+if TYPE_CHECKING:
+    from tftrt_board.catalog import Catalog, Listing
 
 
 def add_parser(subparsers: Any) -> None:
@@ -31,15 +34,9 @@ def add_parser(subparsers: Any) -> None:
     parser.set_defaults(run=run)
 
 
-def _page(args: argparse.Namespace) -> str:
+def _page(catalog: Catalog, listing: Listing) -> str:
     from tftrt_board.views.export import export_runs
 
-    if export_dot.has_dot_arguments(args):
-        raise InputError(
-            "the HTML file holds every run and view. These flags need an output that ends in .dot"
-        )
-    catalog = open_catalog(args)
-    listing = catalog.complete_listing()
     page, notices = export_runs(catalog, listing._replace(runs=required_runs(listing)))
     print_notices(notices)
     return page
@@ -50,8 +47,15 @@ def run(args: argparse.Namespace) -> int:
     from tftrt_board.recording import whole
 
     path = os.path.expanduser(args.output)
-    require_not_read([path], [args.path, *args.original, *args.log, *args.profile])
-    text = export_dot.dot_text(args) if Path(path).suffix.lower() in export_dot.SUFFIXES else _page(args)
+    is_dot = Path(path).suffix.lower() in export_dot.SUFFIXES
+    if not is_dot and export_dot.has_dot_arguments(args):
+        raise InputError(
+            "the HTML file holds every run and view. These flags need an output that ends in .dot"
+        )
+    catalog = open_catalog(args)
+    listing = catalog.complete_listing()
+    require_not_read([path], [args.path, *args.original, *args.log, *args.profile, *catalog.evidence_paths()])
+    text = export_dot.dot_text(args, catalog, listing) if is_dot else _page(catalog, listing)
     content = text.encode(errors="replace")
     whole.write_file(path, content)
     tell = to_stderr if whole.is_stdout(path) else to_stdout

@@ -13,6 +13,7 @@ from tftrt_board.model.errors import InputError
 
 if TYPE_CHECKING:
     from tftrt_board.analysis.analysis import Analysis
+    from tftrt_board.catalog import Catalog, Listing
 
 SUFFIXES = (".dot", ".gv")
 _MOST_NAMED = 10
@@ -47,23 +48,21 @@ def has_dot_arguments(args: argparse.Namespace) -> bool:
     )
 
 
-def dot_text(args: argparse.Namespace) -> str:
+def dot_text(args: argparse.Namespace, catalog: Catalog, found: Listing) -> str:
     from tftrt_board.views.dot.picture import picture_dot
 
     if args.engine_layers is not None and (args.view or args.opened or asked_change(args)):
         raise InputError("--engine-layers draws a built engine, so it takes no --view, --open or what-if")
-    analysis = _open_run(args)
+    analysis = _open_run(args, catalog, found)
     if args.engine_layers is not None:
         return _engine_layers(analysis, args.engine_layers)
     view = args.view or "segments"
     return picture_dot(analysis, view, _open_ids(analysis, view, args.opened))
 
 
-def _open_run(args: argparse.Namespace) -> Analysis:
+def _open_run(args: argparse.Namespace, catalog: Catalog, found: Listing) -> Analysis:
     from tftrt_board.catalog import Options
 
-    catalog = common.open_catalog(args)
-    found = catalog.complete_listing()
     names = [run.name for run in common.chosen_runs(common.required_runs(found), args.run_name)]
     common.print_notices(found.notices)
     if len(names) > 1:

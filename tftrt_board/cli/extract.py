@@ -62,7 +62,7 @@ def run(args: argparse.Namespace) -> int:
             written[name] += 1
             paths.append(path)
             commands.append(trtexec.trtexec_command(path, tensorrt, batch_size))
-        require_not_read(paths, _graph_files(args.model))
+        require_not_read(paths, _files_of(args.model))
     if not commands:
         raise InputError(
             f"{args.model} holds no built engine. TF-TRT saves engines only if converter.build() runs on a "
@@ -90,9 +90,9 @@ def _file_name(engine: str, taken: Set[str]) -> str:
     return name
 
 
-def _graph_files(model: str) -> List[str]:
+def _files_of(model: str) -> List[str]:
     """Not the whole of a SavedModel's folder, which may hold the engines that were extracted before."""
-    from tftrt_board.readers.assets import SAVED_MODEL_NAMES
+    from tftrt_board.readers.models import locate
 
-    is_folder = os.path.isdir(os.path.expanduser(model))
-    return [os.path.join(model, name) for name in SAVED_MODEL_NAMES] if is_folder else [model]
+    graph, companions = locate(model)
+    return [file.path for file in (graph, *companions)]

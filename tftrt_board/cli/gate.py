@@ -6,7 +6,6 @@ import argparse
 from typing import TYPE_CHECKING, Any, Iterator, List, Sequence
 
 from tftrt_board.cli import common
-from tftrt_board.model.errors import Notice
 from tftrt_board.model.run import FINDING_CODES, RunKind
 
 if TYPE_CHECKING:
@@ -69,28 +68,30 @@ class Gate:
     def __init__(self, args: argparse.Namespace) -> None:
         self._args = args
         self._misses: List[str] = []
-        self._has_checked = False
+        self._has_checked = self._has_conversion = False
 
     def inspect(self, analysis: Analysis, title: str) -> None:
         self._misses += [f"{title}: {miss}" for miss in self._misses_of(analysis)]
         self._has_checked |= analysis.kind is RunKind.MODEL or self._log_is_enough(analysis)
+        self._has_conversion |= (
+            _is_conversion(analysis) if analysis.run.graph else self._log_is_enough(analysis)
+        )
 
     def refuse(self, title: str) -> None:
         self._misses.append(f"{title}: was not read, so the thresholds are not met")
 
-    def misses(self, notices: Sequence[Notice]) -> List[str]:
-        """Once every run has been seen. `notices` are the catalog's."""
-        from tftrt_board.cli import unread
-
+    def misses(self, unread_paths: Sequence[str]) -> List[str]:
+        """Once every run has been seen."""
         args = self._args
-        paths = [*unread.flagged_paths(args), *unread.possible_models(args.path, notices, args.run_name)]
-        for path in dict.fromkeys(paths):
+        for path in unread_paths:
             self.refuse(path)
         if not self._has_checked:
             unknown = (
                 "the thresholds cannot be checked" if args.min_coverage is None else "coverage is unknown"
             )
             self._misses.append(f"{args.path}: {unknown}, since there is no model")
+        elif not (self._has_conversion or self._misses):  # an original has few engines, and few findings
+            self._misses.append(f"{args.path}: the thresholds are not met, since no model here is converted")
         return self._misses
 
     def _log_is_enough(self, analysis: Analysis) -> bool:
@@ -114,6 +115,11 @@ class Gate:
         if args.max_engines is not None and (engines := _engine_count(analysis)) > args.max_engines:
             yield f"{engines} engines are more than {args.max_engines}"
         yield from (f"{each.code}: {each.title}" for each in analysis.findings if each.code in args.fail_on)
+
+
+def _is_conversion(analysis: Analysis) -> bool:
+    """One that made no engine may be known only by its original."""
+    return analysis.run.is_converted or analysis.run.original is not None
 
 
 def _shortfall(coverage: float, least: float) -> str:

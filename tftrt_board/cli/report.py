@@ -75,7 +75,8 @@ def print_report(
     notices = list(listing.notices)
     runs: List[ReportedRunJson] = []
     blocks: List[Block] = []
-    for entry in common.chosen_runs(listing.runs, args.run_name):
+    chosen = common.chosen_runs(listing.runs, args.run_name)
+    for entry in chosen:
         title = entry.title
         try:
             analysis = catalog.open(entry.name, options)
@@ -98,7 +99,8 @@ def print_report(
     common.print_notices(notices)
     if not (runs or blocks or _has_raw_engine(notices)):
         return common.UNREADABLE
-    misses = thresholds.misses(listing.notices) if thresholds else []
+    only = None if args.run_name is None else [entry.name for entry in chosen]
+    misses = thresholds.misses(catalog.unread(only)) if thresholds else []
     to_stderr(*misses)
     return common.MISSED_THRESHOLD if misses else 0
 
@@ -106,7 +108,7 @@ def print_report(
 def _has_raw_engine(notices: List[Notice]) -> bool:
     """Its notice, which gives the trtexec command that exports its layers, is all the report that it gets."""
     has_problem = any(notice.is_problem for notice in notices)
-    return not has_problem and any("--loadEngine=" in notice.message for notice in notices)
+    return not has_problem and any(notice.is_of_plan for notice in notices)
 
 
 def _run_arguments(args: argparse.Namespace, name: str, run_count: int) -> List[str]:

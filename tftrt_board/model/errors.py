@@ -14,6 +14,7 @@ class Notice(NamedTuple):
     path: str
     message: str
     is_problem: bool = True  # False for a file that is fine, but needs a step before it can be shown
+    is_of_plan: bool = False  # a TensorRT plan whose layers cannot be read, for which this is the report
 
 
 def own_fault(error: Exception) -> str:

@@ -132,7 +132,7 @@ def _kind(stream: BinaryIO) -> Tuple[str, bool]:
 
 def model_kind(path: PathLike) -> Tuple[str, bool]:
     """Which message a model's file holds, and whether as text."""
-    with _locate(path)[0].open() as stream:
+    with locate(path)[0].open() as stream:
         return _kind(stream)
 
 
@@ -163,7 +163,8 @@ def reopen_as_binary(file: File) -> BinaryIO:
         return io.BytesIO(text_models.to_binary(text, kind))
 
 
-def _locate(path: PathLike) -> Tuple[File, List[File]]:
+def locate(path: PathLike) -> Tuple[File, List[File]]:
+    """The graph's file, and a SavedModel's assets and variables."""
     path = os.path.expanduser(os.fspath(path))
     if os.path.isdir(path):
         choices = [os.path.join(path, name) for name in assets.SAVED_MODEL_NAMES]
@@ -176,7 +177,7 @@ def _locate(path: PathLike) -> Tuple[File, List[File]]:
 def read_model(path: PathLike) -> StoredModel:
     """The model in a file or a SavedModel's folder."""
     try:
-        return read_model_file(*_locate(path))
+        return read_model_file(*locate(path))
     except (InputError, OSError) as error:
         raise InputError(f"{os.fspath(path)}: {error_text(error)}") from error
 
@@ -184,7 +185,7 @@ def read_model(path: PathLike) -> StoredModel:
 def engine_plans(path: PathLike) -> Iterator[Tuple[str, bytes]]:
     """(engine name, TensorRT plan) for each plan in a model. An engine can have several."""
     model = read_model(path)
-    file, companions = _locate(path)
+    file, companions = locate(path)
     yield from assets.asset_plans(companions)
     for engine in engine_nodes(model.graph_def):
         key = plan_attr(engine)

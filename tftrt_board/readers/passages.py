@@ -12,7 +12,7 @@ import itertools
 import re
 import string
 from dataclasses import dataclass, field, replace
-from typing import BinaryIO, Dict, Iterable, Iterator, List, Mapping, NamedTuple, Tuple
+from typing import BinaryIO, Dict, FrozenSet, Iterable, Iterator, List, Mapping, NamedTuple, Tuple
 
 from tftrt_board.readers.text import Piece, decode, with_newlines
 
@@ -20,6 +20,7 @@ CHUNK = 1 << 18
 _BLOCK = 512  # how closely a word is located
 _OPENING = 8 << 10  # is always a passage
 _LONGEST_WORD = 64
+_MOST_ROUTINE = 64  # passages in a row; each worker of a job may print its own
 _IGNORED = bytes(set(range(256)) - set(f'{string.ascii_letters}":(|'.encode()))
 # The stub of a line at a passage's edge could pass for the rest of a wrapped one. No cue is so near.
 _STUB = re.compile(r"[^\r\n\x08]{1,250}(?=[\r\n\x08])")
@@ -30,6 +31,7 @@ class Reach(NamedTuple):
 
     before: int
     after: int
+    is_routine: bool = False  # it tells something only soon after another word
 
 
 Cues = Mapping[bytes, Reach]
@@ -90,6 +92,7 @@ class Search:
     _passages: List[_Passage] = field(default_factory=lambda: [_Passage(0, _OPENING, _Place())])
     _bom: bytes = codecs.BOM_UTF8  # put before a part of the text, it has that decoded as the whole is
     _has_newline: bool = False
+    _routine: FrozenSet[int] = frozenset()  # the blocks with a routine cue since the last other one
 
     def copy(self) -> Search:
         return replace(self, last_seen=dict(self.last_seen), _passages=list(self._passages))
@@ -121,6 +124,8 @@ class Search:
         blocks = [chunk[at : at + _BLOCK].translate(None, _IGNORED) for at in range(0, len(chunk), _BLOCK)]
         place = self._place
         for block, reach in sorted(self._hits(blocks, wanted)):
+            if not self._admits(start + block * _BLOCK, reach):
+                continue
             place = place.after(chunk[place.offset - start : block * _BLOCK], self._bom)
             self._add(
                 _Passage(max(0, place.offset - reach.before), place.offset + _BLOCK + reach.after, place)
@@ -142,6 +147,14 @@ class Search:
                 block = bisect.bisect_left(starts, found + len(cue)) - 1
                 self.last_seen[cue] = self._place.offset + block * _BLOCK
                 yield block, reach
+
+    def _admits(self, offset: int, reach: Reach) -> bool:
+        """A line that training prints at each epoch must not make the excerpt grow for ever."""
+        if not reach.is_routine:
+            self._routine = frozenset()
+        elif len(self._routine) < _MOST_ROUTINE:
+            self._routine |= {offset}
+        return not reach.is_routine or offset in self._routine
 
     def _add(self, passage: _Passage) -> None:
         while self._passages and self._passages[-1].end >= passage.start:

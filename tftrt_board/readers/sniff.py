@@ -17,6 +17,12 @@ _SURELY_OURS = re.compile(r"(?i)(saved_model\.pb(txt)?|\.xplane\.pb|\.trace\.jso
 _BY_PRODUCT = re.compile(
     r"\.profile-empty$|plugins/profile/.*(?<!\.xplane)\.pb$|(fingerprint|keras_metadata)\.pb$"
 )
+_SIDECAR = re.compile(r"(?i)\.(crc|md5|sha\d*(sum)?|dvc|lock)$")  # named after the file beside it
+# A SavedModel or a MetaGraphDef lists its op types before its graph, so its start has no node.
+_OP_LIST = re.compile(
+    rb"(\x08\x01\x12%(size)b)?\n%(size)b\x12%(size)b\n%(size)b\n[\x02-\x40][A-Z]\w"
+    % {b"size": rb"[\x80-\xff]{0,4}[\x01-\x7f]"}
+)
 _NOT_TEXT = re.compile(r"[\x00-\x07\x0e-\x1a\x1c-\x1f\ufffd]")
 # tqdm's blocks may be in another encoding. A run counts as one.
 _PROGRESS_BAR = re.compile(r"\ufffd{4,}")
@@ -84,14 +90,21 @@ def _has_onnx_fields(stream: BinaryIO) -> bool:
 
 
 def refuse_if_damaged(head: Head) -> None:
-    """For a file that no reader recognised, though its name may say that one should have."""
+    """For a file that no reader recognised, though its name or its start may say that one should have."""
     file, stream, data = head
-    if not _NAMED_AS_OURS.search(file.name):
+    if file.size == len(data) and _OP_LIST.match(data):
+        _require_protobuf(stream)
+    if not _NAMED_AS_OURS.search(file.name) or _SIDECAR.search(file.name):
         return
     if not data:
         raise InputError("the file is empty; if it is still being written, it will show once complete")
     if head.is_named(".pb") and wire.whole(stream).size == file.size:
-        for _ in itertools.islice(wire.fields(stream, wire.whole(stream)), 1000):
-            pass  # another kind of protobuf is unrelated, but one that does not parse is damaged
+        _require_protobuf(stream)
     if is_surely_ours(file):
         raise InputError("the file is damaged or cut short: it does not start as such a file does")
+
+
+def _require_protobuf(stream: BinaryIO) -> None:
+    """Another kind of protobuf is unrelated, but one that does not parse is damaged."""
+    for _ in itertools.islice(wire.fields(stream, wire.whole(stream)), 1000):
+        pass

@@ -64,6 +64,8 @@ WORDS_OF_MESSAGES = (
     "before build(",
     "build() is not called",
 )
+# Of those, the ones that training prints at each checkpoint. Only the first after a conversion counts.
+ROUTINE_WORDS = ("Assets written",)
 WORDS_OF_LONG_MESSAGES = (
     "Traceback (most recent",
     "trt_convert",

@@ -1,0 +1,46 @@
+"""What has been found out about one file."""
+
+from __future__ import annotations
+
+from typing import List, Mapping, NamedTuple, Optional
+
+from tftrt_board.catalog.examine import Examined
+from tftrt_board.catalog.file_kinds import Found, Visit
+from tftrt_board.catalog.presence import Glance, shows_tftrt
+from tftrt_board.catalog.sources import Source
+
+
+class KnownFile(NamedTuple):
+    visit: Visit
+    found: Found
+    examined: Mapping[Source, Examined] = {}
+    glance: Optional[Glance] = None
+
+    @property
+    def unread(self) -> List[Source]:
+        return [source for source in self.found.sources if source not in self.examined]
+
+    @property
+    def has_problem(self) -> bool:
+        of_sources = (notice for each in self.examined.values() for notice in each.notices)
+        return any(notice.is_problem for notice in (*self.found.notices, *of_sources))
+
+    @property
+    def gist(self) -> List[object]:
+        """All that it adds to a listing, which for an unrelated file is nothing."""
+        read = [each for each in self.examined.values() if each.items or each.notices]
+        return [*self.found.notices, *read, *(source for source in self.unread if source.is_model)]
+
+    @property
+    def shows_tftrt(self) -> bool:
+        if self.glance is Glance.TFTRT or any(notice.is_of_plan for notice in self.found.notices):
+            return True
+        return any(shows_tftrt(item) for each in self.examined.values() for item in each.items)
+
+    def updated(self, visit: Visit, found: Found) -> KnownFile:
+        """A file that grows keeps the sources that it had, and what was made of them."""
+        known = {source.key: source for source in self.found.sources}
+        sources = [known.get(source.key, source) for source in found.sources]
+        examined = {source: self.examined[source] for source in sources if source in self.examined}
+        glance = self.glance if sources == list(self.found.sources) else None
+        return KnownFile(visit, found._replace(sources=sources), examined, glance)

@@ -1,0 +1,29 @@
+"""What the catalog tells of a logdir."""
+
+from __future__ import annotations
+
+from typing import Dict, List, NamedTuple, Optional
+
+from tftrt_board.analysis.counts import Counts
+from tftrt_board.model.errors import InputError, Notice
+from tftrt_board.model.run import Role, RunKind
+
+
+class RunEntry(NamedTuple):
+    name: str
+    title: str  # what is shown for the name
+    kind: RunKind  # a recorded conversion that failed is listed as a model
+    counts: Optional[Counts]  # None without a graph, and until the graph has been read
+    revision: str  # changes when any of the run's files does; empty until the graph has been read
+
+
+class Listing(NamedTuple):
+    runs: List[RunEntry]
+    notices: List[Notice]
+    pending: bool  # files are still being read, so ask again
+    sources: Dict[Role, List[str]]  # what a run can be paired with
+
+    def required_runs(self) -> List[RunEntry]:
+        if not self.runs:
+            raise InputError("\n".join(f"{notice.path}: {notice.message}" for notice in self.notices))
+        return self.runs

@@ -1,0 +1,35 @@
+"""Lists the files under the paths that a catalog was given."""
+
+from __future__ import annotations
+
+import os
+from typing import Iterator, Mapping, Optional, Sequence, Union
+
+from tftrt_board.catalog.index import Lister
+from tftrt_board.model.errors import Notice
+from tftrt_board.readers import assets, files, remote
+from tftrt_board.readers.files import File
+
+_Entries = Iterator[Union[File, Notice]]
+
+
+def list_roots(roots: Mapping[str, str], fallback: Optional[Lister]) -> _Entries:
+    """`roots` are by the prefix of their files' names."""
+    is_unlisted = False
+    for prefix, path in roots.items():
+        for entry in _walk(path, prefix):
+            is_unlisted |= isinstance(entry, Notice) and remote.is_remote(path)
+            yield entry
+    if is_unlisted and fallback:
+        yield from fallback()
+
+
+def list_given(paths: Sequence[str]) -> _Entries:
+    """A flag's files are named as the user typed them."""
+    for path in paths:
+        yield from _walk(path, path.rstrip("/") if files.is_folder(path) else os.path.dirname(path))
+
+
+def _walk(path: str, prefix: str) -> _Entries:
+    yield from files.walk(path, prefix)
+    yield from assets.companions_of(path, prefix)
