@@ -9,7 +9,7 @@ from werkzeug.datastructures import MultiDict
 from tests import edits
 from tests.corpus import ROOT, converted, corpus
 from tftrt_board.analysis.wording import shared_length
-from tftrt_board.catalog import Catalog, catalog, loaders, pairing
+from tftrt_board.catalog import Catalog, catalog, loaders, opener, pairing
 from tftrt_board.catalog.items import LogItem
 from tftrt_board.catalog.nearest import Candidates, Fits
 from tftrt_board.catalog.sources import Source
@@ -29,7 +29,7 @@ def calls(monkeypatch):
         monkeypatch.setattr(module, name, lambda *args: counted.update([name]) or real(*args))
 
     count(loaders, "flatten")
-    count(catalog, "assemble")
+    count(opener, "assemble")
     count(catalog, "take_snapshot")
     count(pairing, "original_fit")
     count(pairing, "log_fit")

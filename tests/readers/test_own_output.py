@@ -9,6 +9,7 @@ from tests.command import report, run
 from tests.corpus import CASES, corpus
 from tests.readers.kept_logs import read_file, real_log
 from tests.readers.test_wrapped_logs import facts_of, wrapped
+from tftrt_board.model.run import FINDING_CODES
 
 RUNS = [
     "tf2.13-lstm",
@@ -25,7 +26,7 @@ COMMANDS = [
     "report --markdown",
     "report --json",
     "report --script",
-    "report --min-coverage 100",
+    f"report --min-coverage 100 --fail-on {','.join(FINDING_CODES)}",
     "what-if --dynamic-shape",
     "compare",
     "compare --json",
@@ -41,7 +42,7 @@ def path(tmp_path):
 def test_what_a_command_prints(path, case):
     for command in COMMANDS:
         _, out, err = run(*command.split(), corpus(case))
-        forms = [out, err + out, out + err, out.encode("utf-16"), wrapped(out, "forum", 80)]
+        forms = [out, err, err + out, out + err, out.encode("utf-16"), wrapped(out, "forum", 80)]
         if "--json" in command and out:
             forms += [json.dumps(json.loads(out), indent=2), json.dumps(json.loads(out), separators=",:")]
         for form in forms:

@@ -72,10 +72,9 @@ class Gate:
 
     def inspect(self, analysis: Analysis, title: str) -> None:
         self._misses += [f"{title}: {miss}" for miss in self._misses_of(analysis)]
-        self._has_checked |= analysis.kind is RunKind.MODEL or self._log_is_enough(analysis)
-        self._has_conversion |= (
-            _is_conversion(analysis) if analysis.run.graph else self._log_is_enough(analysis)
-        )
+        is_model, log_is_enough = analysis.kind is RunKind.MODEL, self._log_is_enough(analysis)
+        self._has_checked |= is_model or log_is_enough
+        self._has_conversion |= _is_conversion(analysis) if is_model else log_is_enough
 
     def refuse(self, title: str) -> None:
         self._misses.append(f"{title}: was not read, so the thresholds are not met")

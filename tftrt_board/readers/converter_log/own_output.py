@@ -23,6 +23,8 @@ _OUR_WORDS = (
     "Coverage  Switches",
     "Engines  Ops in TensorRT",
     "tftrt-board: ",
+    # A gate's line, which quotes the error.
+    ": the conversion failed: ",
     # JSON.
     '"notices": [',
     '"notices":[',
