@@ -30,7 +30,7 @@ def test_a_run_at_the_root_goes_by_its_folders_name(page):
     with tensorboard("--logdir", ROOT / "demo_logs" / "detector") as url:
         tab = Tab.alone(page, url, run=".")
         expect(tab.root.locator(".run-name")).to_have_text("detector")
-        assert tab.export("Markdown").startswith(b"# TF-TRT report: detector")
+        assert tab.export("Markdown").startswith(b"## TF-TRT report: detector")
 
 
 def test_another_models_original_gets_a_warning(open_tab):

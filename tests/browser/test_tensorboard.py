@@ -144,7 +144,8 @@ def test_a_training_logdir_has_no_active_tab_but_can_still_be_looked_at(page, tm
 
 def test_the_tab_says_which_unread_runs_are_in_view(page, server):
     """The pending answer is made up."""
-    runs = [{"name": f"run{n:03}", "kind": "model", "counts": None, "revision": ""} for n in range(200)]
+    names = [f"run{number:03}" for number in range(200)]
+    runs = [{"name": name, "title": name, "kind": "model", "counts": None, "revision": ""} for name in names]
     pending = {"runs": runs, "first": None, "pending": True, "notices": [], "sources": {}}
     page.route(re.compile(r"/tftrt/runs\?"), lambda route: route.fulfill(json=pending))
     with page.expect_request(re.compile(r"/runs\?in_view=run000&in_view=run001(?!.*run199)")):

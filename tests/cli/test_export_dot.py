@@ -59,7 +59,7 @@ def test_names_stay_text(dot, tmp_path):
     for flags in (["--engine-layers"], ["--open", "all"]):
         text = dot(tmp_path / "logs", *flags)
         drawing = Drawing(text)
-        assert {lines[-1] for lines in drawing.nodes} >= {*AWKWARD, "two lines"}
+        assert {lines[-1] for lines in drawing.nodes} >= {*AWKWARD, r"two\nlines"}
         assert len(drawing.edges) == len(names) and folder.name in drawing.caption
         # Netron ends a string at any quote, and passes over what a subgraph holds.
         assert b'\\"' not in text.replace(b"\\\\", b"") and b'" -> "' not in text.partition(b"subgraph")[2]

@@ -21,7 +21,7 @@ def logdir(tmp_path, monkeypatch):
     "arguments, line",
     [
         (["report", ".", "--run", "best-so-far"], "best-so-far"),
-        (["report", ".", "--run", ".", "--markdown"], "# best-so-far"),
+        (["report", ".", "--run", ".", "--markdown"], "## best-so-far"),
         (["compare", "."], "best-so-far is the better of 2 runs"),
     ],
 )
