@@ -2,7 +2,8 @@ import "./theme.css";
 import "./components/components.css";
 import { render as mount } from "preact";
 import { address, amend, followLinks } from "./data/address";
-import { followTheme, onReload } from "./data/host";
+import { forgetLeftOut } from "./data/entries";
+import { followTheme, host, onReload } from "./data/host";
 import { firstAddress, offline, unpack } from "./data/offline";
 import { followFailures, refreshRuns } from "./data/runs";
 import { startWorker } from "./graph/arrange";
@@ -18,6 +19,7 @@ export function render(): void {
   document.head.appendChild(document.createElement("style")).textContent = STYLES;
   followTheme();
   followLinks();
+  host.addEventListener("hashchange", forgetLeftOut); // it was about the last link
   followFailures();
   keepFocus();
   onReload(refreshRuns);

@@ -186,3 +186,8 @@ def test_machinery_that_is_wired_at_random_loses_no_op(seed):
     for view in VIEWS:
         assert sum(box["ops"] for box in every_level(analysis, view)["root"]["boxes"]) == ops
         assert sorted(node[0] for node in contents_view(analysis, view)["nodes"]) == sorted(names)
+
+
+def test_a_block_names_only_the_types_that_fit_on_it():
+    root = levels_view(load_run(corpus("tf1.15-ssd/trt_graph.pb")), "segments", ["root"])["root"]
+    assert "TensorArraySizeV3, Range, …" in [box["detail"] for box in root["boxes"]]

@@ -12,7 +12,7 @@ from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import ENGINE_OP
 from tftrt_board.model.memo import memoized
-from tftrt_board.views.graph.box import Box, Placement, engine_box_id, op_box_id, op_placement
+from tftrt_board.views.graph.box import Box, LoopControl, Placement, engine_box_id, op_box_id, op_placement
 from tftrt_board.views.graph.hierarchy import hierarchy_of
 from tftrt_board.views.graph.labels import Labels
 from tftrt_board.views.names import computing_ops, names_of
@@ -100,7 +100,7 @@ def _groups(analysis: Analysis, view: str) -> List[HitJson]:
     engines = {hit["id"] for hit in _engines(analysis)}
     names, hits = names_of(analysis), []
     for box, lines in _titled(analysis, view).items():
-        if box.op is None and box.id not in engines:
+        if (box.op is None or isinstance(box, LoopControl)) and box.id not in engines:
             hit = _hit(box.id, box.name, "", box.placement, names.short(box.name), lines)
             hit["node"] = box.start
             hits.append(hit)

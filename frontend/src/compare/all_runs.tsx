@@ -24,11 +24,10 @@ const SETTING_TITLES: Record<string, string> = {
   tensorflow: "TF",
 };
 
-/** With the files and shapes that were chosen for the run, unless those no longer fit. */
+/** With the files and shapes that were chosen for the run. */
 function briefOf(run: string): Promise<BriefJson> {
   const query = { run, ...choices.peek().get(run) };
-  const ask = () => request("brief", query).catch(() => request("brief", { run }));
-  return cached(routeUrl("brief", query) + revisionOf(run), ask);
+  return cached(routeUrl("brief", query) + revisionOf(run), () => request("brief", query));
 }
 
 /** One request at a time, so that the server stays free for the rest of the page. */

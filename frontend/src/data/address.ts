@@ -94,9 +94,16 @@ export const choices = computed(() => {
 });
 
 /** The choices for some runs, as the address and the routes take them. */
-export function chosenFor(isWanted: (run: string) => boolean): string | undefined {
-  const made = [...choices.value].filter(([run, keys]) => isWanted(run) && Object.keys(keys).length > 0);
+export function chosenFor(isWanted: (run: string) => boolean, all = choices.value): string | undefined {
+  const made = [...all].filter(([run, keys]) => isWanted(run) && Object.keys(keys).length > 0);
   return made.length ? JSON.stringify(Object.fromEntries(made)) : undefined;
+}
+
+/** Takes some choices from a run that is not on show. */
+export function forgetChoices(run: string, keys: string[]): void {
+  const all = new Map(choices.peek());
+  all.set(run, defined({ ...all.get(run), ...without(keys) }));
+  amend({ chosen: chosenFor((other) => other !== askedRun.peek(), all) });
 }
 
 export function showRun(run: string, changes: Params = {}): void {

@@ -1,12 +1,12 @@
 // Options that the server refuses, from a field or a link, kept from spoiling the rest of the page.
 import { computed, signal } from "@preact/signals";
-import { useRef, useState } from "preact/hooks";
-import { amend, type Params, without } from "./address";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { amend, choices, chosenFor, forgetChoices, type Params, without } from "./address";
 import { ask } from "./api";
 import { Refusal } from "./errors";
 import type { SummaryJson } from "./generated";
 import { request } from "./request";
-import { refreshRuns, runQuery } from "./runs";
+import { listing, logdirRevision, refreshRuns, runQuery } from "./runs";
 
 export interface Entry {
   /** Why the last entry was not applied. */
@@ -40,15 +40,21 @@ export function useEntry(apply: (options: Params) => void): Entry {
 interface LeftOut {
   key: string;
   cause: string;
+  /** Unless it is the run on show. */
+  run?: string;
 }
 
 const repair = signal<{ query: object; leftOut: LeftOut[] } | null>(null);
 
-/** The options that were taken out of the address, until the viewer changes the run or its options. */
+/** The options that were taken out of the address, until the viewer changes the run, its options or the link. */
 export const leftOut = computed(() => (repair.value?.query === runQuery.value ? repair.value.leftOut : []));
 
 export function forgetLeftOut(): void {
   repair.value = null;
+}
+
+function noteLeftOut(more: LeftOut[]): void {
+  repair.value = { query: runQuery.peek(), leftOut: [...leftOut.peek(), ...more] };
 }
 
 /** Adds the options one by one, since an input shape depends on the signature before it. */
@@ -79,8 +85,35 @@ export async function summaryWithoutRefused(): Promise<SummaryJson> {
     const refused = await refusedOptions(query);
     if (refused.length && runQuery.peek() === query) {
       amend(without(refused.map(({ key }) => key)));
-      repair.value = { query: runQuery.peek(), leftOut: refused };
+      noteLeftOut(refused);
     }
     return ask("summary");
   }
+}
+
+async function leaveOutRefused(run: string, chosen: Params): Promise<void> {
+  const query = { run, ...chosen };
+  // A run that fails even without its choices says why when it is opened.
+  const refused = await request("summary", query)
+    .then(
+      () => [],
+      () => refusedOptions(query),
+    )
+    .catch(() => []);
+  const stillChosen = refused.filter(({ key }) => choices.peek().get(run)?.[key] === chosen[key]);
+  if (!stillChosen.length || run === runQuery.peek().run) return;
+  forgetChoices(
+    run,
+    stillChosen.map(({ key }) => key),
+  );
+  noteLeftOut(stillChosen.map((each) => ({ ...each, run })));
+}
+
+/** Compare and the report use other runs' choices, so those that the server refuses are left out too. */
+export function useCheckedChoices(): void {
+  const isOther = (run: string) => run !== runQuery.value.run;
+  const chosen = listing.value?.pending ? undefined : chosenFor(isOther);
+  useEffect(() => {
+    for (const [run, keys] of Object.entries<Params>(JSON.parse(chosen ?? "{}"))) leaveOutRefused(run, keys);
+  }, [chosen, logdirRevision.value]);
 }

@@ -2,6 +2,7 @@
 import { signal } from "@preact/signals";
 import { go } from "../data/address";
 import type { BoxJson, ContentsJson, ViewName } from "../data/generated";
+import { runQuery } from "../data/runs";
 import { isNewerThanLinks, ROOT } from "./ids";
 import { contentsOf, levelsOf, type Picture } from "./levels";
 import { askedOpen, selected, setOpen, view } from "./state";
@@ -29,14 +30,22 @@ export function setView(next: ViewName): void {
   if (next !== view.peek()) go({ view: next === "layers" ? next : undefined, open: undefined });
 }
 
+/** Tells later whether the same run and view are still on show, since levels can be slow to come. */
+function samePicture(): () => boolean {
+  const [query, shownView] = [runQuery.peek(), view.peek()];
+  return () => runQuery.peek() === query && view.peek() === shownView;
+}
+
 async function openDownTo(
   id: string,
   descend: (box: BoxJson, open: string[]) => boolean,
   node?: number,
 ): Promise<BoxJson | undefined> {
+  const isStillShown = samePicture();
   const [levels, contents] = await Promise.all([levelsOf(view.peek()), contentsOf(view.peek())]);
   const { open } = await levels.picture(askedOpen.peek());
   const path = await levels.pathTo(node ?? nodeOf(id, contents), (box) => descend(box, open));
+  if (!isStillShown()) return undefined;
   const target = path.pop();
   setOpen([...open, ...path.map((box) => box.id)]);
   destination.value = target?.id ?? id;
@@ -64,7 +73,9 @@ async function newlyAround({ levels, open, drawn }: Picture): Promise<string[]> 
 
 /** Shows what a link names. */
 export async function showLinked(picture: Picture): Promise<void> {
+  const isStillShown = samePicture();
   const around = await newlyAround(picture);
+  if (!isStillShown()) return;
   if (around.length) setOpen([...picture.open, ...around]);
   await showSelected(await picture.levels.picture(askedOpen.peek()));
 }
@@ -101,7 +112,7 @@ export function showScope(id: string, opInside: string): void {
 export async function showNear(op: string): Promise<void> {
   go({ panel: undefined });
   const box = await openDownTo(opId(op), ({ id, kind }, open) => kind === "section" || open.includes(id));
-  go({ selected: box?.id });
+  if (box) go({ selected: box.id });
 }
 
 export function showOp(id: string): void {

@@ -59,7 +59,7 @@ export function ExportFacts({ summary }: { summary: ExportSummaryJson }) {
   const of = summary.total_ms ? "of the time" : "of the layers";
   const file = (path: string) => <span title={path}>{path.split("/").pop()}</span>;
   const facts: [string, ComponentChildren][] = [
-    ["Fused", `${plural(summary.fused_count, "layer")}, each from several`],
+    ["Fused", summary.fused_count ? `${plural(summary.fused_count, "layer")}, each from several` : "none"],
     ["Reformatting", `${plural(summary.reformat_count, "layer")}, ${percent(reformat_share, 1)} ${of}`],
     [
       "Tensor Cores",

@@ -4,7 +4,7 @@ import { Button } from "../components/buttons";
 import { Callout, Spinner } from "../components/status";
 import { address, amend } from "../data/address";
 import { useAnswer } from "../data/api";
-import { forgetLeftOut, leftOut, summaryWithoutRefused } from "../data/entries";
+import { forgetLeftOut, leftOut, summaryWithoutRefused, useCheckedChoices } from "../data/entries";
 import type { ListingJson } from "../data/generated";
 import { routeUrl } from "../data/request";
 import {
@@ -15,6 +15,7 @@ import {
   refreshRuns,
   runQuery,
   runRevision,
+  titleOf,
 } from "../data/runs";
 import { highlight } from "../graph/navigate";
 import { EmptyState } from "./empty";
@@ -41,13 +42,15 @@ function KeepLooking() {
 }
 
 function LeftOut() {
+  useCheckedChoices();
   if (!leftOut.value.length) return null;
   return (
     <div class="left-out">
       <Callout severity="warning">
-        {leftOut.value.map(({ key, cause }) => (
-          <p key={key}>
-            The run is shown without the link's <code>{key}</code>: {cause}
+        {leftOut.value.map(({ key, cause, run }) => (
+          <p key={[key, run].join()}>
+            {run ? `${titleOf(run)} is now used without its chosen` : "The run is shown without the link's"}{" "}
+            <code>{key}</code>: {cause}
           </p>
         ))}
       </Callout>

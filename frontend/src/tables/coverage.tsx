@@ -43,7 +43,7 @@ const COLUMNS: Column<ScopeRowJson>[] = [
   shareColumn("FLOPs in TensorRT", (row) => [row.flops_in_engines, row.unknown_ops ? 0 : row.flops]),
 ];
 
-const HOW_TO_GIVE = "Give every dimension as a number, such as 8, 224, 224, 3.";
+const HOW_TO_GIVE = "Give every dimension as a number, whole and positive, such as 8, 224, 224, 3.";
 
 function shapesIn(form: HTMLFormElement): string | undefined {
   const given = [...new FormData(form)]
@@ -73,7 +73,7 @@ function ShapeForm({ inputs }: WorkJson) {
             name={id}
             defaultValue={given ?? ""}
             size={16}
-            pattern="[\[\(]?\s*\d+(\s*[,x× ]\s*\d+)*,?\s*[\]\)]?"
+            pattern="[\[\(]?\s*0*[1-9]\d*(\s*[,x× ]\s*0*[1-9]\d*)*,?\s*[\]\)]?"
             placeholder={/\[(.+)\]/.exec(spec)?.[1].replaceAll(",", ", ")}
             title={HOW_TO_GIVE}
             aria-invalid={problem !== undefined}

@@ -16,11 +16,15 @@ from tftrt_board.views.graph.loops import trips_of
 from tftrt_board.views.names import authored, computing_ops, engine_number, names_of
 
 _TYPES_NAMED = 3
+_TYPES_LENGTH = 42  # a longer line is cut in the middle, which would join two types' names
 
 
 def commonest_types(nodes: Sequence[Op]) -> str:
     types = [name for name, _ in Counter(op.type for op in computing_ops(nodes) or nodes).most_common()]
-    return ", ".join(types[:_TYPES_NAMED]) + (", …" if len(types) > _TYPES_NAMED else "")
+    named = types[:_TYPES_NAMED]
+    while len(named) > 1 and len(", ".join(named)) > _TYPES_LENGTH:
+        named.pop()
+    return ", ".join(named) + (", …" if len(types) > len(named) else "")
 
 
 class Labels:
