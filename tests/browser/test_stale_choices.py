@@ -1,6 +1,7 @@
 """What was chosen or asked for earlier does not spoil what is on show now."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -50,14 +51,14 @@ def test_the_message_about_a_link_goes_with_the_next_link(open_tab):
 
 
 def test_a_slow_way_to_an_op_ends_when_another_run_is_chosen(page, open_tab):
-    held = []
-    page.route("**/contents?run=bert*", lambda route: held.append(route))
-    with page.expect_request("**/contents?run=bert*"):
+    held, contents = [], re.compile(r"/contents\?.*run=bert")
+    page.route(contents, lambda route: held.append(route))
+    with page.expect_request(contents):
         tab = open_tab(BERT, panel="native")
         tab.rows.first.click()
     tab.choose_run("dynamic/converted")
     expect(tab.verdict).to_contain_text("84%")
-    with page.expect_response("**/contents?run=bert*"):
+    with page.expect_response(contents):
         held[0].continue_()
     page.wait_for_timeout(1000)  # nothing should happen, so there is nothing else to wait for
     assert "p.tftrt.open" not in page.url
