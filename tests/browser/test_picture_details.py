@@ -3,6 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.test_sharing import caption
+
 pytestmark = pytest.mark.browser
 
 RETINANET = "retinanet/converted"
@@ -32,3 +34,9 @@ def test_a_dimension_of_zero_is_refused_in_the_fields_own_words(open_tab):
     field.fill("1,0,512,3")
     field.press("Enter")
     expect(tab.root.locator("form").get_by_role("alert")).to_contain_text("such as 8, 224, 224, 3")
+
+
+def test_a_previews_picture_says_so(open_tab):
+    tab = open_tab("measured")
+    expect(tab.engines.first).to_be_visible()
+    assert "A preview, converted without a GPU" in caption(tab)

@@ -22,7 +22,8 @@ function wrapped(text: string, font: string, room: number): Line[] {
   return lines.map((line) => ({ text: line, font }));
 }
 
-function statements({ title, headline, facts, predicted, change_label, note, pairings }: SummaryJson) {
+function statements(summary: SummaryJson) {
+  const { title, headline, facts, predicted, change_label, preview, note, pairings } = summary;
   const verdict = [headline, ...facts].join(" · ");
   const misfits = pairings
     .filter(({ doubt }) => doubt)
@@ -30,6 +31,7 @@ function statements({ title, headline, facts, predicted, change_label, note, pai
   return [
     predicted ? `${title}: predicted with ${change_label}, not converted` : title,
     predicted ? `Predicted: ${verdict}` : verdict,
+    ...(preview ? ["A preview, converted without a GPU"] : []),
     ...(note ? [note] : []),
     ...misfits,
   ];
