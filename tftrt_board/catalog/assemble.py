@@ -22,7 +22,7 @@ from tftrt_board.catalog.loaders import LoadedModel
 from tftrt_board.catalog.pairing import RunParts
 from tftrt_board.model.engine_layers import EngineExport, PlanOrigin, StoredPlans
 from tftrt_board.model.errors import InputError
-from tftrt_board.model.graph import UNKNOWN_DIM, Dims, Graph
+from tftrt_board.model.graph import UNKNOWN_DIM, Dims, Graph, TensorSpec
 from tftrt_board.model.log import ConversionLog, Sign
 from tftrt_board.model.run import Pairing, Recording, Role, Run
 from tftrt_board.readers.converter_log import read_logs
@@ -143,7 +143,7 @@ def _by_input(shapes: Mapping[str, Dims], graph: Optional[Graph]) -> Dict[str, D
         declared = getattr(graph.ops[op_id].attrs.get("shape"), "shape", None)
         if declared and not _can_be(declared, shape):
             raise InputError(
-                f"the shape {list(shape)} does not fit the input {op_id}, which is {list(declared)}"
+                f"the shape {list(shape)} does not fit the input {op_id}, which is {TensorSpec(None, declared)}"
             )
         resolved[op_id] = shape
     return resolved
