@@ -2,11 +2,8 @@
 
 import gc
 import os
-import resource
 import shutil
 import statistics
-import subprocess
-import sys
 import time
 from pathlib import Path
 from typing import Any, Callable, Iterator, List
@@ -14,6 +11,7 @@ from typing import Any, Callable, Iterator, List
 from werkzeug.datastructures import MultiDict
 
 from benchmarks.speed import inputs
+from benchmarks.speed.cpu import command_cpu_seconds
 from tftrt_board.catalog import Catalog
 from tftrt_board.views.api import best_route, runs_route
 from tftrt_board.views.request import Request
@@ -93,15 +91,9 @@ def _unrelated_files(work: Path) -> str:
     )
 
 
-def _report_cpu(logdir: Path) -> float:
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    command = [sys.executable, "-m", "tftrt_board.cli.main", "report", str(logdir), "--json"]
-    subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-
-
 def _report_growth(case: Path, kind: str, work: Path) -> str:
-    few, many = (_report_cpu(_copies(case, count, work)) for count in (200, 2000))
+    logdirs = [_copies(case, count, work) for count in (200, 2000)]
+    few, many = (command_cpu_seconds("report", logdir, "--json", tries=1) for logdir in logdirs)
     return f"report on {kind}: 200 runs {few:.1f} s, 2,000 runs {many:.1f} s; {many / few:.1f} times as long"
 
 

@@ -1,12 +1,10 @@
 """How the time of an export grows with the boxes of one level, on made-up graphs."""
 
-import time
 from pathlib import Path
 from typing import Any, Callable, Dict, Iterator, List, Tuple
 
+from benchmarks.speed.cpu import command_cpu_seconds
 from tests import made_up_graphs as made_up
-from tftrt_board.catalog import Catalog
-from tftrt_board.views.export import export_runs
 
 _SMALL, _LARGE = 1000, 10_000
 
@@ -43,17 +41,8 @@ _SHAPES: Dict[str, Callable[[int], Any]] = {
 }
 
 
-def _cpu_seconds(graph: Any, path: Path) -> float:
-    catalog = Catalog({"": made_up.write(path, graph)})
-    start = time.process_time()
-    export_runs(catalog, catalog.complete_listing())
-    return time.process_time() - start
-
-
 def measure(corpus: Path, work: Path) -> Iterator[str]:
     for shape, build in _SHAPES.items():
-        small, large = (
-            min(_cpu_seconds(build(count), work / "export" / "graph.pb") for _ in range(tries))
-            for count, tries in ((_SMALL, 3), (_LARGE, 1))
-        )
+        paths = [made_up.write(work / "export" / f"{count}.pb", build(count)) for count in (_SMALL, _LARGE)]
+        small, large = (command_cpu_seconds("export", path, "-o", work / "export.html") for path in paths)
         yield f"export of {shape}: {small:.2f} and {large:.2f} CPU seconds; {large / small:.1f} times"
