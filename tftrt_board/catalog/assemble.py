@@ -142,9 +142,8 @@ def _by_input(shapes: Mapping[str, Dims], graph: Optional[Graph]) -> Dict[str, D
             )
         declared = getattr(graph.ops[op_id].attrs.get("shape"), "shape", None)
         if declared and not _can_be(declared, shape):
-            raise InputError(
-                f"the shape {list(shape)} does not fit the input {op_id}, which is {TensorSpec(None, declared)}"
-            )
+            given, wanted = TensorSpec(None, shape), TensorSpec(None, declared)
+            raise InputError(f"the shape {given} does not fit the input {op_id}, which is {wanted}")
         resolved[op_id] = shape
     return resolved
 
