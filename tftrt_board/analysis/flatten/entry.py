@@ -15,9 +15,8 @@ from tftrt_board.model.stored import Signature, StoredModel
 CALL_OPS = frozenset({"PartitionedCall", "StatefulPartitionedCall"})
 _NOT_INLINED = ("_XlaMustCompile", "_noinline")
 _CONVERTED_FUNCTION = "__inference_pruned"
-_NO_KEY = re.compile(
-    r"Identity(_\d+)?"
-)  # what a recorded function's results are called when they have no keys
+# What a recorded function's results are called when they have no keys.
+_NO_KEY = re.compile(r"Identity(_\d+)?")
 _PORT = re.compile(r":(\d{1,9})$")
 
 
@@ -126,9 +125,8 @@ class Entry(NamedTuple):
     nodes: Sequence[Any]
     outputs: Sequence[str] = ()  # of top-level nodes, where a signature names them
     feeds: Sequence[Any] = ()  # the top-level node behind each of the function's arguments
-    result_names: Sequence[
-        Tuple[int, str]
-    ] = ()  # the place of a result or output, and a signature's key for it
+    # The place of a result or output, and a signature's key for it.
+    result_names: Sequence[Tuple[int, str]] = ()
 
 
 def node_name(reference: str) -> str:
@@ -145,9 +143,8 @@ def entries(model: StoredModel, library: Library) -> Dict[Optional[str], Entry]:
     by_name = {node.name: node for node in nodes}
     calls = {key: _signature_call(signature, by_name) for key, signature in signatures.items()}
     if all(call is not None for call in calls.values()):
-        named = {
-            key: signature.outputs for key, signature in model.signatures.items()
-        }  # none that is implied
+        # A signature that is only implied names no outputs.
+        named = {key: signature.outputs for key, signature in model.signatures.items()}
         return {
             key: _function_entry(call, named.get(key, {}), by_name, library) for key, call in calls.items()
         }

@@ -46,9 +46,8 @@ class Loop:
         return next((Tensor(result, 0) for result in results), None)
 
 
-Nesting = Mapping[
-    str, Loop
-]  # the innermost loop of each op that has one; a loop holds its Exits, or its While
+# The innermost loop of each op that has one. A loop holds its Exits, or its While.
+Nesting = Mapping[str, Loop]
 
 
 def steering_of(switch: Op, ops: Mapping[str, Op]) -> Optional[str]:

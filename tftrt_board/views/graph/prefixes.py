@@ -12,9 +12,8 @@ from tftrt_board.views.names import shared_start
 
 _FEW = 16  # so many layers are easier to read than groups of them
 _NEARLY_ALL = 0.8
-_MOST_STRANGERS = (
-    3  # layers in a row that have no prefix, such as a residual's add, and join those around them
-)
+# Layers in a row that have no prefix, such as a residual's add, and join those around them.
+_MOST_STRANGERS = 3
 _MOST_WORDS = 8
 
 _COPY_NUMBER = re.compile(r"_\d+$")
