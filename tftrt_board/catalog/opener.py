@@ -8,7 +8,7 @@ from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.engine_layers import match_engine
 from tftrt_board.catalog.assemble import assemble
 from tftrt_board.catalog.cache import Cache
-from tftrt_board.catalog.chosen import Chosen, Options, chosen_items, doubt_about, with_chosen_parts
+from tftrt_board.catalog.chosen import Options, chosen_items, doubt_about, with_chosen_parts
 from tftrt_board.catalog.examine import examine, load
 from tftrt_board.catalog.fit import is_near
 from tftrt_board.catalog.items import ExportItem, Item, ModelItem
@@ -26,11 +26,10 @@ class Opener:
         self._remembered: Dict[Hashable, Tuple[Hashable, Any]] = {}
 
     def open(self, name: str, snapshot: Snapshot, options: Options) -> Analysis:
-        chosen = chosen_items(options.pairings, snapshot.choices)
         run_key = _run_key(name, snapshot, options)
 
         def build() -> Analysis:
-            return Analysis(self._assemble(name, snapshot, chosen, options))
+            return Analysis(self._assemble(name, snapshot, options))
 
         analysis = self._cache.get(run_key, build, _weight)
         change = options.change
@@ -54,7 +53,8 @@ class Opener:
     def _engine_of(self, item: ExportItem, model: ModelItem) -> Optional[str]:
         return match_engine(item.export, self._load(model).flat.graph)
 
-    def _assemble(self, name: str, snapshot: Snapshot, chosen: Chosen, options: Options) -> Run:
+    def _assemble(self, name: str, snapshot: Snapshot, options: Options) -> Run:
+        chosen = chosen_items(options.pairings, snapshot.choices)
         paired = snapshot.runs[name]
         model = paired.main if isinstance(paired.main, ModelItem) and paired.counts else None
 

@@ -22,7 +22,7 @@ from tftrt_board.views.best import best_view
 from tftrt_board.views.bundle import read_script
 from tftrt_board.views.graph.hierarchy import VIEWS, hierarchy_of
 from tftrt_board.views.listing import listing_view
-from tftrt_board.views.options import change_query, read_options
+from tftrt_board.views.options import change_query
 from tftrt_board.views.request import Request
 from tftrt_board.views.search import search_view
 
@@ -94,7 +94,7 @@ def _export(request: Request, listing: Listing) -> Tuple[str, List[Notice]]:
     answers += [_packed("runs", {}, runs), _packed("best", {}, {"best": best})]
     title = next((run.title for run in included if run.name == runs["first"]), "")
     prediction = None
-    if change := read_options(request.query).change:
+    if change := request.change:
         prediction = {"run": request["run"], **change_query(change)}
         answers += _run_answers(request, request["run"], [request["run"]], change)
     return _page(title, answers, prediction), notices

@@ -23,9 +23,10 @@ class Request:
     ) -> None:
         self.catalog = catalog
         self.query = query
-        self._change = read_options(query).change
+        options = read_options(query)
+        self.change = options.change
         # The signature, pairings and shapes that the viewer chose, by run.
-        self._choices = _choices_in(query) if choices is None else choices
+        self._choices = _choices_in(query, options) if choices is None else choices
 
     def __getitem__(self, key: str) -> str:
         if key not in self.query:
@@ -54,7 +55,7 @@ class Request:
     def analysis(self) -> Analysis:
         """The requested run, as its what-if predicts it if there is one."""
         chosen = self._choices.get(self["run"], Options())
-        return self.catalog.open(self["run"], chosen._replace(change=self._change))
+        return self.catalog.open(self["run"], chosen._replace(change=self.change))
 
     @property
     def base(self) -> Analysis:
@@ -75,8 +76,8 @@ class Request:
         return self.query.getlist("box") or [ROOT]
 
 
-def _choices_in(query: MultiDict[str, str]) -> Dict[str, Options]:
+def _choices_in(query: MultiDict[str, str], own: Options) -> Dict[str, Options]:
     choices = read_choices(query.get("chosen", "{}"))
     if "run" in query:
-        choices[query["run"]] = read_options(query)
+        choices[query["run"]] = own
     return {name: options._replace(change=None) for name, options in choices.items()}

@@ -81,6 +81,7 @@ def _titled(analysis: Analysis, view: str) -> Dict[Box, _Lines]:
     return {box: labels.of(box) for box in boxes}
 
 
+@memoized
 def _lines_by_id(analysis: Analysis) -> Dict[str, _Lines]:
     return {box.id: lines for box, lines in _titled(analysis, "segments").items()}
 
