@@ -69,8 +69,7 @@ class Ranking(NamedTuple):
 def candidate(analysis: Analysis, name: str) -> Optional[Candidate]:
     """None for what is not a real conversion, or hides its engines' contents and so which model it is."""
     run, graph = analysis.run, analysis.graph
-    is_converted = run.is_converted or run.original is not None
-    if analysis.kind is not RunKind.MODEL or not is_converted or run.predicted or run.recording.error:
+    if analysis.kind is not RunKind.MODEL or not run.is_conversion or run.predicted or run.recording.error:
         return None
     if analysis.counts.unknown_engines:
         return None

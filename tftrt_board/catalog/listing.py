@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Dict, List, NamedTuple, Optional
 
 from tftrt_board.analysis.counts import Counts
-from tftrt_board.model.errors import InputError, Notice
+from tftrt_board.model.errors import Notice
+from tftrt_board.model.lines import MultilineError
 from tftrt_board.model.run import Role, RunKind
 
 
@@ -25,5 +26,5 @@ class Listing(NamedTuple):
 
     def required_runs(self) -> List[RunEntry]:
         if not self.runs:
-            raise InputError("\n".join(f"{notice.path}: {notice.message}" for notice in self.notices))
+            raise MultilineError(notice.line for notice in self.notices)
         return self.runs

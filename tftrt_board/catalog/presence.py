@@ -10,7 +10,7 @@ from typing import BinaryIO, Iterable, Iterator, Sequence, Set
 from tftrt_board.catalog.file_kinds import Found
 from tftrt_board.catalog.items import Item, LogItem, ModelItem, ProfileItem
 from tftrt_board.model.graph import CALIBRATION_OP, ENGINE_OP
-from tftrt_board.readers import events, models, wire
+from tftrt_board.readers import events, models, packed, wire
 from tftrt_board.readers.files import File
 from tftrt_board.readers.profiles import MAX_BYTES, looks_like_profile
 from tftrt_board.readers.recorded import is_recording
@@ -21,7 +21,6 @@ _TRACES = {b"__inference_pruned", b"-LayoutOptimizer", b"ConstantFolding"}
 _VARIABLES = {b"ReadVariableOp", b"VarHandleOp", b"VariableV2"}
 _LARGEST_SEARCHED = 32 << 20  # a larger graph is mostly weights, which its reader steps over
 _CHUNK, _OVERLAP = 1 << 20, 32
-_GZIP = b"\x1f\x8b"
 
 
 class Glance(Enum):
@@ -79,7 +78,7 @@ def _at_other(file: File) -> Glance:
     if not looks_like_profile(head):
         return Glance.UNCLEAR
     with file.open() as stream:
-        contents = gzip.GzipFile(fileobj=stream) if head.startswith(_GZIP) else stream
+        contents = gzip.GzipFile(fileobj=stream) if packed.is_gzip(head) else stream
         chunks = (contents.read(_CHUNK) for _ in range(MAX_BYTES // _CHUNK))
         return _at_timings(itertools.takewhile(bool, chunks))
 

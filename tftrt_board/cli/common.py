@@ -11,11 +11,11 @@ from tftrt_board.analysis.wording import listing
 from tftrt_board.cli.streams import to_stderr
 from tftrt_board.model.errors import InputError, Notice, error_text
 from tftrt_board.model.graph import UNKNOWN_DIM, Dims
-from tftrt_board.model.lines import MultilineError, one_line
+from tftrt_board.model.lines import one_line
 from tftrt_board.model.run import Role
 
 if TYPE_CHECKING:
-    from tftrt_board.catalog import Catalog, Listing, RunEntry
+    from tftrt_board.catalog import Catalog, RunEntry
 
 MISSED_THRESHOLD, UNREADABLE, OWN_FAULT = 1, 2, 70
 _SIZE = r"[1-9]\d{0,8}"
@@ -52,12 +52,6 @@ def _require_present(path: str) -> None:
         raise InputError(f"{path}: {error_text(error)}") from error
 
 
-def required_runs(found: Listing) -> List[RunEntry]:
-    if not found.runs:
-        raise MultilineError(_notice_lines(found.notices))
-    return found.runs
-
-
 def chosen_runs(runs: Sequence[RunEntry], name: Optional[str]) -> Sequence[RunEntry]:
     """All of them, unless --run names one."""
     if name is None or not runs:
@@ -70,11 +64,7 @@ def chosen_runs(runs: Sequence[RunEntry], name: Optional[str]) -> Sequence[RunEn
 
 
 def print_notices(notices: Iterable[Notice]) -> None:
-    to_stderr(*_notice_lines(notices))
-
-
-def _notice_lines(notices: Iterable[Notice]) -> List[str]:
-    return [f"{notice.path}: {notice.message}" for notice in notices]
+    to_stderr(*(notice.line for notice in notices))
 
 
 def count(text: str) -> int:

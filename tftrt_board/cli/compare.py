@@ -32,7 +32,7 @@ def _open(path: str) -> List[Analysis]:
 
     catalog = Catalog({"": path})
     listing = catalog.complete_listing()
-    runs = common.required_runs(listing)
+    runs = listing.required_runs()
     common.print_notices(listing.notices)
     models = [run for run in runs if run.kind is RunKind.MODEL]
     engines = [run for run in runs if run.kind is RunKind.ENGINE]

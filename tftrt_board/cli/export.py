@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tftrt_board.cli import export_dot
-from tftrt_board.cli.common import add_input_arguments, open_catalog, print_notices, required_runs
+from tftrt_board.cli.common import add_input_arguments, open_catalog, print_notices
 from tftrt_board.cli.streams import to_stderr, to_stdout
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.limits import describe_bytes
@@ -37,7 +37,7 @@ def add_parser(subparsers: Any) -> None:
 def _page(catalog: Catalog, listing: Listing) -> str:
     from tftrt_board.views.export import export_runs
 
-    page, notices = export_runs(catalog, listing._replace(runs=required_runs(listing)))
+    page, notices = export_runs(catalog, listing._replace(runs=listing.required_runs()))
     print_notices(notices)
     return page
 

@@ -63,7 +63,7 @@ def dot_text(args: argparse.Namespace, catalog: Catalog, found: Listing) -> str:
 def _open_run(args: argparse.Namespace, catalog: Catalog, found: Listing) -> Analysis:
     from tftrt_board.catalog import Options
 
-    names = [run.name for run in common.chosen_runs(common.required_runs(found), args.run_name)]
+    names = [run.name for run in common.chosen_runs(found.required_runs(), args.run_name)]
     common.print_notices(found.notices)
     if len(names) > 1:
         raise InputError(f"a DOT file shows one run. Choose with --run: {listing(names, _MOST_NAMED)}")

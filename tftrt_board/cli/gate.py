@@ -74,7 +74,7 @@ class Gate:
         self._misses += [f"{title}: {miss}" for miss in self._misses_of(analysis)]
         is_model, log_is_enough = analysis.kind is RunKind.MODEL, self._log_is_enough(analysis)
         self._has_checked |= is_model or log_is_enough
-        self._has_conversion |= _is_conversion(analysis) if is_model else log_is_enough
+        self._has_conversion |= analysis.run.is_conversion if is_model else log_is_enough
 
     def refuse(self, title: str) -> None:
         self._misses.append(f"{title}: was not read, so the thresholds are not met")
@@ -114,11 +114,6 @@ class Gate:
         if args.max_engines is not None and (engines := _engine_count(analysis)) > args.max_engines:
             yield f"{engines} engines are more than {args.max_engines}"
         yield from (f"{each.code}: {each.title}" for each in analysis.findings if each.code in args.fail_on)
-
-
-def _is_conversion(analysis: Analysis) -> bool:
-    """One that made no engine may be known only by its original."""
-    return analysis.run.is_converted or analysis.run.original is not None
 
 
 def _shortfall(coverage: float, least: float) -> str:

@@ -18,7 +18,7 @@ def print_script(args: argparse.Namespace) -> int:
 
     catalog = common.open_catalog(args)
     listing = catalog.complete_listing()
-    runs = common.chosen_runs(common.required_runs(listing), args.run_name)
+    runs = common.chosen_runs(listing.required_runs(), args.run_name)
     common.print_notices(listing.notices)
     models = [run.name for run in runs if run.kind is RunKind.MODEL and run.counts]
     if not models:

@@ -16,6 +16,10 @@ class Notice(NamedTuple):
     is_problem: bool = True  # False for a file that is fine, but needs a step before it can be shown
     is_of_plan: bool = False  # a TensorRT plan whose layers cannot be read, for which this is the report
 
+    @property
+    def line(self) -> str:
+        return f"{self.path}: {self.message}"
+
 
 def own_fault(error: Exception) -> str:
     """Logs an error that no input should cause, with its traceback, and gives the words for the user."""

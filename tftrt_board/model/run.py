@@ -130,6 +130,11 @@ class Run:
         return self.recording.error or (failure.error if failure else None)
 
     @property
+    def is_conversion(self) -> bool:
+        """One that made no engine may be known only by its original."""
+        return self.is_converted or self.original is not None
+
+    @property
     def has_plans(self) -> bool:
         """Whether a built engine's plan is within reach. This reads none."""
         engines = self.graph.engines.values() if self.graph else ()

@@ -6,6 +6,7 @@ import functools
 import itertools
 from typing import Dict, List, Mapping, Optional, Sequence, Set
 
+from tftrt_board.analysis.loops.nesting import BACK_EDGES
 from tftrt_board.analysis.shapes import arrays, control, elementwise, networks, signals, slices  # noqa: F401
 from tftrt_board.analysis.shapes.accessors import Undecided
 from tftrt_board.analysis.shapes.dims import Dim, Shape, Symbol, declared_shape, hidden, learn, settle
@@ -16,7 +17,6 @@ from tftrt_board.model.graph import Dims, Graph, Op, Tensor, TensorSpec
 OutputInfos = Dict[str, Sequence[TensorInfo]]
 
 _MERGES = ("Merge", "RefMerge")
-_BACK_EDGES = ("NextIteration", "RefNextIteration")
 _SIZED_BY_VALUES = {*SIZE_INPUTS, "Merge"}  # sizes may decide which branch a Merge gets
 _MAX_PASSES = 6
 
@@ -114,7 +114,7 @@ class Propagation:
         if op.owner is not None:
             return [self._function_input(op, tensor) for tensor in op.inputs]
         if op.type in _MERGES:
-            entering = [tensor for tensor in op.inputs if self._graph.ops[tensor.op].type not in _BACK_EDGES]
+            entering = [tensor for tensor in op.inputs if self._graph.ops[tensor.op].type not in BACK_EDGES]
             if len(entering) < len(op.inputs):
                 self._loop_starts[op.id] = op
             return [info_of(infos, tensor) for tensor in entering]

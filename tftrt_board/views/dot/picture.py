@@ -119,19 +119,15 @@ def _look(box: Box) -> Dict[str, str]:
     return {**look, "fillcolor": TENSORRT_FILL if box.placement == "tensorrt" else _NATIVE_FILL}
 
 
-def _crosses(edge: Edge) -> bool:
-    return any(wire.tensor and wire.source.engine != wire.target.engine for wire in edge.wires)
-
-
 def _stroke(edge: Edge) -> Dict[str, str]:
-    return {"style": _EDGE_STYLES.get(edge.kind, "solid"), **(_CROSSING if _crosses(edge) else {})}
+    return {"style": _EDGE_STYLES.get(edge.kind, "solid"), **(_CROSSING if edge.crosses else {})}
 
 
 def _notes(closed: List[Box], edges: List[Edge]) -> List[str]:
     notes = []
     if any(box.placement == "mixed" for box in closed):
         notes.append("A box of two colours is split by its share of ops.")
-    if any(map(_crosses, edges)):
+    if any(edge.crosses for edge in edges):
         notes.append("A dark edge crosses an engine's boundary.")
     kinds = {edge.kind for edge in edges}
     return notes + [note for kind, note in _EDGE_NOTES.items() if kind in kinds]

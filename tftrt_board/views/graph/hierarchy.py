@@ -54,6 +54,11 @@ class Edge:
         return "data" if self.tensors else "control"
 
     @property
+    def crosses(self) -> bool:
+        """Whether a tensor on it goes into or out of an engine."""
+        return any(tensor and source.engine != target.engine for source, target, tensor in self.wires)
+
+    @property
     def tensors(self) -> List[Tensor]:
         return list(dict.fromkeys(wire.tensor for wire in self.wires if wire.tensor is not None))
 

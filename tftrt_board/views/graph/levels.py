@@ -135,8 +135,7 @@ def _box(box: Box, labels: Labels) -> BoxJson:
 
 
 def _edge(edge: Edge) -> EdgeJson:
-    crossing = any(tensor and source.engine != target.engine for source, target, tensor in edge.wires)
-    return {"from": edge.source.id, "to": edge.target.id, "kind": edge.kind, "crossing": crossing}
+    return {"from": edge.source.id, "to": edge.target.id, "kind": edge.kind, "crossing": edge.crosses}
 
 
 def _open_at_first(root: Box, is_lone_engine: bool) -> List[str]:
