@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from benchmarks.accuracy.convert import USUAL, Job, convert, model_alone, saved_models, with_evidence
 from benchmarks.accuracy.measure import print_table
-from tftrt_board.analysis.counts import percent
 from tftrt_board.analysis.plan import Placement, Plan
+from tftrt_board.analysis.wording import percent
 from tftrt_board.model.settings import SETTINGS, Settings
 
 MOST_POINTS_OFF = 2

@@ -12,7 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from tftrt_board.analysis.counts import percent
+from tftrt_board.analysis.wording import percent
 from tftrt_board.catalog import load_run
 from tftrt_board.recording.unconverted import read_unconverted
 

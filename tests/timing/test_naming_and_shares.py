@@ -5,13 +5,12 @@ import pytest
 from tests.corpus import ROOT, converted, public
 from tests.reasons.made_up import Builder, altered
 from tests.timing.made_up import CASE, CONV, ENGINE, ENGINE_OP, PAD, profile
-from tftrt_board.analysis.counts import percent
-from tftrt_board.analysis.wording import duration
+from tftrt_board.analysis.measures import time_of, time_share
+from tftrt_board.analysis.time_shares import divided_engines
+from tftrt_board.analysis.wording import duration, percent
 from tftrt_board.catalog import load_run
 from tftrt_board.views.best import best_view
-from tftrt_board.views.measures import time_of, time_share
 from tftrt_board.views.overlays import time_overlay
-from tftrt_board.views.time_shares import divided_engines
 from tftrt_board.views.timing import timing_lines
 from tools.made_up_profile import Event, kernel
 

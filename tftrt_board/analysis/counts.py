@@ -36,17 +36,6 @@ def count(graph: Graph) -> Counts:
     return Counts(engines, nodes_native + engines, nodes_in_engines, ops_in_engines, ops_native, unknown)
 
 
-def percent(share: float) -> str:
-    """Whole percent, never rounded up to 100% or down to 0%. The tab's `percent` must agree."""
-    if 0.005 < share < 0.995:
-        share = round(share, 9)  # the order of a sum must not decide which way a half goes
-    if 0 < share < 0.01:
-        return "<1%"
-    if 0.99 < share < 1:
-        return ">99%"
-    return f"{share:.0%}"
-
-
 StepKey = Literal["before", "segmented", "removed", "added", "moved", "engines", "after"]
 
 

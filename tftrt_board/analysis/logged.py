@@ -5,12 +5,16 @@ from __future__ import annotations
 import re
 from typing import List, NamedTuple, Optional
 
-from tftrt_board.analysis.counts import percent
-from tftrt_board.model.log import ConversionLog, Replacement
+from tftrt_board.analysis.wording import percent
+from tftrt_board.model.log import ConversionLog, Replacement, Sign
 
 LOW_SHARE = 0.5
 # Before 1.11 a segment that became an engine can go unmentioned.
 _FAILURES_ONLY = ("subgraph conversion error", "Engine creation for segment")
+_SIGNS_OF_ANY_JOB = {
+    *(Sign.TENSORRT_MISSING, Sign.LIBRARY_NOT_FOUND, Sign.NO_GPU, Sign.GPU_FOUND),
+    *(Sign.LAYOUT_SKIPPED, Sign.LAYOUT_RAN, Sign.CRASHED),
+}
 _LOOP_SCOPE = re.compile(r"(?:^|/)while(?:_\d+)?(?:/|$)")
 
 
@@ -27,6 +31,12 @@ class LoggedShare(NamedTuple):
 
     def __str__(self) -> str:
         return f"at most {percent(self.fraction)}" if self.is_upper_bound else percent(self.fraction)
+
+
+def is_idle_warning(log: ConversionLog) -> bool:
+    """Whether it has only what any job prints on importing TensorFlow, on a machine without TensorRT."""
+    has_more = log.runtime or log.failure or not log.signs.keys() <= _SIGNS_OF_ANY_JOB
+    return Sign.LIBRARY_NOT_FOUND in log.signs and not has_more
 
 
 def is_in_loop(name: str) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple, Optional, Sequence
 
-from tftrt_board.analysis.reasons.evidence import tensorflow_release
+from tftrt_board.analysis.version import is_tf1, tensorflow_release
 from tftrt_board.model.graph import Engine
 from tftrt_board.model.log import Sign
 from tftrt_board.model.release import dotted
@@ -35,10 +35,6 @@ _OPTIMAL = "An Optimal profile serves only the very shapes that it was built for
 class Remedy(NamedTuple):
     text: str
     need: Optional[Need] = None
-
-
-def is_tf1(run: Run) -> bool:
-    return tensorflow_release(run) < (2, 0)
 
 
 def how_to_build(run: Run, engines: Sequence[Engine]) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Iterator, List
 
 from tftrt_board.analysis import logged
-from tftrt_board.analysis.reasons.evidence import tensorflow_release
+from tftrt_board.analysis.version import tensorflow_release
 from tftrt_board.model.log import ConversionLog, Sign
 from tftrt_board.model.run import Run, RunKind
 

@@ -7,8 +7,8 @@ from typing import Optional, Tuple
 
 from tftrt_board.model.graph import CALIBRATION_OP, Engine, Graph
 from tftrt_board.model.log import ConversionLog, Sign
-from tftrt_board.model.release import Release, parse_release
-from tftrt_board.model.run import Version
+from tftrt_board.model.release import FIRST_TENSORFLOW, LAST_TENSORFLOW, Release, parse_release
+from tftrt_board.model.run import Run, Version
 from tftrt_board.model.stored import StoredModel
 
 # The GraphDef version that each release writes. It is a day count, so releases between two rows exist.
@@ -59,6 +59,17 @@ _WORDINGS = (
 )
 _MOST_USED = ((2, 13), (2, 5), (1, 15), (2, 1), (1, 13), (1, 12), (1, 8))
 _SAMPLE = 20
+
+
+def tensorflow_release(run: Run) -> Release:
+    """The release whose rules apply: the last with TF-TRT, if the run's is later or not known."""
+    if run.tensorflow is None:
+        return LAST_TENSORFLOW
+    return max(FIRST_TENSORFLOW, min((run.tensorflow.major, run.tensorflow.minor), LAST_TENSORFLOW))
+
+
+def is_tf1(run: Run) -> bool:
+    return tensorflow_release(run) < (2, 0)
 
 
 def tensorflow_version(

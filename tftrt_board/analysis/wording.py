@@ -13,6 +13,17 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def percent(share: float) -> str:
+    """Whole percent, never rounded up to 100% or down to 0%. The tab's `percent` must agree."""
+    if 0.005 < share < 0.995:
+        share = round(share, 9)  # the order of a sum must not decide which way a half goes
+    if 0 < share < 0.01:
+        return "<1%"
+    if 0.99 < share < 1:
+        return ">99%"
+    return f"{share:.0%}"
+
+
 def listing(names: Sequence[str], most: int = 3) -> str:
     """As in: a, b, c and 4 more."""
     shown = [shortened(name) for name in names[:most]]

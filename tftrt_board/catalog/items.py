@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, fields
 from typing import ClassVar, Dict, FrozenSet, Hashable, Iterable, List, NamedTuple, Optional, Tuple
 
 from tftrt_board.analysis.counts import Counts, count
-from tftrt_board.analysis.findings.installation import is_idle_warning
 from tftrt_board.analysis.flatten.entry import segment_function_name
+from tftrt_board.analysis.logged import is_idle_warning
 from tftrt_board.analysis.outline import Outline, has_unfolded_weights, has_variables, outline_of
 from tftrt_board.analysis.version import tensorflow_version
 from tftrt_board.catalog.loaders import Loaded, LoadedModel

@@ -199,7 +199,7 @@ def _notes(converter: Converter, settings: Settings, analysis: Analysis, is_save
 
 
 def _figures(analysis: Analysis) -> List[object]:
-    from tftrt_board.analysis.counts import percent
+    from tftrt_board.analysis.wording import percent
 
     counts = analysis.counts
     coverage = "" if counts.coverage is None else percent(counts.coverage)

@@ -6,9 +6,8 @@ import os
 import shlex
 from typing import Any, Dict, Iterator, List, Mapping, Optional, Sequence
 
-from tftrt_board.analysis.counts import percent
 from tftrt_board.analysis.findings.overflow import INPUT_WORDS, overflows
-from tftrt_board.analysis.wording import joined, plural
+from tftrt_board.analysis.wording import joined, percent, plural
 from tftrt_board.fixing.destination import MODEL, SCRIPT
 from tftrt_board.fixing.fixer import Converted, Result
 from tftrt_board.fixing.standalone.rules.table import DROPPED_ASSERTION

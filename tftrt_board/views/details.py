@@ -6,9 +6,9 @@ from collections import Counter
 from typing import Dict, Iterable, List, Optional, Sequence, Tuple, TypedDict
 
 from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.counts import percent
 from tftrt_board.analysis.engine_layers.described import DescribedLayer
-from tftrt_board.analysis.wording import duration, listing, plural
+from tftrt_board.analysis.measures import built_layers, time_share, work_of
+from tftrt_board.analysis.wording import duration, listing, percent, plural
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import BuiltEngine, Engine, Graph, Op, Tensor, TensorSpec
 from tftrt_board.model.limits import describe_bytes
@@ -21,7 +21,6 @@ from tftrt_board.views.graph.hierarchy import Hierarchy, hierarchy_of
 from tftrt_board.views.graph.labels import Labels
 from tftrt_board.views.graph.levels import spec_text
 from tftrt_board.views.graph.loops import homes_of, machinery_of, trips_of
-from tftrt_board.views.measures import built_layers, time_share, work_of
 from tftrt_board.views.names import computing_ops, names_of
 from tftrt_board.views.rewrites import made_by
 from tftrt_board.views.tables import batch_mode

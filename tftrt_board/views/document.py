@@ -11,12 +11,12 @@ from typing import (
 )
 
 from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.counts import Step, percent
+from tftrt_board.analysis.counts import Step
 from tftrt_board.analysis.reasons import reason_wording
 from tftrt_board.analysis.reasons.remedies import op_advice
 from tftrt_board.analysis.unknowns import checked, unknowns
 from tftrt_board.analysis.what_if.words import change_words
-from tftrt_board.analysis.wording import duration, plural, tally
+from tftrt_board.analysis.wording import duration, percent, plural, tally
 from tftrt_board.model.graph import Engine, Op, TensorSpec
 from tftrt_board.model.run import Finding, RunKind
 from tftrt_board.views.blocks import Block, Heading, Verbatim, shortened_grid

@@ -7,10 +7,10 @@ from typing import Dict, List, Literal, Mapping, Optional, TypedDict, Union
 
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.engine_layers.traits import REFORMAT
+from tftrt_board.analysis.measures import built_layers
+from tftrt_board.analysis.time_shares import divided_engines
 from tftrt_board.analysis.wording import plural
 from tftrt_board.views.findings import native_ops, reason_text
-from tftrt_board.views.measures import built_layers
-from tftrt_board.views.time_shares import divided_engines
 
 # Fixed, so that a reason has one colour in every run.
 _REASON_COLORS = {

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Dict, List, Optional, TypedDict
+from typing import List, Optional, TypedDict
 
 from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.fixing.standalone.rules import REWRITES
-from tftrt_board.model.graph import portable_name
-from tftrt_board.model.memo import memoized
+from tftrt_board.analysis.fixable.applied import rule_sentence, rules_by_op
 from tftrt_board.views.overlays import CategoryJson, OverlayJson
 
 _PALETTE = (0, 1, 6, 4, 7, 8, 3, 2, 5)  # those that resemble the native ops' amber come last
@@ -25,27 +23,18 @@ class RewritesJson(TypedDict):
     rewrites: List[RewriteJson]
 
 
-@memoized
-def rules_by_op(analysis: Analysis) -> Dict[str, str]:
-    """By `Op.id`."""
-    fix = analysis.run.recording.fix
-    made = {name: rewrite.rule for rewrite in (fix.rewrites if fix else ()) for name in rewrite.ops}
-    ops = (op for op in analysis.graph.ops.values() if not op.is_plumbing) if made else ()
-    return {op.id: rule for op in ops if (rule := made.get(portable_name(op.name)))}
-
-
 def made_by(analysis: Analysis, op_id: str) -> Optional[str]:
-    rule = rules_by_op(analysis).get(op_id)
+    rule = rules_by_op(analysis.run).get(op_id)
     return rule and f"fix, by the rule {rule}"
 
 
 def rewrites_view(analysis: Analysis) -> RewritesJson:
-    fix, rules = analysis.run.recording.fix, rules_by_op(analysis)
+    fix, rules = analysis.run.recording.fix, rules_by_op(analysis.run)
     return {
         "rewrites": [
             {
                 "rule": each.rule,
-                "sentence": REWRITES[each.rule].sentence if each.rule in REWRITES else "",
+                "sentence": rule_sentence(each.rule),
                 "count": each.count_of_sites,
                 "ops": [op_id for op_id, rule in rules.items() if rule == each.rule],
             }
@@ -64,5 +53,5 @@ def rewrite_overlay(analysis: Analysis) -> OverlayJson:
     ]
     return {
         "categories": [*categories, {"key": _AS_IT_WAS, "label": "As it was", "color": "var(--neutral)"}],
-        "ops": {**dict.fromkeys(computing, _AS_IT_WAS), **rules_by_op(analysis)},
+        "ops": {**dict.fromkeys(computing, _AS_IT_WAS), **rules_by_op(analysis.run)},
     }

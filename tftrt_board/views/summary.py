@@ -6,9 +6,9 @@ from typing import Dict, List, Optional, TypedDict
 
 from tftrt_board.analysis import logged
 from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.counts import Counts, StepKey, percent
+from tftrt_board.analysis.counts import Counts, StepKey
 from tftrt_board.analysis.what_if.words import change_words
-from tftrt_board.analysis.wording import duration, plural
+from tftrt_board.analysis.wording import duration, percent, plural
 from tftrt_board.model.log import ConversionLog
 from tftrt_board.model.release import dotted
 from tftrt_board.model.run import Run, RunKind, Version

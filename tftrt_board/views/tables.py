@@ -6,13 +6,13 @@ from collections import Counter
 from typing import Dict, Iterator, List, Literal, Optional, TypedDict
 
 from tftrt_board.analysis.analysis import Analysis
+from tftrt_board.analysis.measures import time_of, time_share, work_of
 from tftrt_board.model.graph import Engine, Tensor
 from tftrt_board.model.run import Evidence
 from tftrt_board.views.findings import ReasonTextJson, native_ops, reason_text, runtime_marks
 from tftrt_board.views.graph.box import Box
 from tftrt_board.views.graph.hierarchy import hierarchy_of
 from tftrt_board.views.graph.levels import spec_text
-from tftrt_board.views.measures import time_of, time_share, work_of
 from tftrt_board.views.names import computing_ops, names_of
 
 _DEEPEST_SCOPE = 3

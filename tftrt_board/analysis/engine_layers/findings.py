@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Callable, Iterator, List, Optional, Sequence
 
-from tftrt_board.analysis.counts import percent
 from tftrt_board.analysis.engine_layers.described import (
     PLAN_NOTE,
     DescribedExport,
@@ -12,7 +11,7 @@ from tftrt_board.analysis.engine_layers.described import (
     describe_exports,
 )
 from tftrt_board.analysis.engine_layers.traits import is_dense_convolution, is_opaque, is_reformat
-from tftrt_board.analysis.wording import listing, plural
+from tftrt_board.analysis.wording import listing, percent, plural
 from tftrt_board.model.run import Finding, Run, Severity
 
 _HEAVY_REFORMAT_TIME = 0.1

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from typing import List, NamedTuple, Optional, Sequence
 
-from tftrt_board.analysis.counts import percent
 from tftrt_board.analysis.engine_layers.compare import Aligned
 from tftrt_board.analysis.engine_layers.described import DescribedExport, DescribedLayer
 from tftrt_board.analysis.engine_layers.graph import layers_graph
 from tftrt_board.analysis.engine_layers.traits import NO_OP, REFORMAT, is_opaque
-from tftrt_board.analysis.wording import listing, plural
+from tftrt_board.analysis.wording import listing, percent, plural
 from tftrt_board.model.graph import Graph, TensorSpec, is_converter_made, portable_name
 
 # Two builds of one network differ in a few shuffles and copies that have names of their own.

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from typing import TYPE_CHECKING, Iterable, List, Sequence, Tuple
 
+from tftrt_board.analysis.version import tensorflow_release
 from tftrt_board.model.graph import Engine, Op, Tensor, TensorSpec
 from tftrt_board.model.log import ConversionLog, Quote, Sign
 from tftrt_board.model.memo import memoized_property
@@ -46,8 +47,7 @@ class CheckContext:
         return self.counts.ops_in_engines + self.counts.ops_native or 1
 
     def is_at_least(self, major: int, minor: int) -> bool:
-        """A TensorFlow of unknown version is taken to be recent."""
-        return self.run.tensorflow is None or self.run.tensorflow[:2] >= (major, minor)
+        return tensorflow_release(self.run) >= (major, minor)
 
     def code_of(self, op_id: str) -> str:
         reason = self.reasons.get(op_id)

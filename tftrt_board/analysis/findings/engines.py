@@ -6,7 +6,8 @@ from typing import Optional, Sequence
 
 from tftrt_board.analysis.findings.context import MOST_QUOTES, CheckContext, names
 from tftrt_board.analysis.findings.installation import DOCTOR
-from tftrt_board.analysis.serving import CALIBRATION_NEEDS_IMPLICIT_BATCH, how_to_build, is_tf1
+from tftrt_board.analysis.serving import CALIBRATION_NEEDS_IMPLICIT_BATCH, how_to_build
+from tftrt_board.analysis.version import is_tf1
 from tftrt_board.model.graph import CALIBRATION_OP, Engine
 from tftrt_board.model.log import Sign
 from tftrt_board.model.run import Finding, Need

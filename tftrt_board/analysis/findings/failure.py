@@ -16,7 +16,8 @@ from tftrt_board.analysis.findings.installation import (
 )
 from tftrt_board.analysis.findings.library_errors import crash_remedy
 from tftrt_board.analysis.reasons import reason_wording
-from tftrt_board.analysis.serving import CALIBRATION_NEEDS_IMPLICIT_BATCH, how_to_keep_out, is_tf1
+from tftrt_board.analysis.serving import CALIBRATION_NEEDS_IMPLICIT_BATCH, how_to_keep_out
+from tftrt_board.analysis.version import is_tf1
 from tftrt_board.analysis.wording import listing, plural, shortened, tally
 from tftrt_board.model.graph import CALIBRATION_OP, PLUMBING
 from tftrt_board.model.log import Sign

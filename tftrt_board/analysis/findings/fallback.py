@@ -10,7 +10,8 @@ from tftrt_board.analysis.findings import snippets
 from tftrt_board.analysis.findings.context import MOST_QUOTES, CheckContext, names
 from tftrt_board.analysis.findings.events import engines_of, events_of, first_quotes
 from tftrt_board.analysis.findings.library_errors import library_remedy
-from tftrt_board.analysis.serving import Remedy, for_unserved_shapes, how_to_keep_out, is_tf1
+from tftrt_board.analysis.serving import Remedy, for_unserved_shapes, how_to_keep_out
+from tftrt_board.analysis.version import is_tf1
 from tftrt_board.analysis.wording import plural
 from tftrt_board.model.log import RuntimeEvent, Sign, Trigger
 from tftrt_board.model.run import Finding, Need

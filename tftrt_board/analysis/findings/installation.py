@@ -6,6 +6,7 @@ import re
 from typing import List, Optional, Tuple
 
 from tftrt_board.analysis.findings.context import CheckContext
+from tftrt_board.analysis.logged import is_idle_warning
 from tftrt_board.model.log import ConversionLog, Quote, Sign
 from tftrt_board.model.release import LAST_TENSORFLOW
 from tftrt_board.model.run import Evidence, Finding, RunKind
@@ -18,16 +19,6 @@ _ANOTHER_BUILD = (
 _INSTALL_LIBRARY = (
     "the TensorRT version that this TensorFlow links, and put its lib folder on LD_LIBRARY_PATH"
 )
-_SIGNS_OF_ANY_JOB = {
-    *(Sign.TENSORRT_MISSING, Sign.LIBRARY_NOT_FOUND, Sign.NO_GPU, Sign.GPU_FOUND),
-    *(Sign.LAYOUT_SKIPPED, Sign.LAYOUT_RAN, Sign.CRASHED),
-}
-
-
-def is_idle_warning(log: ConversionLog) -> bool:
-    """Whether it has only what any job prints on importing TensorFlow, on a machine without TensorRT."""
-    has_more = log.runtime or log.failure or not log.signs.keys() <= _SIGNS_OF_ANY_JOB
-    return Sign.LIBRARY_NOT_FOUND in log.signs and not has_more
 
 
 def tensorrt_missing(context: CheckContext) -> Optional[Finding]:

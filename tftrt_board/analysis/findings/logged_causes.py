@@ -16,9 +16,9 @@ from tftrt_board.analysis.findings.logged_refusals import (
     weight,
 )
 from tftrt_board.analysis.reasons import reason_wording
-from tftrt_board.analysis.reasons.evidence import tensorflow_release
 from tftrt_board.analysis.reasons.remedies import message_advice
 from tftrt_board.analysis.serving import RANGE_OF_SHAPES
+from tftrt_board.analysis.version import tensorflow_release
 from tftrt_board.analysis.wording import listing, plural
 from tftrt_board.model.log import Sign
 from tftrt_board.model.release import FIRST_TENSORFLOW, dotted

@@ -10,8 +10,8 @@ from tftrt_board.analysis import logged
 from tftrt_board.analysis.findings.context import MOST_QUOTES, CheckContext
 from tftrt_board.analysis.reasons import code_of_message
 from tftrt_board.analysis.reasons.converters import converters, usual_tensorrt
-from tftrt_board.analysis.reasons.evidence import tensorflow_release
 from tftrt_board.analysis.reasons.judge import by_structure
+from tftrt_board.analysis.version import tensorflow_release
 from tftrt_board.analysis.wording import listing
 from tftrt_board.model.graph import PLUMBING, Op
 from tftrt_board.model.log import OpReport, Quote, Sign

@@ -6,11 +6,10 @@ import statistics
 from typing import List, Optional
 
 from tftrt_board.analysis import logged
-from tftrt_board.analysis.counts import percent
 from tftrt_board.analysis.findings import logged_causes
 from tftrt_board.analysis.findings.context import FRAGMENTED_FROM, MOST_QUOTES, CheckContext
 from tftrt_board.analysis.findings.logged_refusals import refusals, type_tally
-from tftrt_board.analysis.wording import plural
+from tftrt_board.analysis.wording import percent, plural
 from tftrt_board.model.log import Quote, Replacement, Sign
 from tftrt_board.model.run import Finding
 

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from typing import AbstractSet, List, NamedTuple, Optional
 
-from tftrt_board.analysis.counts import percent
 from tftrt_board.analysis.findings.context import CheckContext
 from tftrt_board.analysis.what_if import Blocker, Prediction, rank_blockers
 from tftrt_board.analysis.what_if.words import change_words
-from tftrt_board.analysis.wording import plural
+from tftrt_board.analysis.wording import percent, plural
 from tftrt_board.model.memo import memoized
 from tftrt_board.model.run import Finding
 from tftrt_board.model.settings import Change

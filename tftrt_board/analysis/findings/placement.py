@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from typing import List, Optional
 
-from tftrt_board.analysis.counts import percent
 from tftrt_board.analysis.findings.context import WORTH_A_WARNING, WORTH_A_WORD, CheckContext, ids
 from tftrt_board.analysis.findings.outcomes import Outcome, after_the_plan, best_fixes, planned
 from tftrt_board.analysis.reasons.remedies import op_advice
-from tftrt_board.analysis.wording import listing, plural, tally
+from tftrt_board.analysis.wording import listing, percent, plural, tally
 from tftrt_board.model.graph import Op, is_from_layout_pass
 from tftrt_board.model.log import Sign
 from tftrt_board.model.run import Finding, Need

@@ -6,8 +6,8 @@ from typing import Dict, Iterator, Mapping, Set, Tuple
 
 from tftrt_board.analysis.fixable.loops import Loops, is_random
 from tftrt_board.analysis.fixable.sites import Sites
-from tftrt_board.analysis.reasons.evidence import tensorflow_release
 from tftrt_board.analysis.shapes import Shapes
+from tftrt_board.analysis.version import tensorflow_release
 from tftrt_board.fixing.standalone.rules.table import (
     COMPILED_CALL,
     FIRST_TENSORFLOW,

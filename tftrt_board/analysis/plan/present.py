@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING, Optional, Sequence
 
-from tftrt_board.analysis.reasons.evidence import tensorflow_release
 from tftrt_board.analysis.script.target import Api, Target
 from tftrt_board.analysis.settings import known_settings
+from tftrt_board.analysis.version import tensorflow_release
 from tftrt_board.model.graph import CALIBRATION_OP, Engine
 from tftrt_board.model.release import Release
 from tftrt_board.model.settings import DEFAULT_MINIMUM_SIZE, SETTINGS, Settings

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from tftrt_board.analysis.reasons.evidence import tensorflow_release
+from tftrt_board.analysis.version import tensorflow_release
 from tftrt_board.model.release import LAST_TENSORFLOW, Release, dotted
 from tftrt_board.model.run import Run
 from tftrt_board.model.settings import (

@@ -8,17 +8,11 @@ from tftrt_board.analysis.outline import has_unfolded_weights, has_variables
 from tftrt_board.analysis.reasons.candidate import Rules
 from tftrt_board.analysis.reasons.converters import usual_tensorrt
 from tftrt_board.analysis.reasons.judge import message_kind
+from tftrt_board.analysis.version import tensorflow_release
 from tftrt_board.model.graph import Graph, portable_name
 from tftrt_board.model.log import ConversionLog, Sign
-from tftrt_board.model.release import FIRST_TENSORFLOW, LAST_TENSORFLOW, Release, parse_release
+from tftrt_board.model.release import parse_release
 from tftrt_board.model.run import Run
-
-
-def tensorflow_release(run: Run) -> Release:
-    """The release whose rules apply: the last with TF-TRT, if the run's is later or not known."""
-    if run.tensorflow is None:
-        return LAST_TENSORFLOW
-    return max(FIRST_TENSORFLOW, min((run.tensorflow.major, run.tensorflow.minor), LAST_TENSORFLOW))
 
 
 def rules_of(run: Run, graph: Graph) -> Rules:

@@ -7,8 +7,8 @@ from enum import Enum, auto
 from typing import Any, Dict, List, Mapping, NamedTuple, Optional, Sequence, Tuple
 
 from tftrt_board.analysis.flatten.entry import has_engines, node_name
-from tftrt_board.analysis.reasons.evidence import tensorflow_release
 from tftrt_board.analysis.script.seen import seen_requests
+from tftrt_board.analysis.version import tensorflow_release
 from tftrt_board.model.attrs import Attrs
 from tftrt_board.model.graph import ENGINE_OP, Dims, Graph, Op, Specs, TensorSpec, portable_name
 from tftrt_board.model.release import Release

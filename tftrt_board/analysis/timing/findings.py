@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import DefaultDict, Iterator, List, Optional, Sequence
 
-from tftrt_board.analysis.counts import percent
 from tftrt_board.analysis.serving import for_unserved_shapes, how_to_log_builds
 from tftrt_board.analysis.timing.matching import computes
 from tftrt_board.analysis.timing.split import Timing
-from tftrt_board.analysis.wording import duration, listing, plural
+from tftrt_board.analysis.wording import duration, listing, percent, plural
 from tftrt_board.model.graph import Engine
 from tftrt_board.model.profile import EngineEvent
 from tftrt_board.model.run import Finding, Run

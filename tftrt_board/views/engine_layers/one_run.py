@@ -15,7 +15,6 @@ from typing import (
     TypedDict,
 )
 
-from tftrt_board.analysis.counts import percent
 from tftrt_board.analysis.engine_layers.described import (
     PLAN_NOTE,
     DescribedExport,
@@ -29,7 +28,7 @@ from tftrt_board.analysis.engine_layers.traits import (
     is_opaque,
     reformatted_layer,
 )
-from tftrt_board.analysis.wording import duration, listing, plural, shortened
+from tftrt_board.analysis.wording import duration, listing, percent, plural, shortened
 from tftrt_board.model.graph import TensorSpec
 from tftrt_board.model.run import Run
 

@@ -6,8 +6,7 @@ from collections import Counter
 from typing import Sequence, Tuple
 
 from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.counts import percent
-from tftrt_board.analysis.wording import plural
+from tftrt_board.analysis.wording import percent, plural
 from tftrt_board.model.graph import Op
 from tftrt_board.model.run import RunKind
 from tftrt_board.views.graph.box import UNUSED, Box, LoopBox, LoopControl

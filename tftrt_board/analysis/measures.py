@@ -7,10 +7,10 @@ from typing import List, NamedTuple, Optional, Sequence
 
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.engine_layers.described import DescribedLayer, describe_exports
+from tftrt_board.analysis.time_shares import divided_engines
 from tftrt_board.analysis.wording import duration
 from tftrt_board.model.graph import Op
 from tftrt_board.model.memo import memoized
-from tftrt_board.views.time_shares import divided_engines
 
 
 class WorkShare(NamedTuple):
