@@ -9,9 +9,9 @@ import pytest
 from tests.corpus import public
 from tests.engine_layers.made_up_plans import FUSED, LAYERS, VERSIONS, plan_of_unknown_layout, tagged_plan
 from tftrt_board.model.engine_layers import PlanOrigin
-from tftrt_board.readers import wire
+from tftrt_board.readers import chunks, wire
 from tftrt_board.readers.models import engine_plans
-from tftrt_board.readers.plans import read_plan, scanning
+from tftrt_board.readers.plans import read_plan
 
 
 def read(plan):
@@ -49,7 +49,7 @@ def test_copies_of_tensors_are_counted_apart():
 
 def test_a_name_is_found_once_wherever_a_chunk_ends(monkeypatch):
     for size in range(64, 120):
-        monkeypatch.setattr(scanning, "CHUNK_BYTES", size)
+        monkeypatch.setattr(chunks, "CHUNK_BYTES", size)
         assert names(tagged_plan(LAYERS)) == names(plan_of_unknown_layout(LAYERS)) == LAYERS
 
 

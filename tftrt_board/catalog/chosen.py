@@ -75,11 +75,9 @@ def _without(parts: RunParts, role: Role) -> RunParts:
 
 
 def _with_log(parts: RunParts, log: LogItem) -> RunParts:
-    """A run has one account of its conversion, and any number of logs of running it."""
-    if not log.is_conversion:
-        return replace(parts, logs=list(dict.fromkeys([*parts.logs, log])))
-    others = [other for other in parts.logs if not other.is_conversion or other is parts.main]
-    return replace(parts, logs=list(dict.fromkeys([log, *others])), uses_recorded_log=False)
+    if log.is_conversion:
+        return replace(parts, logs=parts.logs_with_conversion(log), uses_recorded_log=False)
+    return replace(parts, logs=parts.logs_with(log))
 
 
 def _with_profile(parts: RunParts, profile: ProfileItem) -> RunParts:

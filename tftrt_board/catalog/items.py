@@ -5,7 +5,19 @@ from __future__ import annotations
 import posixpath
 import sys
 from dataclasses import dataclass, field, fields
-from typing import ClassVar, Dict, FrozenSet, Hashable, Iterable, List, NamedTuple, Optional, Tuple
+from typing import (
+    ClassVar,
+    Dict,
+    FrozenSet,
+    Hashable,
+    Iterable,
+    List,
+    NamedTuple,
+    Optional,
+    Tuple,
+    Type,
+    TypeVar,
+)
 
 from tftrt_board.analysis.counts import Counts, count
 from tftrt_board.analysis.flatten.entry import segment_function_name
@@ -20,6 +32,8 @@ from tftrt_board.model.log import ConversionLog, Sign, Trigger
 from tftrt_board.model.memo import memoized_property
 from tftrt_board.model.profile import Profile
 from tftrt_board.model.run import RunKind
+
+_I = TypeVar("_I", bound="Item")
 
 
 @dataclass(eq=False)
@@ -127,6 +141,10 @@ class PlanItem(Item):
     def engine(self) -> str:
         """The engine that it is of, if `extract` or TF-TRT named the file."""
         return posixpath.basename(self.source.file.name).partition(".")[0]
+
+
+def of_kind(kind: Type[_I], items: Iterable[Item]) -> List[_I]:
+    return [item for item in items if isinstance(item, kind)]
 
 
 def portable(names: Iterable[str]) -> FrozenSet[str]:

@@ -40,6 +40,14 @@ class RunParts:
     def counts(self) -> Optional[Counts]:
         return self.main.counts if isinstance(self.main, ModelItem) else None
 
+    def logs_with(self, log: LogItem) -> List[LogItem]:
+        return list(dict.fromkeys([*self.logs, log]))
+
+    def logs_with_conversion(self, log: LogItem) -> List[LogItem]:
+        """A run has one account of its conversion, and any number of logs of running it."""
+        others = [other for other in self.logs if not other.is_conversion or other is self.main]
+        return list(dict.fromkeys([log, *others]))
+
     def attached(self) -> List[Tuple[Role, Item]]:
         roles: Dict[Role, Sequence[Optional[Item]]] = {
             Role.ORIGINAL: [self.original],
@@ -102,8 +110,8 @@ class Pairer:
         claims: Dict[ModelItem, List[LogItem]] = {}
         for log in logs:
             # Any job on a machine without TensorRT warns of that, which says nothing of the models here.
-            is_idle_warning = log.lacks_tensorrt and not (log.is_conversion or log.has_runtime)
-            is_another_jobs = is_idle_warning and not (log.made_converter or log.has_failed)
+            only_lacks_tensorrt = log.lacks_tensorrt and not (log.is_conversion or log.has_runtime)
+            is_another_jobs = only_lacks_tensorrt and not (log.made_converter or log.has_failed)
             has_no_subject = is_another_jobs or log.has_failed
             subjects = [] if has_no_subject else list(self._subjects(log, candidates, engine_sets))
             for model in subjects:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import gzip
 import itertools
 from enum import Enum, auto
-from typing import BinaryIO, Iterable, Iterator, Sequence, Set
+from typing import BinaryIO, Iterable, Sequence, Set
 
 from tftrt_board.catalog.file_kinds import Found
 from tftrt_board.catalog.items import Item, LogItem, ModelItem, ProfileItem
 from tftrt_board.model.graph import CALIBRATION_OP, ENGINE_OP
 from tftrt_board.readers import events, models, packed, wire
+from tftrt_board.readers.chunks import CHUNK_BYTES, chunks
 from tftrt_board.readers.files import File
 from tftrt_board.readers.profiles import MAX_BYTES, looks_like_profile
 from tftrt_board.readers.recorded import is_recording
@@ -20,7 +21,7 @@ _ENGINES = {ENGINE_OP.encode(), CALIBRATION_OP.encode()}
 _TRACES = {b"__inference_pruned", b"-LayoutOptimizer", b"ConstantFolding"}
 _VARIABLES = {b"ReadVariableOp", b"VarHandleOp", b"VariableV2"}
 _LARGEST_SEARCHED = 32 << 20  # a larger graph is mostly weights, which its reader steps over
-_CHUNK, _OVERLAP = 1 << 20, 32
+_OVERLAP = 32
 
 
 class Glance(Enum):
@@ -55,7 +56,7 @@ def _at_events(file: File, payloads: Sequence[events.Payload]) -> Glance:
         return Glance.TFTRT
     with file.open() as stream:
         glances = {
-            _at_timings(_chunks(stream, each.span))
+            _at_timings(chunks(stream, each.span))
             if each.kind == "run_metadata"
             else _at_graph(stream, each.span)
             for each in payloads
@@ -79,35 +80,30 @@ def _at_other(file: File) -> Glance:
         return Glance.UNCLEAR
     with file.open() as stream:
         contents = gzip.GzipFile(fileobj=stream) if packed.is_gzip(head) else stream
-        chunks = (contents.read(_CHUNK) for _ in range(MAX_BYTES // _CHUNK))
-        return _at_timings(itertools.takewhile(bool, chunks))
+        pieces = (contents.read(CHUNK_BYTES) for _ in range(MAX_BYTES // CHUNK_BYTES))
+        return _at_timings(itertools.takewhile(bool, pieces))
 
 
 def _at_graph(stream: BinaryIO, graph: Span) -> Glance:
     """The converter freezes a graph, so one with variables and none of its traces is no conversion."""
     if graph.size > _LARGEST_SEARCHED:
         return Glance.UNCLEAR
-    words = _words_in(_chunks(stream, graph), _ENGINES | _TRACES | _VARIABLES)
+    words = _words_in(chunks(stream, graph), _ENGINES | _TRACES | _VARIABLES)
     if words & _ENGINES:
         return Glance.TFTRT
     return Glance.UNRELATED if words and words <= _VARIABLES else Glance.UNCLEAR
 
 
-def _at_timings(chunks: Iterable[bytes]) -> Glance:
-    return Glance.TFTRT if _words_in(chunks, {ENGINE_OP.encode()}) else Glance.UNRELATED
+def _at_timings(pieces: Iterable[bytes]) -> Glance:
+    return Glance.TFTRT if _words_in(pieces, {ENGINE_OP.encode()}) else Glance.UNRELATED
 
 
-def _chunks(stream: BinaryIO, span: Span) -> Iterator[bytes]:
-    for start in range(span.start, span.end, _CHUNK):
-        yield wire.read(stream, Span(start, min(start + _CHUNK, span.end)))
-
-
-def _words_in(chunks: Iterable[bytes], words: Set[bytes]) -> Set[bytes]:
+def _words_in(pieces: Iterable[bytes], words: Set[bytes]) -> Set[bytes]:
     """It stops at the first engine, which settles the matter."""
     found: Set[bytes] = set()
     data = b""
-    for chunk in chunks:
-        data = data[-_OVERLAP:] + chunk
+    for piece in pieces:
+        data = data[-_OVERLAP:] + piece
         found |= {word for word in words - found if word in data}
         if found & _ENGINES:
             break

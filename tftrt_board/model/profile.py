@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Dict, KeysView, List, Literal, NamedTuple, Optional
+from typing import Dict, List, Literal, NamedTuple, Optional
 
 from tftrt_board.model.graph import ENGINE_OP
 
@@ -49,10 +49,6 @@ class Profile:
     copies: Dict[str, float] = field(default_factory=dict)  # by direction
     gpus: List[Gpu] = field(default_factory=list)  # those that ran a kernel
     engine_events: List[EngineEvent] = field(default_factory=list)
-
-    @property
-    def op_names(self) -> KeysView[str]:
-        return self.ops.keys()
 
     @property
     def kernel_us(self) -> float:

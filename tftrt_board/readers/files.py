@@ -28,9 +28,8 @@ class File:
     name: str  # relative to the logdir, with forward slashes
     size: int
     stamp: Hashable  # changes when the content does
-    fetch: Optional[Callable[[], bytes]] = field(
-        default=None, compare=False, repr=False
-    )  # if it has no real path
+    # For a file that has no real path.
+    fetch: Optional[Callable[[], bytes]] = field(default=None, compare=False, repr=False)
 
     @property
     def real_path(self) -> str:

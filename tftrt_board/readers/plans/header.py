@@ -8,7 +8,7 @@ from typing import BinaryIO, List
 
 from tftrt_board.model.errors import InputError
 from tftrt_board.readers import wire
-from tftrt_board.readers.plans.scanning import chunks
+from tftrt_board.readers.chunks import chunks
 from tftrt_board.readers.wire import Span
 
 HEADER_BYTES = 24
@@ -50,7 +50,7 @@ def verify(stream: BinaryIO, plan: Span) -> None:
     at = _CHECKSUM_AT.get(struct.unpack_from("<I", head, 4)[0]) if head.startswith(_BARE) else None
     if at is not None:
         checksum = 0
-        for _, chunk in chunks(stream, Span(plan.start + HEADER_BYTES, plan.end)):
+        for chunk in chunks(stream, Span(plan.start + HEADER_BYTES, plan.end)):
             checksum = zlib.crc32(chunk, checksum)
         if checksum != struct.unpack_from("<I", head, at)[0]:
             raise InputError("the plan fails its checksum")

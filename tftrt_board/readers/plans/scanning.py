@@ -1,14 +1,14 @@
-"""Looks through a plan a chunk at a time, since it can have gigabytes."""
+"""Finds strings and numbers in a plan, without holding all of it."""
 
 from __future__ import annotations
 
-from typing import BinaryIO, Iterator, List, Pattern, Tuple
+from typing import BinaryIO, Iterator, List, Pattern
 
 from tftrt_board.model.errors import InputError
 from tftrt_board.readers import wire
+from tftrt_board.readers.chunks import chunk_spans
 from tftrt_board.readers.wire import Span
 
-CHUNK_BYTES = 1 << 20
 _CONTEXT_BYTES = 64  # no pattern looks further, ahead or behind
 _MOST_MATCHES = 2_000_000
 _MOST_LAYERS = 200_000
@@ -16,20 +16,14 @@ _MOST_TEXT_BYTES = 64 << 20
 _LONGEST_NAME = 1 << 16
 
 
-def chunks(stream: BinaryIO, span: Span, context: int = 0) -> Iterator[Tuple[int, bytes]]:
-    """Each with where it starts, and with `context` bytes of its neighbours on both sides."""
-    for own_start in range(span.start, span.end, CHUNK_BYTES):
-        start = max(own_start - context, span.start)
-        yield start, wire.read(stream, Span(start, min(own_start + CHUNK_BYTES + context, span.end)))
-
-
 def matches(stream: BinaryIO, span: Span, pattern: Pattern[bytes]) -> Iterator[int]:
     """Where each match starts. The caller may move the stream meanwhile."""
     count = 0
-    for number, (start, chunk) in enumerate(chunks(stream, span, _CONTEXT_BYTES)):
-        own_start = span.start + number * CHUNK_BYTES
-        for match in pattern.finditer(chunk, own_start - start):
-            if start + match.start() < own_start + CHUNK_BYTES:
+    for own in chunk_spans(span):
+        start = max(own.start - _CONTEXT_BYTES, span.start)
+        with_context = wire.read(stream, Span(start, min(own.end + _CONTEXT_BYTES, span.end)))
+        for match in pattern.finditer(with_context, own.start - start):
+            if start + match.start() < own.end:
                 count += 1
                 if count > _MOST_MATCHES:
                     raise InputError("the plan has more strings than the limit")

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import math
 import os
 import re
-from typing import IO, Callable, Iterable, List, Optional, Sequence
+from typing import IO, Callable, Iterable, Optional
 
 from google.protobuf.message import DecodeError
 
@@ -21,7 +20,6 @@ _MAX_PACKING = 300
 _ALWAYS_PLAUSIBLE_BYTES = 8 << 20
 _HEAD_BYTES = 64 << 10
 _OPENS_AS_JSON = re.compile(r"\s*(?:(?:```|//)[^\n{]*\n\s*)*\{")  # also after a code fence or a comment
-_RICHEST_FIRST = ("XPlane", "RunMetadata", "trace JSON", "timeline JSON")
 
 
 def looks_like_profile(head: bytes) -> bool:
@@ -49,23 +47,6 @@ def read_profile(stream: IO[bytes], path: str) -> Optional[Profile]:
 def profile_from_run_metadata(messages: Iterable[bytes], path: str) -> Optional[Profile]:
     """The sum of several runs. None if they hold no times, as when only graphs were traced."""
     return _read_messages(step_stats.tally_run_metadata, messages, path, "RunMetadata")
-
-
-def without_repeats(profiles: Sequence[Profile]) -> List[Profile]:
-    """Keeps the richest file of a session that was saved in two formats in one folder."""
-    return [profile for profile in profiles if not any(_repeats(profile, other) for other in profiles)]
-
-
-def _repeats(profile: Profile, richer: Profile) -> bool:
-    if _RICHEST_FIRST.index(richer.format) >= _RICHEST_FIRST.index(profile.format):
-        return False
-    if os.path.dirname(profile.path) != os.path.dirname(richer.path):
-        return False
-    # The profiler names both after the host. Their totals can differ, since it cuts a long trace short.
-    if richer.path.partition(".xplane.pb")[0] == profile.path.partition(".trace.json")[0]:
-        return True
-    totals = zip((profile.kernel_us, profile.cpu_us), (richer.kernel_us, richer.cpu_us))
-    return profile.op_names == richer.op_names and all(math.isclose(a, b, rel_tol=1e-4) for a, b in totals)
 
 
 def _is_trace(head: bytes) -> bool:

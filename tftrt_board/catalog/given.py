@@ -1,0 +1,67 @@
+"""Attaches the files that a command's flags name, whether or not they fit."""
+
+from __future__ import annotations
+
+from typing import Callable, Iterator, List, Mapping, Optional, Sequence, Tuple, TypeVar
+
+from tftrt_board.catalog.fit import best_fits, log_fit, original_fit, profile_fit, why_not_original
+from tftrt_board.catalog.items import ExportItem, Item, LogItem, ModelItem, of_kind
+from tftrt_board.catalog.pairing import RunParts
+from tftrt_board.catalog.repeats import distinct_exports, distinct_profiles
+from tftrt_board.model.errors import Notice
+from tftrt_board.model.run import Role
+
+_I = TypeVar("_I", bound=Item)
+
+
+def attach_given(runs: List[RunParts], flagged: Mapping[Role, Sequence[Item]]) -> List[RunParts]:
+    originals = [item for item in of_kind(ModelItem, flagged.get(Role.ORIGINAL, ())) if item.counts]
+    if originals:
+        paths = {item.source.file.real_path for item in originals}
+        runs = [parts for parts in runs if parts.main.source.file.real_path not in paths] or runs
+    for parts, original in _assign(runs, originals, lambda item, model: original_fit(model, item)):
+        parts.original = original
+    logs = of_kind(LogItem, flagged.get(Role.LOG, ()))
+    for parts, log in _assign(runs, [log for log in logs if log.is_conversion], log_fit):
+        parts.logs = parts.logs_with_conversion(log)
+    for extra in (log for log in logs if log.has_runtime or not log.is_conversion):
+        for parts, _ in _assign(runs, [extra], log_fit, by_force=not extra.is_conversion):
+            parts.logs = parts.logs_with(extra)
+    profiled = flagged.get(Role.PROFILE, ())
+    for parts, profile in _assign(runs, distinct_profiles(profiled), profile_fit):
+        parts.profile = profile
+    if of_kind(ExportItem, profiled):
+        for parts in runs:
+            parts.exports = distinct_exports([*parts.exports, *profiled])
+    return runs
+
+
+def _assign(
+    runs: Sequence[RunParts],
+    candidates: Sequence[_I],
+    fit: Callable[[_I, ModelItem], float],
+    by_force: bool = True,
+) -> List[Tuple[RunParts, _I]]:
+    """Each run gets the candidate that fits it best. If none fits any run, all get the last."""
+
+    def best(parts: RunParts) -> Optional[_I]:
+        model = parts.main
+        fits = best_fits(candidates, lambda item: fit(item, model)) if isinstance(model, ModelItem) else []
+        return fits[-1] if fits else None
+
+    fitting = [(parts, item) for parts in runs if (item := best(parts))]
+    if fitting or not (by_force and candidates):
+        return fitting
+    return [(parts, candidates[-1]) for parts in runs]
+
+
+def doubts_about_given(runs: Sequence[RunParts], given_originals: Sequence[Item]) -> Iterator[Notice]:
+    """An original that a flag gives attaches even if it is another model, so the user is told."""
+    for parts in runs:
+        model, original = parts.main, parts.original
+        if not (isinstance(model, ModelItem) and original and original in given_originals):
+            continue
+        if objection := why_not_original(model, original):
+            run = "this conversion" if model.source.name == "." else model.source.name
+            message = f"is used as given, but does not look like the original of {run}: {objection}"
+            yield Notice(original.source.file.name, message, is_problem=False)
