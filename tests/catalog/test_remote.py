@@ -16,6 +16,7 @@ import pytest
 from tests.command import numbers, report, run, run_apart
 from tests.corpus import corpus
 from tests.made_up_graphs import converted_chain
+from tests.viewer import viewing
 from tftrt_board import record
 from tftrt_board.catalog import Catalog
 from tftrt_board.plugin.provider import provided_files
@@ -104,6 +105,11 @@ def test_an_s3_logdir_shows_what_a_local_one_does(s3):
     assert result["notices"] == []
     assert (events["engine_count"], events["nodes_before"]) == (50, 878)
     assert (saved["native"], saved["nodes_before"]) == (report(CASE)["native"], 33)
+
+
+def test_view_shows_an_s3_logdir(s3):
+    with viewing("s3://runs/team") as viewer:
+        assert [entry["counts"]["engine_count"] for entry in viewer.listing()["runs"]] == [50, 0]
 
 
 def test_a_bucket_or_one_object_can_be_the_path(s3):

@@ -7,13 +7,13 @@ import gc
 import sys
 from typing import Any, NoReturn, Optional, Sequence
 
-from tftrt_board.cli import compare, convert, doctor, export, extract, fix, import_, report, what_if
+from tftrt_board.cli import compare, convert, doctor, export, extract, fix, import_, report, view, what_if
 from tftrt_board.cli.common import OWN_FAULT, UNREADABLE
 from tftrt_board.cli.streams import to_stderr, to_stdout
 from tftrt_board.model.errors import InputError, own_fault
 from tftrt_board.model.lines import lines_of
 
-_COMMANDS = (report, compare, what_if, export, import_, convert, fix, doctor, extract)
+_COMMANDS = (view, report, compare, what_if, export, import_, convert, fix, doctor, extract)
 _INTERRUPTED = 130
 
 

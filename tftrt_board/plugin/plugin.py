@@ -5,14 +5,13 @@ from __future__ import annotations
 import os
 import re
 import threading
-from typing import Any, Dict
+from typing import Any, Dict, Optional, Sequence
 
 from tensorboard.plugins import base_plugin
 from werkzeug.datastructures import MultiDict
 
 from tftrt_board.catalog import Catalog
 from tftrt_board.model.errors import InputError, own_fault
-from tftrt_board.plugin.provider import provided_files
 from tftrt_board.plugin.routes import build_routes
 from tftrt_board.views.api import ROUTES
 from tftrt_board.views.listing import listing_view
@@ -37,15 +36,18 @@ def logdir_roots(logdir: str, spec: str) -> Dict[str, str]:
 class Plugin(base_plugin.TBPlugin):
     plugin_name = "tftrt"
 
-    def __init__(self, context: base_plugin.TBContext) -> None:
-        self._roots = logdir_roots(context.logdir, getattr(context.flags, "logdir_spec", ""))
-        self._catalog = Catalog(self._roots, fallback=lambda: provided_files(context.data_provider))
+    def __init__(self, catalog: Catalog, logdirs: Sequence[str]) -> None:
+        self._catalog = catalog
+        self._logdirs = logdirs
         threading.Thread(target=self._warm_up, name="tftrt-warm-up", daemon=True).start()
+
+    def _is_wanted(self, timeout: Optional[float]) -> bool:
+        return self._catalog.has_tftrt(timeout)
 
     def _warm_up(self) -> None:
         """Reads the logdir and prepares the first picture while the browser is still on its way."""
         try:
-            if not self._catalog.has_tftrt(None):
+            if not self._is_wanted(None):
                 return
             if (first := listing_view(self._catalog.listing(None))["first"]) is not None:
                 for route in ("level", "summary"):
@@ -56,11 +58,11 @@ class Plugin(base_plugin.TBPlugin):
             own_fault(error)
 
     def get_plugin_apps(self) -> Dict[str, Any]:
-        return build_routes(self._catalog, list(self._roots.values()))
+        return build_routes(self._catalog, self._logdirs)
 
     def is_active(self) -> bool:
         try:
-            return self._catalog.has_tftrt(_ACTIVE_WAIT)
+            return self._is_wanted(_ACTIVE_WAIT)
         except Exception as error:  # it would take the list of all tabs down with it
             own_fault(error)
             return False
