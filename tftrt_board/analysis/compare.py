@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Dict, Iterable, List, Literal, NamedTuple, Optional, Tuple
 
 from tftrt_board.analysis.linking import linked_groups
-from tftrt_board.model.graph import ENGINE_OP, Graph, Op, portable_name
+from tftrt_board.model.graph import Graph, Op, computing_ops, portable_name
 
 RegroupingKind = Literal["merged", "split", "regrouped", "new", "dropped"]
 # "unknown" stands for "gone" beside an engine of unknown contents.
@@ -40,7 +40,7 @@ def _by_name(ops: Iterable[Op]) -> Dict[str, Op]:
 
 
 def _computing(graph: Graph) -> Dict[str, Op]:
-    return _by_name(op for op in graph.ops.values() if not op.is_plumbing and op.type != ENGINE_OP)
+    return _by_name(computing_ops(graph.ops.values()))
 
 
 def compare(a: Graph, b: Graph) -> Comparison:
@@ -89,8 +89,7 @@ def fates(original: Graph, converted: Graph) -> List[Fate]:
     before, after = _computing(original), _computing(converted)
     # Grappler leaves a folded op's name on the Const or the Identity that takes its place.
     remains = {portable_name(op.name): op for op in converted.ops.values() if op.is_plumbing}
-    contents_known = all(engine.contents_known for engine in converted.engines.values())
-    absent: FateKind = "gone" if contents_known else "unknown"
+    absent: FateKind = "gone" if converted.contents_known else "unknown"
     found = []
     for name, op in before.items():
         if name in after:

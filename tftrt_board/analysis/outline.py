@@ -20,13 +20,13 @@ from typing import (
 from tftrt_board.model.graph import (
     ENGINE_OP,
     PLUMBING,
-    UNKNOWN_DIM,
     Dims,
     Graph,
     Op,
     TensorSpec,
     is_converter_made,
     portable_names,
+    shapes_agree,
 )
 
 VARIABLES = frozenset({"Variable", "VariableV2", "VarHandleOp"})
@@ -121,10 +121,7 @@ def _are_incompatible(one: TensorSpec, other: TensorSpec) -> bool:
     """People fix a model's batch and its open sizes before they convert it."""
     if one.dtype and other.dtype and one.dtype != other.dtype:
         return True
-    if not (one.shape and other.shape):
-        return False
-    fixed_in_both = [sizes for sizes in zip(one.shape[1:], other.shape[1:]) if UNKNOWN_DIM not in sizes]
-    return len(one.shape) != len(other.shape) or any(mine != theirs for mine, theirs in fixed_in_both)
+    return bool(one.shape and other.shape and not shapes_agree(one.shape[1:], other.shape[1:]))
 
 
 def _named_once(named: Sequence[Tuple[str, Op]]) -> List[Tuple[str, Op]]:

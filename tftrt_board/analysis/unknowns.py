@@ -53,7 +53,7 @@ def _made_nothing(run: Run) -> bool:
 
 
 def _hides_contents(run: Run) -> bool:
-    return run.graph is not None and not all(engine.contents_known for engine in run.graph.engines.values())
+    return run.graph is not None and not run.graph.contents_known
 
 
 def _of_model(run: Run) -> Iterator[str]:

@@ -22,7 +22,7 @@ from tftrt_board.catalog.loaders import LoadedModel
 from tftrt_board.catalog.pairing import RunParts
 from tftrt_board.model.engine_layers import EngineExport, PlanOrigin, StoredPlans
 from tftrt_board.model.errors import InputError
-from tftrt_board.model.graph import UNKNOWN_DIM, Dims, Graph, TensorSpec
+from tftrt_board.model.graph import Dims, Graph, TensorSpec, shapes_agree
 from tftrt_board.model.log import ConversionLog, Sign
 from tftrt_board.model.run import Pairing, Recording, Role, Run
 from tftrt_board.readers.converter_log import read_logs
@@ -141,14 +141,8 @@ def _by_input(shapes: Mapping[str, Dims], graph: Optional[Graph]) -> Dict[str, D
                 f"the input shape must name one of this model's inputs: {', '.join(graph.inputs)}"
             )
         declared = getattr(graph.ops[op_id].attrs.get("shape"), "shape", None)
-        if declared and not _can_be(declared, shape):
+        if declared and not shapes_agree(declared, shape):
             given, wanted = TensorSpec(None, shape), TensorSpec(None, declared)
             raise InputError(f"the shape {given} does not fit the input {op_id}, which is {wanted}")
         resolved[op_id] = shape
     return resolved
-
-
-def _can_be(declared: Dims, shape: Dims) -> bool:
-    if len(declared) != len(shape):
-        return False
-    return all(UNKNOWN_DIM in sizes or sizes[0] == sizes[1] for sizes in zip(declared, shape))

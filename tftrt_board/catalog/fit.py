@@ -7,7 +7,7 @@ from typing import Callable, List, Optional, Sequence, Tuple, TypeVar
 from tftrt_board.analysis.outline import LANDMARKS, MOST, contradiction, retyped, share
 from tftrt_board.analysis.wording import shared_length
 from tftrt_board.catalog.items import Item, LogItem, ModelItem, ProfileItem, portable
-from tftrt_board.model.graph import ENGINE_OP, LOWERED, UNKNOWN_DIM
+from tftrt_board.model.graph import ENGINE_OP, LOWERED, shapes_agree, short_engine_name
 
 _I = TypeVar("_I", bound=Item)
 _ADDED_TYPES = LOWERED | {"Transpose", "DataFormatDimMap", "DataFormatVecPermute"}  # by the converter
@@ -97,12 +97,8 @@ def _has_other_ops(log: LogItem, model: ModelItem, hides_engine_contents: bool) 
 
 def _has_other_inputs(log: LogItem, model: ModelItem) -> bool:
     """Nearly every model has a TRTEngineOp_000_000, but an engine runs only on the shapes it declares."""
-    for engine in log.engine_inputs.keys() & model.engine_inputs.keys():
-        logged, declared = log.engine_inputs[engine], model.engine_inputs[engine]
-        sizes = zip(logged[1:], declared[1:])
-        if len(logged) != len(declared) or any(wanted not in (size, UNKNOWN_DIM) for size, wanted in sizes):
-            return True
-    return False
+    logged, declared = log.engine_inputs, model.engine_inputs
+    return not all(shapes_agree(logged[name][1:], declared[name][1:]) for name in logged.keys() & declared)
 
 
 def _fit_by_engines(log: LogItem, model: ModelItem, shared_names: float) -> float:
@@ -136,7 +132,7 @@ def _size_likeness(log: LogItem, model: ModelItem) -> float:
 
 def profile_fit(item: ProfileItem, model: ModelItem) -> float:
     ops = item.profile.ops
-    engines = {name.rpartition("/")[2] for name, op in ops.items() if op.type == ENGINE_OP}
+    engines = {short_engine_name(name) for name, op in ops.items() if op.type == ENGINE_OP}
     if not engines <= model.engines.keys():
         return 0.0
     names = portable(name for name, op in ops.items() if not op.type.startswith("_"))

@@ -21,13 +21,13 @@ from typing import (
 
 from tftrt_board.analysis.counts import Counts, count
 from tftrt_board.analysis.flatten.entry import segment_function_name
-from tftrt_board.analysis.logged import is_idle_warning
+from tftrt_board.analysis.logged import is_idle_warning, made_engines
 from tftrt_board.analysis.outline import Outline, has_unfolded_weights, has_variables, outline_of
 from tftrt_board.analysis.version import tensorflow_version
 from tftrt_board.catalog.loaders import Loaded, LoadedModel
 from tftrt_board.catalog.sources import Source
 from tftrt_board.model.engine_layers import EngineExport, StoredPlans
-from tftrt_board.model.graph import PLUMBING, Dims, Graph, portable_name, portable_names
+from tftrt_board.model.graph import PLUMBING, Dims, Graph, portable_name, portable_names, short_engine_name
 from tftrt_board.model.log import ConversionLog, Sign, Trigger
 from tftrt_board.model.memo import memoized_property
 from tftrt_board.model.profile import Profile
@@ -230,8 +230,8 @@ def log_item(source: Source, index: int, log: ConversionLog) -> LogItem:
     item.types = _logged_types(log)
     reported = frozenset(row.op_type for row in log.op_report)
     item.refused_types = reported.union(each.op_type for each in log.rejected.values()) - PLUMBING
-    made = [each for each in log.replacements if not each.failure]
-    item.engines = {each.engine.rpartition("/")[2]: each.nodes for each in made if each.engine}
+    made = made_engines(log)
+    item.engines = {short_engine_name(each.engine): each.nodes for each in made if each.engine}
     if log.candidate_segments is not None and len(log.replacements) >= log.candidate_segments:
         item.engine_count = len(made)
     item.engines_run = frozenset(event.engine for event in log.runtime if event.engine)

@@ -37,6 +37,13 @@ UNKNOWN_DIM = -1
 Dims = Tuple[int, ...]
 
 
+def shapes_agree(first: Dims, second: Dims) -> bool:
+    """Whether one tensor could have both."""
+    if len(first) != len(second):
+        return False
+    return all(a == b or UNKNOWN_DIM in (a, b) for a, b in zip(first, second))
+
+
 class Tensor(NamedTuple):
     """One output of an op."""
 
@@ -116,6 +123,16 @@ class Op:
         return f"Op({self.id!r}, {self.type}, engine={self.engine!r})"
 
 
+def computing_ops(nodes: Iterable[Op]) -> List[Op]:
+    """Less plumbing, and engines whose contents are unknown."""
+    return [op for op in nodes if not op.is_plumbing and op.type != ENGINE_OP]
+
+
+def short_engine_name(name: str) -> str:
+    """What TensorFlow's cache, assets and run-time messages know an engine by."""
+    return name.rpartition("/")[2]
+
+
 class BuiltEngine(NamedTuple):
     """A TensorRT plan that was saved with the model."""
 
@@ -149,8 +166,7 @@ class Engine:
 
     @property
     def short_name(self) -> str:
-        """What TensorFlow's cache, assets and run-time messages know the engine by."""
-        return self.name.rpartition("/")[2]
+        return short_engine_name(self.name)
 
 
 @dataclass
@@ -180,9 +196,25 @@ class Graph:
                 consumers[tensor.op].append(op.id)
         return consumers
 
+    @memoized_property
+    def native_ops(self) -> List[Op]:
+        """Plumbing is left out."""
+        return [op for op in self.ops.values() if op.engine is None and not op.is_plumbing]
+
+    @property
+    def contents_known(self) -> bool:
+        """Whether the file holds the contents of every engine."""
+        return all(engine.contents_known for engine in self.engines.values())
+
 
 # Each op's outputs, by port.
 Specs = Mapping[str, Sequence[TensorSpec]]
+
+
+def spec_of(specs: Specs, tensor: Tensor) -> TensorSpec:
+    outputs = specs.get(tensor.op, ())
+    return outputs[tensor.port] if tensor.port < len(outputs) else TensorSpec()
+
 
 _NUMBERED_SCOPE = re.compile(r"/_\d")
 _CALL_SCOPES = re.compile(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields
 from enum import Enum, auto
 from typing import Any, Dict, List, NamedTuple, Optional, Set, Tuple
 
-from tftrt_board.model.graph import LOOP_STAND_IN, Dims
+from tftrt_board.model.graph import LOOP_STAND_IN, Dims, short_engine_name
 
 
 class Sign(Enum):
@@ -150,7 +150,7 @@ class ConversionLog:
     def engine_names(self) -> Set[str]:
         """The short names of the engines that it reports as made."""
         return {
-            each.engine.rpartition("/")[2] for each in self.replacements if each.engine and not each.failure
+            short_engine_name(each.engine) for each in self.replacements if each.engine and not each.failure
         }
 
     def merged(self, other: ConversionLog) -> ConversionLog:

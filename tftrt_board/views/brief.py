@@ -7,9 +7,8 @@ from typing import Dict, List, Optional, TypedDict
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.flow import model_order
 from tftrt_board.analysis.settings import known_settings
-from tftrt_board.model.graph import Graph, is_from_layout_pass
+from tftrt_board.model.graph import Graph, computing_ops, is_from_layout_pass
 from tftrt_board.model.run import RunKind, Severity
-from tftrt_board.views.names import computing_ops
 from tftrt_board.views.shared import (
     CountsJson,
     MeasurementJson,

@@ -9,11 +9,11 @@ from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.compare import RegroupingKind, compare
 from tftrt_board.analysis.reasons import reason_wording
 from tftrt_board.model.errors import InputError
-from tftrt_board.model.graph import Op
+from tftrt_board.model.graph import Op, computing_ops
 from tftrt_board.model.run import Evidence, RunKind
 from tftrt_board.views.best import BestJson, best_view
 from tftrt_board.views.engine_layers import LayersComparisonJson, layers_comparison
-from tftrt_board.views.names import computing_ops, names_of
+from tftrt_board.views.names import names_of
 from tftrt_board.views.overlays import OverlayJson
 
 Direction = Literal["to_tensorrt", "to_native"]

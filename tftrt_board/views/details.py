@@ -10,7 +10,7 @@ from tftrt_board.analysis.engine_layers.described import DescribedLayer
 from tftrt_board.analysis.measures import built_layers, time_share, work_of
 from tftrt_board.analysis.wording import duration, listing, percent, plural
 from tftrt_board.model.errors import InputError
-from tftrt_board.model.graph import BuiltEngine, Engine, Graph, Op, Tensor, TensorSpec
+from tftrt_board.model.graph import BuiltEngine, Engine, Graph, Op, Tensor, TensorSpec, computing_ops
 from tftrt_board.model.limits import describe_bytes
 from tftrt_board.model.memo import memoized
 from tftrt_board.model.run import RunKind
@@ -21,7 +21,7 @@ from tftrt_board.views.graph.hierarchy import Hierarchy, hierarchy_of
 from tftrt_board.views.graph.labels import Labels
 from tftrt_board.views.graph.levels import spec_text
 from tftrt_board.views.graph.loops import homes_of, machinery_of, trips_of
-from tftrt_board.views.names import computing_ops, names_of
+from tftrt_board.views.names import names_of
 from tftrt_board.views.rewrites import made_by
 from tftrt_board.views.tables import batch_mode
 

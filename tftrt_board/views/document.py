@@ -17,13 +17,12 @@ from tftrt_board.analysis.reasons.remedies import op_advice
 from tftrt_board.analysis.unknowns import checked, unknowns
 from tftrt_board.analysis.what_if.words import change_words
 from tftrt_board.analysis.wording import duration, percent, plural, tally
-from tftrt_board.model.graph import Engine, Op, TensorSpec
+from tftrt_board.model.graph import Engine, Op, TensorSpec, computing_ops
 from tftrt_board.model.run import Finding, RunKind
 from tftrt_board.views.blocks import Block, Heading, Verbatim, shortened_grid
 from tftrt_board.views.engine_layers import layer_lines
-from tftrt_board.views.findings import native_ops
 from tftrt_board.views.log import LogJson, log_view
-from tftrt_board.views.names import computing_ops, names_of
+from tftrt_board.views.names import names_of
 from tftrt_board.views.plan_document import plan_blocks
 from tftrt_board.views.summary import verdict
 from tftrt_board.views.timing import timing_lines
@@ -120,7 +119,7 @@ def _finding(finding: Finding) -> Iterator[Block]:
 
 def native_blocks(analysis: Analysis) -> List[Block]:
     groups: Dict[str, List[Op]] = defaultdict(list)
-    for op in native_ops(analysis):
+    for op in analysis.graph.native_ops:
         groups[analysis.reasons[op.id].code].append(op)
     blocks: List[Block] = []
     for code, ops in sorted(groups.items(), key=lambda group: -len(group[1])):

@@ -10,9 +10,7 @@ from tftrt_board.analysis.reasons import reason_wording
 from tftrt_board.analysis.reasons.remedies import op_advice
 from tftrt_board.analysis.unknowns import checked, unknowns
 from tftrt_board.analysis.what_if.words import change_words
-from tftrt_board.model.graph import Op
 from tftrt_board.model.run import Evidence, Finding, Severity
-from tftrt_board.views.names import computing_ops
 from tftrt_board.views.options import change_query
 from tftrt_board.views.shared import (
     QuoteJson,
@@ -110,10 +108,6 @@ def runtime_marks(analysis: Analysis) -> Dict[str, List[str]]:
             for name in finding.engines:
                 marks[name].append(_FINDING_MARKS[finding.code])
     return {name: list(dict.fromkeys(texts)) for name, texts in marks.items()}
-
-
-def native_ops(analysis: Analysis) -> List[Op]:
-    return [op for op in computing_ops(analysis.graph.ops.values()) if op.engine is None]
 
 
 def reason_view(analysis: Analysis, op_id: str) -> Optional[ReasonJson]:

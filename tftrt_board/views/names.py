@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from typing import Iterable, Mapping, Sequence
+from typing import List, Mapping, Sequence
 
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.wording import shared_length
-from tftrt_board.model.graph import ENGINE_OP, Op, portable_name
+from tftrt_board.model.graph import Op, computing_ops, portable_name, short_engine_name
 from tftrt_board.model.memo import memoized
 
 _SAMPLE = 400
@@ -61,15 +61,11 @@ def names_of(analysis: Analysis) -> Names:
     return Names(computing_ops(analysis.graph.ops.values()), analysis.graph.output_names)
 
 
-def shared_start(names: Sequence[Sequence[str]]) -> list[str]:
+def shared_start(names: Sequence[Sequence[str]]) -> List[str]:
     """The parts that all of some split names begin with."""
     first, last = min(names, key=tuple, default=()), max(names, key=tuple, default=())
     return list(first[: shared_length(first, last)])
 
 
-def computing_ops(nodes: Iterable[Op]) -> list[Op]:
-    return [op for op in nodes if not op.is_plumbing and op.type != ENGINE_OP]
-
-
 def engine_number(name: str) -> str:
-    return _ENGINE_PREFIX.sub("", name.rpartition("/")[2])
+    return _ENGINE_PREFIX.sub("", short_engine_name(name))

@@ -10,7 +10,7 @@ from tftrt_board.analysis.engine_layers.traits import REFORMAT
 from tftrt_board.analysis.measures import built_layers
 from tftrt_board.analysis.time_shares import divided_engines
 from tftrt_board.analysis.wording import plural
-from tftrt_board.views.findings import native_ops, reason_text
+from tftrt_board.views.findings import reason_text
 
 # Fixed, so that a reason has one colour in every run.
 _REASON_COLORS = {
@@ -61,7 +61,7 @@ class OverlayJson(_OptionalInOverlay):
 
 def reason_overlay(analysis: Analysis) -> OverlayJson:
     graph = analysis.graph
-    codes = {op.id: analysis.reasons[op.id].code for op in native_ops(analysis)}
+    codes = {op.id: analysis.reasons[op.id].code for op in analysis.graph.native_ops}
     categories: List[CategoryJson] = [
         {
             "key": code,
@@ -78,7 +78,7 @@ def reason_overlay(analysis: Analysis) -> OverlayJson:
 
 
 def precision_overlay(analysis: Analysis) -> OverlayJson:
-    ops = {op.id: "TensorFlow" for op in native_ops(analysis)}
+    ops = {op.id: "TensorFlow" for op in analysis.graph.native_ops}
     engines = {name: engine.precision or "Unknown" for name, engine in analysis.model_graph.engines.items()}
     for layer in built_layers(analysis):
         if not engines:

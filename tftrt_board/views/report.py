@@ -115,8 +115,7 @@ def _engine(engine: Engine, graph: Graph) -> ReportedEngineJson:
 def native_json(analysis: Analysis) -> List[ReportedOpJson]:
     return [
         {"name": op.name, "op": op.type, "reason": _reason(analysis.reasons[op.id])}
-        for op in analysis.graph.ops.values()
-        if op.engine is None and not op.is_plumbing
+        for op in analysis.graph.native_ops
     ]
 
 

@@ -10,12 +10,12 @@ import re2
 
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.model.errors import InputError
-from tftrt_board.model.graph import ENGINE_OP
+from tftrt_board.model.graph import ENGINE_OP, computing_ops
 from tftrt_board.model.memo import memoized
 from tftrt_board.views.graph.box import Box, LoopControl, Placement, engine_box_id, op_box_id, op_placement
 from tftrt_board.views.graph.hierarchy import hierarchy_of
 from tftrt_board.views.graph.labels import Labels
-from tftrt_board.views.names import computing_ops, names_of
+from tftrt_board.views.names import names_of
 
 MOST_HITS = 2000
 _REGEX_SIGNS = frozenset(r"\.^$*+?()[{|")

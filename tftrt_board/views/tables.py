@@ -7,13 +7,13 @@ from typing import Dict, Iterator, List, Literal, Optional, TypedDict
 
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.measures import time_of, time_share, work_of
-from tftrt_board.model.graph import Engine, Tensor
+from tftrt_board.model.graph import Engine, Tensor, computing_ops
 from tftrt_board.model.run import Evidence
-from tftrt_board.views.findings import ReasonTextJson, native_ops, reason_text, runtime_marks
+from tftrt_board.views.findings import ReasonTextJson, reason_text, runtime_marks
 from tftrt_board.views.graph.box import Box
 from tftrt_board.views.graph.hierarchy import hierarchy_of
 from tftrt_board.views.graph.levels import spec_text
-from tftrt_board.views.names import computing_ops, names_of
+from tftrt_board.views.names import names_of
 
 _DEEPEST_SCOPE = 3
 
@@ -119,7 +119,7 @@ def _engine_row(analysis: Analysis, engine: Engine, marks: List[str]) -> EngineR
 def native_view(analysis: Analysis) -> NativeOpsJson:
     names, reasons = names_of(analysis), analysis.reasons
     times = analysis.timing.op_us if analysis.timing else {}
-    ops = native_ops(analysis)
+    ops = analysis.graph.native_ops
     return {
         "ops": [
             {

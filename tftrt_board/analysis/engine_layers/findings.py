@@ -12,6 +12,7 @@ from tftrt_board.analysis.engine_layers.described import (
 )
 from tftrt_board.analysis.engine_layers.traits import is_dense_convolution, is_opaque, is_reformat
 from tftrt_board.analysis.wording import listing, percent, plural
+from tftrt_board.model.graph import short_engine_name
 from tftrt_board.model.run import Finding, Run, Severity
 
 _HEAVY_REFORMAT_TIME = 0.1
@@ -44,7 +45,7 @@ def layer_findings(run: Run) -> List[Finding]:
 def _with_others(worst: Finding, others: List[DescribedExport]) -> Finding:
     if not others:
         return worst
-    names = listing([(export.engine or export.source.path).rpartition("/")[2] for export in others])
+    names = listing([short_engine_name(export.engine or export.source.path) for export in others])
     return worst._replace(
         message=f"{worst.message} The same holds for {names}.",
         engines=[*worst.engines, *(export.engine for export in others if export.engine)],
@@ -204,7 +205,7 @@ def _finding(
     return Finding(
         code,
         severity,
-        f"{title} ({export.engine.rpartition('/')[2]})" if export.engine else title,
+        f"{title} ({short_engine_name(export.engine)})" if export.engine else title,
         f"{message} {PLAN_NOTE}" if export.source.plan else message,
         remedy,
         "layers",

@@ -6,7 +6,7 @@ from collections import Counter
 from typing import TYPE_CHECKING, Iterable, List, Sequence, Tuple
 
 from tftrt_board.analysis.version import tensorflow_release
-from tftrt_board.model.graph import Engine, Op, Tensor, TensorSpec
+from tftrt_board.model.graph import Engine, Op, Tensor, TensorSpec, spec_of
 from tftrt_board.model.log import ConversionLog, Quote, Sign
 from tftrt_board.model.memo import memoized_property
 from tftrt_board.model.run import Evidence
@@ -25,6 +25,7 @@ class CheckContext:
         self.analysis = analysis
         self.run = analysis.run
         self.graph = analysis.graph
+        self.native = analysis.graph.native_ops
         self.counts = analysis.counts
         self.flow = analysis.flow
         self.specs = analysis.specs
@@ -37,10 +38,6 @@ class CheckContext:
     @memoized_property
     def engines(self) -> List[Engine]:
         return list(self.graph.engines.values())
-
-    @memoized_property
-    def native(self) -> List[Op]:
-        return [op for op in self.graph.ops.values() if op.engine is None and not op.is_plumbing]
 
     @property
     def op_count(self) -> int:
@@ -57,8 +54,7 @@ class CheckContext:
         return [op for op in self.native if self.code_of(op.id) in codes]
 
     def spec(self, tensor: Tensor) -> TensorSpec:
-        outputs = self.specs[tensor.op]
-        return outputs[tensor.port] if tensor.port < len(outputs) else TensorSpec()
+        return spec_of(self.specs, tensor)
 
     def weight_of(self, ops: Sequence[Op]) -> float:
         """Their share of the ops or of the FLOPs, whichever is larger."""

@@ -13,6 +13,7 @@ from tftrt_board.analysis.findings.library_errors import library_remedy
 from tftrt_board.analysis.serving import Remedy, for_unserved_shapes, how_to_keep_out
 from tftrt_board.analysis.version import is_tf1
 from tftrt_board.analysis.wording import plural
+from tftrt_board.model.graph import short_engine_name
 from tftrt_board.model.log import RuntimeEvent, Sign, Trigger
 from tftrt_board.model.run import Finding, Need
 from tftrt_board.model.settings import Settings
@@ -186,7 +187,7 @@ def _size(context: CheckContext, event: RuntimeEvent) -> int:
     in_log = [
         each.nodes or 0
         for each in logged.made_engines(context.log)
-        if each.engine and each.engine.rpartition("/")[2] == event.engine
+        if each.engine and short_engine_name(each.engine) == event.engine
     ]
     return max([0, *in_model, *in_log])
 

@@ -9,7 +9,7 @@ from typing import Iterable, Sequence
 
 from tftrt_board.analysis.flow import Flow
 from tftrt_board.analysis.work import Work
-from tftrt_board.model.graph import ENGINE_OP, Graph
+from tftrt_board.model.graph import Graph, computing_ops
 
 # In average ops. An engine must replace a few kernel launches to pay for its own.
 ENGINE_COST = 2
@@ -25,7 +25,7 @@ class Scorer:
         self._in_loop = flow.in_loop
         self._flops = work.flops
         self._total_flops = work.total
-        self._ops = {op.id for op in graph.ops.values() if not op.is_plumbing and op.type != ENGINE_OP}
+        self._ops = {op.id for op in computing_ops(graph.ops.values())}
         self.knows_flops = self._total_flops > 0 and not work.unknown
 
     def op_share(self, op_ids: Iterable[str]) -> float:

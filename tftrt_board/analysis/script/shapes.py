@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Callable, Dict, List, Mapping, Optional, Sequence
 
 from tftrt_board.analysis.script.target import Input, Target
-from tftrt_board.model.graph import UNKNOWN_DIM, Dims
+from tftrt_board.model.graph import UNKNOWN_DIM, Dims, shapes_agree
 from tftrt_board.model.settings import Settings
 
 Shapes = Dict[str, Optional[List[int]]]  # by input; None where even the rank is unknown
@@ -40,16 +40,9 @@ def _fitting(target: Target, request: Mapping[str, Dims]) -> Dict[str, Dims]:
     return {
         each.name: request[each.op_id]
         for each in target.inputs
-        if each.op_id in request and _fits(request[each.op_id], each.spec.shape)
+        if each.op_id in request
+        and (each.spec.shape is None or shapes_agree(request[each.op_id], each.spec.shape))
     }
-
-
-def _fits(shape: Dims, declared: Optional[Dims]) -> bool:
-    if declared is None:
-        return True
-    return len(shape) == len(declared) and all(
-        wanted in (size, UNKNOWN_DIM) for size, wanted in zip(shape, declared)
-    )
 
 
 def _batch_in(target: Target, known: Mapping[str, Dims]) -> int:

@@ -6,7 +6,7 @@ import functools
 import itertools
 from typing import Dict, List, Mapping, Optional, Sequence, Set
 
-from tftrt_board.analysis.loops.nesting import BACK_EDGES
+from tftrt_board.analysis.loops.nesting import BACK_EDGES, MERGES
 from tftrt_board.analysis.shapes import arrays, control, elementwise, networks, signals, slices  # noqa: F401
 from tftrt_board.analysis.shapes.accessors import Undecided
 from tftrt_board.analysis.shapes.dims import Dim, Shape, Symbol, declared_shape, hidden, learn, settle
@@ -16,7 +16,6 @@ from tftrt_board.model.graph import Dims, Graph, Op, Tensor, TensorSpec
 
 OutputInfos = Dict[str, Sequence[TensorInfo]]
 
-_MERGES = ("Merge", "RefMerge")
 _SIZED_BY_VALUES = {*SIZE_INPUTS, "Merge"}  # sizes may decide which branch a Merge gets
 _MAX_PASSES = 6
 
@@ -113,7 +112,7 @@ class Propagation:
         infos = self._infos
         if op.owner is not None:
             return [self._function_input(op, tensor) for tensor in op.inputs]
-        if op.type in _MERGES:
+        if op.type in MERGES:
             entering = [tensor for tensor in op.inputs if self._graph.ops[tensor.op].type not in BACK_EDGES]
             if len(entering) < len(op.inputs):
                 self._loop_starts[op.id] = op

@@ -9,7 +9,7 @@ from tftrt_board.analysis.serving import for_unserved_shapes, how_to_log_builds
 from tftrt_board.analysis.timing.matching import computes
 from tftrt_board.analysis.timing.split import Timing
 from tftrt_board.analysis.wording import duration, listing, percent, plural
-from tftrt_board.model.graph import Engine
+from tftrt_board.model.graph import Engine, short_engine_name
 from tftrt_board.model.profile import EngineEvent
 from tftrt_board.model.run import Finding, Run
 
@@ -48,7 +48,7 @@ def _events(timing: Timing, *kinds: str) -> List[EngineEvent]:
 
 def _short(engines: Sequence[str]) -> str:
     return (
-        listing([name.rpartition("/")[2] for name in engines]) or "an engine that the profile does not name"
+        listing([short_engine_name(name) for name in engines]) or "an engine that the profile does not name"
     )
 
 

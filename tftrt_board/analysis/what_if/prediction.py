@@ -13,7 +13,7 @@ from tftrt_board.analysis.reasons.judge import BRANCHING, Judge, denylisted
 from tftrt_board.analysis.segmenter import Segment, largest
 from tftrt_board.analysis.what_if.limits import changed_limits
 from tftrt_board.analysis.what_if.rebuild import with_engines
-from tftrt_board.model.graph import ENGINE_OP, Graph, Op
+from tftrt_board.model.graph import ENGINE_OP, Graph, Op, computing_ops
 from tftrt_board.model.memo import memoized_property
 from tftrt_board.model.release import LAST_TENSORFLOW, dotted
 from tftrt_board.model.run import Reason, Run
@@ -69,7 +69,7 @@ class Prediction:
             self.segments = self._new_segments()
         self.engines = self._choose()
         self.engine_count = len(self.engines)
-        if not self._is_same and not all(each.contents_known for each in conversion.graph.engines.values()):
+        if not self._is_same and not conversion.graph.contents_known:
             self.notes.append("The file lacks the contents of some engines, so those stay as they are.")
         self.notes += limit_notes
 
@@ -86,8 +86,7 @@ class Prediction:
     @memoized_property
     def ops_in_engines(self) -> int:
         ops = self._conversion.graph.ops
-        members = (ops[name] for segment in self.engines for name in segment.ops)
-        return sum(not op.is_plumbing and op.type != ENGINE_OP for op in members)
+        return len(computing_ops(ops[name] for segment in self.engines for name in segment.ops))
 
     @memoized_property
     def graph(self) -> Graph:

@@ -8,7 +8,7 @@ from typing import Dict, List, Optional, Sequence, Tuple
 from tftrt_board.analysis.flow import in_flow_order
 from tftrt_board.analysis.segmenter import Segment
 from tftrt_board.analysis.shapes import Shapes
-from tftrt_board.model.graph import ENGINE_OP, Engine, Graph, Op, Tensor, TensorSpec
+from tftrt_board.model.graph import ENGINE_OP, Engine, Graph, Op, Tensor, spec_of
 from tftrt_board.model.run import Run
 
 
@@ -110,10 +110,5 @@ def _connect(graph: Graph, new_engines: Sequence[str], shapes: Shapes) -> None:
     for name in new_engines:
         engine = graph.engines[name]
         engine.inputs, engine.outputs = list(inputs[name]), list(outputs[name])
-        engine.input_specs = [_spec(shapes, tensor) for tensor in engine.inputs]
-        engine.output_specs = [_spec(shapes, tensor) for tensor in engine.outputs]
-
-
-def _spec(shapes: Shapes, tensor: Tensor) -> TensorSpec:
-    specs = shapes[tensor.op]
-    return specs[tensor.port] if tensor.port < len(specs) else TensorSpec()
+        engine.input_specs = [spec_of(shapes, tensor) for tensor in engine.inputs]
+        engine.output_specs = [spec_of(shapes, tensor) for tensor in engine.outputs]

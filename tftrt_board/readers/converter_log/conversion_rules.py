@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Match
 
-from tftrt_board.model.graph import UNCOUNTED_IN_SEGMENTS
+from tftrt_board.model.graph import UNCOUNTED_IN_SEGMENTS, short_engine_name
 from tftrt_board.model.log import (
     EngineCap,
     LoggedSegment,
@@ -155,7 +155,7 @@ def _replacement(process: Process, match: Match[str], quote: Quote) -> None:
     engine = found.get("engine")
     process.log.replacements.append(Replacement(engine, segment, nodes, failure, quote))
     if engine and not failure:
-        process.makers[engine.rpartition("/")[2]] = process.log
+        process.makers[short_engine_name(engine)] = process.log
 
 
 _SEGMENT, _NODES = r"(?P<segment>\d{1,9})", r"(?P<nodes>\d{1,9})"

@@ -7,12 +7,12 @@ from typing import Sequence, Tuple
 
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.wording import percent, plural
-from tftrt_board.model.graph import Op
+from tftrt_board.model.graph import Op, computing_ops
 from tftrt_board.model.run import RunKind
 from tftrt_board.views.graph.box import UNUSED, Box, LoopBox, LoopControl
 from tftrt_board.views.graph.hierarchy import Hierarchy
 from tftrt_board.views.graph.loops import trips_of
-from tftrt_board.views.names import authored, computing_ops, engine_number, names_of
+from tftrt_board.views.names import authored, engine_number, names_of
 
 _TYPES_NAMED = 3
 _TYPES_LENGTH = 42  # a longer line is cut in the middle, which would join two types' names

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Dict, Iterable, List, Optional, Tuple, TypedDict
 
 from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.model.graph import Tensor
+from tftrt_board.model.graph import Tensor, spec_of
 from tftrt_board.model.memo import memoized
 from tftrt_board.model.run import RunKind
 from tftrt_board.views.graph.box import ROOT, Box, BoxKind, LoopBox, Placement
@@ -90,8 +90,7 @@ def contents_view(analysis: Analysis, view: str) -> ContentsJson:
 
 
 def spec_text(analysis: Analysis, tensor: Tensor) -> str:
-    specs = analysis.specs.get(tensor.op, ())
-    return str(specs[tensor.port]) if tensor.port < len(specs) else ""
+    return str(spec_of(analysis.specs, tensor))
 
 
 def _groups(hierarchy: Hierarchy, box_ids: Iterable[str]) -> List[Box]:
