@@ -66,12 +66,8 @@ def reduction(graph: Graph, original: Optional[Graph]) -> List[Step]:
         start = Step("segmented", "before segmenting", native + len(moved))
         return [start, Step("moved", "moved into engines", -len(moved)), *ending]
     before = nodes_before(original)
-    kept = len(
-        set(portable_names(outside | moved)).intersection(
-            portable_names(op.name for op in original.ops.values())
-        )
-    )
-    kept = min(kept, before)
+    names_before = set(portable_names(op.name for op in original.ops.values()))
+    kept = min(len(names_before.intersection(portable_names(outside | moved))), before)
     removed = "removed, folded or moved into engines" if counts.unknown_engines else "removed or folded"
     return [
         Step("before", "before", before),

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import List, NamedTuple, Optional, Sequence
+from typing import NamedTuple, Optional, Sequence
 
 from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.engine_layers.described import DescribedLayer, describe_exports
 from tftrt_board.analysis.time_shares import divided_engines
 from tftrt_board.analysis.wording import duration
 from tftrt_board.model.graph import Op
-from tftrt_board.model.memo import memoized
 
 
 class WorkShare(NamedTuple):
@@ -53,9 +51,3 @@ def time_of(analysis: Analysis, nodes: Sequence[Op]) -> Optional[float]:
     """In µs, if all of it was measured."""
     share = time_share(analysis, nodes)
     return share.us if share and not share.is_estimate else None
-
-
-@memoized
-def built_layers(analysis: Analysis) -> List[DescribedLayer]:
-    """The layers that TensorRT made of the run's engines, where an export shows them."""
-    return [layer for export in describe_exports(analysis.run) for layer in export.layers]

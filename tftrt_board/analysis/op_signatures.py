@@ -22,9 +22,8 @@ class _Output(NamedTuple):
         if isinstance(dtype, list):
             return [each if isinstance(each, str) else None for each in dtype]
         count = attrs.get(self.count_attr, 1) if self.count_attr else 1
-        return [dtype if isinstance(dtype, str) else None] * (
-            min(count, MAX_OUTPUTS) if type(count) is int else 1
-        )
+        outputs = min(count, MAX_OUTPUTS) if type(count) is int else 1
+        return [dtype if isinstance(dtype, str) else None] * outputs
 
 
 @functools.lru_cache(maxsize=None)

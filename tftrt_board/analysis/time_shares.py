@@ -6,7 +6,7 @@ from collections import defaultdict
 from typing import DefaultDict, Dict, List, Literal, Mapping, NamedTuple, Sequence, Tuple
 
 from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.engine_layers.described import describe_exports
+from tftrt_board.analysis.engine_layers.described import built_layers
 from tftrt_board.model.memo import memoized
 
 Yardstick = Literal["layer times", "FLOPs", "op count"]
@@ -50,8 +50,7 @@ def _weights(
 def _layer_ms_by_op(analysis: Analysis) -> Dict[str, float]:
     """The ops that TensorRT fused into a layer have equal parts of it."""
     times: DefaultDict[str, float] = defaultdict(float)
-    for export in describe_exports(analysis.run):
-        for layer in export.layers:
-            for op in layer.ops:
-                times[op] += max(layer.layer.average_ms or 0.0, 0.0) / len(layer.ops)
+    for layer in built_layers(analysis.run):
+        for op in layer.ops:
+            times[op] += max(layer.layer.average_ms or 0.0, 0.0) / len(layer.ops)
     return times

@@ -2,8 +2,9 @@
 
 import decimal
 from collections import Counter
-from typing import Iterable, Sequence
+from typing import Iterable, Optional, Sequence
 
+from tftrt_board.model.graph import Dims, TensorSpec
 from tftrt_board.model.lines import one_line
 
 _LONGEST_NAME = 90
@@ -42,11 +43,26 @@ def tally(op_types: Iterable[str]) -> str:
     return listing([f"{op_type} ({count:,})" for op_type, count in Counter(op_types).most_common()], most=4)
 
 
+def shape_list(shapes: Iterable[Optional[Dims]], unknown: str) -> str:
+    """As in: [8,3], [8,?]. `unknown` stands for a shape whose rank is not known."""
+    return ", ".join(str(TensorSpec(None, shape)) or unknown for shape in shapes)
+
+
 def shortened(name: str) -> str:
     """Without control characters, which a terminal would obey."""
     name = "".join(character if character.isprintable() else " " for character in one_line(name))
     half = _LONGEST_NAME // 2
     return name if len(name) <= _LONGEST_NAME else f"{name[:half]}…{name[-half:]}"
+
+
+def numbered(name: str, taken: Counter[str]) -> str:
+    """The name or, if that is taken, "name (2)" and so on. The result is then taken too."""
+    unique = name
+    while unique in taken:
+        taken[name] += 1
+        unique = f"{name} ({taken[name]})"
+    taken[unique] = 1
+    return unique
 
 
 def shared_length(first: Sequence[object], second: Sequence[object]) -> int:
@@ -66,3 +82,7 @@ def duration(us: float) -> str:
     # Halves go up, as in the tab.
     with decimal.localcontext(decimal.Context(rounding=decimal.ROUND_HALF_UP)):
         return f"{decimal.Decimal(value):.{decimals}f} {unit}"
+
+
+def duration_of_ms(ms: float) -> str:
+    return duration(1000 * ms)

@@ -39,6 +39,11 @@ class Work:
     def total(self) -> int:
         return sum(self.flops.values())
 
+    @property
+    def share_in_engines(self) -> Optional[float]:
+        """None unless there are FLOPs, and all of them are known."""
+        return self.in_engines / self.total if self.total and not self.unknown else None
+
 
 def _convolution(op: Op, inputs: Inputs, output: Sequence[Dim]) -> Sequence[Dim]:
     # The kernel's input channels are those of one group, so grouped convolutions need no care.

@@ -43,13 +43,12 @@ def brief_view(analysis: Analysis) -> BriefJson:
     settings = {key: _setting_text(key, value) for key, value in known_settings(run).to_json().items()}
     if run.tensorflow:
         settings["tensorflow"] = str(run.tensorflow)
-    work = analysis.work
     return {
         "name": run.name,
         "title": run.title,
         "settings": settings,
         "counts": counts_json(analysis.counts) if is_model else None,
-        "flops_share": work.in_engines / work.total if work.total and not work.unknown else None,
+        "flops_share": analysis.work.share_in_engines,
         "switches": analysis.flow.switches if is_model else None,
         "findings": [
             {"code": each.code, "severity": each.severity, "title": each.title} for each in analysis.findings

@@ -66,14 +66,7 @@ def _differing_settings(runs: Sequence[BriefJson]) -> List[str]:
 
 
 def _coverage(counts: CountsJson) -> str:
-    coverage = Counts(
-        engine_count=counts["engine_count"],
-        nodes_after=counts["nodes_after"],
-        nodes_in_engines=counts["nodes_in_engines"],
-        ops_in_engines=counts["ops_in_engines"],
-        ops_native=counts["ops_native"],
-        unknown_engines=counts["unknown_engines"],
-    ).coverage
+    coverage = Counts(**counts).coverage
     return "" if coverage is None else percent(coverage)
 
 

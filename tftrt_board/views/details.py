@@ -6,11 +6,11 @@ from collections import Counter
 from typing import Dict, Iterable, List, Optional, Sequence, Tuple, TypedDict
 
 from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.engine_layers.described import DescribedLayer
-from tftrt_board.analysis.measures import built_layers, time_share, work_of
-from tftrt_board.analysis.wording import duration, listing, percent, plural
+from tftrt_board.analysis.engine_layers.described import DescribedLayer, built_layers
+from tftrt_board.analysis.measures import time_share, work_of
+from tftrt_board.analysis.wording import duration_of_ms, listing, percent, plural, shape_list
 from tftrt_board.model.errors import InputError
-from tftrt_board.model.graph import BuiltEngine, Engine, Graph, Op, Tensor, TensorSpec, computing_ops
+from tftrt_board.model.graph import BuiltEngine, Engine, Graph, Op, Tensor, computing_ops
 from tftrt_board.model.limits import describe_bytes
 from tftrt_board.model.memo import memoized
 from tftrt_board.model.run import RunKind
@@ -167,12 +167,12 @@ def _layer_holding(analysis: Analysis, op: Op) -> Optional[DescribedLayer]:
 @memoized
 def _layers_by_op(analysis: Analysis) -> Dict[str, DescribedLayer]:
     """The first layer that names each op."""
-    return {op_id: layer for layer in reversed(built_layers(analysis)) for op_id in layer.ops}
+    return {op_id: layer for layer in reversed(built_layers(analysis.run)) for op_id in layer.ops}
 
 
 def _layer_facts(layer: DescribedLayer) -> _Facts:
     return [
-        ("Layer's time", duration(1000 * layer.layer.average_ms) if layer.layer.average_ms else None),
+        ("Layer's time", duration_of_ms(layer.layer.average_ms) if layer.layer.average_ms else None),
         ("Tensor Cores", _YES_OR_NO.get(layer.tensor_cores)),
     ]
 
@@ -288,6 +288,6 @@ def _built(engine: Engine) -> str:
 
 
 def _plan(plan: BuiltEngine) -> str:
-    shapes = ", ".join(str(TensorSpec(None, dims)) or "any shape" for dims in plan.input_shapes)
+    shapes = shape_list(plan.input_shapes, "any shape")
     size = describe_bytes(plan.plan_bytes)
     return f"{size} for {shapes}" if shapes else size

@@ -16,8 +16,8 @@ from tftrt_board.analysis.reasons import reason_wording
 from tftrt_board.analysis.reasons.remedies import op_advice
 from tftrt_board.analysis.unknowns import checked, unknowns
 from tftrt_board.analysis.what_if.words import change_words
-from tftrt_board.analysis.wording import duration, percent, plural, tally
-from tftrt_board.model.graph import Engine, Op, TensorSpec, computing_ops
+from tftrt_board.analysis.wording import duration_of_ms, percent, plural, shape_list, tally
+from tftrt_board.model.graph import Engine, Op, computing_ops
 from tftrt_board.model.run import Finding, RunKind
 from tftrt_board.views.blocks import Block, Heading, Verbatim, shortened_grid
 from tftrt_board.views.engine_layers import layer_lines
@@ -80,8 +80,8 @@ def _sizes(analysis: Analysis) -> Iterator[str]:
     yield f"Nodes: {_reduction(analysis.reduction)}"
     if work.unknown:
         yield f"FLOPs: {_unknown_flops(analysis)}"
-    elif work.total and counts.coverage is not None:
-        yield f"FLOPs: {percent(work.in_engines / work.total)} in TensorRT (estimated)"
+    elif work.share_in_engines is not None and counts.coverage is not None:
+        yield f"FLOPs: {percent(work.share_in_engines)} in TensorRT (estimated)"
     for pairing in analysis.run.pairings:
         yield f"{pairing.role.noun.capitalize()}: {pairing.source}"
 
@@ -161,10 +161,7 @@ def _engines(analysis: Analysis) -> List[Block]:
 
 def _built_for(engine: Engine) -> str:
     """The input shapes of each plan. A plan that is embedded in the graph does not always state them."""
-    plans = [
-        ", ".join(str(TensorSpec(None, dims)) or "any shape" for dims in plan.input_shapes)
-        for plan in engine.built or ()
-    ]
+    plans = [shape_list(plan.input_shapes, "any shape") for plan in engine.built or ()]
     return "; ".join(shapes or "shapes that the file does not state" for shapes in plans) or "not built"
 
 
@@ -178,7 +175,7 @@ def _engine_row(analysis: Analysis, engine: Engine) -> Sequence[object]:
 
 def _latency(analysis: Analysis) -> List[Block]:
     rows = [
-        (each.label, duration(each.first_ms * 1000), duration(each.median_ms * 1000), each.calls)
+        (each.label, duration_of_ms(each.first_ms), duration_of_ms(each.median_ms), each.calls)
         for each in analysis.run.recording.measurements
     ]
     return shortened_grid(("Label", "First call", "Warm median", "Calls"), rows)

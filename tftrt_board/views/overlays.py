@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from typing import Dict, List, Literal, Mapping, Optional, TypedDict, Union
 
 from tftrt_board.analysis.analysis import Analysis
+from tftrt_board.analysis.engine_layers.described import built_layers
 from tftrt_board.analysis.engine_layers.traits import REFORMAT
-from tftrt_board.analysis.measures import built_layers
 from tftrt_board.analysis.time_shares import divided_engines
 from tftrt_board.analysis.wording import plural
 from tftrt_board.views.findings import reason_text
@@ -80,7 +80,7 @@ def reason_overlay(analysis: Analysis) -> OverlayJson:
 def precision_overlay(analysis: Analysis) -> OverlayJson:
     ops = {op.id: "TensorFlow" for op in analysis.graph.native_ops}
     engines = {name: engine.precision or "Unknown" for name, engine in analysis.model_graph.engines.items()}
-    for layer in built_layers(analysis):
+    for layer in built_layers(analysis.run):
         if not engines:
             ops[layer.ops[0]] = REFORMAT if layer.kind == REFORMAT else layer.precision or "Unknown"
         elif layer.precision and layer.computes:
@@ -108,7 +108,7 @@ def flops_overlay(analysis: Analysis) -> OverlayJson:
 def time_overlay(analysis: Analysis) -> OverlayJson:
     timing = analysis.timing
     if timing is None:
-        timed = [layer for layer in built_layers(analysis) if layer.ops and layer.layer.average_ms]
+        timed = [layer for layer in built_layers(analysis.run) if layer.ops and layer.layer.average_ms]
         ops: Dict[str, float] = defaultdict(float)
         for layer in timed:
             ops[layer.ops[0]] += 1000 * (layer.layer.average_ms or 0.0)

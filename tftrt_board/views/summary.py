@@ -8,7 +8,7 @@ from tftrt_board.analysis import logged
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.counts import Counts, StepKey
 from tftrt_board.analysis.what_if.words import change_words
-from tftrt_board.analysis.wording import duration, percent, plural
+from tftrt_board.analysis.wording import duration_of_ms, percent, plural
 from tftrt_board.model.log import ConversionLog
 from tftrt_board.model.release import dotted
 from tftrt_board.model.run import Run, RunKind, Version
@@ -153,5 +153,5 @@ def _engine_verdict(run: Run) -> List[str]:
     if export.plan:
         verdict.append("read from its plan, an undocumented format")
     if export.total_ms:
-        verdict.append(f"{duration(export.total_ms * 1000)} over all layers")
+        verdict.append(f"{duration_of_ms(export.total_ms)} over all layers")
     return verdict

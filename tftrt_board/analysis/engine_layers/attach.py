@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from itertools import chain
 from pathlib import PurePath
 from typing import Dict, Iterable, List, Optional
 
@@ -46,10 +47,8 @@ class _Members:
         name = bare_source(source)
         # A node's own name may hold "-" too, so the longest that fits wins.
         nodes = [name.rsplit("-", cut)[0] for cut in range(min(name.count("-"), _MAX_PARTS) + 1)]
-        op = next(filter(None, map(self._ops.get, nodes)), None)
-        op = op or next(
-            filter(None, (self._by_portable_name.get(portable_name(node)) for node in nodes)), None
-        )
+        by_portable_name = (self._by_portable_name.get(portable_name(node)) for node in nodes)
+        op = next(filter(None, chain(map(self._ops.get, nodes), by_portable_name)), None)
         return op if op and op.engine and not op.is_plumbing else None
 
 

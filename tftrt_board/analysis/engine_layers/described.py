@@ -10,6 +10,7 @@ from tftrt_board.analysis.engine_layers.graph import layer_ids, lowest_precision
 from tftrt_board.analysis.engine_layers.traits import NO_OP, REFORMAT, layer_kind, layer_precision
 from tftrt_board.analysis.tensor_cores import uses_tensor_cores
 from tftrt_board.model.engine_layers import EngineExport, Layer
+from tftrt_board.model.memo import memoized
 from tftrt_board.model.run import Run, RunKind
 
 PLAN_NOTE = "The layers' names were read from the engine's plan, whose format is undocumented."
@@ -53,6 +54,7 @@ class DescribedExport(NamedTuple):
         return len(list(layers)) / max(len(self.layers), 1)
 
 
+@memoized
 def describe_exports(run: Run) -> List[DescribedExport]:
     """In the order in which their engines run."""
     order = {name: index for index, name in enumerate(run.graph.engines if run.graph else ())}
@@ -61,6 +63,11 @@ def describe_exports(run: Run) -> List[DescribedExport]:
     ]
     exports += _from_plans(run, {export.engine for export in exports})
     return sorted(exports, key=lambda export: order.get(export.engine or "", len(order)))
+
+
+def built_layers(run: Run) -> List[DescribedLayer]:
+    """The layers that TensorRT made of the run's engines, where an export or a plan shows them."""
+    return [layer for export in describe_exports(run) for layer in export.layers]
 
 
 def _engine_of(export: EngineExport, run: Run) -> Optional[str]:

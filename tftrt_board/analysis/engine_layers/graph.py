@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from pathlib import PurePath
-from typing import DefaultDict, Dict, List
+from typing import DefaultDict, Dict, List, Optional
 
 from tftrt_board.analysis.engine_layers.traits import UNKNOWN, format_precision, layer_kind, layer_precision
+from tftrt_board.analysis.wording import numbered
 from tftrt_board.model.engine_layers import EngineExport, Layer, LayerTensor
 from tftrt_board.model.graph import PLUMBING, Engine, Graph, Op, Specs, Tensor, TensorSpec
 
@@ -17,19 +18,11 @@ _MAX_WRITERS = 256
 
 def layer_ids(export: EngineExport) -> List[str]:
     """Each layer's `Op.id`: its name, numbered if that repeats."""
-    seen: Counter[str] = Counter()
-    ids = []
-    for layer in export.layers:
-        op_id = name = layer.name or "(no name)"
-        while op_id in seen:
-            seen[name] += 1
-            op_id = f"{name} ({seen[name]})"
-        seen[op_id] = 1
-        ids.append(op_id)
-    return ids
+    taken: Counter[str] = Counter()
+    return [numbered(layer.name or "(no name)", taken) for layer in export.layers]
 
 
-def lowest_precision(export: EngineExport) -> str | None:
+def lowest_precision(export: EngineExport) -> Optional[str]:
     used = set(map(layer_precision, export.layers))
     return next((precision for precision in _LOWEST_FIRST if precision in used), None)
 

@@ -28,16 +28,16 @@ def merge_exports(exports: Sequence[EngineExport]) -> List[EngineExport]:
 def _merged(exports: Sequence[EngineExport]) -> List[EngineExport]:
     names = [{layer.name for layer in export.layers} for export in exports]
     candidates = [
-        (_closeness(info, times, names[i], names[t]), -i, -t)
+        (_distance(info, times, names[i], names[t]), i, t)
         for t, times in enumerate(exports)
         if times.times_only
         for i, info in enumerate(exports)
         if info.times_path is None and _fits(names[i], names[t])
     ]
     merged: Dict[int, EngineExport] = dict(enumerate(exports))
-    for _, i, t in sorted(candidates, reverse=True):
-        if -t in merged and merged[-i].times_path is None:
-            merged[-i] = _joined(merged[-i], merged.pop(-t))
+    for _, i, t in sorted(candidates):
+        if t in merged and merged[i].times_path is None:
+            merged[i] = _joined(merged[i], merged.pop(t))
     return list(merged.values())
 
 
@@ -58,16 +58,12 @@ def _fits(layers: Set[str], rows: Set[str]) -> bool:
     return common >= max(_MIN_SHARE_OF_ROWS * len(rows), _MIN_SHARE_OF_LAYERS * len(layers), 1)
 
 
-def _closeness(
-    info: EngineExport, times: EngineExport, layers: Set[str], rows: Set[str]
-) -> Tuple[float, ...]:
+def _distance(info: EngineExport, times: EngineExport, layers: Set[str], rows: Set[str]) -> Tuple[float, ...]:
     here, there = PurePath(info.path), PurePath(times.path)
     folders_apart = len({*here.parents} ^ {*there.parents})
-    return (
-        -folders_apart,
-        len(layers & rows) / len(layers | rows),
-        SequenceMatcher(None, here.name, there.name).ratio(),
-    )
+    shared_layers = len(layers & rows) / len(layers | rows)
+    name_likeness = SequenceMatcher(None, here.name, there.name).ratio()
+    return folders_apart, -shared_layers, -name_likeness
 
 
 def _joined(info: EngineExport, times: EngineExport) -> EngineExport:

@@ -88,7 +88,7 @@ def find(analysis: Analysis) -> List[Finding]:
         findings = [_with_measured_cost(finding, timing) for finding in findings]
     if not run.predicted:
         codes = {finding.code for finding in findings}
-        measured = [*(timing_findings(run, timing) if timing else ()), *layer_findings(run)]
+        measured = [*timing_findings(run, timing), *layer_findings(run)]
         findings += [finding for finding in measured if finding.code not in codes]
     return sorted(findings, key=lambda finding: (_SEVERITIES.index(finding.severity), -finding.cost))
 

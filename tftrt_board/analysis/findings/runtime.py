@@ -10,8 +10,8 @@ from tftrt_board.analysis.findings.engines import BUILD_BEFORE_SAVING, some_engi
 from tftrt_board.analysis.findings.events import engines_of, events_of, first_quotes
 from tftrt_board.analysis.serving import LARGER_CACHE, how_to_build, how_to_log_builds
 from tftrt_board.analysis.version import is_tf1
-from tftrt_board.analysis.wording import listing, plural
-from tftrt_board.model.graph import Engine, Tensor, TensorSpec
+from tftrt_board.analysis.wording import listing, plural, shape_list
+from tftrt_board.model.graph import Engine, Tensor
 from tftrt_board.model.log import RuntimeEvent, Sign
 from tftrt_board.model.run import Finding, Need
 from tftrt_board.model.settings import DYNAMIC_SHAPES_SINCE, Settings
@@ -111,10 +111,7 @@ def _unbuilt_in_model(context: CheckContext, lacking: Sequence[Engine]) -> Findi
 
 
 def _describe_built(engine: Engine) -> str:
-    shapes = (
-        ", ".join(str(TensorSpec(None, shape)) or "?" for shape in plan.input_shapes)
-        for plan in engine.built or ()
-    )
+    shapes = (shape_list(plan.input_shapes, "?") for plan in engine.built or ())
     return f"{engine.short_name} for {' and '.join(shapes)}"
 
 

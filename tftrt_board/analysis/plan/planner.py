@@ -187,11 +187,9 @@ class Planner:
         yield from steps.placement_steps(self._analysis, present, planned, self.prediction, self._scorer)
 
     def _placement_now(self) -> Placement:
-        counts, work = self._analysis.counts, self._analysis.work
-        has_flops = self._scorer.knows_flops and counts.coverage is not None
-        return Placement(
-            counts.engine_count, counts.coverage, work.in_engines / work.total if has_flops else None
-        )
+        counts = self._analysis.counts
+        flops_share = None if counts.coverage is None else self._analysis.work.share_in_engines
+        return Placement(counts.engine_count, counts.coverage, flops_share)
 
     def _placement_predicted(self) -> Placement:
         if self._analysis.counts.coverage is None:

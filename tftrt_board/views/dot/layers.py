@@ -9,7 +9,7 @@ from tftrt_board.analysis.engine_layers import layer_specs, layers_graph
 from tftrt_board.analysis.engine_layers.described import DescribedExport, DescribedLayer, describe_exports
 from tftrt_board.analysis.engine_layers.graph import layer_ids
 from tftrt_board.analysis.engine_layers.traits import REFORMAT, UNKNOWN, is_fused
-from tftrt_board.analysis.wording import duration
+from tftrt_board.analysis.wording import duration_of_ms
 from tftrt_board.views.dot.caption import caption_lines
 from tftrt_board.views.dot.picture import TENSORRT_FILL
 from tftrt_board.views.dot.writer import Dot
@@ -49,7 +49,7 @@ def layers_dot(analysis: Analysis, export: DescribedExport) -> str:
 
 def _lines(row: DescribedLayer) -> List[str]:
     time = row.layer.average_ms
-    facts = [row.kind != UNKNOWN and row.kind, row.precision, time is not None and duration(1000 * time)]
+    facts = [row.kind != UNKNOWN and row.kind, row.precision, time is not None and duration_of_ms(time)]
     names = [] if row.kind == REFORMAT else row.label.split(" + ")
     if len(names) > _MOST_OPS_NAMED:
         names[_MOST_OPS_NAMED - 1 :] = [f"and {len(names) - _MOST_OPS_NAMED + 1} more"]

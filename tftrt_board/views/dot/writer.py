@@ -11,7 +11,7 @@ import html
 from collections import Counter
 from typing import Dict, List, Mapping, NamedTuple, Sequence
 
-from tftrt_board.analysis.wording import shortened
+from tftrt_board.analysis.wording import numbered, shortened
 
 _FONT = "Helvetica"
 _LONGEST_TEXT = 2000  # older Graphviz refuses a string of 16 KB
@@ -43,7 +43,8 @@ class Dot:
 
     def node(self, lines: Sequence[str], **attributes: str) -> str:
         """Returns its id."""
-        node_id = self._unique(" · ".join(map(shortened, filter(None, lines))).translate(_IN_IDS))
+        name = " · ".join(map(shortened, filter(None, lines))).translate(_IN_IDS)
+        node_id = numbered(name or "(no name)", self._taken)
         self._statements.append(f'"{node_id}" [label={_label(lines)}{_more(attributes)}];')
         return node_id
 
@@ -64,14 +65,6 @@ class Dot:
 
     def text(self) -> str:
         return "\n".join([*self._head, *self._statements, "}", ""])
-
-    def _unique(self, name: str) -> str:
-        node_id = name = name or "(no name)"
-        while node_id in self._taken:
-            self._taken[name] += 1
-            node_id = f"{name} ({self._taken[name]})"
-        self._taken[node_id] = 1
-        return node_id
 
 
 def _escaped(text: str) -> str:

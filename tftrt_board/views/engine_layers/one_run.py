@@ -28,8 +28,14 @@ from tftrt_board.analysis.engine_layers.traits import (
     is_opaque,
     reformatted_layer,
 )
-from tftrt_board.analysis.wording import duration, listing, percent, plural, shortened
-from tftrt_board.model.graph import TensorSpec
+from tftrt_board.analysis.wording import (
+    duration_of_ms,
+    listing,
+    percent,
+    plural,
+    shape_list,
+    shortened,
+)
 from tftrt_board.model.run import Run
 
 _ROWS_IN_TEXT = 5
@@ -155,7 +161,7 @@ def _totals(export: DescribedExport) -> ExportTotalsJson:
 
 def _built_for(export: DescribedExport) -> Optional[str]:
     shapes = export.source.plan.input_shapes if export.source.plan else ()
-    return ", ".join(str(TensorSpec(None, shape)) or "?" for shape in shapes) or None
+    return shape_list(shapes, "?") or None
 
 
 def export_summary(export: DescribedExport) -> ExportSummaryJson:
@@ -218,10 +224,6 @@ def total_ms_of(rows: Sequence[DescribedLayer]) -> Optional[float]:
     return sum(times) if times else None
 
 
-def time_text(ms: float) -> str:
-    return duration(1000 * ms)
-
-
 def headline(totals: ExportTotalsJson) -> str:
     name = shortened(totals["engine"] or totals["source"])
     if totals["built_for"]:
@@ -229,7 +231,7 @@ def headline(totals: ExportTotalsJson) -> str:
     if totals["from_plan"]:
         last = "read from its plan (an undocumented format)"
     else:
-        last = "no profile" if totals["total_ms"] is None else time_text(totals["total_ms"])
+        last = "no profile" if totals["total_ms"] is None else duration_of_ms(totals["total_ms"])
     return f"{name}: {plural(totals['layer_count'], 'layer')}, {last}"
 
 
@@ -253,7 +255,8 @@ def _lines(export: DescribedExport) -> List[str]:
     if export.is_timed:
         slowest = sorted(export.layers, key=lambda row: -(row.layer.average_ms or 0))[:_ROWS_IN_TEXT]
         lines.append("Slowest layers:")
-        lines += [f"{time_text(row.layer.average_ms or 0):>10}  {shortened(row.label)}" for row in slowest]
+        for row in slowest:
+            lines.append(f"{duration_of_ms(row.layer.average_ms or 0):>10}  {shortened(row.label)}")
     else:
         lines += [*_fusion_lines(export), *_copies_note(export)]
     return [headline(summary), *(f"  {line}" for line in lines)]

@@ -8,13 +8,12 @@ from typing import List, Optional, Sequence, TypedDict
 from tftrt_board.analysis.engine_layers.compare import align_layers
 from tftrt_board.analysis.engine_layers.described import DescribedExport, DescribedLayer, describe_exports
 from tftrt_board.analysis.engine_layers.likeness import Side, why_unlike
-from tftrt_board.analysis.wording import shortened
+from tftrt_board.analysis.wording import duration_of_ms, shortened
 from tftrt_board.model.run import Run
 from tftrt_board.views.engine_layers.one_run import (
     ExportSummaryJson,
     export_summary,
     headline,
-    time_text,
     total_ms_of,
 )
 
@@ -86,7 +85,8 @@ def layers_comparison_lines(comparison: LayersComparisonJson) -> List[str]:
     changes.sort(key=lambda change: -abs(change[0] - change[1]))
     lines.append("Largest changes:")
     for before, after, sources in changes[:_ROWS_IN_TEXT]:
-        lines.append(f"{time_text(before):>10} -> {time_text(after):>8}  {shortened(' + '.join(sources))}")
+        times = f"{duration_of_ms(before):>10} -> {duration_of_ms(after):>8}"
+        lines.append(f"{times}  {shortened(' + '.join(sources))}")
     return lines
 
 

@@ -29,11 +29,9 @@ class Stages:
             return self._around_loops[_step_of(member)]
         assert member.op is not None
         name = member.op.id
-        return (
-            self._around_loops[self._firsts.get(name, name)]
-            if self._homes
-            else (self._without_loops[name], 0)
-        )
+        if self._homes:
+            return self._around_loops[self._firsts.get(name, name)]
+        return self._without_loops[name], 0
 
     def _trace(self) -> Dict[str, Stage]:
         before = self._steps_before()
