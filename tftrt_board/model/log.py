@@ -77,12 +77,16 @@ class Replacement(NamedTuple):
 
 
 class EngineCap(NamedTuple):
-    """What TF 2.9+ says of TF_TRT_MAX_ALLOWED_ENGINES. It cut segments if `segments` exceeds `limit`."""
+    """What TF 2.9+ says of TF_TRT_MAX_ALLOWED_ENGINES."""
 
     limit: Optional[int]  # None: lifted
     segments: Optional[int]
     minimum_segment_size: Optional[int]
     quote: Quote
+
+    @property
+    def dropped_segments(self) -> int:
+        return max(self.segments - self.limit, 0) if self.limit and self.segments else 0
 
 
 class Failure(NamedTuple):

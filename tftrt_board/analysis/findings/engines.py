@@ -5,15 +5,13 @@ from __future__ import annotations
 from typing import Optional, Sequence
 
 from tftrt_board.analysis.findings.context import MOST_QUOTES, CheckContext, names
-from tftrt_board.analysis.findings.installation import DOCTOR
+from tftrt_board.analysis.findings.phrases import BUILD_AT_RUN_TIME, BUILD_BEFORE_SAVING, DOCTOR
 from tftrt_board.analysis.serving import CALIBRATION_NEEDS_IMPLICIT_BATCH, how_to_build
 from tftrt_board.analysis.version import is_tf1
 from tftrt_board.model.graph import CALIBRATION_OP, Engine
 from tftrt_board.model.log import Sign
 from tftrt_board.model.run import Finding, Need
 from tftrt_board.model.settings import CALIBRATED_DYNAMIC_SHAPES_SINCE, Settings
-
-BUILD_BEFORE_SAVING = "Build the engines before saving, for the input shapes that you serve."
 
 
 def some_engines(context: CheckContext, engines: Sequence[Engine]) -> str:
@@ -48,9 +46,7 @@ def never_runs(context: CheckContext) -> Optional[Finding]:
     title = f"{some_engines(context, stuck)} can never run in TensorRT"
     if is_tf1(context.run):
         remedy = "Convert with is_dynamic_op=True, so that TensorFlow builds the engines at run time."
-        need = Need(
-            "Let TensorFlow build the engines at run time.", f"{title}.", Settings(is_dynamic_op=True)
-        )
+        need = Need(BUILD_AT_RUN_TIME, f"{title}.", Settings(is_dynamic_op=True))
     else:
         remedy = f"{BUILD_BEFORE_SAVING} {how_to_build(context.run, stuck)}"
         need = Need(BUILD_BEFORE_SAVING, f"{title}.")

@@ -8,13 +8,9 @@ from typing import Optional
 
 from tftrt_board.analysis import logged
 from tftrt_board.analysis.findings.context import MOST_QUOTES, CheckContext, ids
-from tftrt_board.analysis.findings.installation import (
-    DOCTOR,
-    has_used_tensorrt,
-    tensorrt_missing,
-    version_mismatch,
-)
+from tftrt_board.analysis.findings.installation import has_used_tensorrt, tensorrt_missing, version_mismatch
 from tftrt_board.analysis.findings.library_errors import crash_remedy
+from tftrt_board.analysis.findings.phrases import BUILD_AT_RUN_TIME, CONVERT_WITH_A_GPU, DOCTOR
 from tftrt_board.analysis.reasons import reason_wording
 from tftrt_board.analysis.serving import CALIBRATION_NEEDS_IMPLICIT_BATCH, how_to_keep_out
 from tftrt_board.analysis.version import is_tf1
@@ -29,8 +25,7 @@ _KNOWN_ERRORS = (
     (
         r"device is not a GPU",
         "TensorFlow saw no GPU, and from 2.10 on the converter stops without one.",
-        "Convert where TensorFlow sees the GPU: check CUDA_VISIBLE_DEVICES, and `--gpus all` for Docker. "
-        "Without a GPU, `tftrt-board convert` gives a preview of the placement.",
+        f"{CONVERT_WITH_A_GPU} Without a GPU, `tftrt-board convert` gives a preview of the placement.",
     ),
     (
         r"not specify calibration_input_fn",
@@ -117,7 +112,7 @@ def _segments_failed(context: CheckContext) -> Optional[Finding]:
             "Convert with is_dynamic_op=True, so that engines are built at run time, when shapes are known."
         )
         need = Need(
-            "Let TensorFlow build the engines at run time.",
+            BUILD_AT_RUN_TIME,
             f"{plural(len(failed), 'segment')} failed, because a static engine needs fully known shapes.",
             Settings(is_dynamic_op=True),
         )

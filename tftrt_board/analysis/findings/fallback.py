@@ -6,10 +6,10 @@ import re
 from typing import Dict, List, Optional, Sequence
 
 from tftrt_board.analysis import logged
-from tftrt_board.analysis.findings import snippets
 from tftrt_board.analysis.findings.context import MOST_QUOTES, CheckContext, names
 from tftrt_board.analysis.findings.events import engines_of, events_of, first_quotes
 from tftrt_board.analysis.findings.library_errors import library_remedy
+from tftrt_board.analysis.findings.phrases import environment_snippet
 from tftrt_board.analysis.serving import Remedy, for_unserved_shapes, how_to_keep_out
 from tftrt_board.analysis.version import is_tf1
 from tftrt_board.analysis.wording import plural
@@ -47,7 +47,7 @@ def runtime_fallback(context: CheckContext) -> Optional[Finding]:
         f"Converted is not the same as run in TensorRT. {explained} The log may not show them all.",
         " ".join(texts),
         "log",
-        snippets.environment(TF_TRT_ALLOW_ENGINE_NATIVE_SEGMENT_EXECUTION=0) if can_forbid else None,
+        environment_snippet(TF_TRT_ALLOW_ENGINE_NATIVE_SEGMENT_EXECUTION=0) if can_forbid else None,
         engines=names(engines),
         quotes=sorted({*errors[:MOST_QUOTES], *first_quotes(events)})[:MOST_QUOTES],
         cost=context.share_in(engines) or 0.5,

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from typing import List, NamedTuple, Optional
 
-from tftrt_board.analysis.findings import snippets
 from tftrt_board.analysis.findings.context import CheckContext
+from tftrt_board.analysis.findings.phrases import environment_snippet
 from tftrt_board.analysis.flatten.entry import Library, segment_function_name, served_top_level
 from tftrt_board.model.attrs import Attrs
 from tftrt_board.model.graph import ENGINE_OP
@@ -80,7 +80,7 @@ def file_growth(context: CheckContext) -> Optional[Finding]:
             "Every engine is built, so the fallbacks can be left out when saving. An input that no engine "
             "serves is then an error."
         )
-        snippet = snippets.environment(TF_TRT_EXPERIMENTAL_FEATURES="remove_native_segments")
+        snippet = environment_snippet(TF_TRT_EXPERIMENTAL_FEATURES="remove_native_segments")
     return Finding("file_growth", "info", title, " ".join(message), " ".join(remedy), "graph", snippet)
 
 

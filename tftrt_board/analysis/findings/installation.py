@@ -6,12 +6,12 @@ import re
 from typing import List, Optional, Tuple
 
 from tftrt_board.analysis.findings.context import CheckContext
+from tftrt_board.analysis.findings.phrases import BUILD_WHERE_SERVED, DOCTOR
 from tftrt_board.analysis.logged import is_idle_warning
 from tftrt_board.model.log import ConversionLog, Quote, Sign
 from tftrt_board.model.release import LAST_TENSORFLOW
 from tftrt_board.model.run import Evidence, Finding, RunKind
 
-DOCTOR = "tftrt-board doctor"
 _ANOTHER_BUILD = (
     "a TensorFlow that was built with TensorRT: an official Linux GPU wheel up to 2.17, NVIDIA's container, "
     "or NVIDIA's wheel for Jetson"
@@ -118,7 +118,7 @@ def version_mismatch(context: CheckContext) -> Optional[Finding]:
     if is_about_a_plan and not is_unsupported:
         title = "An engine was built by another TensorRT version, or for another GPU"
         message = "TensorRT refused a saved engine. An engine loads only where it was built."
-        remedy = "Convert and build again on the machine, or in the container, that serves the model."
+        remedy = BUILD_WHERE_SERVED
     elif are_known:
         title = f"TensorFlow links TensorRT {log.linked_tensorrt}, but loaded {log.loaded_tensorrt}"
         effect = "Engines may fail to build or to load, and TensorFlow then runs their ops itself."

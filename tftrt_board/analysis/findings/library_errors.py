@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from typing import Optional
 
-_BUILD_WHERE_SERVED = "Convert and build again on the machine, or in the container, that serves the model."
+from tftrt_board.analysis.findings.phrases import BUILD_WHERE_SERVED
 
 # What to do about an error of TensorRT's. The first pattern that it matches counts.
 _LIBRARY_ERRORS = (
-    (r"plan file|Version tag|incompatible device|[Ss]erialization", _BUILD_WHERE_SERVED),
+    (r"plan file|Version tag|incompatible device|[Ss]erialization", BUILD_WHERE_SERVED),
     (
         r"(?i)out ?of ?memory|\bOOM\b|ALLOC_FAILED|could not be allocated|allocation failed|bad_alloc",
         "The GPU's memory ran out. Free it of other processes, use a smaller batch, or lower "

@@ -6,7 +6,6 @@ from typing import List, Optional
 
 from tftrt_board.analysis import logged
 from tftrt_board.analysis.findings.context import FRAGMENTED_FROM, WORTH_A_WARNING, CheckContext
-from tftrt_board.analysis.findings.installation import DOCTOR
 from tftrt_board.analysis.findings.logged_refusals import (
     Refused,
     refusals,
@@ -14,6 +13,13 @@ from tftrt_board.analysis.findings.logged_refusals import (
     type_quotes,
     type_tally,
     weight,
+)
+from tftrt_board.analysis.findings.phrases import (
+    DOCTOR,
+    IMPLICIT_BATCH_LIMITS,
+    NO_LAYOUT_PASS_CAUSE,
+    NO_LAYOUT_PASS_REMEDY,
+    NO_LAYOUT_PASS_TITLE,
 )
 from tftrt_board.analysis.reasons import reason_wording
 from tftrt_board.analysis.reasons.remedies import message_advice
@@ -73,8 +79,7 @@ def implicit_batch(context: CheckContext) -> Optional[Finding]:
         "implicit_batch",
         _severity(context, rows, is_main_cause=True),
         title,
-        "In implicit batch mode, the default, TensorRT cannot work on shapes or across the batch. "
-        f"{seen} {type_tally(rows)}. Each also cuts the segments around it.",
+        f"{IMPLICIT_BATCH_LIMITS} {seen} {type_tally(rows)}. Each also cuts the segments around it.",
         remedy,
         evidence,
         quotes=type_quotes(rows),
@@ -84,7 +89,7 @@ def implicit_batch(context: CheckContext) -> Optional[Finding]:
 
 def engine_cap(context: CheckContext) -> Optional[Finding]:
     cap = context.log.cap
-    if not (cap and cap.limit and cap.segments and cap.segments > cap.limit):
+    if not (cap and cap.dropped_segments):
         return None
     by_setting = f"by setting {ENGINE_CAP_VARIABLE}={NO_CAP} before converting"
     remedy = f"Lift the cap {by_setting}."
@@ -96,7 +101,7 @@ def engine_cap(context: CheckContext) -> Optional[Finding]:
     return Finding(
         "engine_cap",
         "warning",
-        f"The cap of {cap.limit} engines leaves {plural(cap.segments - cap.limit, 'segment')} native",
+        f"The cap of {cap.limit} engines leaves {plural(cap.dropped_segments, 'segment')} native",
         f"TF-TRT converts only the {cap.limit} largest of {cap.segments:,} segments.",
         f"{remedy} Each engine adds overhead, so measure the result.",
         "log",
@@ -125,12 +130,10 @@ def no_layout_pass(context: CheckContext) -> Optional[Finding]:
     return Finding(
         "no_layout_pass",
         "warning",
-        "Converted without a visible GPU, it seems, so batch norms stayed native",
-        "This TensorFlow converts batch norms only in NCHW. Grappler's layout pass rewrites them to that, "
-        "but only when it sees a GPU, and the log shows neither. Each of these cuts the graph: "
+        NO_LAYOUT_PASS_TITLE,
+        f"{NO_LAYOUT_PASS_CAUSE}, and the log shows neither. Each of these cuts the graph: "
         f"{type_tally(rows)}.",
-        "Convert where TensorFlow sees the GPU: check CUDA_VISIBLE_DEVICES, and `--gpus all` for Docker. "
-        "This command lists the GPUs that it sees.",
+        NO_LAYOUT_PASS_REMEDY,
         _evidence(rows) if Sign.LAYOUT_SKIPPED in context.log.signs else "inferred",
         DOCTOR,
         quotes=[*context.quotes(Sign.LAYOUT_SKIPPED, Sign.NO_GPU), rows[0].quote],

@@ -6,6 +6,14 @@ from typing import List, Optional
 
 from tftrt_board.analysis.findings.context import WORTH_A_WARNING, WORTH_A_WORD, CheckContext, ids
 from tftrt_board.analysis.findings.outcomes import Outcome, after_the_plan, best_fixes, planned
+from tftrt_board.analysis.findings.phrases import (
+    CONVERT_WITH_A_GPU,
+    DOCTOR,
+    IMPLICIT_BATCH_LIMITS,
+    NO_LAYOUT_PASS_CAUSE,
+    NO_LAYOUT_PASS_REMEDY,
+    NO_LAYOUT_PASS_TITLE,
+)
 from tftrt_board.analysis.reasons.remedies import op_advice
 from tftrt_board.analysis.wording import listing, percent, plural, tally
 from tftrt_board.model.graph import Op, is_from_layout_pass
@@ -30,9 +38,8 @@ def implicit_batch(context: CheckContext) -> Optional[Finding]:
         "implicit_batch",
         "warning" if gain >= WORTH_A_WARNING and is_worth_changing else "info",
         f"Implicit batch mode keeps {'most ops' if gain > 0.5 else plural(len(ops), 'op')} native",
-        "In implicit batch mode, the default, TensorRT cannot work on shapes or across the batch. That "
-        f"refuses {plural(len(ops), 'op')}: {tally(op.type for op in ops)}. Each also cuts the segments "
-        "around it.",
+        f"{IMPLICIT_BATCH_LIMITS} That refuses {plural(len(ops), 'op')}: {tally(op.type for op in ops)}. "
+        "Each also cuts the segments around it.",
         _dynamic_shape_remedy(context, outcome),
         evidence,
         ops=ids(ops),
@@ -65,7 +72,7 @@ def _dynamic_shape_remedy(context: CheckContext, outcome: Optional[Outcome]) -> 
 
 def engine_cap(context: CheckContext) -> Optional[Finding]:
     ops, cap = context.native_with("engine_cap"), context.log.cap
-    logged = cap if cap and cap.limit and cap.segments and cap.segments > cap.limit else None
+    logged = cap if cap and cap.dropped_segments else None
     if not ops and not logged:
         return None
     limit = logged.limit if logged else context.counts.engine_count
@@ -119,22 +126,20 @@ def no_layout_pass(context: CheckContext) -> Optional[Finding]:
     ops = refused_for_layout(context)
     if not ops or not context.run.is_converted:
         return None
-    step = "Convert where TensorFlow sees the GPU: check CUDA_VISIBLE_DEVICES, and `--gpus all` for Docker."
     why = f"With no GPU in sight, {plural(len(ops), 'batch norm')} stayed in a layout that does not convert."
     return Finding(
         "no_layout_pass",
         "warning",
-        "Converted without a visible GPU, it seems, so batch norms stayed native",
-        "This TensorFlow converts batch norms only in NCHW. Grappler's layout pass rewrites them to that, "
-        "but only when it sees a GPU, and it left no trace here. "
+        NO_LAYOUT_PASS_TITLE,
+        f"{NO_LAYOUT_PASS_CAUSE}, and it left no trace here. "
         f"{plural(len(ops), 'batch norm')} stayed in NHWC, each cutting the graph.",
-        f"{step} This command lists the GPUs that it sees.",
+        NO_LAYOUT_PASS_REMEDY,
         "log" if Sign.LAYOUT_SKIPPED in context.log.signs else "inferred",
-        "tftrt-board doctor",
+        DOCTOR,
         ops=ids(ops),
         quotes=[*context.quotes(Sign.LAYOUT_SKIPPED, Sign.NO_GPU), *context.support(ops)[1][:1]],
         cost=max(context.weight_of(ops), 0.35),  # ahead of the fragmentation that it causes
-        need=Need(step, why, assume_supported=frozenset(op.type for op in ops)),
+        need=Need(CONVERT_WITH_A_GPU, why, assume_supported=frozenset(op.type for op in ops)),
     )
 
 

@@ -6,8 +6,9 @@ from collections import Counter
 from typing import Dict, List, Optional, Sequence
 
 from tftrt_board.analysis.findings.context import MOST_QUOTES, CheckContext, names
-from tftrt_board.analysis.findings.engines import BUILD_BEFORE_SAVING, some_engines
+from tftrt_board.analysis.findings.engines import some_engines
 from tftrt_board.analysis.findings.events import engines_of, events_of, first_quotes
+from tftrt_board.analysis.findings.phrases import BUILD_BEFORE_SAVING
 from tftrt_board.analysis.serving import LARGER_CACHE, how_to_build, how_to_log_builds
 from tftrt_board.analysis.version import is_tf1
 from tftrt_board.analysis.wording import listing, plural, shape_list
