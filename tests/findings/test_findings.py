@@ -213,3 +213,16 @@ def test_a_calibration_graph_of_tf_1_8(tmp_path):
     found = findings(write(tmp_path / "calib.pb", graph))
     assert "calib_graph_to_infer_graph" in found["int8_uncalibrated"]["remedy"]
     assert "no_engines" not in found
+
+
+@pytest.mark.parametrize(
+    "path, title",
+    [
+        ("tf2.13-lstm/converted", "Loops keep 127 ops native"),  # five of them lie outside the loops
+        ("tf2.13-retinanet/converted", "Loops and NMS keep 57 ops native"),
+        ("models/early_exit/dynamic", "Loops and branches keep 35 ops native"),
+        ("models/yolo/implicit", "NMS keeps 1 op native"),
+    ],
+)
+def test_the_title_names_each_kind_of_control_flow(path, title):
+    assert findings(corpus(path))["control_flow"]["title"] == title

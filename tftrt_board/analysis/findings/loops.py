@@ -7,10 +7,12 @@ from typing import Iterator, List, Optional, Sequence
 
 from tftrt_board.analysis.findings.context import WORTH_A_WARNING, CheckContext, ids, names
 from tftrt_board.analysis.findings.outcomes import after_the_plan, planned
+from tftrt_board.analysis.flow import nesting_of
 from tftrt_board.analysis.reasons.converters import converters
 from tftrt_board.analysis.reasons.evidence import rules_of
+from tftrt_board.analysis.reasons.judge import BRANCHING
 from tftrt_board.analysis.reasons.remedies import after_fix
-from tftrt_board.analysis.wording import plural, tally
+from tftrt_board.analysis.wording import joined, plural, tally
 from tftrt_board.model.graph import Op
 from tftrt_board.model.run import Finding
 
@@ -26,20 +28,18 @@ def control_flow(context: CheckContext) -> Optional[Finding]:
         return None
     looped = [op for op in context.native if op.id in context.flow.in_loop]
     ops = list(dict.fromkeys([*structure, *looped, *nms]))
-    kinds, message = [], []
+    message = []
     if structure:
-        kinds.append("loops" if looped else "branches")
         message.append(f"TF-TRT converts no control flow: {tally(op.type for op in structure)}.")
     if looped:
         message.append(f"{plural(len(looped), 'native op')} run once for each iteration of a loop.")
     if nms:
-        kinds.append("NMS")
         message.append(f"Non-max suppression stays native: {tally(op.type for op in nms)}.")
     cost = context.weight_of(ops)
     return Finding(
         "control_flow",
         "warning" if cost >= WORTH_A_WARNING else "info",
-        f"{plural(len(ops), 'op')} in {' and '.join(kinds)} {'stays' if len(ops) == 1 else 'stay'} native",
+        f"{_culprits(context, structure, looped, nms)} {plural(len(ops), 'op')} native",
         " ".join(message),
         " ".join(_remedies(context, structure, looped, nms)),
         "graph",
@@ -47,6 +47,17 @@ def control_flow(context: CheckContext) -> Optional[Finding]:
         quotes=context.support([*structure, *nms])[1],
         cost=cost,
     )
+
+
+def _culprits(context: CheckContext, structure: List[Op], looped: List[Op], nms: List[Op]) -> str:
+    """With their verb. Not all of the ops lie in them: a loop's lists are made before it and read after."""
+    if not structure:
+        return "NMS keeps"
+    in_loops = nesting_of(context.graph)
+    has_branch = not looped or any(op.type in BRANCHING and op.id not in in_loops for op in structure)
+    kinds = {"loops": looped, "branches": has_branch, "NMS": nms}
+    subject = joined([kind for kind, is_there in kinds.items() if is_there])
+    return f"{subject[0].upper()}{subject[1:]} keep"
 
 
 def _remedies(context: CheckContext, structure: List[Op], looped: List[Op], nms: List[Op]) -> Iterator[str]:
