@@ -42,6 +42,13 @@ def test_another_models_original_gets_a_warning(open_tab):
     expect(warning).to_have_count(0)
 
 
+@pytest.mark.parametrize("kind", ["SVG", "DOT"])
+def test_a_picture_names_a_file_that_does_not_fit(open_tab, kind):
+    tab = open_tab("illustration", original="float64/original")
+    expect(tab.boxes.first).to_be_visible()
+    assert b"float64/original does not fit this run." in tab.export(kind)
+
+
 def test_a_choice_survives_clicks_on_runs_and_a_reload(open_tab):
     tab = open_tab(FLOAT64)
     menu(tab, "Original").select_option("")

@@ -47,7 +47,7 @@ def test_a_model_with_loops_can_be_opened_whole(dot, view):
 
 def test_a_what_if_says_that_it_is_predicted(dot):
     caption = Drawing(dot(DEMO / "bert" / "default", "--dynamic-shape")).caption
-    assert "Predicted with dynamic shapes" in caption and "default" in caption
+    assert "default: predicted with dynamic shapes, not converted Predicted: 84% of ops" in caption
 
 
 def test_names_stay_text(dot, tmp_path):

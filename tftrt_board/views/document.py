@@ -24,8 +24,8 @@ from tftrt_board.views.engine_layers import layer_lines
 from tftrt_board.views.log import LogJson, log_view
 from tftrt_board.views.names import names_of
 from tftrt_board.views.plan_document import plan_blocks
-from tftrt_board.views.summary import verdict
 from tftrt_board.views.timing import timing_lines
+from tftrt_board.views.verdict import verdict
 
 _MOST_QUOTES = 2
 

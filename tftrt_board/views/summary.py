@@ -4,14 +4,10 @@ from __future__ import annotations
 
 from typing import Dict, List, Optional, TypedDict
 
-from tftrt_board.analysis import logged
 from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.counts import Counts, StepKey
+from tftrt_board.analysis.counts import StepKey
 from tftrt_board.analysis.what_if.words import change_words
-from tftrt_board.analysis.wording import duration_of_ms, percent, plural
-from tftrt_board.model.log import ConversionLog
-from tftrt_board.model.release import dotted
-from tftrt_board.model.run import Run, RunKind, Version
+from tftrt_board.model.run import RunKind
 from tftrt_board.views.shared import (
     CountsJson,
     MeasurementJson,
@@ -21,6 +17,7 @@ from tftrt_board.views.shared import (
     pairings_json,
 )
 from tftrt_board.views.strip import Strip, strip
+from tftrt_board.views.verdict import caption_lines, verdict
 
 
 class StepJson(TypedDict):
@@ -36,6 +33,7 @@ class SummaryJson(TypedDict):
     has_graph: bool
     headline: str
     facts: List[str]
+    caption: List[str]  # the lines above a saved picture
     counts: Optional[CountsJson]
     reduction: List[StepJson]
     strip: Strip
@@ -67,6 +65,7 @@ def summary_view(analysis: Analysis) -> SummaryJson:
         "has_graph": run.graph is not None and (is_model or bool(run.graph.ops)),
         "headline": headline,
         "facts": facts,
+        "caption": caption_lines(analysis),
         "counts": counts_json(analysis.counts) if is_model else None,
         "reduction": [
             {"key": step.key, "label": step.label, "nodes": step.nodes} for step in analysis.reduction
@@ -88,70 +87,3 @@ def summary_view(analysis: Analysis) -> SummaryJson:
         "notes": analysis.notes,
         "error": run.error,
     }
-
-
-def verdict(analysis: Analysis) -> List[str]:
-    """The headline, then the short facts beside it."""
-    run, kind = analysis.run, analysis.kind
-    if kind is RunKind.ENGINE:
-        return _engine_verdict(run)
-    if kind is RunKind.MODEL:
-        parts = [*_placement(analysis.counts), *_precisions(run)]
-        if not run.is_converted:
-            parts.append("no sign of a conversion")
-        if run.recording.fix and run.recording.fix.rewrites:
-            parts.append("rewritten by fix")
-    elif kind is RunKind.FAILED:
-        parts = ["The conversion failed"]
-    else:
-        parts = _without_model(run)
-    if run.tensorflow:
-        parts.append(_tensorflow(run.tensorflow))
-    if kind is not RunKind.MODEL and run.log and run.log.loaded_tensorrt not in (None, "0.0.0"):
-        parts.append(f"TensorRT {run.log.loaded_tensorrt} loaded")
-    return parts
-
-
-def _tensorflow(version: Version) -> str:
-    if version.span and version.span[0] != version.span[1]:
-        first, last = version.span
-        return f"TF {dotted(first)} to {dotted(last)} (estimated)"
-    return f"TF {version} (estimated)" if version.estimated else f"TF {version}"
-
-
-def _placement(counts: Counts) -> List[str]:
-    engines = plural(counts.engine_count, "engine")
-    if counts.coverage is None:
-        unknown = "their" if counts.unknown_engines == counts.engine_count else "some of their"
-        native = plural(counts.ops_native, "native op")
-        return [engines, native, f"share unknown: the file does not hold {unknown} contents"]
-    return [f"{percent(counts.coverage)} of ops run in TensorRT", engines]
-
-
-def _precisions(run: Run) -> List[str]:
-    engines = run.graph.engines.values() if run.graph else ()
-    precisions = sorted({engine.precision for engine in engines if engine.precision})
-    return [" and ".join(precisions)] if precisions else []
-
-
-def _without_model(run: Run) -> List[str]:
-    log, alone = run.log or ConversionLog(""), f"{run.kind.value} with no model beside it"
-    share, engines, shown = logged.node_share(log), logged.engine_count(log), len(logged.made_engines(log))
-    parts = [f"The log puts {share} of the nodes in TensorRT", f"a {alone}"] if share else [f"A {alone}"]
-    if engines is not None:
-        parts.insert(1, f"{plural(engines, 'engine')} made")
-    elif shown:
-        parts.insert(1, f"at least {plural(shown, 'engine')} made")
-    return parts
-
-
-def _engine_verdict(run: Run) -> List[str]:
-    export = run.engine_exports[0]
-    if export.plan and not export.layers:
-        return ["A TensorRT engine", "its layers could not be read from its plan"]
-    verdict = [f"A TensorRT engine of {plural(len(export.layers), 'layer')}", *_precisions(run)]
-    if export.plan:
-        verdict.append("read from its plan, an undocumented format")
-    if export.total_ms:
-        verdict.append(f"{duration_of_ms(export.total_ms)} over all layers")
-    return verdict

@@ -22,21 +22,6 @@ function wrapped(text: string, font: string, room: number): Line[] {
   return lines.map((line) => ({ text: line, font }));
 }
 
-function statements(summary: SummaryJson) {
-  const { title, headline, facts, predicted, change_label, preview, note, pairings } = summary;
-  const verdict = [headline, ...facts].join(" · ");
-  const misfits = pairings
-    .filter(({ doubt }) => doubt)
-    .map(({ source }) => `${source} does not fit this run.`);
-  return [
-    predicted ? `${title}: predicted with ${change_label}, not converted` : title,
-    predicted ? `Predicted: ${verdict}` : verdict,
-    ...(preview ? ["A preview, converted without a GPU"] : []),
-    ...(note ? [note] : []),
-    ...misfits,
-  ];
-}
-
 function legendLines(room: number): Line[] {
   const colouring = document.querySelector<HTMLSelectElement>(".graph-toolbar select")?.selectedOptions[0];
   const keys = [...document.querySelectorAll(".legend li")].flatMap((key) => {
@@ -59,7 +44,7 @@ function Sign({ sign }: { sign: Element }) {
 
 /** Lines are broken at `room`, but one long word can make it wider. */
 export function captionOf(summary: SummaryJson, room: number) {
-  const said = statements(summary).flatMap((text) => wrapped(text, LABEL_FONT, room));
+  const said = summary.caption.flatMap((text) => wrapped(text, LABEL_FONT, room));
   const lines = [...said, ...legendLines(room)];
   const indent = ({ sign }: Line) => (sign ? SIGN_ROOM : 0);
   const drawing = (

@@ -10,10 +10,10 @@ from tftrt_board.analysis.engine_layers.described import DescribedExport, Descri
 from tftrt_board.analysis.engine_layers.graph import layer_ids
 from tftrt_board.analysis.engine_layers.traits import REFORMAT, UNKNOWN, is_fused
 from tftrt_board.analysis.wording import duration_of_ms
-from tftrt_board.views.dot.caption import caption_lines
 from tftrt_board.views.dot.picture import TENSORRT_FILL
 from tftrt_board.views.dot.writer import Dot
 from tftrt_board.views.engine_layers.one_run import export_headline, plan_notes
+from tftrt_board.views.verdict import caption_lines
 
 _SINGLE_FILL, _REFORMAT_FILL = "#e0f2f1", "#ffab91"
 _LEGEND = {TENSORRT_FILL: "Fused from several", _SINGLE_FILL: "Not fused", _REFORMAT_FILL: "Reformat"}

@@ -1,0 +1,96 @@
+"""A run in a line, and the caption of a picture of it."""
+
+from __future__ import annotations
+
+from typing import List
+
+from tftrt_board.analysis import logged
+from tftrt_board.analysis.analysis import Analysis
+from tftrt_board.analysis.counts import Counts
+from tftrt_board.analysis.what_if.words import change_words
+from tftrt_board.analysis.wording import duration_of_ms, percent, plural
+from tftrt_board.model.log import ConversionLog
+from tftrt_board.model.release import dotted
+from tftrt_board.model.run import Run, RunKind, Version
+
+
+def caption_lines(analysis: Analysis) -> List[str]:
+    """What a saved picture says of its run, so that it tells the truth by itself."""
+    run = analysis.run
+    title, line = run.title, " · ".join(verdict(analysis))
+    if run.predicted:
+        title += f": predicted with {change_words(analysis.change)}, not converted"
+        line = f"Predicted: {line}"
+    lines = [title, line]
+    if run.recording.preview:
+        lines.append("A preview, converted without a GPU")
+    if run.recording.note:
+        lines.append(run.recording.note)
+    return lines + [f"{pairing.source} does not fit this run." for pairing in run.pairings if pairing.doubt]
+
+
+def verdict(analysis: Analysis) -> List[str]:
+    """The headline, then the short facts beside it."""
+    run, kind = analysis.run, analysis.kind
+    if kind is RunKind.ENGINE:
+        return _engine_verdict(run)
+    if kind is RunKind.MODEL:
+        parts = [*_placement(analysis.counts), *_precisions(run)]
+        if not run.is_converted:
+            parts.append("no sign of a conversion")
+        if run.recording.fix and run.recording.fix.rewrites:
+            parts.append("rewritten by fix")
+    elif kind is RunKind.FAILED:
+        parts = ["The conversion failed"]
+    else:
+        parts = _without_model(run)
+    if run.tensorflow:
+        parts.append(_tensorflow(run.tensorflow))
+    if kind is not RunKind.MODEL and run.log and run.log.loaded_tensorrt not in (None, "0.0.0"):
+        parts.append(f"TensorRT {run.log.loaded_tensorrt} loaded")
+    return parts
+
+
+def _tensorflow(version: Version) -> str:
+    if version.span and version.span[0] != version.span[1]:
+        first, last = version.span
+        return f"TF {dotted(first)} to {dotted(last)} (estimated)"
+    return f"TF {version} (estimated)" if version.estimated else f"TF {version}"
+
+
+def _placement(counts: Counts) -> List[str]:
+    engines = plural(counts.engine_count, "engine")
+    if counts.coverage is None:
+        unknown = "their" if counts.unknown_engines == counts.engine_count else "some of their"
+        native = plural(counts.ops_native, "native op")
+        return [engines, native, f"share unknown: the file does not hold {unknown} contents"]
+    return [f"{percent(counts.coverage)} of ops run in TensorRT", engines]
+
+
+def _precisions(run: Run) -> List[str]:
+    engines = run.graph.engines.values() if run.graph else ()
+    precisions = sorted({engine.precision for engine in engines if engine.precision})
+    return [" and ".join(precisions)] if precisions else []
+
+
+def _without_model(run: Run) -> List[str]:
+    log, alone = run.log or ConversionLog(""), f"{run.kind.value} with no model beside it"
+    share, engines, shown = logged.node_share(log), logged.engine_count(log), len(logged.made_engines(log))
+    parts = [f"The log puts {share} of the nodes in TensorRT", f"a {alone}"] if share else [f"A {alone}"]
+    if engines is not None:
+        parts.insert(1, f"{plural(engines, 'engine')} made")
+    elif shown:
+        parts.insert(1, f"at least {plural(shown, 'engine')} made")
+    return parts
+
+
+def _engine_verdict(run: Run) -> List[str]:
+    export = run.engine_exports[0]
+    if export.plan and not export.layers:
+        return ["A TensorRT engine", "its layers could not be read from its plan"]
+    verdict = [f"A TensorRT engine of {plural(len(export.layers), 'layer')}", *_precisions(run)]
+    if export.plan:
+        verdict.append("read from its plan, an undocumented format")
+    if export.total_ms:
+        verdict.append(f"{duration_of_ms(export.total_ms)} over all layers")
+    return verdict
