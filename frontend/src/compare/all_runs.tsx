@@ -41,12 +41,8 @@ function useBriefs(): [BriefJson[], boolean] {
         if (!wanted) return;
         if (kind !== "model" || !revision) continue;
         // A run that fails says why when it is opened.
-        briefs.push(
-          ...(await briefOf(name).then(
-            (brief) => [brief],
-            () => [],
-          )),
-        );
+        const brief = await briefOf(name).catch(() => undefined);
+        if (brief) briefs.push(brief);
         setState(([shown]) => [shown.length > briefs.length ? shown : [...briefs], true]);
       }
       if (wanted) setState([briefs, false]);
@@ -99,6 +95,18 @@ function opsOf({ counts }: BriefJson): [inEngines: number, all: number] | null {
 
 const problems = (row: BriefJson) => row.findings.filter(({ severity }) => severity !== "info");
 
+function FindingMarks(row: BriefJson) {
+  const found = problems(row);
+  return (
+    <span class="finding-marks" title={found.map(({ title }) => title).join("\n")}>
+      {found.map(({ code, severity }) => (
+        <Icon key={code} name={severity} />
+      ))}
+      {row.counts && found.length === 0 && <Icon name="check" />}
+    </span>
+  );
+}
+
 const RESULTS: Column<BriefJson>[] = [
   { title: "Engines", numeric: true, value: (row) => row.counts?.engine_count ?? null },
   {
@@ -132,19 +140,7 @@ const RESULTS: Column<BriefJson>[] = [
       problems(row)
         .map(({ code }) => code)
         .join(" "),
-    cell: (row) => (
-      <span
-        class="finding-marks"
-        title={problems(row)
-          .map(({ title }) => title)
-          .join("\n")}
-      >
-        {problems(row).map(({ code, severity }) => (
-          <Icon key={code} name={severity} />
-        ))}
-        {row.counts && problems(row).length === 0 && <Icon name="check" />}
-      </span>
-    ),
+    cell: (row) => <FindingMarks {...row} />,
   },
 ];
 

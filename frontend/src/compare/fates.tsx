@@ -3,7 +3,7 @@ import { Loaded } from "../components/status";
 import { type Column, fullName, Table } from "../components/table";
 import { useRoute } from "../data/api";
 import type { FateJson } from "../data/generated";
-import { integer, plural, tally } from "../format";
+import { integer, lastPart, plural, tally } from "../format";
 import { showOp } from "../graph/navigate";
 
 const TYPES_SHOWN = 5;
@@ -28,7 +28,7 @@ export function Fates() {
           { title: "Op", value: (row) => row.label, wide: true, added: fullName((row) => row.name) },
           { title: "Type", value: (row) => row.op },
           { title: "Fate", value: (row) => titles[row.fate] },
-          { title: "Engine", value: (row) => row.engine?.split("/").pop() ?? null },
+          { title: "Engine", value: (row) => row.engine && lastPart(row.engine) },
         ];
         return (
           <Table

@@ -6,7 +6,7 @@ import { Callout, Loaded } from "../components/status";
 import { type Column, fullName, Table } from "../components/table";
 import { useRoute } from "../data/api";
 import type { ComparisonJson, LayerMovesJson, MoveJson, RegroupingJson } from "../data/generated";
-import { integer, plural } from "../format";
+import { integer, lastPart, plural } from "../format";
 import { showEngine, showNodes, showOp, showOverlay } from "../graph/navigate";
 import { LayersComparison } from "../layers/comparison";
 import { baseQuery } from "./base";
@@ -26,7 +26,7 @@ const LAYER_COLUMNS: Column<LayerMovesJson>[] = [
   { title: "Out of TensorRT", value: (row) => row.to_native, numeric: true },
 ];
 
-const engineNames = (names: string[]) => names.map((name) => name.split("/").pop()).join(", ") || null;
+const engineNames = (names: string[]) => names.map(lastPart).join(", ") || null;
 
 const ENGINE_COLUMNS: Column<RegroupingJson>[] = [
   { title: "Change", value: (row) => row.kind },

@@ -8,6 +8,8 @@ export interface BarPart {
 
 export const TENSORRT = "var(--tensorrt)";
 export const NATIVE = "var(--native)";
+export const NEUTRAL = "var(--neutral)";
+export const HEAT = "var(--heat)";
 
 /** One of eight colours that tell categories apart, in light and dark. */
 export function paletteColor(index: number): string {

@@ -1,4 +1,5 @@
 import type { QuoteJson, ReasonJson } from "../data/generated";
+import { lastPart } from "../format";
 import { CopyButton } from "./buttons";
 import { Badge } from "./status";
 import type { Column } from "./table";
@@ -37,7 +38,7 @@ export function Quoted({ quote }: { quote: QuoteJson }) {
   return (
     <blockquote class="quote">
       <cite title={quote.path}>
-        {quote.path.split("/").pop()}, line {quote.line}
+        {lastPart(quote.path)}, line {quote.line}
       </cite>
       <code>{quote.text}</code>
     </blockquote>

@@ -1,9 +1,11 @@
 // Beside the graph: the selected box, or else the model as a whole.
+
 import { Button, CopyButton } from "../components/buttons";
 import { Badge, Callout, Facts, Loaded, Section } from "../components/status";
 import { go } from "../data/address";
 import { useRoute } from "../data/api";
 import type { DetailsJson, SummaryJson } from "../data/generated";
+import { lastPart } from "../format";
 import { ROOT } from "../graph/ids";
 import { SHORTCUTS } from "../graph/keys";
 import type { Drawn, Picture } from "../graph/levels";
@@ -103,7 +105,7 @@ function Selection({
         <Badge tone={placement}>{PLACEMENT_NAMES[placement]}</Badge>
         {engine && id.startsWith("op:") && (
           <Button look="link" onClick={() => showEngine(engine)}>
-            {engine.split("/").pop()}
+            {lastPart(engine)}
           </Button>
         )}
         {picture && drawn?.box.children ? (

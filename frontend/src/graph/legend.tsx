@@ -1,6 +1,5 @@
-import { NATIVE, Swatch, TENSORRT } from "../components/bar";
+import { HEAT, NATIVE, Swatch, TENSORRT } from "../components/bar";
 import type { OverlayJson } from "../data/generated";
-import { HEAT } from "./paint";
 
 const PLACEMENTS = [
   { label: "TensorRT", color: TENSORRT },

@@ -1,5 +1,5 @@
 // How each box looks: its placement or an overlay, added up over the nodes that it holds.
-import { type BarPart, NATIVE, TENSORRT } from "../components/bar";
+import { type BarPart, HEAT, NATIVE, NEUTRAL, TENSORRT } from "../components/bar";
 import type { BoxJson, ContentsJson, OverlayJson } from "../data/generated";
 import { about, duration, flops, tally } from "../format";
 import { UNUSED } from "./ids";
@@ -18,18 +18,17 @@ export interface Paint {
 export type Painter = (box: BoxJson) => Paint;
 type Nodes = ContentsJson["nodes"];
 
-const NEUTRAL: Paint = { color: "var(--neutral)", strength: 0.1 };
+const PLAIN: Paint = { color: NEUTRAL, strength: 0.1 };
 const TINT = 0.26;
-export const HEAT = "var(--heat)";
 
 function paintParts(all: BarPart[]): Paint {
   const parts = all.filter((part) => part.value > 0);
   if (parts.length === 1) return { color: parts[0].color, strength: TINT };
-  return parts.length ? { ...NEUTRAL, parts } : NEUTRAL;
+  return parts.length ? { ...PLAIN, parts } : PLAIN;
 }
 
 export const paintPlacement: Painter = ({ id, kind, placement, ops, ops_in_engines }) => {
-  if (kind === "input" || kind === "output" || id === UNUSED) return NEUTRAL;
+  if (kind === "input" || kind === "output" || id === UNUSED) return PLAIN;
   if (placement !== "mixed") return { color: placement === "tensorrt" ? TENSORRT : NATIVE, strength: TINT };
   return paintParts([
     { value: ops_in_engines, color: TENSORRT },
@@ -89,7 +88,7 @@ function paintAmounts(overlay: OverlayJson, nodes: Nodes, { drawn }: Picture): P
   const most = closed.reduce((most, { box }) => Math.max(most, amountOf(box).amount), 0);
   return (box) => {
     const { amount, isEstimate } = amountOf(box);
-    if (!amount) return NEUTRAL;
+    if (!amount) return PLAIN;
     const strength = 0.06 + 0.5 * Math.min(1, amount / most);
     const figure = formatAmount(overlay, amount);
     return { color: HEAT, strength, figure: isEstimate ? about(figure) : figure };

@@ -2,7 +2,7 @@ import { Callout, Section } from "../components/status";
 import { type Column, Table } from "../components/table";
 import type { AlignedRowJson, ExportSummaryJson, LayersComparisonJson } from "../data/generated";
 import { duration } from "../format";
-import { timeColumn } from "../time/breakdown";
+import { timeColumn } from "../time/columns";
 import { ExportFacts, exportName, Groups, headline, microseconds } from "./summary";
 
 type SideName = "a" | "b";

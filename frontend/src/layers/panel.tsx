@@ -6,11 +6,11 @@ import { addressKey, go } from "../data/address";
 import { ask, useRoute } from "../data/api";
 import type { LayerExportJson, LayerJson, LayersJson } from "../data/generated";
 import { currentRun } from "../data/runs";
-import { plural } from "../format";
+import { lastPart, plural } from "../format";
 import { dotFile } from "../graph/dot";
 import { showEngine, showNodes, showOp, showOverlay } from "../graph/navigate";
 import { save } from "../save";
-import { tensorCoreColumn, timeColumns } from "../time/breakdown";
+import { tensorCoreColumn, timeColumns } from "../time/columns";
 import { ExportFacts, exportName, Groups, headline, microseconds } from "./summary";
 
 type Row = LayerJson & { position: number };
@@ -148,7 +148,7 @@ function basis({ from_plan, total_ms }: LayerExportJson): string {
 function SaveDot({ shown, index }: { shown: LayerExportJson; index: number }) {
   const [error, setError] = useState<string>();
   const run = currentRun.value?.title;
-  const name = [run, shown.engine?.split("/").pop(), "layers"].filter(Boolean).join(".");
+  const name = [run, lastPart(shown.engine ?? ""), "layers"].filter(Boolean).join(".");
   const saveLayers = () =>
     ask("layers_dot")
       .then(({ dots }) => save(`${name}.dot`, dotFile(dots[index])))
@@ -186,7 +186,7 @@ function Exports({ exports }: { exports: LayerExportJson[] }) {
         </p>
         <span class="push">
           {engine ? (
-            <Button onClick={() => showEngine(engine)}>Show {engine.split("/").pop()}</Button>
+            <Button onClick={() => showEngine(engine)}>Show {lastPart(engine)}</Button>
           ) : (
             shown.total_ms !== null && (
               <Button onClick={() => showOverlay("time")}>Colour the graph by time</Button>

@@ -1,12 +1,11 @@
 import type { ComponentChildren } from "preact";
-import { paletteColor, TENSORRT } from "../components/bar";
+import { NEUTRAL, paletteColor, TENSORRT } from "../components/bar";
 import { Facts } from "../components/status";
 import type { ExportSummaryJson, LayerGroupJson } from "../data/generated";
-import { duration, integer, percent, plural } from "../format";
+import { duration, integer, lastPart, percent, plural } from "../format";
 import { Breakdown } from "../time/breakdown";
 
 const MOST_GROUPS = 6;
-const NEUTRAL = "var(--neutral)";
 // As in the graph's colouring by precision.
 const FIXED_COLORS: Record<string, string> = {
   FP32: paletteColor(0),
@@ -21,8 +20,12 @@ export function microseconds(ms: number | null): number | null {
   return ms === null ? null : 1000 * ms;
 }
 
+function layersAndTime(count: number, ms: number | null): string {
+  return plural(count, "layer") + (ms === null ? "" : ` · ${duration(1000 * ms)}`);
+}
+
 export function headline({ layer_count, total_ms }: ExportSummaryJson): string {
-  return plural(layer_count, "layer") + (total_ms === null ? "" : ` · ${duration(1000 * total_ms)}`);
+  return layersAndTime(layer_count, total_ms);
 }
 
 export function exportName({ engine, source, built_for }: ExportSummaryJson): string {
@@ -49,7 +52,7 @@ export function Groups({ groups }: { groups: LayerGroupJson[] }) {
     label: name,
     value: share,
     color: Object.hasOwn(FIXED_COLORS, name) ? FIXED_COLORS[name] : (free.shift() ?? NEUTRAL),
-    amount: plural(count, "layer") + (ms === null ? "" : ` · ${duration(1000 * ms)}`),
+    amount: layersAndTime(count, ms),
   }));
   return <Breakdown parts={parts} />;
 }
@@ -57,7 +60,7 @@ export function Groups({ groups }: { groups: LayerGroupJson[] }) {
 export function ExportFacts({ summary }: { summary: ExportSummaryJson }) {
   const { reformat_share, tensor_core_share, source, times_source, iterations } = summary;
   const of = summary.total_ms ? "of the time" : "of the layers";
-  const file = (path: string) => <span title={path}>{path.split("/").pop()}</span>;
+  const file = (path: string) => <span title={path}>{lastPart(path)}</span>;
   const facts: [string, ComponentChildren][] = [
     ["Fused", summary.fused_count ? `${plural(summary.fused_count, "layer")}, each from several` : "none"],
     ["Reformatting", `${plural(summary.reformat_count, "layer")}, ${percent(reformat_share, 1)} ${of}`],

@@ -37,8 +37,7 @@ export function Reduction({ steps }: { steps: StepJson[] }) {
       <Total step={first} most={most} />
       {between.map(({ key, label, nodes }) => (
         <span key={key} class="muted" title={HINTS[key]}>
-          {nodes < 0 ? "−" : "+"} {integer(Math.abs(nodes))}{" "}
-          {key === "engines" && nodes === 1 ? "engine" : label}
+          {nodes < 0 ? "−" : "+"} {integer(Math.abs(nodes))} {label}
         </span>
       ))}
       <span class="muted">→</span>

@@ -4,7 +4,7 @@ import type { StripPiece } from "../components/strip";
 import { extend, type Span, Strip, spansPath, stripLength } from "../components/strip";
 import { useRoute } from "../data/api";
 import type { ContentsJson } from "../data/generated";
-import { plural } from "../format";
+import { lastPart, plural } from "../format";
 import { contentsOf } from "../graph/levels";
 import { showNear } from "../graph/navigate";
 import { inView, settled, view } from "../graph/state";
@@ -38,7 +38,7 @@ function describe(pieces: StripPiece[], place: number): string {
   let end = 0;
   for (const [ops, engine] of pieces) {
     end += ops;
-    if (place < end) return `${engine?.split("/").pop() ?? "TensorFlow"} · ${plural(ops, "op")}`;
+    if (place < end) return `${lastPart(engine ?? "TensorFlow")} · ${plural(ops, "op")}`;
   }
   return "";
 }

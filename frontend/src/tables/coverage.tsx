@@ -10,7 +10,7 @@ import type { ScopeRowJson, WorkJson } from "../data/generated";
 import { NEEDS_SERVER, offline } from "../data/offline";
 import { flops, percent, plural } from "../format";
 import { showScope } from "../graph/navigate";
-import { timeColumn } from "./time_column";
+import { measuredTimeColumn } from "../time/columns";
 
 function shareColumn(
   title: string,
@@ -129,7 +129,7 @@ export function CoveragePanel() {
                 <Table
                   name="scopes"
                   rows={scopes}
-                  columns={[...COLUMNS, ...timeColumn(scopes)]}
+                  columns={[...COLUMNS, ...measuredTimeColumn(scopes)]}
                   onRow={(row) => showScope(row.id, row.first_op)}
                 />
               )}

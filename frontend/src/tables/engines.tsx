@@ -2,16 +2,14 @@ import { Badge, Callout, Loaded } from "../components/status";
 import { type Column, fullName, Table } from "../components/table";
 import { useRoute } from "../data/api";
 import type { EngineRowJson } from "../data/generated";
-import { flops } from "../format";
+import { flops, lastPart } from "../format";
 import { showEngine } from "../graph/navigate";
-import { timeColumn } from "./time_column";
-
-const shortName = (row: EngineRowJson) => row.name.split("/").pop();
+import { measuredTimeColumn } from "../time/columns";
 
 function EngineName(row: EngineRowJson) {
   return (
     <span title={row.name}>
-      {shortName(row)} {row.marks.length > 0 && <Badge tone="error">{row.marks.join(", ")}</Badge>}
+      {lastPart(row.name)} {row.marks.length > 0 && <Badge tone="error">{row.marks.join(", ")}</Badge>}
     </span>
   );
 }
@@ -19,7 +17,7 @@ function EngineName(row: EngineRowJson) {
 const COLUMNS: Column<EngineRowJson>[] = [
   {
     title: "Engine",
-    value: (row) => [shortName(row), ...row.marks].join(", "),
+    value: (row) => [lastPart(row.name), ...row.marks].join(", "),
     added: fullName((row) => row.name),
     cell: (row) => <EngineName {...row} />,
   },
@@ -46,7 +44,7 @@ export function EnginesPanel() {
             <Table
               name="engines"
               rows={engines}
-              columns={[...COLUMNS, ...timeColumn(engines, "not attributed")]}
+              columns={[...COLUMNS, ...measuredTimeColumn(engines, "not attributed")]}
               onRow={(row) => showEngine(row.name)}
             />
           ) : (

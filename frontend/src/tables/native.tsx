@@ -8,7 +8,7 @@ import { useRoute } from "../data/api";
 import type { NativeOpsJson, NativeRowJson } from "../data/generated";
 import { integer, plural, tally } from "../format";
 import { showNodes, showOp } from "../graph/navigate";
-import { timeColumn } from "./time_column";
+import { measuredTimeColumn } from "../time/columns";
 
 type Grouping = "reason" | "type" | "none";
 
@@ -68,7 +68,7 @@ function NativeTable({ ops, reasons }: NativeOpsJson) {
     <Table
       name="native ops"
       rows={ops}
-      columns={[...COLUMNS, ...timeColumn(ops)]}
+      columns={[...COLUMNS, ...measuredTimeColumn(ops)]}
       groups={groups[grouping.value]}
       onRow={(row) => showOp(row.id)}
     >

@@ -1,7 +1,6 @@
 // Shares of a whole, for the Time and Engine layers panels.
 import { Bar, Swatch } from "../components/bar";
-import type { Column } from "../components/table";
-import { duration, percent } from "../format";
+import { percent } from "../format";
 import "./breakdown.css";
 
 export interface Part {
@@ -32,58 +31,4 @@ export function Breakdown({ parts }: { parts: Part[] }) {
       </ul>
     </div>
   );
-}
-
-/** A time, and its share of `total` with a bar that is scaled to the slowest row. */
-export function timeColumns<Row>(
-  rows: Row[],
-  us: (row: Row) => number | null,
-  total: number,
-  missing = "–",
-): Column<Row>[] {
-  const slowest = rows.reduce((most, row) => Math.max(most, us(row) ?? 0), 0);
-  const share = (row: Row) => {
-    const time = us(row);
-    if (time === null) return "";
-    return (
-      <span class="share">
-        <Bar parts={[{ value: time, color: "var(--heat)" }]} total={slowest} />
-        <span>{percent(time, total)}</span>
-      </span>
-    );
-  };
-  return [
-    timeColumn("Time", us, missing),
-    {
-      title: "Share",
-      numeric: true,
-      value: (row) => (us(row) === null || !total ? null : rounded((us(row) ?? 0) / total, 5)),
-      text: (row) => (us(row) === null ? "" : percent(us(row) ?? 0, total)),
-      cell: share,
-    },
-  ];
-}
-
-export function timeColumn<Row>(title: string, us: (row: Row) => number | null, missing = "–"): Column<Row> {
-  const text = (row: Row) => (us(row) === null ? missing : duration(us(row) ?? 0));
-  return {
-    title,
-    numeric: true,
-    hint: "In a CSV file, times are in microseconds.",
-    value: (row) => (us(row) === null ? null : rounded(us(row) ?? 0, 3)),
-    text,
-    cell: (row) => (us(row) === null ? <span class="muted">{missing}</span> : text(row)),
-  };
-}
-
-export function tensorCoreColumn<Row>(uses: (row: Row) => boolean | null): Column<Row> {
-  return {
-    title: "Tensor Cores",
-    hint: "As far as the kernel's or the tactic's name tells.",
-    value: (row) => (uses(row) === null ? null : uses(row) ? "yes" : "no"),
-  };
-}
-
-function rounded(value: number, digits: number): number {
-  return Number(value.toFixed(digits));
 }

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { NATIVE, paletteColor, TENSORRT } from "../components/bar";
+import { NATIVE, NEUTRAL, paletteColor, TENSORRT } from "../components/bar";
 import { Button } from "../components/buttons";
 import { Callout, Facts, Loaded, Section } from "../components/status";
 import { useRoute } from "../data/api";
@@ -17,7 +17,7 @@ const COLORS: Record<TimePartJson["key"], string> = {
   cpu: paletteColor(7),
   plumbing: paletteColor(4),
   copies: paletteColor(0),
-  unattributed: "var(--neutral)",
+  unattributed: NEUTRAL,
 };
 
 function facts(timing: TimingJson): [string, ComponentChildren][] {

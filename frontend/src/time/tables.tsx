@@ -11,7 +11,7 @@ import type {
 } from "../data/generated";
 import { integer, percent, plural } from "../format";
 import { showEngine, showOp } from "../graph/navigate";
-import { tensorCoreColumn, timeColumns } from "./breakdown";
+import { tensorCoreColumn, timeColumns } from "./columns";
 
 const NOT_ATTRIBUTED = "not attributed";
 
