@@ -10,14 +10,7 @@ from tftrt_board.analysis.engine_layers import layers_graph
 from tftrt_board.analysis.version import tensorflow_version
 from tftrt_board.catalog.chosen import RECORDED, Options
 from tftrt_board.catalog.fit import best_fits, log_fit
-from tftrt_board.catalog.items import (
-    ExportItem,
-    Item,
-    ModelItem,
-    PlanItem,
-    log_item,
-    portable,
-)
+from tftrt_board.catalog.items import ExportItem, Item, ModelItem, PlanItem, log_item, portable
 from tftrt_board.catalog.loaders import LoadedModel
 from tftrt_board.catalog.pairing import RunParts
 from tftrt_board.model.engine_layers import EngineExport, PlanOrigin, StoredPlans

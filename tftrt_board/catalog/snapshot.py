@@ -5,13 +5,7 @@ from __future__ import annotations
 import zlib
 from collections import defaultdict
 from dataclasses import dataclass, field
-from typing import (
-    Callable,
-    Dict,
-    List,
-    Mapping,
-    Sequence,
-)
+from typing import Callable, Dict, List, Mapping, Sequence
 
 from tftrt_board.analysis.wording import listing, plural
 from tftrt_board.catalog.given import attach_given, doubts_about_given

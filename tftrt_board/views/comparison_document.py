@@ -13,9 +13,7 @@ from tftrt_board.views.compare_report import CompareReport
 from tftrt_board.views.comparison import ComparisonJson
 from tftrt_board.views.engine_layers import layers_comparison_lines
 from tftrt_board.views.fates import FATES, FateJson
-from tftrt_board.views.shared import (
-    CountsJson,
-)
+from tftrt_board.views.shared import CountsJson
 
 _DIRECTIONS = {
     "to_tensorrt": ("into TensorRT", "In A they were native"),

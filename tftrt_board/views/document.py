@@ -3,12 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from typing import (
-    Dict,
-    Iterator,
-    List,
-    Sequence,
-)
+from typing import Dict, Iterator, List, Sequence
 
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.counts import Step

@@ -12,10 +12,7 @@ from tftrt_board.analysis.unknowns import checked, unknowns
 from tftrt_board.analysis.what_if.words import change_words
 from tftrt_board.model.run import Evidence, Finding, Severity
 from tftrt_board.views.options import change_query
-from tftrt_board.views.shared import (
-    QuoteJson,
-    quote_json,
-)
+from tftrt_board.views.shared import QuoteJson, quote_json
 
 _EVENT_MARKS = {
     "fallback": "fell back",

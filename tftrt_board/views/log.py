@@ -8,10 +8,7 @@ from tftrt_board.analysis.reasons import code_of_message, reason_wording
 from tftrt_board.model.graph import PLUMBING
 from tftrt_board.model.log import ConversionLog, Quote
 from tftrt_board.model.run import Run
-from tftrt_board.views.shared import (
-    QuoteJson,
-    quote_json,
-)
+from tftrt_board.views.shared import QuoteJson, quote_json
 
 
 class LoggedEngineJson(TypedDict):

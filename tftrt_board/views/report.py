@@ -27,11 +27,7 @@ from tftrt_board.views.report_types import (
     ReportJson,
     TensorFlowJson,
 )
-from tftrt_board.views.shared import (
-    measurements_json,
-    pairings_json,
-    quote_json,
-)
+from tftrt_board.views.shared import measurements_json, pairings_json, quote_json
 from tftrt_board.views.timing import timing_totals
 
 FORMAT = 1

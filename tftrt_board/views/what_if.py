@@ -9,10 +9,7 @@ from tftrt_board.analysis.reasons import reason_wording
 from tftrt_board.analysis.settings import known_settings
 from tftrt_board.analysis.what_if import rank_blockers
 from tftrt_board.model.settings import Change
-from tftrt_board.views.shared import (
-    CountsJson,
-    counts_json,
-)
+from tftrt_board.views.shared import CountsJson, counts_json
 
 _MOST_BLOCKERS = 12
 

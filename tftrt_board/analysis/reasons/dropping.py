@@ -9,13 +9,7 @@ from tftrt_board.analysis.wording import plural
 from tftrt_board.model.log import ConversionLog, Quote, Replacement
 from tftrt_board.model.release import Release
 from tftrt_board.model.run import Evidence, Reason
-from tftrt_board.model.settings import (
-    DEFAULT_CAP,
-    DEFAULT_MINIMUM_SIZE,
-    ENGINE_CAP_SINCE,
-    NO_CAP,
-    Settings,
-)
+from tftrt_board.model.settings import DEFAULT_CAP, DEFAULT_MINIMUM_SIZE, ENGINE_CAP_SINCE, NO_CAP, Settings
 
 # Grappler folds the graph again after segmenting, so a size counted in the file may be off by this much.
 _MISCOUNT = 1

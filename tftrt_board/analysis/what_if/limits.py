@@ -7,13 +7,7 @@ from typing import List, Tuple
 from tftrt_board.analysis.reasons.conversion import Conversion
 from tftrt_board.analysis.reasons.dropping import Limits
 from tftrt_board.model.release import Release, dotted
-from tftrt_board.model.settings import (
-    DEFAULT_CAP,
-    DEFAULT_MINIMUM_SIZE,
-    ENGINE_CAP_SINCE,
-    NO_CAP,
-    Change,
-)
+from tftrt_board.model.settings import DEFAULT_CAP, DEFAULT_MINIMUM_SIZE, ENGINE_CAP_SINCE, NO_CAP, Change
 
 
 def changed_limits(conversion: Conversion, change: Change, tensorflow: Release) -> Tuple[Limits, List[str]]:

@@ -6,15 +6,7 @@ import re
 from typing import Match
 
 from tftrt_board.model.graph import UNCOUNTED_IN_SEGMENTS, short_engine_name
-from tftrt_board.model.log import (
-    EngineCap,
-    LoggedSegment,
-    OpReport,
-    Quote,
-    Rejection,
-    Replacement,
-    Sign,
-)
+from tftrt_board.model.log import EngineCap, LoggedSegment, OpReport, Quote, Rejection, Replacement, Sign
 from tftrt_board.readers.converter_log.lines import BULLET
 from tftrt_board.readers.converter_log.process import ENGINE_NAME, Process, rule
 

@@ -7,14 +7,7 @@ from typing import Callable, Dict, FrozenSet, List, Match, Optional, Pattern, Se
 
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.limits import MAX_CONVERSIONS
-from tftrt_board.model.log import (
-    ConversionLog,
-    LoggedSegment,
-    OpReport,
-    Quote,
-    RuntimeEvent,
-    Sign,
-)
+from tftrt_board.model.log import ConversionLog, LoggedSegment, OpReport, Quote, RuntimeEvent, Sign
 from tftrt_board.readers.converter_log.lines import Line
 from tftrt_board.readers.converter_log.tracebacks import FailedCall, TracebackReader
 

@@ -8,11 +8,7 @@ from typing import Any, DefaultDict, Dict, List, NamedTuple, Optional
 
 from tensorboard.compat.proto import config_pb2
 
-from tftrt_board.readers.profiles.gpu_events import (
-    GpuEvents,
-    GpuWork,
-    no_gpu_events,
-)
+from tftrt_board.readers.profiles.gpu_events import GpuEvents, GpuWork, no_gpu_events
 from tftrt_board.readers.profiles.names import (
     MEMSET,
     EngineSpan,

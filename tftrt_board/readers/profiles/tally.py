@@ -7,12 +7,7 @@ from typing import Any, DefaultDict, Dict, List, Mapping, Optional, Sequence, Se
 
 from tftrt_board.model.graph import ENGINE_OP
 from tftrt_board.model.profile import EngineEvent, Gpu, Kernel, OpTime, Profile, ProfileFormat
-from tftrt_board.readers.profiles.gpu_events import (
-    GpuEvents,
-    GpuWork,
-    checked_us,
-    span_and_idle,
-)
+from tftrt_board.readers.profiles.gpu_events import GpuEvents, GpuWork, checked_us, span_and_idle
 from tftrt_board.readers.profiles.names import MEMSET, EngineSpan, OpName
 
 # Ops that wait, for a tensor or for other ops, whose own events hold the work.

@@ -5,12 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any, Dict, Iterator, List, Tuple
 
-from tftrt_board.readers.profiles.gpu_events import (
-    GpuEvents,
-    GpuWork,
-    Intervals,
-    no_gpu_events,
-)
+from tftrt_board.readers.profiles.gpu_events import GpuEvents, GpuWork, Intervals, no_gpu_events
 from tftrt_board.readers.profiles.names import annotated_op, host_activity, transfer_kind
 from tftrt_board.readers.profiles.tally import Tally
 from tftrt_board.readers.profiles.xplane_schema import message_class

@@ -3,17 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from typing import (
-    Callable,
-    DefaultDict,
-    Iterator,
-    List,
-    Literal,
-    Mapping,
-    Optional,
-    Sequence,
-    TypedDict,
-)
+from typing import Callable, DefaultDict, Iterator, List, Literal, Mapping, Optional, Sequence, TypedDict
 
 from tftrt_board.analysis.engine_layers.described import (
     PLAN_NOTE,
@@ -28,14 +18,7 @@ from tftrt_board.analysis.engine_layers.traits import (
     is_opaque,
     reformatted_layer,
 )
-from tftrt_board.analysis.wording import (
-    duration_of_ms,
-    listing,
-    percent,
-    plural,
-    shape_list,
-    shortened,
-)
+from tftrt_board.analysis.wording import duration_of_ms, listing, percent, plural, shape_list, shortened
 from tftrt_board.model.run import Run
 
 _ROWS_IN_TEXT = 5

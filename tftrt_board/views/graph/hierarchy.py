@@ -5,16 +5,7 @@ from __future__ import annotations
 import bisect
 from collections import defaultdict
 from dataclasses import dataclass, field
-from typing import (
-    DefaultDict,
-    Dict,
-    Iterator,
-    List,
-    Literal,
-    NamedTuple,
-    Optional,
-    Tuple,
-)
+from typing import DefaultDict, Dict, Iterator, List, Literal, NamedTuple, Optional, Tuple
 
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.model.errors import InputError

@@ -7,15 +7,7 @@ from typing import DefaultDict, Dict, Iterable, List, NamedTuple, Optional, Sequ
 
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.flow import nesting_of
-from tftrt_board.analysis.loops.nesting import (
-    BACK_EDGES,
-    ENTERS,
-    EXITS,
-    MERGES,
-    Loop,
-    Nesting,
-    steering_of,
-)
+from tftrt_board.analysis.loops.nesting import BACK_EDGES, ENTERS, EXITS, MERGES, Loop, Nesting, steering_of
 from tftrt_board.analysis.loops.trips import behind_conditions, trip_count
 from tftrt_board.analysis.shapes import Shapes, infer_specs
 from tftrt_board.model.graph import Graph, Op, Tensor
