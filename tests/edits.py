@@ -6,7 +6,9 @@ import stat
 from tensorboard.compat.proto import event_pb2, graph_pb2, meta_graph_pb2, tensor_shape_pb2, types_pb2
 
 from tests.corpus import corpus
+from tftrt_board.model.stored import StoredModel
 from tftrt_board.readers import records, wire
+from tftrt_board.readers.models import model_from_graph_bytes
 
 WEIGHT = b"\x5a\xa5\x3c\xc3"
 
@@ -38,6 +40,15 @@ def save_model(folder, meta):
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "saved_model.pb").write_bytes(b"\x08\x01" + wire.encode_sized(2, meta.SerializeToString()))
     return folder
+
+
+def stored(graph, signatures=None):
+    """A GraphDef, as the reader gives it."""
+    return StoredModel(model_from_graph_bytes(graph.SerializeToString()).graph_def, signatures or {})
+
+
+def editable(model):
+    return graph_pb2.GraphDef.FromString(model.graph_def.serialized)
 
 
 def all_nodes(graph):

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import DefaultDict, Dict, Iterable, List, Mapping, NamedTuple, Optional
 
-from tftrt_board.readers.profiles.xplane_schema import message_class
+from tftrt_board.readers.profiles.xplane_schema import XPLANE
 
 HOST, GPU = "/host:CPU", "/device:GPU:0"
 COMPUTE = "Stream #13(Compute)"
@@ -29,7 +29,7 @@ def copy(direction: str, start_us: float, us: float) -> Event:
 def xplane(planes: Mapping[str, Mapping[str, Iterable[Event]]]) -> bytes:
     """From each plane's events, by the name of their line."""
     stored = [_plane(name, lines) for name, lines in planes.items()]
-    return bytes(message_class("Space")(planes=stored).SerializeToString())
+    return bytes(XPLANE["Space"](planes=stored).SerializeToString())
 
 
 def _plane(name: str, lines: Mapping[str, Iterable[Event]]) -> bytes:
@@ -39,13 +39,13 @@ def _plane(name: str, lines: Mapping[str, Iterable[Event]]) -> bytes:
     def encoded(event: Event) -> List[bytes]:
         for key, value in event.stats.items():
             if (key, value) not in stats:
-                stat = message_class("Stat")(metadata_id=string_ids[key], ref=string_ids[value])
+                stat = XPLANE["Stat"](metadata_id=string_ids[key], ref=string_ids[value])
                 stats[key, value] = stat.SerializeToString()
         return [stats[item] for item in event.stats.items()]
 
-    plane = message_class("Plane")(name=name.encode())
+    plane = XPLANE["Plane"](name=name.encode())
     for line_name, events in lines.items():
-        line = message_class("Line")(name=line_name.encode())
+        line = XPLANE["Line"](name=line_name.encode())
         for event in events:
             times = {"offset_ps": round(event.start_us * 1e6), "duration_ps": round(event.us * 1e6)}
             line.events.add(metadata_id=event_ids[event.name], stats=encoded(event), **times)

@@ -11,7 +11,7 @@ from tests.made_up_graphs import graph_def, write
 from tftrt_board.analysis.flatten.entry import served_top_level
 from tftrt_board.catalog import load_run
 from tftrt_board.model.run import FINDING_CODES
-from tftrt_board.model.stored import Signature, StoredModel
+from tftrt_board.model.stored import Signature
 
 MOBILENET = "tf2.13-mobilenet"
 
@@ -90,7 +90,8 @@ def test_twenty_engines_do_not_prove_the_cap(tmp_path):
     twentieth = next(
         name for name, each in analysis.graph.engines.items() if analysis.flow.stages[each.members[0]] == 19
     )
-    kept = served_top_level(StoredModel(graph, {"": Signature({}, {"": twentieth})}))
+    served = served_top_level(edits.stored(graph, {"": Signature({}, {"": twentieth})}))
+    kept = [node for node in graph.node if node.name in {each.name for each in served}]
     run = report(
         write(tmp_path / "cut.pb", type(graph)(node=kept, library=graph.library, versions={"producer": 1482}))
     )

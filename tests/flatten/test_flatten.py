@@ -16,11 +16,10 @@ from tftrt_board.catalog import load_run
 from tftrt_board.model import limits
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import Tensor
-from tftrt_board.model.stored import StoredModel
 
 
 def flat(graph):
-    return flatten(StoredModel(graph)).graph
+    return flatten(edits.stored(graph)).graph
 
 
 def add_function(graph, name, nodes, result):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests import edits
 from tests import made_up_graphs as made_up
 from tests.corpus import ROOT, converted, corpus
 from tftrt_board.analysis.flatten import flatten
@@ -35,13 +36,16 @@ def test_each_name_is_on_the_tensor_that_it_stands_for(path):
 def test_a_wrapper_that_changes_the_order_is_followed():
     """A real conversion, with two results of its signature's wrapper swapped."""
     model = read_model(corpus("loops/nested/converted"))
-    call = next(node for node in model.graph_def.node if node.name == "PartitionedCall")
-    wrapper = next(
-        f for f in model.graph_def.library.function if f.signature.name == call.attr["f"].func.name
-    )
+    graph = edits.editable(model)
+    call = next(node for node in graph.node if node.name == "PartitionedCall")
+    wrapper = next(f for f in graph.library.function if f.signature.name == call.attr["f"].func.name)
     first, _, last = (result.name for result in wrapper.signature.output_arg)
     wrapper.ret[first], wrapper.ret[last] = wrapper.ret[last], wrapper.ret[first]
-    assert computed_by(flatten(model).graph) == {"alpha": "Softmax", "zeta": "ArgMax", "mid": "Sum"}
+    assert computed_by(flatten(edits.stored(graph, model.signatures)).graph) == {
+        "alpha": "Softmax",
+        "zeta": "ArgMax",
+        "mid": "Sum",
+    }
 
 
 def test_a_graph_without_its_signatures_is_given_no_names():
@@ -55,7 +59,7 @@ def test_tf1_signatures():
         "classify": Signature({"x": "x:0"}, {"scores": "a:0", "classes": "b:0"}),
         "predict": Signature({"x": "x:0"}, {"probabilities": "a:0"}),
     }
-    model = StoredModel(graph, signatures)
+    model = edits.stored(graph, signatures)
     assert flatten(model).graph.output_names == {"a": "probabilities, scores", "b": "classes"}
     assert flatten(model, "predict").graph.output_names == {"a": "probabilities"}
 

@@ -12,7 +12,6 @@ from tests.reasons.made_up import RECORDED_MODELS, Builder, altered, logged
 from tftrt_board.catalog import load_run
 from tftrt_board.model.run import Recording
 from tftrt_board.model.settings import Settings
-from tftrt_board.model.stored import StoredModel
 
 DEMO = ROOT / "demo_logs"
 SEARCHED = ("use_dynamic_shape", "minimum_segment_size", "max_engines")
@@ -174,7 +173,7 @@ def test_an_engine_must_hold_more_than_it_costs(small_ops, has_plan):
         last = made.chain("Relu", last, small_ops - 1, engine=engine)
     made.add("Identity", last)
     recording = Recording(settings=Settings(minimum_segment_size=2))
-    plan = altered(made.analysis(recording=recording), model=StoredModel(GraphDef())).plan
+    plan = altered(made.analysis(recording=recording), model=edits.stored(GraphDef())).plan
     assert (plan and plan.predicted.engine_count) == (1 if has_plan else None)
 
 

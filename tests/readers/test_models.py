@@ -31,7 +31,7 @@ def test_weights_are_stepped_over(tmp_path):
     model = models.read_bare_graph(stream, wire.whole(stream))
     assert len(data) > 90e6
     assert stream.bytes_read < 1e6
-    assert model.graph_def.ByteSize() < 1e6
+    assert len(model.graph_def.serialized) < 1e6
     (tmp_path / "full.pb").write_bytes(data)
     full, empty = report(tmp_path), report(converted("tf1.15-resnet50"))
     assert numbers(full) == numbers(empty)
@@ -109,7 +109,7 @@ def test_an_engine_of_tf_1_14_without_a_function_is_read_from_its_attribute(tmp_
     analysis = load_run(write(tmp_path / "graph.pb", graph))
     assert analysis.graph.engines["TRTEngineOp_0"].members == ["w", "dense/MatMul", "TensorRTOutputPH_0"]
     assert analysis.graph.ops["dense/MatMul"].inputs[0].op == "x"
-    assert analysis.run.model.graph_def.ByteSize() < 1000
+    assert len(analysis.run.model.graph_def.serialized) < 1000
 
 
 def test_removed_native_segments_are_no_error_but_a_missing_function_is(tmp_path):

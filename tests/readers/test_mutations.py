@@ -42,7 +42,7 @@ JSON_VALUES = [None, True, -1, 0, 1.5, 10**400, float("nan"), "", "\ud800", [], 
 @functools.lru_cache(maxsize=None)
 def real_graph(model):
     stored = load_run(corpus(f"models/{model}/implicit")).run.model
-    meta = meta_graph_pb2.MetaGraphDef(graph_def=stored.graph_def, meta_info_def={"tags": ["serve"]})
+    meta = meta_graph_pb2.MetaGraphDef(graph_def=edits.editable(stored), meta_info_def={"tags": ["serve"]})
     for key, signature in stored.signatures.items():
         for name, tensor in signature.outputs.items():
             meta.signature_def[key].outputs[name].name = tensor

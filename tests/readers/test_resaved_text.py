@@ -41,7 +41,7 @@ def as_json(value):
 @pytest.mark.parametrize("text", [GRAPH, META_GRAPH, f"meta_graphs {{\n{META_GRAPH}}}\n"], ids=range(3))
 def test_a_model(tmp_path, text, form):
     (model,) = read_file(tmp_path / "file", SAVED[form](text))
-    assert [(node.name, node.op) for node in model.recording.converted.graph_def.node] == [("é", "Relu")]
+    assert [(node.name, node.op) for node in model.recording.converted.graph_def.nodes] == [("é", "Relu")]
 
 
 @pytest.mark.parametrize("form", PASSED_ON)

@@ -4,6 +4,7 @@ from collections import Counter
 
 import pytest
 
+from tests import edits
 from tests.corpus import converted, corpus, expected
 from tests.reasons.made_up import (
     RECORDED_MODELS,
@@ -286,13 +287,14 @@ def test_messages_get_codes_without_a_graph():
 @pytest.mark.parametrize("case", ["tf2.13-bert", "tf2.13-retinanet"])
 def test_the_order_of_nodes_in_the_file_does_not_matter(case):
     model = read_model(converted(case))
-    for function in model.graph_def.library.function:
+    graph = edits.editable(model)
+    for function in graph.library.function:
         nodes = [type(node).FromString(node.SerializeToString()) for node in function.node_def]
         random.Random(0).shuffle(nodes)
         del function.node_def[:]
         function.node_def.extend(nodes)
     usual = bare(logged(case))
-    shuffled = altered(usual, graph=flatten(model).graph)
+    shuffled = altered(usual, graph=flatten(edits.stored(graph, model.signatures)).graph)
     assert shuffled.reasons == usual.reasons
     change = Change(use_dynamic_shape=True, max_engines=2)
     assert shuffled.what_if(change).reasons == usual.what_if(change).reasons

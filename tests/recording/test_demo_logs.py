@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from tests import edits
 from tests.corpus import ROOT
 from tftrt_board.catalog import load_run
 
@@ -18,7 +19,7 @@ def test_the_demo_is_small():
 def test_each_run_is_whole_and_names_no_local_path(name):
     run = load_run(DEMO_LOGS / name).run
     assert run.original is not None and run.log.is_verbose and run.recording.preview
-    stored = [run.recording.log_text, str(run.model.graph_def), str(run.original_model.graph_def)]
+    stored = [run.recording.log_text, str(edits.editable(run.model)), str(edits.editable(run.original_model))]
     assert re.findall(r"site-packages|\.py\b|/(?:tmp|home|root|Users)/", "".join(stored)) == []
 
 

@@ -127,4 +127,4 @@ def test_log_graph_takes_a_graph_def_and_drops_its_weights(graph, tmp_path):
     tftrt_board.log_graph(tmp_path, graph.as_graph_def())
     analysis = load_run(tmp_path)
     assert ops(analysis) == OPS
-    assert graph.as_graph_def().ByteSize() > WEIGHT_BYTES > 100 * analysis.run.model.graph_def.ByteSize()
+    assert graph.as_graph_def().ByteSize() > WEIGHT_BYTES > 100 * len(analysis.run.model.graph_def.serialized)

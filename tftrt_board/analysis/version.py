@@ -78,7 +78,7 @@ def tensorflow_version(
     for stated in (each.tensorflow_version for each in (model, log) if each):
         if release := parse_release(stated):
             return Version(*release, estimated=False)
-    producer = model.graph_def.versions.producer if model else 0
+    producer = model.graph_def.producer if model else 0
     release = next((release for first, release in reversed(_PRODUCERS) if producer >= first), None)
     engine = next(iter(graph.engines.values()), None) if graph else None
     if engine:

@@ -14,6 +14,7 @@ from tftrt_board.model.memo import memoized
 from tftrt_board.readers.files import File
 
 _BASE_WEIGHT = 100
+_BYTES_OF_A_NODE = 300  # roughly, in a file
 _MOST_KEPT = 2 * _BASE_WEIGHT
 
 
@@ -52,7 +53,7 @@ def _weight(parts: Sequence[Loaded]) -> int:
     for loaded in parts:
         if isinstance(loaded, LoadedModel):
             stored = filter(None, (loaded.recording.converted, loaded.recording.original))
-            weight += sum(len(each.node_def) for model in stored for each in model.graph_def.library.function)
+            weight += sum(len(model.graph_def.serialized) for model in stored) // _BYTES_OF_A_NODE
             weight += len(loaded.flat.graph.ops) if loaded.flat else 0
         elif isinstance(loaded, ConversionLog):
             weight += len(loaded.rejected) + len(loaded.runtime)

@@ -47,7 +47,7 @@ def read_subject(model: str, signature: Optional[str]) -> Subject:
 def _require_whole(saved: Unconverted) -> None:
     expected = [Path("assets", Path(name).name) for name in saved.stored.asset_names]
     missing = [str(part) for part in expected if not Path(saved.folder, part).exists()]
-    if any(node.op in VARIABLES for node in saved.stored.graph_def.node):
+    if any(node.op in VARIABLES for node in saved.stored.graph_def.nodes):
         patterns = ("variables/variables.index", "variables/variables.data-*")
         missing += [pattern for pattern in patterns if not any(Path(saved.folder).glob(pattern))]
     if missing:
@@ -65,7 +65,7 @@ def _frozen_subject(path: Path, signature: Optional[str]) -> Subject:
         raise InputError(f"{path} has variables, and not their values; freeze it, or export a SavedModel")
     if signature not in (None, DEFAULT_SIGNATURE):
         raise InputError(f"there is no signature {signature!r}: a frozen graph has none")
-    nodes = stored.graph_def.node
+    nodes = stored.graph_def.nodes
     read = {name.lstrip("^").partition(":")[0] for node in nodes for name in node.input}
     ends = [node for node in nodes if node.name not in read and node.input]
     outputs = [node.name for node in ends if node.op not in _GIVE_NO_VALUE]

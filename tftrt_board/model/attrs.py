@@ -1,15 +1,21 @@
-"""A node's attributes as plain values, decoded when asked for, since most never are."""
+"""A node's attributes as plain values."""
 
 from __future__ import annotations
 
+import functools
 import math
 import struct
 from typing import Any, Iterator, Mapping, Optional, Tuple
 
-from tensorboard.compat.proto import types_pb2
+from tensorboard.compat.proto import attr_value_pb2, types_pb2
 
 from tftrt_board.model.graph import Constant, Dims, TensorSpec
-from tftrt_board.model.stored import ELIDED_PREFIX
+from tftrt_board.model.messages import declare, parse
+
+ELIDED_PREFIX = "_tftrt_board_"  # of our own attributes, which stand in for what was dropped
+ATTR_ENTRY = declare("attrs", {"AttrEntry": [(1, "key", "string"), (2, "value", "bytes")]})["AttrEntry"]
+
+_LONGEST_SHARED = 256  # bytes
 
 _PYTHON_NAMES = {"float": "float32", "double": "float64", "half": "float16"}
 _PROTO_NAMES = {number: name[3:].lower().replace("_ref", "") for name, number in types_pb2.DataType.items()}
@@ -72,30 +78,48 @@ _DECODERS: Mapping[str, Any] = {
 }
 
 
-class Attrs(Mapping[str, Any]):
-    __slots__ = ("_node",)
+def _decode(serialized: bytes) -> Tuple[str, Any]:
+    entry = parse(ATTR_ENTRY, serialized)
+    value = parse(attr_value_pb2.AttrValue, entry.value)
+    kind = value.WhichOneof("value")
+    return entry.key, _DECODERS[kind](getattr(value, kind)) if kind else None
 
-    def __init__(self, node: Any) -> None:
-        self._node = node
+
+# Thousands of nodes have a few hundred different attributes between them.
+_decode_once = functools.lru_cache(maxsize=8192)(_decode)
+
+
+class Attrs(Mapping[str, Any]):
+    """Nodes share these values, so a list among them must never be changed."""
+
+    __slots__ = ("_values",)
+
+    def __init__(self, owner: Any) -> None:
+        """`owner` is a message of `graph_def.MESSAGES`, whose `attr` is a list of bytes."""
+        decoded = [
+            _decode_once(entry) if len(entry) <= _LONGEST_SHARED else _decode(entry)
+            for entry in owner.attr[:]
+        ]
+        self._values = dict(decoded)
 
     def get(self, key: str, default: Any = None) -> Any:
-        attrs = self._node.attr
-        if key not in attrs:  # indexing a protobuf map would add the key
-            return default
-        value = attrs[key]
-        kind = value.WhichOneof("value")
-        return _DECODERS[kind](getattr(value, kind)) if kind else default
+        value = self._values.get(key)
+        return default if value is None else value
 
     def __getitem__(self, key: str) -> Any:
-        if key not in self:
-            raise KeyError(key)
-        return self.get(key)
+        return self._values[key]
 
     def __contains__(self, key: object) -> bool:
-        return key in self._node.attr
+        return key in self._values
 
     def __iter__(self) -> Iterator[str]:
-        return iter(sorted(key for key in self._node.attr if not key.startswith(ELIDED_PREFIX)))
+        return iter(sorted(key for key in self._values if not key.startswith(ELIDED_PREFIX)))
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
+
+
+def bytes_attr(node: Any, key: Optional[str]) -> bytes:
+    """An attribute that is not text, such as a plan. It is empty if the node lacks it."""
+    values = {entry.key: entry.value for entry in (parse(ATTR_ENTRY, each) for each in node.attr)}
+    return bytes(parse(attr_value_pb2.AttrValue, values.get(key, b"")).s)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Tuple
+from typing import Any, Dict, List, Mapping, NamedTuple, Optional, Tuple
 
-from tftrt_board.model.graph import ENGINE_OP, BuiltEngine
+from tftrt_board.model.attrs import ELIDED_PREFIX, Attrs
+from tftrt_board.model.graph import BuiltEngine
+from tftrt_board.model.graph_def import Function, GraphDef
 
 # Integer attributes that readers and recorders leave in place of what they drop.
-ELIDED_PREFIX = "_tftrt_board_"
 ELIDED_BYTES = ELIDED_PREFIX + "bytes"  # on a node or a function
 ELIDED_NODES = ELIDED_PREFIX + "nodes"  # on a function that serving never reaches
 PLAN_BYTES = ELIDED_PREFIX + "plan_bytes"  # on a TRTEngineOp
@@ -25,7 +26,7 @@ class Signature(NamedTuple):
 
 @dataclass
 class StoredModel:
-    graph_def: Any  # TensorBoard's GraphDef
+    graph_def: GraphDef
     signatures: Dict[str, Signature] = field(default_factory=dict)
     tensorflow_version: Optional[str] = None
     file_bytes: Optional[int] = None
@@ -36,27 +37,26 @@ class StoredModel:
     problems: List[str] = field(default_factory=list)  # with parts that it can do without
 
 
-def engine_nodes(graph_def: Any) -> Iterator[Any]:
-    """Every TRTEngineOp in a GraphDef, whether or not serving reaches it."""
-    bodies = (graph_def.node, *(function.node_def for function in graph_def.library.function))
-    return (node for nodes in bodies for node in nodes if node.op == ENGINE_OP)
-
-
-def plan_attr(engine: Any) -> Optional[str]:
-    """The attribute in which a TRTEngineOp's NodeDef embeds its TensorRT plan, if it is static."""
-    if "input_nodes" in engine.attr or "serialized_engine" in engine.attr:  # TensorFlow 1.7 to 1.9
+def plan_attr(engine_attrs: Mapping[str, Any]) -> Optional[str]:
+    """The attribute in which a TRTEngineOp embeds its TensorRT plan, if it is static."""
+    if "input_nodes" in engine_attrs or "serialized_engine" in engine_attrs:  # TensorFlow 1.7 to 1.9
         return "serialized_engine"
-    is_static = "static_engine" not in engine.attr or engine.attr["static_engine"].b
-    return "serialized_segment" if is_static else None
+    return "serialized_segment" if engine_attrs.get("static_engine", True) is True else None
 
 
-def stored_nodes(function: Any) -> int:
-    """What a FunctionDef had in its file."""
-    return len(function.node_def) or (function.attr[ELIDED_NODES].i if ELIDED_NODES in function.attr else 0)
+def stated_size(attrs: Attrs, key: str) -> int:
+    """One of the integers above, or 0."""
+    size = attrs.get(key)
+    return size if isinstance(size, int) else 0
 
 
-def stored_bytes(function: Any) -> int:
-    holders = (function, *function.node_def)
-    return int(
-        function.ByteSize() + sum(each.attr[ELIDED_BYTES].i for each in holders if ELIDED_BYTES in each.attr)
-    )
+def stored_nodes(function: Function) -> int:
+    """What a function had in its file."""
+    outline = function.outline()
+    return len(outline.node_def) or stated_size(Attrs(outline), ELIDED_NODES)
+
+
+def stored_bytes(function: Function) -> int:
+    has_elided = ELIDED_BYTES.encode() in function.serialized
+    holders = [function.attrs, *map(Attrs, function.nodes)] if has_elided else []
+    return len(function.serialized) + sum(stated_size(attrs, ELIDED_BYTES) for attrs in holders)

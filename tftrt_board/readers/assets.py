@@ -11,10 +11,10 @@ from tensorboard.compat.proto import tensor_shape_pb2
 from tftrt_board.model.attrs import dims
 from tftrt_board.model.errors import InputError, error_text
 from tftrt_board.model.graph import BuiltEngine
+from tftrt_board.model.messages import parse
 from tftrt_board.model.stored import StoredModel
 from tftrt_board.readers import files, records, wire
 from tftrt_board.readers.files import File
-from tftrt_board.readers.weightless import parse
 from tftrt_board.readers.wire import Span
 
 SAVED_MODEL_NAMES = ("saved_model.pb", "saved_model.pbtxt")

@@ -11,11 +11,12 @@ from typing import Any, BinaryIO, Dict, Iterator, List, Optional, Sequence, Tupl
 from tensorboard.compat.proto import meta_graph_pb2
 
 from tftrt_board.model.errors import InputError, error_text
-from tftrt_board.model.stored import PLAN_BYTES, PLAN_OFFSET, Signature, StoredModel, engine_nodes, plan_attr
+from tftrt_board.model.messages import parse
+from tftrt_board.model.stored import Signature, StoredModel
 from tftrt_board.readers import assets, files, text_models, wire
 from tftrt_board.readers.files import File
 from tftrt_board.readers.text import decode
-from tftrt_board.readers.weightless import parse, read_graph_def
+from tftrt_board.readers.weightless import plan_span, read_graph_def, small_plan
 from tftrt_board.readers.wire import Field, Span
 
 PathLike = Union[str, "os.PathLike[str]"]
@@ -110,7 +111,7 @@ def _read_saved_model(stream: BinaryIO, span: Span) -> StoredModel:
     if not meta_graphs:
         raise InputError("the SavedModel holds no graph")
     models = [read_meta_graph(stream, each) for each in meta_graphs[:_MOST_META_GRAPHS]]
-    return max(models, key=lambda model: any(engine_nodes(model.graph_def))) if models[1:] else models[0]
+    return max(models, key=lambda model: any(model.graph_def.engine_nodes())) if models[1:] else models[0]
 
 
 def read_bare_graph(stream: BinaryIO, span: Span) -> StoredModel:
@@ -187,13 +188,11 @@ def engine_plans(path: PathLike) -> Iterator[Tuple[str, bytes]]:
     model = read_model(path)
     file, companions = locate(path)
     yield from assets.asset_plans(companions)
-    for engine in engine_nodes(model.graph_def):
-        key = plan_attr(engine)
-        if PLAN_OFFSET in engine.attr:
-            start = engine.attr[PLAN_OFFSET].i
+    for engine in model.graph_def.engine_nodes():
+        if in_file := plan_span(engine):
             with file.open() as stream:
                 if binary_model_kind(stream) is None:
                     raise InputError(f"{file.path}: plans cannot be taken from a model in text format")
-                yield engine.name, wire.read(stream, Span(start, start + engine.attr[PLAN_BYTES].i))
-        elif key and key in engine.attr and engine.attr[key].s:
-            yield engine.name, engine.attr[key].s
+                yield engine.name, wire.read(stream, in_file)
+        elif small := small_plan(engine):
+            yield engine.name, small

@@ -2,15 +2,25 @@
 
 from __future__ import annotations
 
-from typing import Any, BinaryIO, Callable, List, Mapping, Optional
+import io
+from typing import Any, BinaryIO, Callable, Dict, List, Mapping, Optional
 
-from google.protobuf.message import DecodeError
-from tensorboard.compat.proto import graph_pb2, node_def_pb2
+from tensorboard.compat.proto.attr_value_pb2 import AttrValue
 
 from tftrt_board.model import limits
+from tftrt_board.model.attrs import ATTR_ENTRY, Attrs, bytes_attr
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import ENGINE_OP
-from tftrt_board.model.stored import CALIBRATION_BYTES, ELIDED_BYTES, PLAN_BYTES, PLAN_OFFSET, plan_attr
+from tftrt_board.model.graph_def import MESSAGES, GraphDef
+from tftrt_board.model.messages import does_not_parse, parse
+from tftrt_board.model.stored import (
+    CALIBRATION_BYTES,
+    ELIDED_BYTES,
+    PLAN_BYTES,
+    PLAN_OFFSET,
+    plan_attr,
+    stated_size,
+)
 from tftrt_board.readers import wire
 from tftrt_board.readers.wire import Span
 
@@ -19,7 +29,8 @@ _SMALL = 4096
 
 _GRAPH_NODE, _GRAPH_LIBRARY, _GRAPH_DEBUG_INFO = 1, 2, 5
 _LIBRARY_FUNCTION = 1
-_FUNCTION_NODE = 3
+_FUNCTION_SIGNATURE, _FUNCTION_NODE = 1, 3
+_SIGNATURE_NAME = 1
 _NODE_ATTR = 5
 _ENTRY_KEY, _ENTRY_VALUE = 1, 2
 _ATTR_LIST, _ATTR_BYTES, _ATTR_TENSOR = 1, 2, 8
@@ -28,19 +39,39 @@ _TENSOR_DTYPE_AND_SHAPE = (1, 2)
 _Rule = Callable[[Span], Optional[bytes]]
 
 
-def parse(message_class: Any, data: bytes) -> Any:
-    try:
-        return message_class.FromString(data)
-    except (DecodeError, UnicodeDecodeError) as error:
-        raise InputError(
-            f"the file is damaged: its {message_class.DESCRIPTOR.name} does not parse"
-        ) from error
-
-
-def read_graph_def(stream: BinaryIO, span: Span) -> Any:
+def read_graph_def(stream: BinaryIO, span: Span) -> GraphDef:
     if span.size > limits.MAX_MODEL_BYTES:
         raise InputError(f"the graph is over the limit of {limits.describe_limit(limits.MAX_MODEL_BYTES)}")
-    return parse(graph_pb2.GraphDef, _Stripper(stream).graph(span))
+    return GraphDef(_Stripper(stream).graph(span), _name_of)
+
+
+def plan_span(engine: Any) -> Optional[Span]:
+    """Where in the file an engine's plan was left."""
+    attrs = Attrs(engine)
+    start = stated_size(attrs, PLAN_OFFSET)
+    return Span(start, start + stated_size(attrs, PLAN_BYTES)) if PLAN_OFFSET in attrs else None
+
+
+def small_plan(engine: Any) -> bytes:
+    """A plan that was too small to leave in the file."""
+    return bytes_attr(engine, plan_attr(Attrs(engine)))
+
+
+def _name_of(function: bytes) -> str:
+    stream = io.BytesIO(function)
+    try:
+        name = wire.find(stream, Span(0, len(function)), _FUNCTION_SIGNATURE, _SIGNATURE_NAME)
+        return function[name.start : name.end].decode() if name else ""
+    except (InputError, UnicodeDecodeError) as error:
+        raise does_not_parse("FunctionDef") from error
+
+
+def _attr(**value: Any) -> bytes:
+    return bytes(AttrValue(**value).SerializeToString())
+
+
+def _add_attrs(node: Any, values: Mapping[str, bytes]) -> None:
+    node.attr.extend(ATTR_ENTRY(key=key, value=value).SerializeToString() for key, value in values.items())
 
 
 class _Stripper:
@@ -87,23 +118,28 @@ class _Stripper:
 
     def _node(self, span: Span) -> bytes:
         large_attrs: List[Span] = []
-        node = parse(node_def_pb2.NodeDef, self._copy(span, {_NODE_ATTR: large_attrs.append}))
+        rest = self._copy(span, {_NODE_ATTR: large_attrs.append})
+        if not large_attrs:
+            return rest
+        node = parse(MESSAGES["NodeDef"], rest)
         for entry in large_attrs:
             key, value = (wire.find(self._stream, entry, number) for number in (_ENTRY_KEY, _ENTRY_VALUE))
             if key and value:
-                self._restore_attr(node, self._keep(key).decode(errors="replace"), value)
-        node.attr[ELIDED_BYTES].i = max(span.size - node.ByteSize(), 0)
+                _add_attrs(node, self._stand_ins(node, self._keep(key).decode(errors="replace"), value))
+        if (elided := span.size - node.ByteSize()) > 0:
+            _add_attrs(node, {ELIDED_BYTES: _attr(i=elided)})
         return bytes(node.SerializeToString())
 
-    def _restore_attr(self, node: Any, key: str, value: Span) -> None:
-        attr = node.attr[key]
+    def _stand_ins(self, node: Any, key: str, value: Span) -> Dict[str, bytes]:
+        """The attributes that take the place of a large one."""
         field = next(wire.fields(self._stream, value), None)
         if field is None or field.number == _ATTR_LIST:
-            attr.CopyFrom(parse(type(attr), self._keep(value)))
-        elif field.number == _ATTR_TENSOR:
-            attr.tensor.CopyFrom(parse(type(attr.tensor), self._tensor_header(field.value)))
-        elif field.number == _ATTR_BYTES and node.op == ENGINE_OP:
-            attr.s = self._engine_bytes(node, key, field.value)
+            return {key: self._keep(value)}
+        if field.number == _ATTR_TENSOR:
+            return {key: wire.encode_sized(_ATTR_TENSOR, self._tensor_header(field.value))}
+        if field.number == _ATTR_BYTES and node.op == ENGINE_OP:
+            return {key: _attr(s=b""), **self._of_engine_bytes(node, key, field.value)}
+        return {key: _attr()}
 
     def _tensor_header(self, tensor: Span) -> bytes:
         end = tensor.start
@@ -113,14 +149,14 @@ class _Stripper:
             end = field.value.end
         return self._keep(Span(tensor.start, end))
 
-    def _engine_bytes(self, engine: Any, key: str, content: Span) -> bytes:
-        if key == plan_attr(engine):
-            engine.attr[PLAN_BYTES].i, engine.attr[PLAN_OFFSET].i = content.size, content.start
-        elif key == "calibration_data":
-            engine.attr[CALIBRATION_BYTES].i = content.size
-        elif key == "serialized_segment" and not self._in_segment:  # a GraphDef, in TensorFlow 1.10 to 1.14
+    def _of_engine_bytes(self, engine: Any, key: str, content: Span) -> Dict[str, bytes]:
+        if key == plan_attr({**Attrs(engine), key: ""}):
+            return {PLAN_BYTES: _attr(i=content.size), PLAN_OFFSET: _attr(i=content.start)}
+        if key == "calibration_data":
+            return {CALIBRATION_BYTES: _attr(i=content.size)}
+        if key == "serialized_segment" and not self._in_segment:  # a GraphDef, in TensorFlow 1.10 to 1.14
             self._in_segment = True
             segment = self.graph(content)
             self._in_segment = False
-            return segment
-        return b""
+            return {key: _attr(s=segment)}
+        return {}

@@ -33,7 +33,7 @@ class Feed(NamedTuple):
 
 
 def signature_inputs(model: StoredModel, signature: str) -> Inputs:
-    nodes = {node.name: node for node in model.graph_def.node}
+    nodes = {node.name: node for node in model.graph_def.nodes}
     inputs = {}
     for key, tensor in sorted(model.signatures[signature].inputs.items()):
         node = nodes.get(node_name(tensor))

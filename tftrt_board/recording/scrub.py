@@ -7,8 +7,9 @@ from typing import Any
 from tensorboard.compat.proto import graph_pb2
 
 from tftrt_board.analysis.flatten.entry import Library, served_top_level
-from tftrt_board.model.attrs import Attrs, is_weight
+from tftrt_board.model.attrs import is_weight
 from tftrt_board.model.graph import ENGINE_OP
+from tftrt_board.model.messages import parse
 from tftrt_board.model.stored import (
     CALIBRATION_BYTES,
     ELIDED_BYTES,
@@ -20,18 +21,18 @@ from tftrt_board.model.stored import (
     stored_bytes,
     stored_nodes,
 )
-from tftrt_board.readers.weightless import parse
 
 
 def scrubbed(model: StoredModel) -> Any:
     """A GraphDef with no weights, plans, source paths or unserved functions, only their sizes."""
     library = Library(model.graph_def)
     served = library.reachable(served_top_level(model))
-    graph = graph_pb2.GraphDef(versions=model.graph_def.versions, node=model.graph_def.node)
+    whole = parse(graph_pb2.GraphDef, model.graph_def.serialized)
+    graph = graph_pb2.GraphDef(versions=whole.versions, node=whole.node)
     for name, function in library.functions.items():
         copy = graph.library.function.add()
         if name in served:
-            copy.CopyFrom(function)
+            copy.MergeFromString(function.serialized)
             _scrub_nodes(copy.node_def)
         else:
             copy.signature.name = name
@@ -54,11 +55,12 @@ def _scrub_nodes(nodes: Any) -> None:
         if node.op == ENGINE_OP:
             _scrub_engine(node)
         if node.ByteSize() < size:
-            node.attr[ELIDED_BYTES].i = Attrs(node).get(ELIDED_BYTES, 0) + size - node.ByteSize()
+            dropped = size - node.ByteSize()
+            node.attr[ELIDED_BYTES].i += dropped
 
 
 def _scrub_engine(node: Any) -> None:
-    plan = plan_attr(node)
+    plan = plan_attr({key: value.b for key, value in node.attr.items()})
     for key, size_key in ((plan, PLAN_BYTES), ("calibration_data", CALIBRATION_BYTES)):
         if key is not None and key in node.attr and node.attr[key].s:
             node.attr[size_key].i = len(node.attr[key].s)

@@ -83,18 +83,17 @@ def _from_function(function: Any, key: str) -> StoredModel:
     """Laid out as in a SavedModel, a call to a library function, so that both give the same names."""
     graph = sys.modules["tensorflow"].Graph()
     function.add_to_graph(graph)
-    model = _from_live_graph(graph.as_graph_def(add_shapes=True))
+    graph_def = graph.as_graph_def(add_shapes=True)
     # A function's inputs end with the variables and constants that it captured.
     fed = len(function.inputs) - len(function.captured_inputs)
     for index, tensor in enumerate(function.inputs):
         captured_as = "VarHandleOp" if tensor.dtype.name == "resource" else "Const"
-        node = model.graph_def.node.add(
-            name=f"input_{index}", op="Placeholder" if index < fed else captured_as
-        )
+        node = graph_def.node.add(name=f"input_{index}", op="Placeholder" if index < fed else captured_as)
         node.attr["dtype"].type = tensor.dtype.as_datatype_enum
-    inputs = [node.name for node in model.graph_def.node]
-    call = model.graph_def.node.add(name="call", op="StatefulPartitionedCall", input=inputs)
+    inputs = [node.name for node in graph_def.node]
+    call = graph_def.node.add(name="call", op="StatefulPartitionedCall", input=inputs)
     call.attr["f"].func.name = os.fsdecode(function.name)
+    model = _from_live_graph(graph_def)
     model.signatures[key] = Signature(
         {tensor.op.name: f"{name}:0" for tensor, name in zip(function.inputs[:fed], inputs)},
         {name: f"call:{port}" for port, name in enumerate(_output_keys(function))},

@@ -8,7 +8,7 @@ from typing import NamedTuple, Optional
 
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.settings import DEFAULT_SIGNATURE
-from tftrt_board.model.stored import StoredModel, engine_nodes
+from tftrt_board.model.stored import StoredModel
 from tftrt_board.readers.assets import SAVED_MODEL_NAMES
 from tftrt_board.readers.models import read_model
 from tftrt_board.recording.feeds import Inputs, signature_inputs
@@ -40,7 +40,7 @@ def read_unconverted(model: str, signature: Optional[str]) -> Unconverted:
 
 
 def require_unconverted(stored: StoredModel, path: str) -> None:
-    if any(engine_nodes(stored.graph_def)):
+    if any(stored.graph_def.engine_nodes()):
         raise InputError(
             f"{path} is already converted. Give the model that it was made from, "
             "or record this one with `tftrt-board import`"

@@ -27,17 +27,17 @@ class _Inventory(NamedTuple):
 
 
 def _raw_nodes(model: StoredModel) -> int:
-    return len(model.graph_def.node) + sum(stored_nodes(each) for each in model.graph_def.library.function)
+    return len(model.graph_def.nodes) + sum(stored_nodes(each) for each in model.graph_def.functions.values())
 
 
 def _inventory(model: StoredModel) -> _Inventory:
     library, top_level = Library(model.graph_def), served_top_level(model)
     reached = library.reachable(top_level)
-    bodies = [top_level, *(library.functions[name].node_def for name in reached)]
+    bodies = [top_level, *(library.functions[name].nodes for name in reached)]
     fallbacks = {
         segment_function_name(Attrs(node)) for nodes in bodies for node in nodes if node.op == ENGINE_OP
     }
-    nodes = Counter({_SERVED: len(top_level), _SAVER: len(model.graph_def.node) - len(top_level)})
+    nodes = Counter({_SERVED: len(top_level), _SAVER: len(model.graph_def.nodes) - len(top_level)})
     sizes: Counter[str] = Counter()
     for name, function in library.functions.items():
         if name.startswith("__inference__traced_"):
@@ -92,7 +92,7 @@ def _title(context: CheckContext, model: StoredModel) -> Optional[str]:
         return f"The model grew from {describe_bytes(size_before)} to {describe_bytes(size)}"
     if 0 < nodes_before < nodes:
         return f"The raw node count rose from {nodes_before:,} to {nodes:,}"
-    has_spare_functions = len(model.graph_def.library.function) > len(context.engines) + 10
+    has_spare_functions = len(model.graph_def.functions) > len(context.engines) + 10
     if nodes > 3 * served + 100 and has_spare_functions:
         return f"The file holds {nodes:,} nodes, and serving reaches {served:,}"
     return None

@@ -5,9 +5,6 @@ from __future__ import annotations
 import re
 from typing import Any, Dict, NamedTuple, Optional, Sequence, Tuple
 
-from google.protobuf.message import DecodeError
-from tensorboard.compat.proto import graph_pb2
-
 from tftrt_board.analysis.flatten.entry import (
     CALL_OPS,
     FUNCTION_ATTRS,
@@ -15,10 +12,12 @@ from tftrt_board.analysis.flatten.entry import (
     owned_functions,
     segment_function_name,
 )
-from tftrt_board.model.attrs import Attrs
+from tftrt_board.model.attrs import Attrs, bytes_attr
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import ENGINE_OP
+from tftrt_board.model.graph_def import MESSAGES, Function
 from tftrt_board.model.limits import MAX_CALL_DEPTH, MAX_NODES
+from tftrt_board.model.messages import parse
 
 _SEGMENT_PORT = re.compile(r"(?:TensorRT)?(Input|Output)PH_(\d{1,9})")
 
@@ -65,15 +64,12 @@ class Bodies:
         _check_depth(depth)
         return Body(name, nodes, types, arguments, results, runs, size, depth)
 
-    def of_function(self, function: Any, callers: Tuple[str, ...] = ()) -> Body:
-        signature = function.signature
-        if signature.name not in self._functions:
-            arguments = [argument.name for argument in signature.input_arg]
-            results = [function.ret.get(output.name, output.name) for output in signature.output_arg]
-            self._functions[signature.name] = self.of_nodes(
-                signature.name, function.node_def, arguments, results, callers
-            )
-        return self._functions[signature.name]
+    def of_function(self, function: Function, callers: Tuple[str, ...] = ()) -> Body:
+        if function.name not in self._functions:
+            arguments = [argument.name for argument in function.arguments]
+            body = self.of_nodes(function.name, function.nodes, arguments, function.results, callers)
+            self._functions[function.name] = body
+        return self._functions[function.name]
 
     def _run_by(self, node: Any, callers: Tuple[str, ...]) -> Dict[str, Body]:
         if node.op == ENGINE_OP:
@@ -85,15 +81,17 @@ class Bodies:
                 scope: self.of_function(self._library.function(name, node.name), callers)
                 for scope, name in owned_functions(node).items()
             }
-        return {"": self.of_function(self._library.callee(node), callers)}
+        callee = self._library.callee(node)
+        assert callee is not None
+        return {"": self.of_function(callee, callers)}
 
     def _embedded(self, engine: Any, callers: Tuple[str, ...]) -> Optional[Body]:
         """The GraphDef that a dynamic engine of TensorFlow 1.10 to 1.14 carries."""
-        if Attrs(engine).get("static_engine") is not False or "serialized_segment" not in engine.attr:
+        if Attrs(engine).get("static_engine") is not False:
             return None
         try:
-            nodes = graph_pb2.GraphDef.FromString(engine.attr["serialized_segment"].s).node
-        except DecodeError:
+            nodes = parse(MESSAGES["GraphDef"], bytes_attr(engine, "serialized_segment")).node
+        except InputError:
             return None
         matches = filter(None, (_SEGMENT_PORT.fullmatch(node.name) for node in nodes))
         ports = sorted((match[1], int(match[2]), match[0]) for match in matches)

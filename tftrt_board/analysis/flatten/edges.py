@@ -38,7 +38,7 @@ class Edges(Dict[str, Tensor]):
             raise no_such_output(op.name, index[:20])
         function = self._library.functions.get(op.type)
         if function is not None:
-            names = [argument.name for argument in function.signature.output_arg]
+            names = function.output_names
             return names.index(name) if name in names else int(index)
         return int(index) + (first_port(op.type, op.attrs, name) if name else 0)
 

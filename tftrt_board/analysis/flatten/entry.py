@@ -8,6 +8,7 @@ from typing import Any, Dict, Iterable, Iterator, List, Mapping, NamedTuple, Opt
 from tftrt_board.model.attrs import Attrs
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import ENGINE_OP, PLUMBING
+from tftrt_board.model.graph_def import Function, GraphDef
 from tftrt_board.model.limits import MAX_CALL_DEPTH
 from tftrt_board.model.settings import DEFAULT_SIGNATURE
 from tftrt_board.model.stored import Signature, StoredModel
@@ -23,25 +24,26 @@ _PORT = re.compile(r":(\d{1,9})$")
 class Library:
     """A graph's functions, by name."""
 
-    def __init__(self, graph_def: Any) -> None:
-        self.functions: Dict[str, Any] = {each.signature.name: each for each in graph_def.library.function}
+    def __init__(self, graph_def: GraphDef) -> None:
+        self.functions = graph_def.functions
 
-    def function(self, name: str, caller: str) -> Any:
+    def function(self, name: str, caller: str) -> Function:
         if name not in self.functions:
             raise InputError(f"node {caller!r} calls the function {name!r}, which the file does not have")
         return self.functions[name]
 
-    def callee(self, node: Any) -> Optional[Any]:
+    def callee(self, node: Any) -> Optional[Function]:
         if node.op in CALL_OPS:
             return self.function(_called_name(node), node.name)
         return self.functions.get(node.op)
 
     def is_left_whole(self, call: Any) -> bool:
         """Whether Grappler keeps a call as one op. A tf.function with jit_compile=True gives such a call."""
-        marked = (Attrs(call), Attrs(self.callee(call)))
+        callee = self.callee(call)
+        marked = (Attrs(call), callee.attrs) if callee else ()
         return any(attrs.get(mark) is True for attrs in marked for mark in _NOT_INLINED)
 
-    def unwrap(self, nodes: Sequence[Any]) -> Optional[Any]:
+    def unwrap(self, nodes: Sequence[Any]) -> Optional[Function]:
         """The converted function, if `nodes` do nothing but call it, directly or through more wrappers."""
         converted = None
         for _ in range(MAX_CALL_DEPTH):
@@ -50,7 +52,7 @@ class Library:
             function = self.callee(call) if call is not None and other is None else None
             if function is None:
                 break
-            nodes = function.node_def
+            nodes = function.nodes
             if has_engines(nodes):
                 return function
             if is_pruned(function):
@@ -65,7 +67,7 @@ class Library:
             for name in {name for node in bodies.pop() for name in _named_functions(node)} - reached:
                 if name in self.functions:
                     reached.add(name)
-                    bodies.append(self.functions[name].node_def)
+                    bodies.append(self.functions[name].nodes)
         return reached
 
 
@@ -114,14 +116,14 @@ def has_engines(nodes: Iterable[Any]) -> bool:
     return any(node.op == ENGINE_OP for node in nodes)
 
 
-def is_pruned(function: Any) -> bool:
-    return bool(function.signature.name.startswith(_CONVERTED_FUNCTION))
+def is_pruned(function: Function) -> bool:
+    return function.name.startswith(_CONVERTED_FUNCTION)
 
 
 class Entry(NamedTuple):
     """Either a function or top-level nodes."""
 
-    function: Optional[Any]
+    function: Optional[Function]
     nodes: Sequence[Any]
     outputs: Sequence[str] = ()  # of top-level nodes, where a signature names them
     feeds: Sequence[Any] = ()  # the top-level node behind each of the function's arguments
@@ -135,11 +137,11 @@ def node_name(reference: str) -> str:
 
 def entries(model: StoredModel, library: Library) -> Dict[Optional[str], Entry]:
     """By signature. TF1 signatures share one graph, which is converted whole, so they make one entry."""
-    nodes = model.graph_def.node
+    nodes = model.graph_def.nodes
     signatures = model.signatures or _implied_signatures(nodes, library)
     if not signatures:
         function = library.unwrap(nodes) if library.functions else None
-        return {None: Entry(function, function.node_def) if function else Entry(None, nodes)}
+        return {None: Entry(function, function.nodes) if function else Entry(None, nodes)}
     by_name = {node.name: node for node in nodes}
     calls = {key: _signature_call(signature, by_name) for key, signature in signatures.items()}
     if all(call is not None for call in calls.values()):
@@ -193,14 +195,14 @@ def _function_entry(
     places = _places_among_results(call, outputs, function, library)
     return Entry(
         function,
-        function.node_def,
-        feeds=feeds if len(feeds) == len(function.signature.input_arg) else (),
+        function.nodes,
+        feeds=feeds if len(feeds) == len(function.arguments) else (),
         result_names=[(place, key) for key, place in places.items()],
     )
 
 
 def _places_among_results(
-    call: Any, outputs: Mapping[str, str], function: Any, library: Library
+    call: Any, outputs: Mapping[str, str], function: Function, library: Library
 ) -> Dict[str, int]:
     """For each key, which of `function`'s results it is. The wrappers between may change their order."""
     places = {key: _port(tensor) for key, tensor in outputs.items() if not _NO_KEY.fullmatch(key)}
@@ -208,11 +210,11 @@ def _places_among_results(
         wrapper = library.callee(call)
         if wrapper is None:
             break
-        results = [wrapper.ret.get(result.name, "") for result in wrapper.signature.output_arg]
+        results = wrapper.results
         places = {key: place for key, place in places.items() if place < len(results)}
-        if wrapper.signature.name == function.signature.name:
+        if wrapper is function:
             return places
-        by_name = {node.name: node for node in wrapper.node_def}
+        by_name = {node.name: node for node in wrapper.nodes}
         call = next((node for node in by_name.values() if node.op in CALL_OPS), None)
         if call is None:
             break
@@ -239,7 +241,7 @@ def _port(reference: str) -> int:
 def served_top_level(model: StoredModel) -> Sequence[Any]:
     """The top-level nodes that any signature needs."""
     outputs = [tensor for signature in model.signatures.values() for tensor in signature.outputs.values()]
-    nodes: Sequence[Any] = model.graph_def.node
+    nodes = model.graph_def.nodes
     return _ancestors(outputs, {node.name: node for node in nodes}) if outputs else nodes
 
 
@@ -259,7 +261,7 @@ def default_signature(choices: Dict[Optional[str], Entry], library: Library) -> 
 
     def rank(key: Optional[str]) -> Tuple[bool, ...]:
         entry = choices[key]
-        bodies = [entry.nodes, *(library.functions[name].node_def for name in library.reachable(entry.nodes))]
+        bodies = [entry.nodes, *(library.functions[name].nodes for name in library.reachable(entry.nodes))]
         was_frozen = entry.function is not None and is_pruned(entry.function)
         return any(map(has_engines, bodies)), was_frozen, key == DEFAULT_SIGNATURE
 

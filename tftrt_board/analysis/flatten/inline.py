@@ -12,6 +12,7 @@ from tftrt_board.analysis.flatten.entry import FUNCTION_ATTRS, Entry, Library
 from tftrt_board.model.attrs import Attrs, dtype_name
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import ENGINE_OP, Engine, Graph, Op, Tensor, TensorSpec
+from tftrt_board.model.graph_def import Function
 from tftrt_board.model.stored import StoredModel
 
 _TRACED_ENDS = frozenset({"_Arg", "_Retval"})
@@ -28,21 +29,19 @@ class _Site(NamedTuple):
     call: Optional[str] = None
 
 
-def _listed_shapes(owner: Any, key: str) -> List[Any]:
-    shapes = Attrs(owner).get(key)
+def _listed_shapes(attrs: Attrs, key: str) -> List[Any]:
+    shapes = attrs.get(key)
     return shapes if isinstance(shapes, list) else []
 
 
-def _argument_ops(function: Any, feeds: Sequence[Any]) -> Iterator[Op]:
-    listed = _listed_shapes(function, "_input_shapes")
-    for index, argument in enumerate(function.signature.input_arg):
+def _argument_ops(function: Function, feeds: Sequence[Any]) -> Iterator[Op]:
+    listed = _listed_shapes(function.attrs, "_input_shapes")
+    for index, argument in enumerate(function.arguments):
         name, dtype, feed = argument.name, dtype_name(argument.type), feeds[index] if feeds else None
         if feed is not None and feed.op in ("VarHandleOp", "Const"):  # captured, not fed by the caller
             yield Op(name, name, feed.op, attrs=Attrs(feed))
             continue
-        declared = []
-        if index in function.arg_attr:
-            declared = _listed_shapes(function.arg_attr[index], "_output_shapes")
+        declared = _listed_shapes(function.attrs_of_argument(index), "_output_shapes")
         shape, *_ = declared or listed[index : index + 1] or [feed and Attrs(feed).get("shape")]
         attrs: Dict[str, Any] = {"dtype": dtype}
         if isinstance(shape, TensorSpec):

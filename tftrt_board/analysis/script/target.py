@@ -79,7 +79,7 @@ def _api(run: Run, graph: Graph) -> Api:
     source = run.original_model or run.model
     if run.model and run.model.signatures and graph.engines:
         # Only TrtGraphConverter leaves a SavedModel's engines outside any function.
-        return Api.V1 if has_engines(run.model.graph_def.node) else Api.V2
+        return Api.V1 if has_engines(run.model.graph_def.nodes) else Api.V2
     if tensorflow < (2, 0):
         return Api.V1
     if source and source.signatures:
@@ -104,7 +104,7 @@ def _signature_inputs(
     model: StoredModel, signature: Signature, run: Run, graph: Graph, specs: Specs
 ) -> List[Input]:
     wanted = set(map(node_name, signature.inputs.values()))
-    top_level = {node.name: Attrs(node) for node in model.graph_def.node if node.name in wanted}
+    top_level = {node.name: Attrs(node) for node in model.graph_def.nodes if node.name in wanted}
     by_argument: Dict[str, Op] = {_as_argument(op_id): graph.ops[op_id] for op_id in graph.inputs}
     inputs = []
     for key, tensor in signature.inputs.items():

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import contextlib
 import io
-from typing import Any, BinaryIO, Callable, Iterator, List, Sequence
+from typing import BinaryIO, Callable, Iterator, List, Sequence
 
 from tftrt_board.model.engine_layers import EngineExport, PlanOrigin, StoredPlans
 from tftrt_board.model.errors import InputError
-from tftrt_board.model.stored import PLAN_BYTES, PLAN_OFFSET, engine_nodes, plan_attr
+from tftrt_board.model.graph_def import GraphDef
 from tftrt_board.readers import assets, records, wire
 from tftrt_board.readers.files import File
 from tftrt_board.readers.plans import read_plan
 from tftrt_board.readers.plans.header import may_be_whole
-from tftrt_board.readers.wire import Span
+from tftrt_board.readers.weightless import plan_span, small_plan
 
 
 def plans_of_model(
-    graph_def: Any, path: str, open_graph: Callable[[], BinaryIO], companions: Sequence[File] = ()
+    graph_def: GraphDef, path: str, open_graph: Callable[[], BinaryIO], companions: Sequence[File] = ()
 ) -> StoredPlans:
     """`open_graph` gives the stream that `graph_def` was read from."""
 
@@ -57,18 +57,15 @@ def _in_asset(engine: str, asset: File) -> Iterator[EngineExport]:
             yield read_plan(stream, plan, asset.name, PlanOrigin(engine, built.input_shapes))
 
 
-def _in_graph(graph_def: Any, path: str, open_graph: Callable[[], BinaryIO]) -> Iterator[EngineExport]:
+def _in_graph(graph_def: GraphDef, path: str, open_graph: Callable[[], BinaryIO]) -> Iterator[EngineExport]:
     left_in_file = []
-    for node in engine_nodes(graph_def):
-        key = plan_attr(node)
-        if PLAN_OFFSET in node.attr:
-            left_in_file.append(node)
-        elif key and key in node.attr and node.attr[key].s:
-            small = io.BytesIO(node.attr[key].s)
+    for node in graph_def.engine_nodes():
+        if span := plan_span(node):
+            left_in_file.append((node.name, span))
+        elif plan := small_plan(node):
+            small = io.BytesIO(plan)
             yield read_plan(small, wire.whole(small), path, PlanOrigin(node.name))
     if left_in_file:
         with open_graph() as stream:
-            for node in left_in_file:
-                start = node.attr[PLAN_OFFSET].i
-                plan = Span(start, start + node.attr[PLAN_BYTES].i)
-                yield read_plan(stream, plan, path, PlanOrigin(node.name))
+            for engine, span in left_in_file:
+                yield read_plan(stream, span, path, PlanOrigin(engine))

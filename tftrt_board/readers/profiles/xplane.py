@@ -8,7 +8,7 @@ from typing import Any, Dict, Iterator, List, Tuple
 from tftrt_board.readers.profiles.gpu_events import GpuEvents, GpuWork, Intervals, no_gpu_events
 from tftrt_board.readers.profiles.names import annotated_op, host_activity, transfer_kind
 from tftrt_board.readers.profiles.tally import Tally
-from tftrt_board.readers.profiles.xplane_schema import message_class
+from tftrt_board.readers.profiles.xplane_schema import XPLANE
 
 # A plane, perhaps its id, then its name.
 START = re.compile(
@@ -24,8 +24,8 @@ _PS_PER_US = 1e6
 
 
 def tally_xplane(data: bytes, tally: Tally) -> None:
-    for stored in message_class("Space").FromString(data).planes:
-        plane = message_class("Plane").FromString(stored)
+    for stored in XPLANE["Space"].FromString(data).planes:
+        plane = XPLANE["Plane"].FromString(stored)
         name = _text(plane.name)
         if name.startswith("/device:GPU:"):
             tally.add_gpu(name[len("/device:") :], _gpu_events(plane))
@@ -51,7 +51,7 @@ class _GpuPlane:
         self._event_names, self._strings = _names(plane.event_metadata), _names(plane.stat_metadata)
         # A stat's bytes begin with its id, so those that name the op are found without parsing the others.
         self._op_stat_starts = tuple(
-            message_class("Stat")(metadata_id=key).SerializeToString()
+            XPLANE["Stat"](metadata_id=key).SerializeToString()
             for name in OP_STATS
             for key, string in self._strings.items()
             if string == name
@@ -70,7 +70,7 @@ class _GpuPlane:
         op, naming = None, b""
         candidates = [stat for stat in stats if stat.startswith(self._op_stat_starts)]
         for stat in (each for start in self._op_stat_starts for each in candidates if each.startswith(start)):
-            parsed = message_class("Stat").FromString(stat)
+            parsed = XPLANE["Stat"].FromString(stat)
             # A reference is a key among the stats' names, which double as a table of strings.
             if op := annotated_op(_text(parsed.text) or self._strings.get(parsed.ref, "")):
                 naming, self._position = stat, stats.index(stat)
@@ -92,7 +92,7 @@ def _gpu_events(plane: Any) -> GpuEvents:
 
 
 def _lines(plane: Any) -> Iterator[Any]:
-    return map(message_class("Line").FromString, plane.lines)
+    return map(XPLANE["Line"].FromString, plane.lines)
 
 
 def _names(entries: Any) -> Dict[int, str]:
