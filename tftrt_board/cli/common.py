@@ -5,7 +5,8 @@ from __future__ import annotations
 import argparse
 import os
 import re
-from typing import TYPE_CHECKING, Iterable, List, Optional, Sequence, Tuple
+import sys
+from typing import TYPE_CHECKING, Any, Iterable, List, Optional, Sequence, Tuple
 
 from tftrt_board.analysis.wording import listing
 from tftrt_board.cli.streams import to_stderr
@@ -15,9 +16,11 @@ from tftrt_board.model.lines import one_line
 from tftrt_board.model.run import Role
 
 if TYPE_CHECKING:
-    from tftrt_board.catalog import Catalog, RunEntry
+    from tftrt_board.catalog import Catalog, Options, RunEntry
+    from tftrt_board.model.settings import Change
 
-MISSED_THRESHOLD, UNREADABLE, OWN_FAULT = 1, 2, 70
+FAILED, UNREADABLE, OWN_FAULT = 1, 2, 70
+MOST_NAMED = 10  # of the choices in an error
 _SIZE = r"[1-9]\d{0,8}"
 
 
@@ -29,6 +32,43 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
         ("--profile", "FILE", "a TensorFlow profile or a TensorRT layer export (repeatable)"),
     ):
         parser.add_argument(flag, metavar=metavar, action="append", default=[], help=what)
+
+
+def add_run_arguments(parser: Any) -> None:
+    parser.add_argument("--run", dest="run_name", metavar="NAME", help="only this run, of those in PATH")
+    parser.add_argument("--signature", metavar="KEY", help="of a SavedModel (default: the converted one)")
+    add_shape_argument(parser, "an input's shape, for the FLOP estimate and the script: images=8,224,224,3")
+
+
+def run_options(args: argparse.Namespace, change: Optional[Change] = None) -> Options:
+    from tftrt_board.catalog import Options
+
+    return Options(args.signature, {}, dict(args.input_shape), change)
+
+
+def add_shape_argument(parser: Any, what: str, can_be_open: bool = False) -> None:
+    parser.add_argument(
+        "--input-shape",
+        type=_partial_input_shape if can_be_open else _input_shape,
+        action="append",
+        default=[],
+        metavar="[NAME=]DIMS",
+        help=f"{what} (repeatable)",
+    )
+
+
+def add_example_argument(parser: argparse.ArgumentParser, what: str) -> None:
+    parser.add_argument(
+        "--example", action="append", default=[], metavar="FILE.npz", help=f"{what} (repeatable)"
+    )
+
+
+def add_python_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--python",
+        default=sys.executable,
+        help="the interpreter or virtual environment that has TensorFlow (default: this one)",
+    )
 
 
 def open_catalog(args: argparse.Namespace) -> Catalog:
@@ -59,7 +99,8 @@ def chosen_runs(runs: Sequence[RunEntry], name: Optional[str]) -> Sequence[RunEn
     chosen = [run for run in runs if run.name == name.rstrip("/")]
     chosen = chosen or [run for run in runs if run.title == name.rstrip("/")]
     if not chosen:
-        raise InputError(f"there is no run named {name!r}, only {listing([run.title for run in runs], 10)}")
+        known = listing([run.title for run in runs], MOST_NAMED)
+        raise InputError(f"there is no run named {name!r}, only {known}")
     return chosen
 
 
@@ -73,11 +114,11 @@ def count(text: str) -> int:
     return int(text)
 
 
-def input_shape(text: str) -> Tuple[str, Dims]:
+def _input_shape(text: str) -> Tuple[str, Dims]:
     return _named_shape(text, _SIZE, "images=8,224,224,3")
 
 
-def partial_input_shape(text: str) -> Tuple[str, Dims]:
+def _partial_input_shape(text: str) -> Tuple[str, Dims]:
     """A size can be left open, as ?, -1 or None."""
     return _named_shape(text, rf"(?:{_SIZE}|\?|-1|None)", "images=8,224,224,3 or 'images=?,224,224,3'")
 

@@ -14,8 +14,6 @@ from tftrt_board.model.run import RunKind
 if TYPE_CHECKING:
     from tftrt_board.analysis.analysis import Analysis
 
-_MOST_NAMED = 10
-
 
 def add_parser(subparsers: Any) -> None:
     parser = subparsers.add_parser("compare", help="show what moved between two conversions")
@@ -42,7 +40,7 @@ def _open(path: str) -> List[Analysis]:
 def _only(path: str) -> Analysis:
     runs = _open(path)
     if len(runs) > 1:
-        names = ", ".join(each.run.title for each in runs[:_MOST_NAMED])
+        names = ", ".join(each.run.title for each in runs[: common.MOST_NAMED])
         raise InputError(f"{path} holds several runs ({names}); give the folder or the file of one")
     return runs[0]
 

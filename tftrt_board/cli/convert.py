@@ -8,8 +8,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Iterator, List, NamedTuple, Optional
 
-from tftrt_board.cli.common import UNREADABLE, input_shape, runs_folder, text_table
-from tftrt_board.cli.doctor import add_python_argument
+from tftrt_board.cli import common
 from tftrt_board.cli.streams import to_stderr, to_stdout
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.lines import shell_line
@@ -60,22 +59,13 @@ def add_parser(subparsers: Any) -> None:
         type=_local_folder,
         help="keep the converted model; with --sweep, each in a subfolder",
     )
-    parser.add_argument(
-        "--input-shape",
-        action="append",
-        default=[],
-        type=input_shape,
-        metavar="[NAME=]DIMS",
-        help="on a GPU, build the engines for this shape, such as images=8,224,224,3 (repeatable)",
+    common.add_shape_argument(
+        parser, "on a GPU, build the engines for this shape, such as images=8,224,224,3"
     )
-    parser.add_argument(
-        "--example",
-        action="append",
-        default=[],
-        metavar="FILE.npz",
-        help="on a GPU, build for this batch of real inputs, and calibrate INT8 on it (repeatable)",
+    common.add_example_argument(
+        parser, "on a GPU, build for this batch of real inputs, and calibrate INT8 on it"
     )
-    add_python_argument(parser)
+    common.add_python_argument(parser)
     group = parser.add_argument_group("the converter's settings")
     for name, setting in SWEEPABLE.items():
         if setting.values.stored_as is bool:
@@ -84,7 +74,7 @@ def add_parser(subparsers: Any) -> None:
         else:
             default = f" (default: {setting.default})" if setting.default else ""
             group.add_argument(setting.flag, dest=name, metavar="VALUE", help=setting.help + default)
-    parser.set_defaults(run=run)
+    parser.set_defaults(run=_run)
 
 
 def _local_folder(text: str) -> Path:
@@ -94,7 +84,7 @@ def _local_folder(text: str) -> Path:
     return Path(os.path.expanduser(text))
 
 
-def run(args: argparse.Namespace) -> int:
+def _run(args: argparse.Namespace) -> int:
     from tftrt_board.recording import folders
     from tftrt_board.recording.convert import Converter
     from tftrt_board.recording.feeds import read_feeds
@@ -131,16 +121,16 @@ def run(args: argparse.Namespace) -> int:
         else:
             outcomes.append(_convert(args, converter, settings, name))
     rows = ([each.run, each.status, *(each.figures or [""] * len(_FIGURES))] for each in outcomes)
-    to_stdout(*text_table(["run", "result", *_FIGURES], rows))
+    to_stdout(*common.text_table(["run", "result", *_FIGURES], rows))
     saved_count = sum(1 for outcome in outcomes if outcome.figures) if args.save else 0
     if saved_count and converter.preview:
         to_stdout("", _NOT_FOR_SERVING)
     if saved_count > 1:
         to_stdout("", _SHARED_NAMES)
     if not all(outcome.is_recorded for outcome in outcomes):
-        return UNREADABLE
+        return common.UNREADABLE
     to_stdout("", f"To see more: {shell_line(['tensorboard', '--logdir', args.logdir])}")
-    return 0 if all(outcome.figures for outcome in outcomes) else 1
+    return 0 if all(outcome.figures for outcome in outcomes) else common.FAILED
 
 
 def _stays_inside(name: str) -> bool:
@@ -150,7 +140,7 @@ def _stays_inside(name: str) -> bool:
 def _run_name(args: argparse.Namespace, converter: Converter, settings: Settings) -> str:
     if args.name:
         return str(Path(args.name, label(settings) if args.sweep else ""))
-    name = runs_folder(args.logdir, converter.model.name, converter.model.folder)
+    name = common.runs_folder(args.logdir, converter.model.name, converter.model.folder)
     folder = f"{name}/{args.signature}" if args.signature else name
     return f"{folder}/{label(settings)}"
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import argparse
-import sys
 import textwrap
 from typing import Any
 
+from tftrt_board.cli.common import FAILED, add_python_argument
 from tftrt_board.cli.streams import to_stdout
 from tftrt_board.model.release import dotted
 
@@ -15,18 +15,10 @@ def add_parser(subparsers: Any) -> None:
     summary = "check that TensorFlow and TensorRT can convert here, and say how to fix what cannot"
     parser = subparsers.add_parser("doctor", help=summary, description=summary)
     add_python_argument(parser)
-    parser.set_defaults(run=run)
+    parser.set_defaults(run=_run)
 
 
-def add_python_argument(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--python",
-        default=sys.executable,
-        help="the interpreter or virtual environment that has TensorFlow (default: this one)",
-    )
-
-
-def run(args: argparse.Namespace) -> int:
+def _run(args: argparse.Namespace) -> int:
     from tftrt_board.recording import diagnosis
     from tftrt_board.recording.environment import Environment
 
@@ -51,6 +43,6 @@ def run(args: argparse.Namespace) -> int:
         to_stdout("", f"{kind}: {problem.what}", *textwrap.indent(f"Fix: {problem.fix}", "  ").split("\n"))
     if blocker:
         to_stdout("", "TF-TRT cannot convert here. Viewing runs needs no TensorFlow.")
-        return 1
+        return FAILED
     to_stdout("", "TF-TRT can convert here" + ("." if found.gpus else ", as a preview."))
     return 0

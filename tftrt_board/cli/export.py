@@ -31,7 +31,7 @@ def add_parser(subparsers: Any) -> None:
         help="the file to write: DOT if it ends in .dot or .gv, or else HTML",
     )
     export_dot.add_dot_arguments(parser)
-    parser.set_defaults(run=run)
+    parser.set_defaults(run=_run)
 
 
 def _page(catalog: Catalog, listing: Listing) -> str:
@@ -42,7 +42,7 @@ def _page(catalog: Catalog, listing: Listing) -> str:
     return page
 
 
-def run(args: argparse.Namespace) -> int:
+def _run(args: argparse.Namespace) -> int:
     from tftrt_board.cli.overwriting import require_not_read
     from tftrt_board.recording import whole
 

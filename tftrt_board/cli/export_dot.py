@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, List, Optional
 
 from tftrt_board.analysis.wording import listing
 from tftrt_board.cli import common
-from tftrt_board.cli.report import add_run_arguments
 from tftrt_board.cli.what_if import add_change_arguments, asked_change
 from tftrt_board.model.errors import InputError
 
@@ -16,12 +15,11 @@ if TYPE_CHECKING:
     from tftrt_board.catalog import Catalog, Listing
 
 SUFFIXES = (".dot", ".gv")
-_MOST_NAMED = 10
 
 
 def add_dot_arguments(parser: argparse.ArgumentParser) -> None:
     group: Any = parser.add_argument_group("for a DOT file")
-    add_run_arguments(group)
+    common.add_run_arguments(group)
     group.add_argument("--view", choices=("segments", "layers"), help="of the graph (default: segments)")
     group.add_argument(
         "--open",
@@ -61,15 +59,11 @@ def dot_text(args: argparse.Namespace, catalog: Catalog, found: Listing) -> str:
 
 
 def _open_run(args: argparse.Namespace, catalog: Catalog, found: Listing) -> Analysis:
-    from tftrt_board.catalog import Options
-
     names = [run.name for run in common.chosen_runs(found.required_runs(), args.run_name)]
     common.print_notices(found.notices)
     if len(names) > 1:
-        raise InputError(f"a DOT file shows one run. Choose with --run: {listing(names, _MOST_NAMED)}")
-    return catalog.open(
-        names[0], Options(args.signature, {}, dict(args.input_shape), asked_change(args) or None)
-    )
+        raise InputError(f"a DOT file shows one run. Choose with --run: {listing(names, common.MOST_NAMED)}")
+    return catalog.open(names[0], common.run_options(args, asked_change(args) or None))
 
 
 def _open_ids(analysis: Analysis, view: str, asked: List[str]) -> Optional[List[str]]:
@@ -81,7 +75,7 @@ def _open_ids(analysis: Analysis, view: str, asked: List[str]) -> Optional[List[
     for name in asked:
         fitting = [box for box in groups if name in ("all", box.id) or f"/{box.name}".endswith(f"/{name}")]
         if not fitting:
-            known = listing([box.name or box.id for box in groups if box.parent], _MOST_NAMED)
+            known = listing([box.name or box.id for box in groups if box.parent], common.MOST_NAMED)
             raise InputError(f"the {view} view has no box {name!r} to open. It has {known or 'none'}")
         for box in fitting:
             ids.append(box.id)
@@ -101,6 +95,6 @@ def _engine_layers(analysis: Analysis, asked: str) -> str:
     names = [export.engine or export.source.path for export in exports]
     fitting = [name for name in dict.fromkeys(names) if not asked or f"/{name}".endswith(f"/{asked}")]
     if len(fitting) != 1:
-        known = listing(list(dict.fromkeys(names)), _MOST_NAMED)
+        known = listing(list(dict.fromkeys(names)), common.MOST_NAMED)
         raise InputError(f"--engine-layers must name one of the engines with layers: {known}")
     return layers_dot(analysis, exports[names.index(fitting[0])])

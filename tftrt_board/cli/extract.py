@@ -24,7 +24,7 @@ def add_parser(subparsers: Any) -> None:
         type=_release,
         help="the TensorRT that built the engines, such as 7.2; by default the one usual for the model",
     )
-    parser.set_defaults(run=run)
+    parser.set_defaults(run=_run)
 
 
 def _release(text: str) -> Release:
@@ -34,7 +34,7 @@ def _release(text: str) -> Release:
     return release
 
 
-def run(args: argparse.Namespace) -> int:
+def _run(args: argparse.Namespace) -> int:
     from tftrt_board.analysis.engine_layers import trtexec
     from tftrt_board.analysis.flatten import flatten
     from tftrt_board.analysis.reasons.converters import usual_tensorrt

@@ -8,8 +8,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Mapping
 
-from tftrt_board.cli.common import partial_input_shape, runs_folder
-from tftrt_board.cli.doctor import add_python_argument
+from tftrt_board.cli import common
 from tftrt_board.cli.progress import long_step
 from tftrt_board.cli.streams import to_stderr, to_stdout
 from tftrt_board.model.lines import MultilineError
@@ -19,8 +18,6 @@ from tftrt_board.recording.sweep import parse_value
 if TYPE_CHECKING:
     from tftrt_board.fixing.subject import Subject
     from tftrt_board.model.run import Recording
-
-_FAILED = 1
 
 
 def add_parser(subparsers: Any) -> None:
@@ -39,20 +36,11 @@ def add_parser(subparsers: Any) -> None:
         help="a new or empty folder, for the rewritten model and the script that converts it",
     )
     parser.add_argument("--logdir", type=path, help="record the conversions before and after, for the tab")
-    parser.add_argument(
-        "--example",
-        action="append",
-        default=[],
-        metavar="FILE.npz",
-        help="compare the outputs on this batch of real inputs, not on random ones (repeatable)",
+    common.add_example_argument(
+        parser, "compare the outputs on this batch of real inputs, not on random ones"
     )
-    parser.add_argument(
-        "--input-shape",
-        action="append",
-        default=[],
-        type=partial_input_shape,
-        metavar="[NAME=]DIMS",
-        help="fix an input's sizes, such as 'images=?,224,224,3', where ? stays open (repeatable)",
+    common.add_shape_argument(
+        parser, "fix an input's sizes, such as 'images=?,224,224,3', where ? stays open", can_be_open=True
     )
     default = SETTINGS["precision_mode"].default
     parser.add_argument(
@@ -64,12 +52,12 @@ def add_parser(subparsers: Any) -> None:
     parser.add_argument(
         "--signature", metavar="KEY", help="the signature to rewrite (default: serving_default)"
     )
-    add_python_argument(parser)
+    common.add_python_argument(parser)
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
-    parser.set_defaults(run=run)
+    parser.set_defaults(run=_run)
 
 
-def run(args: argparse.Namespace) -> int:
+def _run(args: argparse.Namespace) -> int:
     from tftrt_board.cli.terminal import print_document
     from tftrt_board.fixing import destination
     from tftrt_board.fixing.fixer import Fixer, FixFailed
@@ -97,7 +85,7 @@ def run(args: argparse.Namespace) -> int:
             to_stderr(f"tftrt-board: {failure}", "No model was written.")
             if args.logdir and failure.runs:
                 to_stderr(f"The converter's log is in the runs under {_record(args, subject, failure.runs)}.")
-            return _FAILED
+            return common.FAILED
         destination.deliver(result.model, result.script, scratch, output)
     if args.logdir:
         _record(args, subject, result.runs)
@@ -114,7 +102,7 @@ def _record(args: argparse.Namespace, subject: Subject, runs: Mapping[str, Recor
     from tftrt_board.recording import folders
     from tftrt_board.recording.writer import KeptLocally, write_recording
 
-    name = folders.claim(args.logdir, f"{runs_folder(args.logdir, subject.name, subject.path)}/fix")
+    name = folders.claim(args.logdir, f"{common.runs_folder(args.logdir, subject.name, subject.path)}/fix")
     failures = []
     for role, recording in runs.items():
         try:

@@ -32,24 +32,11 @@ def add_parser(subparsers: Any) -> None:
 def add_report_arguments(parser: argparse.ArgumentParser) -> Any:
     """Returns the group of output formats, of which one can be chosen."""
     common.add_input_arguments(parser)
-    add_run_arguments(parser)
+    common.add_run_arguments(parser)
     output = parser.add_mutually_exclusive_group()
     output.add_argument("--json", action="store_true", help="print JSON")
     output.add_argument("--markdown", action="store_true", help="print Markdown, for a bug thread")
     return output
-
-
-def add_run_arguments(parser: Any) -> None:
-    parser.add_argument("--run", dest="run_name", metavar="NAME", help="only this run, of those in PATH")
-    parser.add_argument("--signature", metavar="KEY", help="of a SavedModel (default: the converted one)")
-    parser.add_argument(
-        "--input-shape",
-        type=common.input_shape,
-        action="append",
-        default=[],
-        metavar="[NAME=]DIMS",
-        help="an input's shape, for the FLOP estimate and the script: images=8,224,224,3 (repeatable)",
-    )
 
 
 def _run(args: argparse.Namespace) -> int:
@@ -63,7 +50,6 @@ def _run(args: argparse.Namespace) -> int:
 def print_report(
     args: argparse.Namespace, change: Optional[Change], thresholds: Optional[gate.Gate] = None
 ) -> int:
-    from tftrt_board.catalog import Options
     from tftrt_board.cli.terminal import print_document
     from tftrt_board.views.document import run_document
     from tftrt_board.views.markdown import to_markdown
@@ -71,7 +57,7 @@ def print_report(
 
     catalog = common.open_catalog(args)
     listing = catalog.complete_listing()
-    options = Options(args.signature, {}, dict(args.input_shape), change)
+    options = common.run_options(args, change)
     notices = list(listing.notices)
     runs: List[ReportedRunJson] = []
     blocks: List[Block] = []
@@ -102,7 +88,7 @@ def print_report(
     only = None if args.run_name is None else [entry.name for entry in chosen]
     misses = thresholds.misses(catalog.unread(only)) if thresholds else []
     to_stderr(*misses)
-    return common.MISSED_THRESHOLD if misses else 0
+    return common.FAILED if misses else 0
 
 
 def _has_raw_engine(notices: List[Notice]) -> bool:

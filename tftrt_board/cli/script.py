@@ -14,8 +14,6 @@ _MOST_NAMED = 20
 
 
 def print_script(args: argparse.Namespace) -> int:
-    from tftrt_board.catalog import Options
-
     catalog = common.open_catalog(args)
     listing = catalog.complete_listing()
     runs = common.chosen_runs(listing.required_runs(), args.run_name)
@@ -28,7 +26,7 @@ def print_script(args: argparse.Namespace) -> int:
         if len(models) > _MOST_NAMED:
             choices.append(f"  …and {len(models) - _MOST_NAMED:,} more")
         raise MultilineError([f"{args.path} holds {len(models):,} runs. Choose one:", *choices])
-    planner = catalog.open(models[0], Options(args.signature, {}, dict(args.input_shape))).planner
+    planner = catalog.open(models[0], common.run_options(args)).planner
     assert planner is not None
     to_stdout(*planner.script.rstrip("\n").split("\n"))
     return 0

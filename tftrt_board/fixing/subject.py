@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any, Dict, List, Mapping, NamedTuple, Optional, Sequence, Tuple
+from typing import Dict, List, Mapping, NamedTuple, Optional, Sequence, Tuple
 
 from tftrt_board.analysis.flatten import flatten
+from tftrt_board.analysis.flatten.entry import node_name
 from tftrt_board.analysis.outline import VARIABLES
 from tftrt_board.analysis.wording import listing
 from tftrt_board.model.errors import InputError
-from tftrt_board.model.graph import UNKNOWN_DIM, Dims, Op, TensorSpec
+from tftrt_board.model.graph import UNKNOWN_DIM, Dims
 from tftrt_board.model.settings import DEFAULT_SIGNATURE
 from tftrt_board.readers.assets import SAVED_MODEL_NAMES
 from tftrt_board.readers.models import model_kind, read_model
-from tftrt_board.recording.feeds import Inputs, shapes_by_key
+from tftrt_board.recording.feeds import Inputs, declared_spec, shapes_by_key
 from tftrt_board.recording.unconverted import Unconverted, read_unconverted, require_unconverted
 
 _GIVE_NO_VALUE = ("NoOp", "Assert")
@@ -66,21 +67,16 @@ def _frozen_subject(path: Path, signature: Optional[str]) -> Subject:
     if signature not in (None, DEFAULT_SIGNATURE):
         raise InputError(f"there is no signature {signature!r}: a frozen graph has none")
     nodes = stored.graph_def.nodes
-    read = {name.lstrip("^").partition(":")[0] for node in nodes for name in node.input}
+    read = {node_name(name) for node in nodes for name in node.input}
     ends = [node for node in nodes if node.name not in read and node.input]
     outputs = [node.name for node in ends if node.op not in _GIVE_NO_VALUE]
     if not outputs:
         raise InputError(f"{path} has no op whose result could be an output")
     defaults = [node.name for node in nodes if node.op == "PlaceholderWithDefault"]
     notes = [f"A signature has no optional input, so the default is kept for {listing(defaults)}."]
-    inputs = {name: _declared(graph.ops[name]) for name in sorted(graph.inputs)}
+    inputs = {name: declared_spec(graph.ops[name].attrs) for name in sorted(graph.inputs)}
     frozen = FrozenGraph(str(path), is_text, list(inputs), outputs)
     return Subject(str(path), path.stem, DEFAULT_SIGNATURE, inputs, frozen, notes if defaults else ())
-
-
-def _declared(placeholder: Op) -> TensorSpec:
-    attrs: Mapping[str, Any] = placeholder.attrs
-    return TensorSpec(attrs.get("dtype"), attrs.get("shape", TensorSpec()).shape)
 
 
 def fixed_shapes(inputs: Inputs, named_shapes: Sequence[Tuple[str, Dims]]) -> Dict[str, Dims]:

@@ -15,6 +15,7 @@ from tftrt_board.fixing.subject import Subject, narrowed
 from tftrt_board.fixing.suggestion import Suggestion
 from tftrt_board.model.graph import Dims, portable_name
 from tftrt_board.model.lines import shell_line
+from tftrt_board.recording.feeds import shapes_text
 from tftrt_board.views.blocks import Block, Grid, Heading, Verbatim, shortened_grid
 from tftrt_board.views.document import native_blocks
 from tftrt_board.views.report import native_json
@@ -83,7 +84,7 @@ class Summary:
     def _check(self) -> Iterator[str]:
         attempt = self._result.attempt
         if self._result.is_changed:
-            shapes = list(dict.fromkeys(map(_shapes_text, attempt.tried_shapes)))
+            shapes = list(dict.fromkeys(map(shapes_text, attempt.tried_shapes)))
             yield (
                 f"The saved model matches the original on the CPU, on {INPUT_WORDS[self._record.inputs]}: "
                 f"the largest relative error is {attempt.largest_error:.2g}, and {attempt.tolerance:g} is "
@@ -128,7 +129,7 @@ class Summary:
     def _notes_on_the_change(self) -> Iterator[str]:
         attempt = self._result.attempt
         if self._shapes:
-            yield f"The model now takes only these shapes: {_shapes_text(self._shapes)}."
+            yield f"The model now takes only these shapes: {shapes_text(self._shapes)}."
         dropped = [each.site for each in attempt.changes if each.rule == DROPPED_ASSERTION.name]
         if dropped:
             yield f"Dropped {plural(len(dropped), 'Assert')}, such as {dropped[0]}."
@@ -141,7 +142,7 @@ class Summary:
         inputs = narrowed(self._subject.inputs, self._shapes if self._result.is_changed else {})
         changed = {key: dims for key, dims in suggestion.shapes.items() if dims != inputs[key].shape}
         axes = [f"{_fixed_axes(inputs[key].shape, dims)} of {key}" for key, dims in changed.items()]
-        flags = [f"--input-shape {shlex.quote(_shapes_text({key: dims}))}" for key, dims in changed.items()]
+        flags = [f"--input-shape {shlex.quote(shapes_text({key: dims}))}" for key, dims in changed.items()]
         return (
             f"Fixing {joined(axes)} is predicted to leave {plural(suggestion.engine_count, 'engine')}. "
             f"If you serve one size, run fix again with yours in place of these: {' '.join(flags)}"
@@ -153,11 +154,6 @@ def _fixed_axes(declared: Optional[Dims], fixed: Dims) -> str:
         return "the shape"
     axes = [str(axis) for axis, (old, new) in enumerate(zip(declared, fixed)) if old != new]
     return f"{'axis' if len(axes) == 1 else 'axes'} {joined(axes)}"
-
-
-def _shapes_text(shapes: Mapping[str, Dims]) -> str:
-    texts = {key: ",".join("?" if dim < 0 else str(dim) for dim in dims) for key, dims in shapes.items()}
-    return " ".join(f"{key}={text or 'scalar'}" for key, text in texts.items())
 
 
 def _placement_json(converted: Converted) -> Dict[str, Any]:

@@ -29,7 +29,17 @@ class Feed(NamedTuple):
     arrays: Mapping[str, str] = {}  # each input's name in the file
 
     def __str__(self) -> str:
-        return " ".join(f"{key}={','.join(map(str, dims)) or 'scalar'}" for key, dims in self.shapes.items())
+        return shapes_text(self.shapes)
+
+
+def shapes_text(shapes: Mapping[str, Dims]) -> str:
+    """As `--input-shape` takes them."""
+    texts = {key: ",".join("?" if dim < 0 else str(dim) for dim in dims) for key, dims in shapes.items()}
+    return " ".join(f"{key}={text or 'scalar'}" for key, text in texts.items())
+
+
+def declared_spec(placeholder_attrs: Mapping[str, Any]) -> TensorSpec:
+    return TensorSpec(placeholder_attrs.get("dtype"), placeholder_attrs.get("shape", TensorSpec()).shape)
 
 
 def signature_inputs(model: StoredModel, signature: str) -> Inputs:
@@ -38,8 +48,7 @@ def signature_inputs(model: StoredModel, signature: str) -> Inputs:
     for key, tensor in sorted(model.signatures[signature].inputs.items()):
         node = nodes.get(node_name(tensor))
         # A TF1 signature can feed any tensor, and only a placeholder declares what it takes.
-        attrs: Mapping[str, Any] = Attrs(node) if node and node.op.startswith("Placeholder") else {}
-        inputs[key] = TensorSpec(attrs.get("dtype"), attrs.get("shape", TensorSpec()).shape)
+        inputs[key] = declared_spec(Attrs(node) if node and node.op.startswith("Placeholder") else {})
     return inputs
 
 
