@@ -112,6 +112,10 @@ def test_view_shows_an_s3_logdir(s3):
         assert [entry["counts"]["engine_count"] for entry in viewer.listing()["runs"]] == [50, 0]
 
 
+def test_a_command_that_records_to_s3_says_how_to_see_the_run(s3, folder):
+    assert run("import", CASE / "converted", "--logdir", folder).out.endswith(f" tftrt-board view {folder}\n")
+
+
 def test_a_bucket_or_one_object_can_be_the_path(s3):
     s3.create_bucket(Bucket="whole")
     s3.put_object(Bucket="whole", Key="a/", Body=b"")

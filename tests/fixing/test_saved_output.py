@@ -30,7 +30,7 @@ def summary(tmp_path):
 
 
 def test_the_text(summary, tmp_path, capsys):
-    print_document(summary.document("fixed", "logs"))
+    print_document(summary.document("fixed", "tensorboard --logdir logs"))
     printed = capsys.readouterr().out
     assert "TRTEngineOp" in printed
     assert read_file(tmp_path / "fix.txt", printed) == []

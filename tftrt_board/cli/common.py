@@ -12,7 +12,7 @@ from tftrt_board.analysis.wording import listing
 from tftrt_board.cli.streams import to_stderr
 from tftrt_board.model.errors import InputError, Notice, error_text
 from tftrt_board.model.graph import UNKNOWN_DIM, Dims
-from tftrt_board.model.lines import one_line
+from tftrt_board.model.lines import one_line, shell_line
 from tftrt_board.model.run import Role
 
 if TYPE_CHECKING:
@@ -134,6 +134,14 @@ def runs_folder(logdir: str, name: str, model: str) -> str:
     """The folder in the logdir for a model's runs, which must not be the model's own."""
     is_the_model = os.path.realpath(os.path.join(logdir, name)) == os.path.realpath(model)
     return f"{name}-runs" if is_the_model else name
+
+
+def viewing_command(logdir: str) -> str:
+    """Where TensorFlow is installed, TensorBoard itself refuses most URLs."""
+    from tftrt_board.readers.remote import is_remote
+
+    program = ["tftrt-board", "view"] if is_remote(logdir) else ["tensorboard", "--logdir"]
+    return shell_line([*program, logdir])
 
 
 def text_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> List[str]:

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, Iterator, List, NamedTuple, Optional
 from tftrt_board.cli import common
 from tftrt_board.cli.streams import to_stderr, to_stdout
 from tftrt_board.model.errors import InputError
-from tftrt_board.model.lines import shell_line
 from tftrt_board.model.settings import Settings
 from tftrt_board.recording.sweep import SWEEPABLE, combinations, label, parse_value
 
@@ -129,7 +128,7 @@ def _run(args: argparse.Namespace) -> int:
         to_stdout("", _SHARED_NAMES)
     if not all(outcome.is_recorded for outcome in outcomes):
         return common.UNREADABLE
-    to_stdout("", f"To see more: {shell_line(['tensorboard', '--logdir', args.logdir])}")
+    to_stdout("", f"To see more: {common.viewing_command(args.logdir)}")
     return 0 if all(outcome.figures for outcome in outcomes) else common.FAILED
 
 

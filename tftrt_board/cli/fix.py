@@ -93,7 +93,7 @@ def _run(args: argparse.Namespace) -> int:
     if args.json:
         to_stdout(*json.dumps(summary.to_json(), indent=2).splitlines())
     else:
-        print_document(summary.document(args.output, args.logdir))
+        print_document(summary.document(args.output, args.logdir and common.viewing_command(args.logdir)))
     return 0
 
 

@@ -8,8 +8,8 @@ import warnings
 from pathlib import Path
 from typing import Any
 
+from tftrt_board.cli.common import viewing_command
 from tftrt_board.cli.streams import to_stderr, to_stdout
-from tftrt_board.model.lines import shell_line
 
 
 def add_parser(subparsers: Any) -> None:
@@ -29,7 +29,5 @@ def _run(args: argparse.Namespace) -> int:
         warnings.simplefilter("always", UserWarning)
         path = log_graph(args.logdir, args.model, args.original, log)
     to_stderr(*(str(doubt.message) for doubt in doubts))
-    to_stdout(
-        f"Wrote {os.path.basename(path)}. To see it: {shell_line(['tensorboard', '--logdir', args.logdir])}"
-    )
+    to_stdout(f"Wrote {os.path.basename(path)}. To see it: {viewing_command(args.logdir)}")
     return 0

@@ -49,7 +49,7 @@ class Summary:
             "notes": [*self._verdict(), *self._notes(), *self._costs()],
         }
 
-    def document(self, output: str, logdir: Optional[str]) -> List[Block]:
+    def document(self, output: str, viewing_command: Optional[str]) -> List[Block]:
         rewrites = rewrites_view(self._result.after.analysis)["rewrites"]
         sections: Dict[str, Sequence[Block]] = {
             "Placement": [*self._verdict(), *self._placement()],
@@ -58,7 +58,7 @@ class Summary:
             "Beyond FP16's range": self._beyond_range(),
             "Still native": native_blocks(self._result.after.analysis),
             "Notes": list(self._notes()),
-            "Next": list(_next_steps(output, logdir)),
+            "Next": list(_next_steps(output, viewing_command)),
         }
         return [
             block for title, blocks in sections.items() if blocks for block in (Heading(1, title), *blocks)
@@ -175,10 +175,10 @@ def _rewrite_line(rewrite: RewriteJson) -> str:
     return f"{rewrite['rule']} × {rewrite['count']:,}: {rewrite['sentence']}{made}"
 
 
-def _next_steps(output: str, logdir: Optional[str]) -> Iterator[Block]:
+def _next_steps(output: str, viewing_command: Optional[str]) -> Iterator[Block]:
     model, script = os.path.join(output, MODEL), os.path.join(output, SCRIPT)
     yield f"The model is in {model}, not yet converted. {_NOT_SPEED}"
     yield Verbatim([shell_line(["python", script, model, os.path.join(output, "converted")])])
-    if logdir:
+    if viewing_command:
         yield "To see the runs:"
-        yield Verbatim([shell_line(["tensorboard", "--logdir", logdir])])
+        yield Verbatim([viewing_command])
