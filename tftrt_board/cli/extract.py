@@ -10,6 +10,7 @@ from typing import Any, List, Set
 
 from tftrt_board.cli.streams import to_stdout
 from tftrt_board.model.errors import InputError
+from tftrt_board.model.graph import short_engine_name
 from tftrt_board.model.release import LAST_TENSORFLOW, Release, dotted, parse_release
 
 
@@ -57,7 +58,7 @@ def _run(args: argparse.Namespace) -> int:
         for name, plan in engine_plans(args.model):
             path = join(os.path.expanduser(args.output), _file_name(name, taken))
             batch.add(path, plan)
-            engine = engines.get(name.rpartition("/")[2])
+            engine = engines.get(short_engine_name(name))
             batch_size = trtexec.implicit_batch_size(engine, written[name]) if engine else None
             written[name] += 1
             paths.append(path)
@@ -81,7 +82,7 @@ def _run(args: argparse.Namespace) -> int:
 
 def _file_name(engine: str, taken: Set[str]) -> str:
     """An engine's name comes from the file, so it must not choose the folder. It may have several plans."""
-    stem = re.sub(r"[^A-Za-z0-9_]", "_", engine.rpartition("/")[2])[-100:] or "engine"
+    stem = re.sub(r"[^A-Za-z0-9_]", "_", short_engine_name(engine))[-100:] or "engine"
     name, number = f"{stem}.engine", 1
     while name.lower() in taken:
         number += 1

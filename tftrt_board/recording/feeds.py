@@ -12,7 +12,7 @@ import numpy as np
 from tftrt_board.analysis.flatten.entry import node_name
 from tftrt_board.model.attrs import Attrs
 from tftrt_board.model.errors import InputError, error_text
-from tftrt_board.model.graph import UNKNOWN_DIM, Dims, TensorSpec
+from tftrt_board.model.graph import UNKNOWN_DIM, Dims, TensorSpec, shapes_agree
 from tftrt_board.model.stored import StoredModel
 
 Inputs = Mapping[str, TensorSpec]  # by the key that a caller of the signature uses
@@ -69,11 +69,7 @@ def _find(name: str, among: Sequence[str]) -> Optional[str]:
 
 
 def _require_fit(key: str, spec: TensorSpec, shape: Dims, source: str) -> None:
-    declared = spec.shape
-    if declared is None:
-        return
-    agree = (UNKNOWN_DIM in (size, given) or size == given for size, given in zip(declared, shape))
-    if len(declared) != len(shape) or not all(agree):
+    if spec.shape is not None and not shapes_agree(spec.shape, shape):
         raise InputError(f"{source}: the shape {list(shape)} does not fit the input {key}, which is {spec}")
 
 
