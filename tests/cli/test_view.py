@@ -76,7 +76,8 @@ def test_what_report_cannot_read_is_refused_in_the_same_words(name, tmp_path):
     arguments = [word if word.startswith("--") or "://" in word else tmp_path / word for word in name.split()]
     result = run_apart("view", *arguments, "--no-browser", timeout=60)
     assert (result.status, result.out) == (2, "")
-    assert result.err == run("report", *arguments).err != ""
+    (refusal,) = run("report", *arguments).err.splitlines()
+    assert result.err.splitlines()[-1] == refusal  # TensorFlow logs first, if it is asked about a scheme
 
 
 def test_a_flag_that_gives_nothing_is_named_and_the_model_still_shows(tmp_path):
