@@ -1,6 +1,8 @@
 """Imports point one way, toward `model/`."""
 
 import ast
+import subprocess
+import sys
 
 import pytest
 
@@ -36,3 +38,10 @@ def test_a_layer_imports_only_those_below_it(layer):
         if module.startswith("tftrt_board") and not f"{module}.".startswith(allowed)
     ]
     assert paths and not strays
+
+
+def test_viewing_imports_nothing_that_the_static_page_lacks():
+    program = "import sys, tftrt_board.views.answers; print(*sys.modules)"
+    imported = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert "tftrt_board.views.api" in imported
+    assert {"numpy", "werkzeug", "tensorflow"}.isdisjoint(imported)

@@ -3,7 +3,17 @@
 import argparse
 from pathlib import Path
 
-from benchmarks.speed import changes, command, export, first_picture, interaction, logdir, plan, segmenter
+from benchmarks.speed import (
+    changes,
+    command,
+    export,
+    first_picture,
+    interaction,
+    logdir,
+    plan,
+    segmenter,
+    static_page,
+)
 from tests.corpus_archive import unpacked
 
 PARTS = {
@@ -15,6 +25,7 @@ PARTS = {
     "changes": changes,
     "segmenter": segmenter,
     "export": export,
+    "page": static_page,
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks.speed")

@@ -8,12 +8,11 @@ import time
 from pathlib import Path
 from typing import Any, Callable, Iterator, List
 
-from werkzeug.datastructures import MultiDict
-
 from benchmarks.speed import inputs
 from benchmarks.speed.cpu import command_cpu_seconds
 from tftrt_board.catalog import Catalog
 from tftrt_board.views.api import best_route, runs_route
+from tftrt_board.views.query import Query
 from tftrt_board.views.request import Request
 
 _DEMO = Path(__file__).resolve().parents[2] / "demo_logs"
@@ -103,7 +102,7 @@ def _one_change(case: Path, work: Path) -> str:
     change = (logdir / "run0500/converted/saved_model.pb").touch
 
     def best() -> object:
-        return best_route(Request(catalog, MultiDict()))
+        return best_route(Request(catalog, Query()))
 
     best()
     listed, ranked = _median_cpu(catalog.listing, change), _median_cpu(best, change)
@@ -116,7 +115,7 @@ def _rows_on_screen(work: Path, place: str, shown: slice) -> str:
     catalog, start, cpu_start = Catalog({"": logdir}), time.perf_counter(), time.process_time()
     rows: List[Any] = []
     while not rows or not all(row["counts"] for row in rows):
-        in_view = MultiDict([("in_view", row["name"]) for row in rows])
+        in_view = Query([("in_view", row["name"]) for row in rows])
         runs = runs_route(Request(catalog, in_view), [])["runs"]
         rows = runs[shown] if len(runs) == inputs.RECORDED_RUNS else []
     seconds, cpu = time.perf_counter() - start, time.process_time() - cpu_start

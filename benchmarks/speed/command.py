@@ -41,7 +41,7 @@ def _cost(program: str, *arguments: Any) -> Cost:
 def measure(corpus: Path, work: Path) -> Iterator[str]:
     ssd = inputs.model_file(corpus / "tf1.15-ssd")
     one = inputs.made(work / "ssd-1.pb", lambda path: inputs.write_copies(ssd, path, 1))
-    ten = inputs.made(work / "ssd-10.pb", lambda path: inputs.write_copies(ssd, path, 10))
+    ten = inputs.ten_ssds(corpus, work)
     events = inputs.made(work / "ssd-10-events", lambda path: inputs.write_as_events(ten, path))
     parse = _cost(_PARSE, ten)
     yield f"a plain parse of SSD x 10 ({ten.stat().st_size / 1e9:.1f} GB): {parse}"

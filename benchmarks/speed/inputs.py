@@ -62,6 +62,12 @@ def _write_with_weights(source: Path, target: Path) -> None:
         write_copies(source, target, 1)
 
 
+def ten_ssds(corpus: Path, work: Path) -> Path:
+    """A graph of 1.2 GB, in a folder of its own."""
+    ssd = model_file(corpus / "tf1.15-ssd")
+    return made(work / "ssd-10" / "ssd.pb", lambda path: write_copies(ssd, path, 10))
+
+
 def write_copies(frozen: Path, target: Path, copies: int) -> None:
     """Side by side, with weights. Serialized graphs that follow each other read as one."""
     with open(target, "wb") as stream:

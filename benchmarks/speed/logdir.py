@@ -54,7 +54,6 @@ def measure(corpus: Path, work: Path) -> Iterator[str]:
     yield (
         f"with every run opened, the cache holds {_cached_nodes(logdir):,} of at most {CACHED_NODES:,} nodes"
     )
-    ssd = inputs.model_file(corpus / "tf1.15-ssd")
-    model = inputs.made(work / "cold" / "ssd.pb", lambda path: inputs.write_copies(ssd, path, 10))
+    model = inputs.ten_ssds(corpus, work)
     seconds, answers = map(statistics.median, zip(*(_clients(model) for _ in range(3))))
     yield f"20 clients on SSD x 10, cold: {seconds:.2f} s, {answers} distinct answer"

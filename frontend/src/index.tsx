@@ -1,35 +1,33 @@
+// The tab in TensorBoard, and in an offline report.
 import "./theme.css";
 import "./components/components.css";
 import { render as mount } from "preact";
-import { address, amend, followLinks } from "./data/address";
-import { forgetLeftOut } from "./data/entries";
-import { followTheme, host, onReload } from "./data/host";
+import { address, amend } from "./data/address";
+import { followTheme, onReload } from "./data/host";
 import { firstAddress, offline, unpack } from "./data/offline";
-import { followFailures, refreshRuns } from "./data/runs";
-import { startWorker } from "./graph/arrange";
-import { prefetchPictures } from "./graph/panel";
+import { refreshRuns } from "./data/runs";
 import { App } from "./shell/app";
-import { keepFocus } from "./shell/focus";
+import { EmptyLogdir } from "./shell/empty";
+import { startTab } from "./tab";
+
+function show(layoutWorkerUrl: string): void {
+  refreshRuns();
+  startTab(layoutWorkerUrl);
+  document.head.appendChild(document.createElement("style")).textContent = STYLES;
+  followTheme();
+  onReload(refreshRuns);
+  mount(<App whenEmpty={<EmptyLogdir />} />, document.body.appendChild(document.createElement("div")));
+}
 
 /** TensorBoard calls this in the tab's frame. */
 export function render(): void {
-  refreshRuns();
-  startWorker();
-  prefetchPictures();
-  document.head.appendChild(document.createElement("style")).textContent = STYLES;
-  followTheme();
-  followLinks();
-  host.addEventListener("hashchange", forgetLeftOut); // it was about the last link
-  followFailures();
-  keepFocus();
-  onReload(refreshRuns);
-  mount(<App />, document.body.appendChild(document.createElement("div")));
+  show("static/worker.js");
 }
 
 async function openReport(): Promise<void> {
-  await unpack();
+  const layoutWorker = await unpack();
   if (!Object.keys(address.peek()).length) amend(firstAddress());
-  render();
+  show(URL.createObjectURL(layoutWorker));
 }
 
 if (offline) openReport();

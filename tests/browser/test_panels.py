@@ -27,7 +27,7 @@ def test_a_file_that_cannot_be_read_is_a_notice(open_tab):
 
 
 def test_a_link_to_a_run_that_is_gone(open_tab):
-    expect(open_tab("gone").root.get_by_text("has no run “gone”")).to_be_visible()
+    expect(open_tab("gone").root.get_by_text("is no run “gone”")).to_be_visible()
 
 
 def test_a_pairing_is_shown_and_can_be_changed(open_tab):

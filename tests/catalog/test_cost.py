@@ -4,7 +4,6 @@ import random
 from collections import Counter
 
 import pytest
-from werkzeug.datastructures import MultiDict
 
 from tests import edits
 from tests.corpus import ROOT, converted, corpus
@@ -15,6 +14,7 @@ from tftrt_board.catalog.nearest import Candidates, Fits
 from tftrt_board.catalog.sources import Source
 from tftrt_board.readers.files import File
 from tftrt_board.views.api import best_route, runs_route
+from tftrt_board.views.query import Query
 from tftrt_board.views.request import Request
 
 SMALL = "tf2.13-float64-no-engines"
@@ -44,7 +44,7 @@ def test_one_change_works_out_one_run_though_the_cache_holds_few(tmp_path, calls
     monkeypatch.setattr(catalog, "CACHED_NODES", 10_000)
     for index in range(30):
         edits.copy(corpus(SMALL), tmp_path / f"run{index}")
-    request = Request(without_threads(tmp_path), MultiDict())
+    request = Request(without_threads(tmp_path), Query())
     before = best_route(request)
     calls.clear()
     edits.copy(converted(SMALL) / "saved_model.pb", tmp_path / "run7/converted/saved_model.pb")
@@ -100,7 +100,7 @@ def test_runs_in_view_are_read_first_and_then_the_list_from_its_top(tmp_path, mo
     def load_model(file, companions):
         if not read:  # the tab lists the runs, and then says which it shows
             for query in ([], [("in_view", name) for name in ("d", "gone", "c")]):
-                assert runs_route(Request(known, MultiDict(query)), [])["pending"]
+                assert runs_route(Request(known, Query(query)), [])["pending"]
         read.append(file.name.rpartition("/")[0])
         return real(file, companions)
 

@@ -3,7 +3,6 @@
 import pytest
 from google.protobuf import text_format
 from tensorboard.compat.proto import graph_pb2
-from werkzeug.datastructures import MultiDict
 
 from tests import edits
 from tests.command import report, run, run_json
@@ -16,6 +15,7 @@ from tftrt_board.readers import plans
 from tftrt_board.readers.models import read_model
 from tftrt_board.recording.writer import write_recording
 from tftrt_board.views.api import ROUTES
+from tftrt_board.views.query import Query
 from tftrt_board.views.request import Request
 
 OTHER = "TRTEngineOp_000_000"
@@ -34,7 +34,7 @@ def counts(reported):
 
 
 def ask(catalog, route, **query):
-    return ROUTES[route](Request(catalog, MultiDict(query)))
+    return ROUTES[route](Request(catalog, Query(query)))
 
 
 def test_an_asset_tells_what_was_fused_and_where_reformats_are(model):

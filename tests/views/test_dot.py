@@ -1,19 +1,19 @@
 """The route that gives the picture as DOT."""
 
 import pytest
-from werkzeug.datastructures import MultiDict
 
 from tests.corpus import ROOT
 from tftrt_board.catalog import Catalog
 from tftrt_board.model.errors import InputError
 from tftrt_board.views.api import ROUTES
+from tftrt_board.views.query import Query
 from tftrt_board.views.request import Request
 
 
 @pytest.fixture(scope="module")
 def dot():
     catalog = Catalog({"": ROOT / "demo_logs" / "illustration"})
-    return lambda **query: ROUTES["dot"](Request(catalog, MultiDict({"run": ".", **query})))["dot"]
+    return lambda **query: ROUTES["dot"](Request(catalog, Query({"run": ".", **query})))["dot"]
 
 
 def test_open_boxes_are_named_or_given_as_bits(dot):

@@ -8,6 +8,7 @@ import posixpath
 import re
 import threading
 from functools import partial
+from pathlib import PurePath
 from typing import (
     Callable,
     Collection,
@@ -55,12 +56,14 @@ class Catalog:
         given: Optional[Mapping[Role, Sequence[PathLike]]] = None,
         fallback: Optional[Lister] = None,
         start: Start = in_a_thread,
+        has_time: Callable[[], bool] = lambda: True,
     ) -> None:
         """`roots` are logdirs or files, by the prefix of their runs' names.
 
         `given` has files that attach to the runs.
         `fallback` lists what TensorBoard itself has loaded, for a remote root that cannot be listed.
-        `start` gets each scan going. Where there are no threads, it can simply call it.
+        `start` gets each scan going. Where there are no threads, it can simply call it, and end it early
+        through `has_time`. The next listing then goes on from there.
         """
         self._cache = Cache(CACHED_NODES)
         self._roots = {prefix: os.fspath(path) for prefix, path in roots.items()}
@@ -74,6 +77,7 @@ class Catalog:
         self._given = {
             role: Index(partial(list_given, paths), self._cache) for role, paths in self._given_paths.items()
         }
+        self._has_time = has_time
         self._was_listed = False  # until then, scans read only what `has_tftrt` needs
         self._fits = Fits()
         self._snapshot_lock = threading.Lock()
@@ -81,7 +85,7 @@ class Catalog:
 
     def _scan(self) -> None:
         for index in (self._index, *self._given.values()):
-            index.refresh(reads_all=lambda: self._was_listed)
+            index.refresh(reads_all=lambda: self._was_listed and self._has_time())
         with contextlib.suppress(InputError):  # a file changed meanwhile, and the next scan will see it
             self._current()
 
@@ -103,7 +107,7 @@ class Catalog:
         self._index.read_first([unread[name] for name in in_view if name in unread])
         self._was_listed = True
         self._scanner.request(is_for_listing=True)
-        pending = self._scanner.wait(wait)
+        pending = self._scanner.wait(wait) or (not self._has_time() and self._index.has_unread)
         snapshot = self._current()
         runs = [
             RunEntry(name, self._title(name), parts.kind, parts.counts, revision(parts))
@@ -123,13 +127,19 @@ class Catalog:
         listing = self.listing()
         notices = list(listing.notices)
         if not listing.runs and not notices:
-            notices += [Notice(path, why_passed_over(path) or _NOTHING_READ) for path in self._roots.values()]
+            notices += map(_nothing_read, self._roots.values())
         for role, paths in self._given_paths.items():
             contents = self._given[role].contents()
             if not _holds_one(contents.items, role) and not contents.notices:
                 unread = f"holds no {role.noun} that can be read"
                 notices += [Notice(path, why_passed_over(path) or unread) for path in paths]
         return listing._replace(notices=notices)
+
+    def passed_over(self, paths: Iterable[str]) -> List[Notice]:
+        """After a listing: a notice for each of these files and folders in which nothing was recognised."""
+        used = map(PurePath, self.evidence_paths())
+        holding = {str(each) for path in used for each in (path, *path.parents)}
+        return [_nothing_read(path) for path in paths if path not in holding]
 
     def unread(self, runs: Optional[Collection[str]] = None) -> List[str]:
         """After a listing: what may be a model and was not read, and each given path that gave nothing.
@@ -189,6 +199,10 @@ class Catalog:
         """As a listing would give it now. None for a run that is gone, or has yet to be read."""
         parts = self._current().runs.get(name)
         return revision(parts) if parts else None
+
+
+def _nothing_read(path: str) -> Notice:
+    return Notice(path, why_passed_over(path) or _NOTHING_READ)
 
 
 def _holds_one(items: Iterable[Item], role: Role) -> bool:

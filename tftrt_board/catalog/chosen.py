@@ -39,7 +39,7 @@ def chosen_items(names: Mapping[Role, str], choices: Mapping[Role, Mapping[str, 
         if name == RECORDED:
             continue
         if name and name not in choices[role]:
-            raise InputError(f"there is no {role.noun} named {name!r} in the logdir")
+            raise InputError(f"there is no {role.noun} named {name!r}")
         chosen[role] = choices[role].get(name)
     return chosen
 

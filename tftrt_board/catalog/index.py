@@ -86,6 +86,10 @@ class Index:
         return bool(self._with_tftrt)
 
     @property
+    def has_unread(self) -> bool:
+        return bool(self._unread)
+
+    @property
     def has_unread_suspect(self) -> bool:
         """A model that may be a conversion, which only reading it can tell."""
         unclear = (known for known in self._unread.copy().values() if known.glance is Glance.UNCLEAR)

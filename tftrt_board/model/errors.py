@@ -26,7 +26,7 @@ def own_fault(error: Exception) -> str:
     FAULT_LOGGER.error("A fault in tftrt_board", exc_info=error)
     return (
         f"a fault in tftrt_board, not in your files ({type(error).__name__}: {error}). "
-        "Please report it, with the traceback from the terminal"
+        "Please report it, with the traceback from the terminal or the browser's console"
     )
 
 

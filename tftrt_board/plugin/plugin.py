@@ -8,13 +8,13 @@ import threading
 from typing import Any, Dict, Optional, Sequence
 
 from tensorboard.plugins import base_plugin
-from werkzeug.datastructures import MultiDict
 
 from tftrt_board.catalog import Catalog
 from tftrt_board.model.errors import InputError, own_fault
 from tftrt_board.plugin.routes import build_routes
 from tftrt_board.views.api import ROUTES
 from tftrt_board.views.listing import listing_view
+from tftrt_board.views.query import Query
 from tftrt_board.views.request import Request
 
 _ACTIVE_WAIT = 0.12  # seconds; TensorBoard holds back its list of tabs for as long
@@ -51,7 +51,7 @@ class Plugin(base_plugin.TBPlugin):
                 return
             if (first := listing_view(self._catalog.listing(None))["first"]) is not None:
                 for route in ("level", "summary"):
-                    ROUTES[route](Request(self._catalog, MultiDict({"run": first})))
+                    ROUTES[route](Request(self._catalog, Query({"run": first})))
         except InputError:
             pass  # the tab asks for the same, and shows the error
         except Exception as error:

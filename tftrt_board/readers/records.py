@@ -9,10 +9,10 @@ import google_crc32c
 
 from tftrt_board.model.errors import InputError
 from tftrt_board.readers import wire
+from tftrt_board.readers.chunks import chunks
 from tftrt_board.readers.wire import Span
 
 HEADER_BYTES, FOOTER_BYTES = 12, 4
-_CHUNK = 1 << 20
 
 
 def _masked(crc: int) -> bytes:
@@ -30,8 +30,8 @@ def is_header(data: bytes) -> bool:
 
 def verify(stream: BinaryIO, payload: Span) -> None:
     crc = 0
-    for start in range(payload.start, payload.end, _CHUNK):
-        crc = google_crc32c.extend(crc, wire.read(stream, Span(start, min(start + _CHUNK, payload.end))))
+    for chunk in chunks(stream, payload):
+        crc = google_crc32c.extend(crc, chunk)
     if wire.read(stream, Span(payload.end, payload.end + FOOTER_BYTES)) != _masked(crc):
         raise damaged(payload.start - HEADER_BYTES)
 

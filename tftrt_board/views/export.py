@@ -10,8 +10,6 @@ import json
 from itertools import chain
 from typing import Dict, Iterator, List, Mapping, Optional, Sequence, Set, Tuple
 
-from werkzeug.datastructures import MultiDict
-
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.analysis.wording import shared_length
 from tftrt_board.catalog import Catalog, Listing, RunEntry
@@ -23,10 +21,11 @@ from tftrt_board.views.bundle import read_script
 from tftrt_board.views.graph.hierarchy import VIEWS, hierarchy_of
 from tftrt_board.views.listing import listing_view
 from tftrt_board.views.options import change_query
+from tftrt_board.views.query import Query
 from tftrt_board.views.request import Request
 from tftrt_board.views.search import search_view
 
-_Query = Dict[str, str]
+_Parameters = Dict[str, str]
 
 _NEIGHBOURS = 6
 _WITH_PARAMETERS = frozenset(
@@ -61,7 +60,7 @@ def export_requested(request: Request) -> str:
 
 def export_runs(catalog: Catalog, listing: Listing) -> Tuple[str, List[Notice]]:
     """The page, and what could not be read."""
-    return _export(Request(catalog, MultiDict()), listing)
+    return _export(Request(catalog, Query()), listing)
 
 
 def _named(names: Set[str], listing: Listing) -> List[RunEntry]:
@@ -124,18 +123,18 @@ def _run_answers(
         )
 
 
-def _packed(route: str, query: _Query, answer: Mapping[str, object]) -> str:
+def _packed(route: str, query: _Parameters, answer: Mapping[str, object]) -> str:
     """As text at once, which takes less memory, and gives the garbage collector nothing to walk through."""
     return json.dumps([route, query, answer])
 
 
-def _comparisons(bases: Sequence[str]) -> Iterator[Tuple[str, _Query]]:
+def _comparisons(bases: Sequence[str]) -> Iterator[Tuple[str, _Parameters]]:
     for base in bases:
         yield "comparison", {"base": base}
         yield "overlay", {"name": "change", "base": base}
 
 
-def _requests(analysis: Analysis) -> Iterator[Tuple[str, _Query]]:
+def _requests(analysis: Analysis) -> Iterator[Tuple[str, _Parameters]]:
     yield from ((route, {}) for route in ROUTES if route not in _WITH_PARAMETERS)
     yield from (("overlay", {"name": name}) for name in OVERLAYS if name != "change")
     yield from (("details", {"id": f"op:{op_id}"}) for op_id in analysis.graph.ops)
@@ -148,7 +147,7 @@ def _requests(analysis: Analysis) -> Iterator[Tuple[str, _Query]]:
                 yield from ((route, {"view": view, "box": box.id}) for route in ("level", "tensors"))
 
 
-def _page(title: str, answers: Sequence[str], prediction: Optional[_Query]) -> str:
+def _page(title: str, answers: Sequence[str], prediction: Optional[_Parameters]) -> str:
     # Base64 keeps every name away from the HTML parser.
     head = json.dumps({"worker": read_script("worker.js"), "prediction": prediction})
     packed = gzip.compress("\n".join([head, *answers]).encode(), mtime=0)

@@ -5,22 +5,19 @@ from __future__ import annotations
 import copy
 from typing import Callable, Dict, Mapping, Optional, TypeVar
 
-from werkzeug.datastructures import MultiDict
-
 from tftrt_board.analysis.analysis import Analysis
 from tftrt_board.catalog import Catalog, Options
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.memo import memoized_property
 from tftrt_board.views.graph.box import ROOT
 from tftrt_board.views.options import read_choices, read_options
+from tftrt_board.views.query import Query
 
 _T = TypeVar("_T")
 
 
 class Request:
-    def __init__(
-        self, catalog: Catalog, query: MultiDict[str, str], choices: Optional[Dict[str, Options]] = None
-    ) -> None:
+    def __init__(self, catalog: Catalog, query: Query, choices: Optional[Dict[str, Options]] = None) -> None:
         self.catalog = catalog
         self.query = query
         options = read_options(query)
@@ -35,12 +32,12 @@ class Request:
 
     def about(self, query: Mapping[str, str]) -> Request:
         """Another request from the same viewer, whose choices hold in it too."""
-        return Request(self.catalog, MultiDict(query), self._choices)
+        return Request(self.catalog, Query(query), self._choices)
 
     def asking(self, query: Mapping[str, str]) -> Request:
         """With a route's own parameters. It shares the run, which an export asks about very often."""
         request = copy.copy(self)
-        request.query = MultiDict(query)
+        request.query = Query(query)
         return request
 
     def open(self, name: str) -> Analysis:
@@ -76,7 +73,7 @@ class Request:
         return self.query.getlist("box") or [ROOT]
 
 
-def _choices_in(query: MultiDict[str, str], own: Options) -> Dict[str, Options]:
+def _choices_in(query: Query, own: Options) -> Dict[str, Options]:
     choices = read_choices(query.get("chosen", "{}"))
     if "run" in query:
         choices[query["run"]] = own

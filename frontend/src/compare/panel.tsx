@@ -23,14 +23,14 @@ function WithBase({ summary }: { summary: SummaryJson }) {
   const hasOthers = comparableRuns(summary).length > 0;
   return (
     <Callout>
-      {hasOthers ? "Choose the run to compare this one with." : "The logdir has no other run of this kind."}
+      {hasOthers ? "Choose the run to compare this one with." : "There is no other run of this kind."}
     </Callout>
   );
 }
 
 function WithOriginal({ summary }: { summary: SummaryJson }) {
   if (summary.pairings.some(({ role }) => role === "original")) return <Fates />;
-  return <Callout>Put the model as it was before conversion into the logdir, near this one.</Callout>;
+  return <Callout>Add the model as it was before conversion, in or near this one's folder.</Callout>;
 }
 
 export function ComparePanel({ summary }: { summary: SummaryJson }) {

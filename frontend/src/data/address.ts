@@ -14,7 +14,7 @@ export const CHANGE_KEYS = Object.keys({
   assume_supported: true,
 } satisfies Record<ChangeKey, true>);
 /** What the viewer chose about a run's files and inputs. */
-export const CHOICE_KEYS = ["signature", "original", "log", "profile", "engine_layers", "shapes"];
+const CHOICE_KEYS = ["signature", "original", "log", "profile", "engine_layers", "shapes"];
 const OPTION_KEYS = [...CHOICE_KEYS, ...CHANGE_KEYS];
 /** A change to one of these is a step that Back undoes. Opening or selecting a box is not. */
 const STEP_KEYS = ["run", "panel", "view", "compare", "base", ...OPTION_KEYS];
@@ -74,7 +74,7 @@ export function addressKey(key: string) {
 const optionsText = computed(() => JSON.stringify(address.value, OPTION_KEYS));
 export const runOptions = computed<Params>(() => JSON.parse(optionsText.value));
 
-const askedRun = addressKey("run");
+export const askedRun = addressKey("run");
 const othersChoices = addressKey("chosen");
 
 function readChoices(text: string | undefined): [run: string, choices: Params][] {

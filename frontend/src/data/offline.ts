@@ -20,7 +20,6 @@ const packed = document.getElementById("tftrt-report")?.textContent;
 export const offline = packed !== undefined;
 
 const answers = new Map<string, Stored>();
-export let workerUrl = "static/worker.js";
 
 /** The one what-if that the report holds, if any: its `run` and its keys. */
 export let prediction: Params | null = null;
@@ -38,14 +37,15 @@ function keyOf(route: string, { revision, in_view, chosen, ...query }: Query): s
   return route + JSON.stringify(query, Object.keys(query).sort());
 }
 
-export async function unpack(): Promise<void> {
+/** Gives the layout worker's script. */
+export async function unpack(): Promise<Blob> {
   const bytes = Uint8Array.from(atob(packed ?? ""), (char) => char.charCodeAt(0));
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
   const lines = (await new Response(stream).text()).split("\n");
   const [head, ...stored] = lines.map((line) => JSON.parse(line)) as Pack;
   for (const [route, query, answer] of stored) answers.set(keyOf(route, query), answer);
   prediction = head.prediction;
-  workerUrl = URL.createObjectURL(new Blob([head.worker], { type: "text/javascript" }));
+  return new Blob([head.worker], { type: "text/javascript" });
 }
 
 function lookUp<R extends RouteName>(route: R, query: Query): Routes[R] {

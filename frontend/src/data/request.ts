@@ -1,4 +1,4 @@
-// One request to the plugin's routes, answered by the server or by an exported file.
+// One request to the plugin's routes, answered by the server, an exported file or the static page's worker.
 import { signal } from "@preact/signals";
 import type { Params } from "./address";
 import { Outdated, Refusal, Unreachable } from "./errors";
@@ -17,11 +17,21 @@ export function routeUrl(route: string, query: Query): string {
 
 export const lastFailure = signal<Error | null>(null);
 
-const CONFLICT = 409;
-const FROM_A_PROXY = [502, 503, 504];
+/** Takes a route's URL to whatever runs the Python. */
+export type Transport = (url: string) => Promise<Response>;
 
-async function failureOf(response: Response | undefined): Promise<Error> {
-  if (!response || FROM_A_PROXY.includes(response.status)) return new Unreachable();
+const CONFLICT = 409;
+const BAD_GATEWAY = 502;
+const FROM_A_PROXY = [BAD_GATEWAY, 503, 504];
+
+let send: Transport = (url) => fetch(url).catch(() => new Response(null, { status: BAD_GATEWAY }));
+
+export function sendThrough(transport: Transport): void {
+  send = transport;
+}
+
+async function failureOf(response: Response): Promise<Error> {
+  if (FROM_A_PROXY.includes(response.status)) return new Unreachable();
   const { error } = await response.json().catch(() => ({}));
   if (error === undefined)
     return new Error(`TensorBoard answered ${response.status} ${response.statusText}.`);
@@ -29,8 +39,8 @@ async function failureOf(response: Response | undefined): Promise<Error> {
 }
 
 async function respond(route: string, query: Query): Promise<Response> {
-  const response = await fetch(routeUrl(route, query)).catch(() => undefined);
-  if (response?.ok) return response;
+  const response = await send(routeUrl(route, query));
+  if (response.ok) return response;
   const failure = await failureOf(response);
   lastFailure.value = failure;
   throw failure;

@@ -1,6 +1,6 @@
 // The list of runs, which fills in while the server is still reading, and the run being shown.
 import { batch, computed, signal } from "@preact/signals";
-import { addressKey, CHANGE_KEYS, choices, only, runOptions, showChange, showRun } from "./address";
+import { askedRun, CHANGE_KEYS, choices, only, runOptions, showChange, showRun } from "./address";
 import { Outdated, Unreachable } from "./errors";
 import type { ListingJson } from "./generated";
 import { lastFailure, request } from "./request";
@@ -11,7 +11,6 @@ export const listingError = signal<string | null>(null);
 /** The runs whose rows the list shows, from the top. The server reads them first. */
 export const runsOnScreen = signal<string[]>([]);
 
-export const askedRun = addressKey("run");
 const firstRun = signal<string | undefined>(undefined);
 
 function entryOf(name: string | undefined, known = listing.value) {
@@ -102,6 +101,12 @@ export function refreshRuns(): Promise<void> {
     refreshing = undefined;
   });
   return refreshing;
+}
+
+/** Unlike `refreshRuns`, it does not settle for a listing that was asked for earlier. */
+export async function listAfresh(): Promise<void> {
+  await refreshing;
+  await refreshRuns();
 }
 
 /** Any failure may come of files that have changed, or of a server that has stopped. */

@@ -1,5 +1,4 @@
 // The page's side of the layout worker.
-import { workerUrl } from "../data/offline";
 import type { LayoutJob, LayoutResult } from "./worker";
 
 const waiting = new Map<
@@ -7,11 +6,13 @@ const waiting = new Map<
   { resolve: (result: LayoutResult) => void; reject: (error: Error) => void }
 >();
 let worker: Worker | undefined;
+let workerUrl = "";
 let tickets = 0;
 
 /** Called early, so that the worker loads while the first answers are on their way. */
-export function startWorker(): Worker {
+export function startWorker(url = workerUrl): Worker {
   if (worker) return worker;
+  workerUrl = url;
   worker = new Worker(workerUrl);
   worker.onmessage = ({ data: { ticket, result, error } }) => {
     if (error) waiting.get(ticket)?.reject(new Error(error));

@@ -1,28 +1,24 @@
 import { useSignalEffect } from "@preact/signals";
+import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { Button } from "../components/buttons";
 import { Callout, Spinner } from "../components/status";
-import { address, amend } from "../data/address";
+import { address, amend, askedRun } from "../data/address";
 import { useAnswer } from "../data/api";
 import { forgetLeftOut, leftOut, summaryWithoutRefused, useCheckedChoices } from "../data/entries";
 import type { ListingJson } from "../data/generated";
 import { routeUrl } from "../data/request";
-import {
-  askedRun,
-  currentRun,
-  listing,
-  listingError,
-  refreshRuns,
-  runQuery,
-  runRevision,
-  titleOf,
-} from "../data/runs";
+import { currentRun, listing, listingError, refreshRuns, runQuery, runRevision, titleOf } from "../data/runs";
 import { highlight } from "../graph/navigate";
-import { EmptyState } from "./empty";
 import { Header } from "./header";
 import { Panels } from "./panels";
 import { Sidebar } from "./sidebar";
 import "./shell.css";
+
+interface AppProps {
+  /** What is shown when the files hold no run. */
+  whenEmpty: ComponentChildren;
+}
 
 const FIRST_WAIT = 1000;
 const LONGEST_WAIT = 8000;
@@ -91,19 +87,17 @@ function RunPage({ name }: { name: string }) {
   );
 }
 
-function NoRun({ pending, runs }: ListingJson) {
+function NoRun({ pending, runs, whenEmpty }: ListingJson & AppProps) {
   if (pending) return <Spinner>Looking for models…</Spinner>;
-  if (!runs.length) return <EmptyState />;
+  if (!runs.length) return whenEmpty;
   return (
     <div class="page">
-      <Callout severity="warning">
-        This logdir has no run “{askedRun.value}”. Choose one from the list.
-      </Callout>
+      <Callout severity="warning">There is no run “{askedRun.value}”. Choose one from the list.</Callout>
     </div>
   );
 }
 
-export function App() {
+export function App({ whenEmpty }: AppProps) {
   const known = listing.value;
   const run = currentRun.value;
   return (
@@ -123,7 +117,9 @@ export function App() {
         ) : (
           <>
             {known?.runs.length ? <Sidebar summary={undefined} /> : null}
-            <main>{known ? <NoRun {...known} /> : !listingError.value && <Spinner />}</main>
+            <main>
+              {known ? <NoRun {...known} whenEmpty={whenEmpty} /> : !listingError.value && <Spinner />}
+            </main>
             <KeepLooking />
           </>
         )}

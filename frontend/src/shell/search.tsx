@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import { NATIVE, Swatch, TENSORRT } from "../components/bar";
+import { NATIVE, NEUTRAL, Swatch, TENSORRT } from "../components/bar";
 import { Icon } from "../components/icon";
 import { Loaded } from "../components/status";
 import { useRoute } from "../data/api";
@@ -10,7 +10,7 @@ import { view } from "../graph/state";
 import { canHaveFocus, focusHome } from "./focus";
 
 const LISTED = 100;
-const COLORS = { tensorrt: TENSORRT, native: NATIVE, mixed: "var(--neutral)" };
+const COLORS = { tensorrt: TENSORRT, native: NATIVE, mixed: NEUTRAL };
 
 const isGroup = (hit: HitJson) => hit.node >= 0;
 

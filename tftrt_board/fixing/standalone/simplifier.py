@@ -29,6 +29,7 @@ VARIABLE_READS = frozenset(("ReadVariableOp", "ResourceGather", "ResourceGatherN
 
 class Simplifier(Writer):
     tensorflow = RELEASE
+    numpy = np
 
     def __init__(self, draft: Draft, ledger: Ledger) -> None:
         self._draft = draft

@@ -17,6 +17,7 @@ class Writer(abc.ABC):
     """Every op goes through the partial evaluator, so what is constant is folded, and other rules apply."""
 
     tensorflow: Tuple[int, int]
+    numpy: Any  # rules do not import it, since a browser asks their conditions too
 
     @abc.abstractmethod
     def op(self, op_type: str, *inputs: Any, **attrs: Any) -> Value:

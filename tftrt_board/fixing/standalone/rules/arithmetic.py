@@ -3,8 +3,6 @@
 import functools
 import string
 
-import numpy as np
-
 from ..sizes import known, least_elements
 from ..values import FLOATS, Site, Value, require
 from ..writer import Writer
@@ -43,10 +41,10 @@ def running_sum(site: Site) -> Replacement:
     axis = x.axis(site.inputs[1].integer)
     length, last = x.length(axis), x.rank - 1
     require(length <= _LONGEST_SUM and x.rank > 1)
-    summed = np.tri(length, k=-1 if site.attrs.get("exclusive") else 0, dtype=x.dtype)
     swapped = [last if each == axis else axis if each == last else each for each in range(x.rank)]
 
     def replacement(new: Writer) -> Value:
+        summed = new.numpy.tri(length, k=-1 if site.attrs.get("exclusive") else 0, dtype=x.dtype)
         matrix = new.constant(summed if site.attrs.get("reverse") else summed.T, x.dtype)
         new.note_added_flops(2 * length * least_elements(x.dims))
         if axis == last:

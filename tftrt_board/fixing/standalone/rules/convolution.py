@@ -2,8 +2,6 @@
 
 from typing import Any, Dict, List, NamedTuple, Optional, Sequence
 
-import numpy as np
-
 from ..sizes import least_elements
 from ..values import FLOATS, Site, Value, numbers, require
 from ..writer import Writer
@@ -165,7 +163,7 @@ def image_patches(site: Site) -> Replacement:
     require(values <= _MOST_PATCH_VALUES)
 
     def replacement(new: Writer) -> Value:
-        identity = new.constant(np.eye(values, dtype=x.dtype).reshape([*extent, -1, values]), x.dtype)
+        identity = new.constant(new.numpy.eye(values, dtype=x.dtype).reshape([*extent, -1, values]), x.dtype)
         window = _window(site, dilations=site.attrs.get("rates", [1] * x.rank))
         y = new.op(f"Conv{len(extent)}D", x, identity, **window)
         new.note_added_flops(2 * values * least_elements(y.dims))

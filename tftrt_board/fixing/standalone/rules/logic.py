@@ -1,8 +1,7 @@
 """Ops that make or read booleans."""
 
+import math
 from typing import Any
-
-import numpy as np
 
 from ..values import FLOATS, NUMBERS, Site, Value, numbers, require
 from ..writer import Writer
@@ -42,7 +41,7 @@ def number_test(site: Site) -> Replacement:
     x = site.inputs[0]
     if site.type == "IsNan":
         return lambda new: new.op("NotEqual", x, x)
-    return lambda new: new.op("Less" if site.type == "IsFinite" else "Equal", new.op("Abs", x), np.inf)
+    return lambda new: new.op("Less" if site.type == "IsFinite" else "Equal", new.op("Abs", x), math.inf)
 
 
 @rule("All Any", dtypes=BOOL, since=SELECT_SINCE)
@@ -121,7 +120,7 @@ def one_hot(site: Site) -> Replacement:
     axis = site.attrs.get("axis", -1) % rank
 
     def replacement(new: Writer) -> Value:
-        each_class = new.along(new.constant(np.arange(classes), "int32"), axis, rank)
+        each_class = new.along(new.constant(new.numpy.arange(classes), "int32"), axis, rank)
         return new.op("SelectV2", new.op("Equal", new.op("ExpandDims", indices, axis), each_class), on, off)
 
     return replacement
@@ -134,7 +133,7 @@ def band_part(site: Site) -> Replacement:
     size = numbers([x.length(-2), x.length(-1)])
 
     def replacement(new: Writer) -> Value:
-        band = new.op("MatrixBandPart", new.constant(np.ones(size), "bool"), below, above)
+        band = new.op("MatrixBandPart", new.constant(new.numpy.ones(size), "bool"), below, above)
         return new.op("SelectV2", band, x, 0)
 
     return replacement

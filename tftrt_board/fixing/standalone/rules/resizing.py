@@ -2,8 +2,6 @@
 
 from typing import Any, Sequence
 
-import numpy as np
-
 from ..sizes import least_elements
 from ..values import FLOATS, Site, Value, numbers, require
 from ..writer import GATHERS_CONSTANT_INDICES_SINCE, Writer
@@ -33,7 +31,7 @@ def resize(site: Site) -> Replacement:
 
 def _weights(new: Writer, site: Site, axis: int, size: Sequence[int]) -> Any:
     """The map along one axis, as outputs by inputs. The op itself gives it, from an identity matrix."""
-    length = site.inputs[0].length(axis)
+    np, length = new.numpy, site.inputs[0].length(axis)
     identity = np.expand_dims(np.eye(length, dtype="float32"), [0, 3 - axis])
     target = [size[0], 1] if axis == 1 else [1, size[1]]
     # A scale of 1 and a shift of 0 leave the other axis alone.
@@ -47,6 +45,7 @@ def _weights(new: Writer, site: Site, axis: int, size: Sequence[int]) -> Any:
 
 
 def _mapped(new: Writer, x: Value, axis: int, weights: Any) -> Value:
+    np = new.numpy
     if np.array_equal(weights, np.eye(x.length(axis))):
         return x
     taps = max(1, int(np.count_nonzero(weights, axis=1).max()))

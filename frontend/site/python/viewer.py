@@ -1,0 +1,51 @@
+"""The top of the Python that runs in the page's worker, where the plugin would be in TensorBoard."""
+
+from __future__ import annotations
+
+import gc
+import posixpath
+import time
+from typing import Callable, Dict, List, Optional
+from urllib.parse import parse_qsl
+
+from tftrt_board.catalog import Catalog
+from tftrt_board.views.answers import Answer, answerers, json_answerer
+from tftrt_board.views.query import Query
+from tftrt_board.views.request import Request
+
+# There are no threads, so a scan gives way to the page's other requests after this many seconds.
+_TURN = 1.0
+
+gc.set_threshold(100_000)  # graphs make no garbage, and tracing them over and over is slow
+
+
+class Viewer:
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+        self._turn_ends: Optional[float] = None
+        self._catalog = Catalog({"": folder}, start=self._take_turn, has_time=self._has_time)
+        self._answerers = answerers(self._catalog, [])
+        self._answerers["passed_over"] = json_answerer(self._catalog, self._passed_over)
+
+    def answer(self, url: str) -> Answer:
+        route, _, query = url.partition("?")
+        return self._answerers[route](Query(parse_qsl(query, keep_blank_values=True)))
+
+    def read_all(self) -> None:
+        while self._catalog.listing().pending:
+            pass
+
+    def _take_turn(self, scan: Callable[[], None]) -> None:
+        self._turn_ends = None
+        scan()
+
+    def _has_time(self) -> bool:
+        if self._turn_ends is None:  # not before, or listing a large folder would use up every turn
+            self._turn_ends = time.monotonic() + _TURN
+        return time.monotonic() < self._turn_ends
+
+    def _passed_over(self, request: Request) -> Dict[str, List[str]]:
+        """A line for each `name` among the files and folders that gave nothing."""
+        names = {posixpath.join(self._folder, name): name for name in request.query.getlist("name")}
+        notices = self._catalog.passed_over(names)
+        return {"lines": [f"{names[notice.path]} {notice.message}." for notice in notices]}

@@ -1,0 +1,66 @@
+// The ways in for files: dropping, choosing, pasting and the demo.
+import { signal } from "@preact/signals";
+import { downloadDemo } from "./download";
+import { chosenFiles, transferred } from "./gather";
+import { add, closeAll } from "./session";
+
+// It takes the place of the tab's name in the hash, so that a link to a demo run opens anywhere.
+const DEMO_LINK = /^#demo(&|$)/;
+
+export const fileInput = document.getElementById("file-input") as HTMLInputElement;
+export const folderInput = document.getElementById("folder-input") as HTMLInputElement;
+export const isDraggedOver = signal(false);
+
+export function openDemo(): void {
+  if (!DEMO_LINK.test(location.hash))
+    history.replaceState(null, "", location.hash.replace(/^[^&]*/, "#demo"));
+  add(downloadDemo());
+}
+
+export function startOver(): void {
+  closeAll();
+  history.replaceState(null, "", location.pathname + location.search);
+}
+
+function followInput(input: HTMLInputElement): void {
+  const takeChosen = () => {
+    if (input.files?.length) add(chosenFiles([...input.files]));
+    input.value = ""; // or choosing the same file again would do nothing
+  };
+  input.addEventListener("change", takeChosen);
+  takeChosen();
+}
+
+function followDragging(): void {
+  const hasFiles = ({ dataTransfer }: DragEvent) => Boolean(dataTransfer?.types.includes("Files"));
+  addEventListener("dragover", (event) => {
+    if (!hasFiles(event)) return;
+    event.preventDefault();
+    isDraggedOver.value = true;
+  });
+  addEventListener("dragleave", ({ relatedTarget }) => {
+    if (!relatedTarget) isDraggedOver.value = false;
+  });
+  addEventListener("drop", (event) => {
+    isDraggedOver.value = false;
+    if (!event.dataTransfer || !hasFiles(event)) return;
+    event.preventDefault();
+    add(transferred(event.dataTransfer));
+  });
+}
+
+function followPasting(): void {
+  addEventListener("paste", ({ target, clipboardData }: ClipboardEvent) => {
+    const isInField = target instanceof Element && target.matches("input, textarea");
+    const hasContent = clipboardData?.files.length || clipboardData?.getData("text/plain").trim();
+    if (clipboardData && hasContent && !isInField) add(transferred(clipboardData));
+  });
+}
+
+export function followInputs(): void {
+  followInput(fileInput);
+  followInput(folderInput);
+  followDragging();
+  followPasting();
+  if (DEMO_LINK.test(location.hash)) openDemo();
+}

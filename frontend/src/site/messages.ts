@@ -1,0 +1,25 @@
+// What the page and the worker that runs Python say to each other.
+
+export interface PlacedFile {
+  /** With forward slashes, as if all files were in one logdir. */
+  path: string;
+  file: File;
+}
+
+export type RuntimePart =
+  "pyodide.asm.wasm" | "python_stdlib.zip" | "packages.zip" | "python.js" | "layout.js";
+export type Runtime = Record<RuntimePart, Blob>;
+
+export type ToWorker =
+  /** `known` are files that an earlier worker has listed. Its answers about them must still hold. */
+  | { kind: "start"; runtime: Runtime; known: PlacedFile[] }
+  | { kind: "add"; files: PlacedFile[] }
+  | { kind: "ask"; url: string };
+
+export type FromWorker =
+  | { kind: "ready" }
+  | { kind: "reading"; path: string }
+  | { kind: "unreadable"; path: string }
+  /** To the oldest question that has none. */
+  | { kind: "answer"; status: number; body: Blob }
+  | { kind: "broken"; cause: string };

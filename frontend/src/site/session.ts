@@ -1,0 +1,149 @@
+// The files that are open, and what the viewer can do to them: add, stop and close.
+import { batch, computed, signal } from "@preact/signals";
+import { address, amend, askedRun, showRun, without } from "../data/address";
+import type { ListingJson } from "../data/generated";
+import { routeUrl } from "../data/request";
+import { currentRun, listAfresh, listing, listingError, recoveries } from "../data/runs";
+import { downloadRuntime } from "./download";
+import type { PlacedFile, Runtime } from "./messages";
+import { place, topOf } from "./placement";
+import { Python } from "./python";
+
+export interface Note {
+  lines: string[];
+  /** What was stopped can be asked for again. */
+  canRetry?: boolean;
+}
+
+const MOST_LINES = 5;
+const STOPPED = new Error("This was stopped.");
+const NOTHING_READ = { files: [] as PlacedFile[], listing: null as ListingJson | null };
+
+/** What has been read to its end. A stop goes back to it. */
+const settled = signal(NOTHING_READ);
+export const adding = signal<PlacedFile[]>([]);
+export const openFiles = computed(() => [...settled.value.files, ...adding.value]);
+
+/** Folders that are being listed, and the demo while it downloads. */
+export const gathering = signal<Promise<PlacedFile[]>[]>([]);
+export const note = signal<Note | null>(null);
+
+/** Why the page cannot work at all. */
+export const failure = signal<string | null>(null);
+
+export const runtime: Promise<Runtime> = downloadRuntime();
+export const python = signal(newPython());
+
+function newPython(): Python {
+  return new Python(runtime, settled.peek().files, { onBroken, onUnreadable });
+}
+
+function onBroken(cause: string): void {
+  if (!python.peek().isReady.peek()) failure.value ??= cause;
+  else interrupt(`The viewer failed (${cause})`, new Error(`The viewer failed: ${cause}`));
+}
+
+function onUnreadable(path: string): void {
+  note.value = { lines: [`${path} cannot be read. If it has changed since you added it, add it again.`] };
+}
+
+/** Python starts afresh, with the files that were read to their end. */
+function restart(reason: Error): void {
+  batch(() => {
+    python.peek().end(reason);
+    python.value = newPython();
+    adding.value = [];
+    gathering.value = [];
+  });
+}
+
+function interrupt(what: string, reason: Error): void {
+  const file = python.peek().reading.peek();
+  const leftOut = `${what}${file ? ` while reading ${file}` : ""}. The files being added were left out.`;
+  const wasAdding = adding.peek().length + gathering.peek().length > 0;
+  note.value = wasAdding ? { lines: [leftOut] } : { lines: [`${what}.`], canRetry: true };
+  restart(reason);
+}
+
+export function stop(): void {
+  interrupt("Stopped", STOPPED);
+}
+
+export function retry(): void {
+  note.value = null;
+  recoveries.value++;
+}
+
+export function closeAll(): void {
+  batch(() => {
+    settled.value = NOTHING_READ;
+    listing.value = note.value = null;
+    restart(STOPPED);
+    amend(without(Object.keys(address.peek())));
+  });
+}
+
+/** Shows a run that the new files brought. Otherwise the run on show stays, if it is still one. */
+function showWhatIsNew(before: ListingJson | null): void {
+  const { runs = [], first = null } = listing.peek() ?? {};
+  const known = new Set(before?.runs.map((run) => run.name));
+  const fresh = known.size ? runs.filter((run) => !known.has(run.name)) : [];
+  const best = fresh.find((run) => run.counts?.engine_count) ?? fresh[0];
+  if (best) showRun(best.name);
+  else if (first !== null && askedRun.peek() !== undefined && !currentRun.peek()) showRun(first);
+}
+
+/** In a logdir, unrelated files are passed over in silence. One that was handed over gets an answer. */
+async function explainUnused(files: PlacedFile[], reader: Python): Promise<void> {
+  const name = [...new Set(files.map(topOf))];
+  const { lines = [] } = await (await reader.ask(routeUrl("passed_over", { name }))).json();
+  const more = lines.length > MOST_LINES ? [`${lines.length - MOST_LINES} more gave nothing.`] : [];
+  if (lines.length === name.length) note.value ??= { lines: [...lines.slice(0, MOST_LINES), ...more] };
+}
+
+/** Lists the runs until no more files have come meanwhile. */
+async function readAdditions(): Promise<void> {
+  const reader = python.peek();
+  let files: PlacedFile[];
+  do {
+    files = adding.peek();
+    await listAfresh();
+  } while (python.peek() === reader && adding.peek() !== files);
+  const before = settled.peek().listing;
+  batch(() => {
+    if (python.peek() === reader) {
+      settled.value = { files: openFiles.peek(), listing: listing.peek() };
+      adding.value = [];
+      explainUnused(files, reader).catch(() => {}); // it was stopped
+    } else {
+      listing.value = before;
+      listingError.value = null;
+      recoveries.value++;
+    }
+    showWhatIsNew(before);
+  });
+}
+
+function addGathered(given: PlacedFile[]): void {
+  const fresh = place(given, openFiles.peek());
+  if (!fresh.length) {
+    note.value = { lines: [given.length ? "That is open already." : "That folder has no files."] };
+    return;
+  }
+  const isReading = adding.peek().length > 0;
+  adding.value = [...adding.peek(), ...fresh];
+  python.peek().add(fresh);
+  if (!isReading) readAdditions();
+}
+
+export async function add(files: Promise<PlacedFile[]>): Promise<void> {
+  note.value = null;
+  gathering.value = [...gathering.peek(), files];
+  try {
+    const given = await files;
+    if (gathering.peek().includes(files)) addGathered(given); // unless it was stopped
+  } catch (error) {
+    note.value = { lines: [`Nothing was added: ${(error as Error).message.replace(/\.$/, "")}.`] };
+  }
+  gathering.value = gathering.peek().filter((other) => other !== files);
+}

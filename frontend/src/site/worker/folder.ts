@@ -1,0 +1,57 @@
+// Shows the viewer's files to Python as a folder. Reading seeks in them, so weights stay on the disk.
+import type { PyodideAPI } from "pyodide";
+import type { FromWorker, PlacedFile } from "../messages";
+
+interface Node {
+  contents: unknown;
+}
+
+/** Emscripten's WORKERFS. Its own `mount` can neither add files later nor keep their dates. */
+interface BlobFileSystem {
+  DIR_MODE: number;
+  FILE_MODE: number;
+  createNode(parent: Node, name: string, mode: number, device: 0, contents?: File, date?: Date): Node;
+  stream_ops: { read(stream: { path: string }, ...rest: unknown[]): number };
+}
+
+function reportReads({ FS, ERRNO_CODES }: PyodideAPI, folder: string, tell: (message: FromWorker) => void) {
+  const operations = (FS.filesystems.WORKERFS as unknown as BlobFileSystem).stream_ops;
+  const { read } = operations;
+  let lastStream: unknown;
+  operations.read = (stream, ...rest) => {
+    const path = stream.path.slice(folder.length + 1);
+    if (stream !== lastStream) tell({ kind: "reading", path });
+    lastStream = stream;
+    try {
+      return read(stream, ...rest);
+    } catch {
+      // A browser refuses a file that has changed. Any other kind of error would be Python's end.
+      tell({ kind: "unreadable", path });
+      throw new FS.ErrnoError(ERRNO_CODES.EIO);
+    }
+  };
+}
+
+/** Gives the function that adds files to the folder. */
+export function mountFolder(python: PyodideAPI, folder: string, tell: (message: FromWorker) => void) {
+  const { WORKERFS } = python.FS.filesystems;
+  const { DIR_MODE, FILE_MODE, createNode } = WORKERFS as unknown as BlobFileSystem;
+  python.FS.mkdir(folder);
+  reportReads(python, folder, tell);
+  const folders = new Map([["", python.FS.mount(WORKERFS, {}, folder) as Node]]);
+
+  function create(path: string, file?: File): Node {
+    const cut = path.lastIndexOf("/");
+    const above = path.slice(0, Math.max(cut, 0));
+    const parent = folders.get(above) ?? create(above);
+    const name = path.slice(cut + 1);
+    if (file) return createNode(parent, name, FILE_MODE, 0, file, new Date(file.lastModified));
+    const created = createNode(parent, name, DIR_MODE, 0);
+    folders.set(path, created);
+    return created;
+  }
+
+  return (files: PlacedFile[]) => {
+    for (const { path, file } of files) create(path, file);
+  };
+}
