@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
-from typing import Any, Iterator, Tuple
+from typing import Any, Iterator, NamedTuple
 
 from benchmarks.speed import inputs
 from benchmarks.speed.first_picture import ENGINE
@@ -16,10 +16,10 @@ from benchmarks.speed.servers import new_page, peer_python, serving
 from tests.browser.site import build_site, static_host
 
 _CASES = ("tf2.13-mobilenet", "tf2.13-bert", "tf2.13-retinanet", "tf1.15-ssd", "tf2.13-resnet152v2")
-_TRIES = 3
+_TRIES, _PEER_TRIES = 5, 3
 _PATIENCE_MS = 300_000
 
-# What the first picture needs, in a process that has only done its imports.
+# It reads every file, and answers what the first picture needs. Its imports are not timed.
 _NATIVE = """
 import gc, sys, time
 from tftrt_board.catalog import Catalog
@@ -39,10 +39,18 @@ _STOPWATCH = """
 let start;
 addEventListener("change", () => (start ??= performance.now()), true);
 new MutationObserver(() => {
-  if (document.querySelector(%r)) document.body.dataset.milliseconds ??= performance.now() - start;
+  for (const [moment, selector] of Object.entries(%r))
+    if (document.querySelector(selector)) document.body.dataset[moment] ??= performance.now() - start;
 }).observe(document, { subtree: true, childList: true, attributeFilter: ["class"] });
 """
-_OURS_DRAWN = f"body:has(.verdict):not(:has(nav .loading)) {ENGINE}"  # with every file read
+_OUR_MOMENTS = {"drawn": ENGINE, "read": f"body:has(.verdict):not(:has(nav .loading)) {ENGINE}"}
+
+
+class _Visit(NamedTuple):
+    started: float  # seconds from page load, with the runtime on the same machine
+    drawn: float  # seconds from the drop
+    read: float  # the same, until every file has been read too
+    megabytes: float
 
 
 def _folder_with_weights(case: Path, work: Path) -> Path:
@@ -53,9 +61,9 @@ def _folder_with_weights(case: Path, work: Path) -> Path:
     return inputs.made(work / "dropped" / case.name, make)
 
 
-def _timed(page: Any) -> float:
-    drawn = page.locator("body[data-milliseconds]")
-    return float(drawn.get_attribute("data-milliseconds", timeout=_PATIENCE_MS)) / 1000
+def _seconds_until(moment: str, page: Any) -> float:
+    marked = page.locator(f"body[data-{moment}]")
+    return float(marked.get_attribute(f"data-{moment}", timeout=_PATIENCE_MS)) / 1000
 
 
 def _peak_megabytes(page: Any) -> int:
@@ -67,17 +75,16 @@ def _peak_megabytes(page: Any) -> int:
     return max(map(int, re.findall(r"VmHWM:\s*(\d+)", statuses))) * 1024 // 10**6
 
 
-def _in_the_page(url: str, folder: Path) -> Tuple[float, float, int]:
-    """Seconds to start, seconds to draw, and peak memory."""
+def _in_the_page(url: str, folder: Path) -> _Visit:
     with new_page() as page:
-        page.add_init_script(_STOPWATCH % _OURS_DRAWN)
+        page.add_init_script(_STOPWATCH % _OUR_MOMENTS)
         start = time.perf_counter()
         page.goto(url)
         while page.locator(".activity").count():
             time.sleep(0.1)
         started = time.perf_counter() - start
         page.locator("#folder-input").set_input_files(folder)
-        return started, _timed(page), _peak_megabytes(page)
+        return _Visit(started, _seconds_until("drawn", page), _seconds_until("read", page), _peak_megabytes(page))
 
 
 def _natively(folder: Path) -> float:
@@ -87,11 +94,11 @@ def _natively(folder: Path) -> float:
 def _in_netron(url: str, model: Path) -> float:
     with new_page() as page:
         page.context.add_cookies([{"name": "consent", "value": "1", "url": url}])  # or Netron asks for it
-        page.add_init_script(_STOPWATCH % "body.default #canvas .graph-node")
+        page.add_init_script(_STOPWATCH % {"drawn": "body.default #canvas .graph-node"})
         page.goto(url)
         page.locator("body.welcome:not(.spinner)").wait_for()
         page.locator("#open-file-dialog").set_input_files(model)
-        return _timed(page)
+        return _seconds_until("drawn", page)
 
 
 def measure(corpus: Path, work: Path) -> Iterator[str]:
@@ -103,15 +110,16 @@ def measure(corpus: Path, work: Path) -> Iterator[str]:
         for case in _CASES:
             folder = _folder_with_weights(corpus / case, work)
             model = inputs.model_file(folder)
-            tries = [
-                (*_in_the_page(host.url, folder), _natively(folder), _in_netron(netron, model))
-                for _ in range(_TRIES)
-            ]
-            started, drawn, peak, native, peer = map(statistics.median, zip(*tries))
+            tries = [(_in_the_page(host.url, folder), _natively(folder)) for _ in range(_TRIES)]
+            visits, native_times = zip(*tries)
+            visit, native = _Visit(*map(statistics.median, zip(*visits))), statistics.median(native_times)
+            peer = statistics.median(_in_netron(netron, model) for _ in range(_PEER_TRIES))
             yield (
-                f"{case} ({model.stat().st_size / 1e6:.0f} MB): page {drawn:.2f} s, native {native:.2f} s, "
-                f"{drawn / native:.1f} times; Netron {peer:.2f} s; start {started:.1f} s, peak {peak} MB"
+                f"{case} ({model.stat().st_size / 1e6:.0f} MB): native {native:.2f} s; "
+                f"drawn {visit.drawn:.2f} s ({visit.drawn / native:.1f} times); "
+                f"all read {visit.read:.2f} s ({visit.read / native:.1f} times); Netron {peer:.2f} s; "
+                f"start {visit.started:.1f} s, peak {visit.megabytes} MB"
             )
         large = inputs.ten_ssds(corpus, work)
-        _, drawn, peak = _in_the_page(host.url, large.parent)
-        yield f"SSD x 10 ({large.stat().st_size / 1e6:.0f} MB): page {drawn:.1f} s, peak {peak} MB"
+        visit = _in_the_page(host.url, large.parent)
+        yield f"SSD x 10 ({large.stat().st_size / 1e6:.0f} MB): {visit.drawn:.1f} s, peak {visit.megabytes} MB"

@@ -14,7 +14,7 @@ from tftrt_board.views.query import Query
 from tftrt_board.views.request import Request
 
 # There are no threads, so a scan gives way to the page's other requests after this many seconds.
-_TURN = 1.0
+_TURN = 0.25
 
 gc.set_threshold(100_000)  # graphs make no garbage, and tracing them over and over is slow
 
@@ -22,6 +22,7 @@ gc.set_threshold(100_000)  # graphs make no garbage, and tracing them over and o
 class Viewer:
     def __init__(self, folder: str) -> None:
         self._folder = folder
+        self._turn_began = 0.0
         self._turn_ends: Optional[float] = None
         self._catalog = Catalog({"": folder}, start=self._take_turn, has_time=self._has_time)
         self._answerers = answerers(self._catalog, [])
@@ -36,13 +37,14 @@ class Viewer:
             pass
 
     def _take_turn(self, scan: Callable[[], None]) -> None:
-        self._turn_ends = None
+        self._turn_began, self._turn_ends = time.monotonic(), None
         scan()
 
     def _has_time(self) -> bool:
-        if self._turn_ends is None:  # not before, or listing a large folder would use up every turn
-            self._turn_ends = time.monotonic() + _TURN
-        return time.monotonic() < self._turn_ends
+        now = time.monotonic()
+        if self._turn_ends is None:  # only now, or listing a large folder would take up most of each turn
+            self._turn_ends = now + max(_TURN, now - self._turn_began)
+        return now < self._turn_ends
 
     def _passed_over(self, request: Request) -> Dict[str, List[str]]:
         """A line for each `name` among the files and folders that gave nothing."""

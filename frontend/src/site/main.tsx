@@ -9,9 +9,9 @@ import { sendThrough } from "../data/request";
 import { startTab } from "../tab";
 import { followInputs } from "./inputs";
 import { Choices, Viewer } from "./screens";
-import { python, runtime } from "./session";
+import { askPython, runtime } from "./session";
 
-sendThrough((url) => python.peek().ask(url));
+sendThrough(askPython);
 runtime.then(
   (parts) => startTab(URL.createObjectURL(parts["layout.js"])),
   () => {}, // the page shows why

@@ -1,4 +1,4 @@
-// The page's side of the worker that runs Python. It is the tab's transport here.
+// The page's side of the worker that runs Python.
 import { batch, signal } from "@preact/signals";
 import type { FromWorker, PlacedFile, Runtime, ToWorker } from "./messages";
 

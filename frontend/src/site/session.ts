@@ -16,6 +16,7 @@ export interface Note {
 }
 
 const MOST_LINES = 5;
+const GIVING_WAY_MS = 30;
 const STOPPED = new Error("This was stopped.");
 const NOTHING_READ = { files: [] as PlacedFile[], listing: null as ListingJson | null };
 
@@ -36,6 +37,16 @@ export const python = signal(newPython());
 
 function newPython(): Python {
   return new Python(runtime, settled.peek().files, { onBroken, onUnreadable });
+}
+
+/** The tab's transport. */
+export async function askPython(url: string): Promise<Response> {
+  // Python does one thing at a time, so what the last listing led to goes ahead of further reading.
+  const readsOn = url.startsWith("runs?") && listing.peek()?.pending;
+  const asked = python.peek();
+  if (readsOn) await new Promise((resolve) => setTimeout(resolve, GIVING_WAY_MS));
+  if (asked !== python.peek()) throw STOPPED;
+  return asked.ask(url);
 }
 
 function onBroken(cause: string): void {

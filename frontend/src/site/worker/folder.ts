@@ -3,27 +3,42 @@ import type { PyodideAPI } from "pyodide";
 import type { FromWorker, PlacedFile } from "../messages";
 
 interface Node {
-  contents: unknown;
+  contents: object;
 }
+
+type Read = (stream: { path: string; node: Node }, into: Uint8Array, at: number, length: number, from: number) => number;
 
 /** Emscripten's WORKERFS. Its own `mount` can neither add files later nor keep their dates. */
 interface BlobFileSystem {
   DIR_MODE: number;
   FILE_MODE: number;
   createNode(parent: Node, name: string, mode: number, device: 0, contents?: File, date?: Date): Node;
-  stream_ops: { read(stream: { path: string }, ...rest: unknown[]): number };
+  stream_ops: { read: Read };
 }
 
-function reportReads({ FS, ERRNO_CODES }: PyodideAPI, folder: string, tell: (message: FromWorker) => void) {
+// Each read of a file waits for another process, so small files are fetched whole, and all at once.
+const SMALL_BYTES = 8e6;
+const MOST_FETCHED = 16;
+const fetched = new WeakMap<object, Uint8Array>();
+
+async function fetchSmall(files: PlacedFile[]): Promise<void> {
+  const small = files.filter(({ file }) => file.size < SMALL_BYTES).slice(0, MOST_FETCHED);
+  const fetchOne = async ({ file }: PlacedFile) => fetched.set(file, new Uint8Array(await file.arrayBuffer()));
+  await Promise.allSettled(small.map(fetchOne)); // a file that fails is reported when it is read
+}
+
+function takeOverReads({ FS, ERRNO_CODES }: PyodideAPI, folder: string, tell: (message: FromWorker) => void) {
   const operations = (FS.filesystems.WORKERFS as unknown as BlobFileSystem).stream_ops;
-  const { read } = operations;
+  const readFromDisk = operations.read;
   let lastStream: unknown;
-  operations.read = (stream, ...rest) => {
+  operations.read = (stream, into, at, length, from) => {
     const path = stream.path.slice(folder.length + 1);
     if (stream !== lastStream) tell({ kind: "reading", path });
     lastStream = stream;
+    const part = fetched.get(stream.node.contents)?.subarray(from, from + length);
+    if (part) into.set(part, at);
     try {
-      return read(stream, ...rest);
+      return part?.length ?? readFromDisk(stream, into, at, length, from);
     } catch {
       // A browser refuses a file that has changed. Any other kind of error would be Python's end.
       tell({ kind: "unreadable", path });
@@ -37,7 +52,7 @@ export function mountFolder(python: PyodideAPI, folder: string, tell: (message: 
   const { WORKERFS } = python.FS.filesystems;
   const { DIR_MODE, FILE_MODE, createNode } = WORKERFS as unknown as BlobFileSystem;
   python.FS.mkdir(folder);
-  reportReads(python, folder, tell);
+  takeOverReads(python, folder, tell);
   const folders = new Map([["", python.FS.mount(WORKERFS, {}, folder) as Node]]);
 
   function create(path: string, file?: File): Node {
@@ -51,7 +66,8 @@ export function mountFolder(python: PyodideAPI, folder: string, tell: (message: 
     return created;
   }
 
-  return (files: PlacedFile[]) => {
+  return async (files: PlacedFile[]) => {
+    await fetchSmall(files);
     for (const { path, file } of files) create(path, file);
   };
 }

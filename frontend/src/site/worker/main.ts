@@ -12,7 +12,7 @@ async function start(runtime: Runtime, known: PlacedFile[]) {
   const python = await startPython(runtime);
   const add = mountFolder(python, FOLDER, tell);
   const viewer = python.pyimport("viewer").Viewer(FOLDER);
-  add(known);
+  await add(known);
   tell({ kind: "ready" });
   let isBehind = known.length > 0;
   const answer = (url: string) => {
@@ -25,16 +25,22 @@ async function start(runtime: Runtime, known: PlacedFile[]) {
   return { add, answer };
 }
 
-let started: ReturnType<typeof start>;
+let started: Awaited<ReturnType<typeof start>>;
 
-self.onmessage = async ({ data: message }: MessageEvent<ToWorker>) => {
-  try {
-    if (message.kind === "start") started = start(message.runtime, message.known);
-    const { add, answer } = await started;
-    if (message.kind === "add") add(message.files);
-    if (message.kind === "ask") answer(message.url);
-  } catch (error) {
-    console.error(error);
-    tell({ kind: "broken", cause: String(error).trim().split("\n").at(-1) ?? "" });
-  }
+async function handle(message: ToWorker): Promise<void> {
+  if (message.kind === "start") started = await start(message.runtime, message.known);
+  else if (message.kind === "add") await started.add(message.files);
+  else started.answer(message.url);
+}
+
+function breakDown(error: unknown): Promise<never> {
+  console.error(error);
+  tell({ kind: "broken", cause: String(error).trim().split("\n").at(-1) ?? "" });
+  return new Promise(() => {}); // the page ends this worker
+}
+
+let earlier = Promise.resolve();
+
+self.onmessage = ({ data }: MessageEvent<ToWorker>) => {
+  earlier = earlier.then(() => handle(data)).catch(breakDown);
 };
