@@ -84,7 +84,9 @@ def _in_the_page(url: str, folder: Path) -> _Visit:
             time.sleep(0.1)
         started = time.perf_counter() - start
         page.locator("#folder-input").set_input_files(folder)
-        return _Visit(started, _seconds_until("drawn", page), _seconds_until("read", page), _peak_megabytes(page))
+        return _Visit(
+            started, _seconds_until("drawn", page), _seconds_until("read", page), _peak_megabytes(page)
+        )
 
 
 def _natively(folder: Path) -> float:

@@ -8,13 +8,14 @@ import subprocess
 import sys
 import threading
 
+from tests.browser.driver import Tab
 from tests.corpus_archive import ROOT
 
 
-def build_site(folder):
+def build_site(folder, checkout=ROOT):
     variables = {**os.environ, "PYTHON": sys.executable}
     return subprocess.run(
-        [ROOT / "tools/build_site.sh", folder], env=variables, capture_output=True, text=True
+        [checkout / "tools/build_site.sh", folder], env=variables, capture_output=True, text=True
     )
 
 
@@ -41,3 +42,24 @@ def static_host(folder):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
         server.shutdown()
+
+
+class SitePage(Tab):
+    def __init__(self, page, url):
+        page.goto(url)
+        super().__init__(page, page)
+        self.activity = page.locator(".activity")
+        self.runs = page.locator("[data-run]")
+
+    def choose_files(self, *paths):
+        self.page.locator("#file-input").set_input_files(paths)
+
+    def choose_folder(self, path):
+        self.page.locator("#folder-input").set_input_files(path)
+
+    def drag(self, *paths):
+        """As from the desktop, which Playwright's own dragging cannot do."""
+        session = self.page.context.new_cdp_session(self.page)
+        data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+        for step in ("dragEnter", "dragOver", "drop"):
+            session.send("Input.dispatchDragEvent", {"type": step, "x": 700, "y": 500, "data": data})

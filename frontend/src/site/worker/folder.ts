@@ -6,7 +6,13 @@ interface Node {
   contents: object;
 }
 
-type Read = (stream: { path: string; node: Node }, into: Uint8Array, at: number, length: number, from: number) => number;
+type Read = (
+  stream: { path: string; node: Node },
+  into: Uint8Array,
+  at: number,
+  length: number,
+  from: number,
+) => number;
 
 /** Emscripten's WORKERFS. Its own `mount` can neither add files later nor keep their dates. */
 interface BlobFileSystem {
@@ -23,7 +29,8 @@ const fetched = new WeakMap<object, Uint8Array>();
 
 async function fetchSmall(files: PlacedFile[]): Promise<void> {
   const small = files.filter(({ file }) => file.size < SMALL_BYTES).slice(0, MOST_FETCHED);
-  const fetchOne = async ({ file }: PlacedFile) => fetched.set(file, new Uint8Array(await file.arrayBuffer()));
+  const fetchOne = async ({ file }: PlacedFile) =>
+    fetched.set(file, new Uint8Array(await file.arrayBuffer()));
   await Promise.allSettled(small.map(fetchOne)); // a file that fails is reported when it is read
 }
 
