@@ -172,3 +172,8 @@ def test_a_log_pairs_when_the_native_segments_were_removed(tmp_path):
     edits.save_model(tmp_path / "model", meta)
     assert lay_out(tmp_path, {"log": "tf2.13-mobilenet-denylist/convert.log"})[0] == {"model": ["log"]}
     assert run_json("compare", converted("tf2.13-mobilenet"), tmp_path)["caveat"]
+
+
+def test_a_small_models_profile_pairs_though_onednn_has_fused_its_ops():
+    """What is left of its real profile is mostly reads of variables, which the conversion has frozen."""
+    assert "vm.xplane.pb" in [pairing["source"] for pairing in report(corpus("profiles/onednn"))["pairings"]]

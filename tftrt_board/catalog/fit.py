@@ -135,7 +135,8 @@ def profile_fit(item: ProfileItem, model: ModelItem) -> float:
     engines = {short_engine_name(name) for name, op in ops.items() if op.type == ENGINE_OP}
     if not engines <= model.engines.keys():
         return 0.0
-    names = portable(name for name, op in ops.items() if not op.type.startswith("_"))
+    # A fused op has a name of its own, and converting freezes the variables.
+    names = portable(name for name, op in ops.items() if not op.type.startswith(("_", "ReadVariableOp")))
     # A caller adds scopes of its own in front, and a training step runs much that serving does not.
     found = len(engines) + sum(not model.names.isdisjoint(_tails(name)) for name in names)
     if found > MOST * min(len(names), len(model.outline.op_names)):
