@@ -7,7 +7,7 @@ import pytest
 from tests import edits
 from tests.command import report
 from tests.corpus import ALL_CASES, converted, corpus
-from tests.made_up_graphs import graph_def, write
+from tests.made_up_graphs import graph_def, opaque_engine, write
 from tftrt_board.analysis.flatten.entry import served_top_level
 from tftrt_board.catalog import load_run
 from tftrt_board.model.run import FINDING_CODES
@@ -227,3 +227,11 @@ def test_a_calibration_graph_of_tf_1_8(tmp_path):
 )
 def test_the_title_names_each_kind_of_control_flow(path, title):
     assert findings(corpus(path))["control_flow"]["title"] == title
+
+
+def test_a_list_of_tensors_is_not_called_a_branch(tmp_path):
+    graph = opaque_engine()
+    graph.node.extend(graph_def([("list", "TensorListFromTensor", ["out", "x"])]).node)
+    finding = findings(write(tmp_path / "list.pb", graph))["control_flow"]
+    assert finding["title"] == "Lists of tensors keep 1 op native"
+    assert "branch" not in finding["remedy"]

@@ -54,8 +54,9 @@ def _culprits(context: CheckContext, structure: List[Op], looped: List[Op], nms:
     if not structure:
         return "NMS keeps"
     in_loops = nesting_of(context.graph)
-    has_branch = not looped or any(op.type in BRANCHING and op.id not in in_loops for op in structure)
-    kinds = {"loops": looped, "branches": has_branch, "NMS": nms}
+    has_branch = any(op.type in BRANCHING and op.id not in in_loops for op in structure)
+    only_lists = not (looped or has_branch)
+    kinds = {"loops": looped, "branches": has_branch, "lists of tensors": only_lists, "NMS": nms}
     subject = joined([kind for kind, is_there in kinds.items() if is_there])
     return f"{subject[0].upper()}{subject[1:]} keep"
 
@@ -67,8 +68,10 @@ def _remedies(context: CheckContext, structure: List[Op], looped: List[Op], nms:
     if looped and not loops_over_nms:
         rewrites = (context.reasons[op.id].rewrite for op in structure)
         yield after_fix(next(filter(None, rewrites), None), _loop_remedy(looped))
-    elif structure and not looped:
+    elif not looped and any(op.type in BRANCHING for op in structure):
         yield "Decide the condition in Python when the model is exported, so that only one branch is saved."
+    elif structure and not looped:
+        yield "Collect the tensors in a Python list, and join them with tf.stack."
 
 
 def _nms_remedy(context: CheckContext, nms: Sequence[Op]) -> str:
