@@ -1,5 +1,7 @@
 """Small pieces of the sentences that findings and reports are made of."""
 
+from __future__ import annotations
+
 import decimal
 from collections import Counter
 from typing import Iterable, Optional, Sequence
