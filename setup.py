@@ -77,7 +77,6 @@ setup(
             "build",
             "boto3",
             "fsspec",
-            "fsspec",
             "moto[s3]",
             "flask",
             "flask-cors",

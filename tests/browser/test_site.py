@@ -62,7 +62,8 @@ def answers_in(report):
     """Every answer about one run in an offline report, by its question."""
     packed = re.search(r'id="tftrt-report">([^<]*)', report.decode())[1]
     _, *lines = gzip.decompress(base64.b64decode(packed)).splitlines()
-    stored = map(json.loads, lines)
+    # From Python 3.12, `sum` rounds otherwise.
+    stored = (json.loads(line, parse_float=lambda number: f"{float(number):.10g}") for line in lines)
     return {(route, json.dumps(query)): answer for route, query, answer in stored if "run" in query}
 
 

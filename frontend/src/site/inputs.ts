@@ -1,20 +1,25 @@
 // The ways in for files: dropping, choosing, pasting and the demo.
 import { signal } from "@preact/signals";
+import { readHash, writeHash } from "../data/hash";
 import { downloadDemo } from "./download";
 import { chosenFiles, transferred } from "./gather";
-import { add, closeAll } from "./session";
+import { add, closeAll, gathering, openFiles } from "./session";
 
-// It takes the place of the tab's name in the hash, so that a link to a demo run opens anywhere.
-const DEMO_LINK = /^#demo(&|$)/;
+// With this in its hash, a link to a run of the demo opens anywhere.
+const DEMO_LINK = /[#&]demo(&|$)/;
 
 export const fileInput = document.getElementById("file-input") as HTMLInputElement;
 export const folderInput = document.getElementById("folder-input") as HTMLInputElement;
 export const isDraggedOver = signal(false);
 
 export function openDemo(): void {
-  if (!DEMO_LINK.test(location.hash))
-    history.replaceState(null, "", location.hash.replace(/^[^&]*/, "#demo"));
+  history.replaceState(null, "", writeHash("#tftrt&demo", readHash(location.hash)));
   add(downloadDemo());
+}
+
+function followDemoLink(): void {
+  const isEmpty = !openFiles.peek().length && !gathering.peek().length;
+  if (isEmpty && DEMO_LINK.test(location.hash)) openDemo();
 }
 
 export function startOver(): void {
@@ -62,5 +67,6 @@ export function followInputs(): void {
   followInput(folderInput);
   followDragging();
   followPasting();
-  if (DEMO_LINK.test(location.hash)) openDemo();
+  followDemoLink();
+  addEventListener("hashchange", followDemoLink);
 }

@@ -18,7 +18,7 @@ export type ToWorker =
 
 export type FromWorker =
   | { kind: "ready" }
-  | { kind: "reading"; path: string }
+  | { kind: "reading"; path: string | undefined }
   | { kind: "unreadable"; path: string }
   /** To the oldest question that has none. */
   | { kind: "answer"; status: number; body: Blob }

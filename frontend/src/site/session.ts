@@ -116,6 +116,7 @@ async function explainUnused(files: PlacedFile[], reader: Python): Promise<void>
 async function readAdditions(): Promise<void> {
   const reader = python.peek();
   let files: PlacedFile[];
+  listingError.value = null;
   do {
     files = adding.peek();
     await listAfresh();

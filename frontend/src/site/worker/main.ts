@@ -16,8 +16,11 @@ async function start(runtime: Runtime, known: PlacedFile[]) {
   tell({ kind: "ready" });
   let isBehind = known.length > 0;
   const answer = (url: string) => {
-    if (isBehind) viewer.read_all();
-    isBehind = false;
+    if (isBehind) {
+      viewer.read_all();
+      tell({ kind: "reading", path: undefined });
+      isBehind = false;
+    }
     const answered = viewer.answer(url);
     tell({ kind: "answer", status: answered.status, body: new Blob([answered.body]) });
     answered.destroy();
