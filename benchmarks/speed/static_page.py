@@ -68,9 +68,8 @@ def _seconds_until(moment: str, page: Any) -> float:
 
 def _peak_megabytes(page: Any) -> int:
     """Of the browser's largest process."""
-    processes = page.context.browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")[
-        "processInfo"
-    ]
+    browser = page.context.browser.new_browser_cdp_session()
+    processes = browser.send("SystemInfo.getProcessInfo")["processInfo"]
     statuses = "".join(Path(f"/proc/{each['id']}/status").read_text() for each in processes)
     return max(map(int, re.findall(r"VmHWM:\s*(\d+)", statuses))) * 1024 // 10**6
 
@@ -124,4 +123,5 @@ def measure(corpus: Path, work: Path) -> Iterator[str]:
             )
         large = inputs.ten_ssds(corpus, work)
         visit = _in_the_page(host.url, large.parent)
-        yield f"SSD x 10 ({large.stat().st_size / 1e6:.0f} MB): {visit.drawn:.1f} s, peak {visit.megabytes} MB"
+        size = large.stat().st_size / 1e6
+        yield f"SSD x 10 ({size:.0f} MB): drawn {visit.drawn:.1f} s, peak {visit.megabytes} MB"
