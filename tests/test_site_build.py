@@ -28,9 +28,14 @@ def site(tmp_path_factory):
     return built_in_a_clone(tmp_path_factory.mktemp("first"))
 
 
-def test_another_build_has_the_same_bytes(site, tmp_path):
-    again = built_in_a_clone(tmp_path)
-    assert [name for name in {*site, *again} if site.get(name) != again.get(name)] == []
+def test_another_build_has_the_same_bytes_and_leaves_other_files_alone(site, tmp_path):
+    others = {"CNAME": b"Mine", "runtime/.DS_Store": b"Made up", "demo/an old run.pb": b"Made up"}
+    for name, content in others.items():
+        path = tmp_path / "the site" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    expected, again = {**site, **others}, built_in_a_clone(tmp_path)
+    assert [name for name in {*expected, *again} if expected.get(name) != again.get(name)] == []
 
 
 def test_it_is_under_ten_megabytes_gzipped(site):

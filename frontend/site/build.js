@@ -6,7 +6,9 @@ import { loadPyodide } from "pyodide";
 import { BUNDLING, bundleTab } from "../bundle.js";
 import { writeLicences } from "./licences.js";
 
-const [wheels, site] = process.argv.slice(2);
+const [wheels, target] = process.argv.slice(2);
+// The page lists the files that it finds here, so none may be left over from an earlier build.
+const site = join(wheels, "site");
 const [runtime, scripts, repository] = [join(site, "runtime"), join(wheels, "static"), resolve("..")];
 
 async function startPython() {
@@ -62,3 +64,4 @@ function writePage() {
 const python = await startPython();
 const bundles = [...(await writeRuntime(python)), await writePage()];
 writeLicences(join(site, "licences.txt"), bundles, python);
+cpSync(site, target, { recursive: true });

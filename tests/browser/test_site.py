@@ -209,7 +209,7 @@ def test_a_slow_file_and_a_slow_answer_can_be_stopped(site, tmp_path):
     site.button("Stop").click()
     shows(site, "Stopped.")
     site.search("NonMaxSuppression")
-    expect(site.page.get_by_role("option").first).to_be_visible(timeout=SLOW)
+    expect(site.page.get_by_role("listbox", name="Matches")).to_be_visible(timeout=SLOW)
     expect(site.verdict).to_contain_text(verdict)
 
 
