@@ -25,10 +25,15 @@ SLOW = 120_000  # milliseconds
 
 
 @pytest.fixture(scope="module")
-def host(tmp_path_factory):
-    root = tmp_path_factory.mktemp("host")
-    result = build_site(root / PATH)
+def root(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("host")
+    result = build_site(folder / PATH)
     assert result.returncode == 0, result.stderr
+    return folder
+
+
+@pytest.fixture(scope="module")
+def host(root):
     with static_host(root) as server:
         yield server
 
@@ -183,6 +188,10 @@ def test_damaged_and_unrelated_files_get_a_message(site, tmp_path):
     site.choose_files(cut)
     shows(site, "That is open already")
 
+    site.choose_folder(corpus("tf1.15-ssd"))
+    shows(site, "Reading tf1.15-ssd/")
+    assert site.page.get_by_text("No model was found").count() == 0
+
 
 def test_names_stay_text(site, tmp_path):
     site.choose_files(made_up.write(tmp_path / "<img src=x onerror=alert(1)>.pb", made_up.hostile()))
@@ -248,6 +257,19 @@ def test_a_browser_that_cannot_run_it_says_so(browser, page, url):
     shows(SitePage(page, url), "This browser cannot run the viewer")
     with browser.new_context(java_script_enabled=False) as context:
         shows(SitePage(context.new_page(), url), "This browser cannot run the viewer")
+
+
+def test_opened_from_the_disk_it_says_how_to_serve_it(page, root):
+    shows(SitePage(page, (root / PATH / "index.html").as_uri()), "python3 -m http.server")
+
+
+def test_on_a_phone_nothing_is_covered(site, page):
+    page.set_viewport_size({"width": 400, "height": 700})
+    choices, footer = (page.locator(selector).bounding_box() for selector in (".drop-zone", "footer"))
+    assert footer["y"] > choices["y"] + choices["height"]
+    site.choose_folder(converted("tf2.13-bert"))
+    site.panel("What-if")
+    page.get_by_label("Batch mode").click()
 
 
 @pytest.mark.parametrize(

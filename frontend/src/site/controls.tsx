@@ -82,14 +82,24 @@ export function Activity() {
   );
 }
 
-export function Messages() {
-  if (failure.value !== null)
+function Failure() {
+  if (location.protocol === "file:")
     return (
       <Callout severity="error">
-        The viewer cannot start: {failure.value}. Reload the page. If that does not help, try a recent Chrome,
-        Edge or Firefox.
+        The viewer cannot start from a file on the disk. Run{" "}
+        <code>python3 -m http.server --bind 127.0.0.1</code> in its folder, and open localhost:8000.
       </Callout>
     );
+  return (
+    <Callout severity="error">
+      The viewer cannot start: {failure.value}. Reload the page. If that does not help, try a recent Chrome,
+      Edge or Firefox.
+    </Callout>
+  );
+}
+
+export function Messages() {
+  if (failure.value !== null) return <Failure />;
   if (!note.value) return null;
   const { lines, canRetry } = note.value;
   return (

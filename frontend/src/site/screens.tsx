@@ -1,13 +1,13 @@
 // The first screen's choices, and the tab under its bar.
 import { Button } from "../components/buttons";
-import { Callout } from "../components/status";
+import { Callout, Spinner } from "../components/status";
 import { askedRun } from "../data/address";
 import { plural } from "../format";
 import { App } from "../shell/app";
 import { NoModel, WhatIsRead } from "../shell/empty";
 import { Activity, AddButtons, Messages } from "./controls";
 import { isDraggedOver, openDemo, startOver } from "./inputs";
-import { failure, gathering, openFiles } from "./session";
+import { adding, failure, gathering, openFiles } from "./session";
 
 export function Choices() {
   if (openFiles.value.length) return null;
@@ -34,12 +34,15 @@ export function Choices() {
   );
 }
 
-const NO_MODEL = (
-  <NoModel>
-    <p>Add any of these, under any name:</p>
-    <WhatIsRead />
-  </NoModel>
-);
+function NothingYet() {
+  if (adding.value.length) return <Spinner>Looking for models…</Spinner>;
+  return (
+    <NoModel>
+      <p>Add any of these, under any name:</p>
+      <WhatIsRead />
+    </NoModel>
+  );
+}
 
 export function Viewer() {
   const count = openFiles.value.length;
@@ -55,7 +58,7 @@ export function Viewer() {
             <Activity />
           </div>
           <Messages />
-          {failure.value === null && <App whenEmpty={NO_MODEL} />}
+          {failure.value === null && <App whenEmpty={<NothingYet />} />}
         </div>
       )}
       {isDraggedOver.value && <div class="drop-hint">Drop to {count ? "add" : "open"}</div>}
