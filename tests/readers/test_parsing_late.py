@@ -4,12 +4,13 @@ import pickle
 
 import pytest
 
-from tests import edits
+from tests import command, edits
 from tests.corpus import converted, corpus
 from tftrt_board.analysis.counts import count
 from tftrt_board.analysis.flatten import flatten
 from tftrt_board.catalog import Catalog
 from tftrt_board.model import graph_def
+from tftrt_board.readers import wire
 from tftrt_board.readers.models import read_model
 
 
@@ -38,6 +39,35 @@ def test_damage_inside_a_served_function_gives_a_notice(tmp_path, sound, damaged
     assert [notice.message for notice in listing.notices] == [
         f"the file is damaged: its {part} does not parse"
     ]
+
+
+def test_damage_in_a_function_that_is_never_served_costs_nothing(tmp_path):
+    case = edits.copy(corpus("tf2.13-lstm"), tmp_path / "case")
+    sound = command.report(case)
+    original = case / "original/saved_model.pb"
+    functions = read_model(original).graph_def.functions
+    # The reader steps through a large function to drop its weights, and would meet the damage there.
+    layers = (each.serialized for name, each in functions.items() if "_layer_call_fn_" in name)
+    small = min(layers, key=len)
+    node = wire.encode_sized(3, graph_def.Function("", small).outline().node_def[0])
+    damaged = small.replace(node, b"\xff" * len(node))
+    content = original.read_bytes()
+    assert small in content and damaged != small
+    original.write_bytes(content.replace(small, damaged))
+    assert command.report(case) == sound
+
+
+def test_damage_in_an_input_is_told_of_its_own_file(tmp_path):
+    """Only the plan's script reads an input that the served function does not take. This one is made up."""
+    edits.copy(converted("tf2.13-bert"), tmp_path / "sound")
+    meta = edits.meta_graph("tf2.13-mobilenet")
+    meta.graph_def.node.add(name="spare", op="Placeholder").attr["dtype"].s = b"mark"
+    meta.signature_def["serving_default"].inputs["spare"].name = "spare:0"
+    path = edits.save_model(tmp_path / "damaged", meta) / "saved_model.pb"
+    path.write_bytes(path.read_bytes().replace(b"\x12\x04mark", b"\x12\x7fmark"))
+    result = command.run_json("report", tmp_path)
+    assert [run["name"] for run in result["runs"]] == ["sound"]
+    assert [notice["path"] for notice in result["notices"]] == ["damaged/saved_model.pb"]
 
 
 def test_a_model_survives_pickling():

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import BinaryIO, Callable, List, NamedTuple, Optional, Sequence, Union
 
 from tftrt_board.analysis.flatten import Flattened, flatten
+from tftrt_board.analysis.flatten.entry import refuse_if_served_parts_are_damaged
 from tftrt_board.model.engine_layers import EngineExport, StoredPlans
 from tftrt_board.model.log import ConversionLog
 from tftrt_board.model.profile import Profile
@@ -29,6 +30,8 @@ class LoadedModel:
         self.is_recorded = is_recorded
         self.plans = plans  # a recorded run keeps none
         self.flat = flatten(recording.converted) if recording.converted else None
+        if recording.converted:
+            refuse_if_served_parts_are_damaged(recording.converted)
 
     def flattened(self, signature: Optional[str]) -> Optional[Flattened]:
         """At the default signature, if the model has none with that key."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Dict, List, Mapping, NamedTuple, Optional, Tuple
 
 from tftrt_board.model.attrs import ELIDED_PREFIX, Attrs
+from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import BuiltEngine
 from tftrt_board.model.graph_def import Function, GraphDef
 
@@ -51,12 +52,18 @@ def stated_size(attrs: Attrs, key: str) -> int:
 
 
 def stored_nodes(function: Function) -> int:
-    """What a function had in its file."""
-    outline = function.outline()
-    return len(outline.node_def) or stated_size(Attrs(outline), ELIDED_NODES)
+    """What a function had in its file. Damage where serving does not reach must not cost the whole run."""
+    try:
+        outline = function.outline()
+        return len(outline.node_def) or stated_size(Attrs(outline), ELIDED_NODES)
+    except InputError:
+        return 0
 
 
 def stored_bytes(function: Function) -> int:
     has_elided = ELIDED_BYTES.encode() in function.serialized
-    holders = [function.attrs, *map(Attrs, function.nodes)] if has_elided else []
+    try:
+        holders = [function.attrs, *map(Attrs, function.nodes)] if has_elided else []
+    except InputError:
+        holders = []
     return len(function.serialized) + sum(stated_size(attrs, ELIDED_BYTES) for attrs in holders)

@@ -245,6 +245,15 @@ def served_top_level(model: StoredModel) -> Sequence[Any]:
     return _ancestors(outputs, {node.name: node for node in nodes}) if outputs else nodes
 
 
+def refuse_if_served_parts_are_damaged(model: StoredModel) -> None:
+    """Parses what findings and scripts read beyond the flat graph, while the file can still be blamed."""
+    Library(model.graph_def).reachable(served_top_level(model))
+    inputs = {node_name(tensor) for each in model.signatures.values() for tensor in each.inputs.values()}
+    for node in model.graph_def.nodes:
+        if node.name in inputs:
+            Attrs(node)
+
+
 def _ancestors(outputs: Sequence[str], by_name: Dict[str, Any]) -> List[Any]:
     reached: Dict[str, Any] = {}
     pending = [node_name(tensor) for tensor in outputs]
