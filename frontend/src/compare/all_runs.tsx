@@ -7,6 +7,7 @@ import { Strip } from "../components/strip";
 import { type Column, Table } from "../components/table";
 import { choices, chosenFor } from "../data/address";
 import { cached, useLogdirRoute, useRoute } from "../data/api";
+import { Refusal } from "../data/errors";
 import type { BriefJson, SummaryJson } from "../data/generated";
 import { request, routeUrl } from "../data/request";
 import { chooseRun, listing, logdirRevision, recoveries, revisionOf } from "../data/runs";
@@ -30,23 +31,34 @@ function briefOf(run: string): Promise<BriefJson> {
   return cached(routeUrl("brief", query) + revisionOf(run), () => request("brief", query));
 }
 
+/** A run that is refused says why when it is opened. Any other failure would meet the next run too. */
+function unlessRefused(error: Error): undefined {
+  if (!(error instanceof Refusal)) throw error;
+}
+
+interface Briefs {
+  briefs: BriefJson[];
+  isWhole?: boolean;
+  error?: string;
+}
+
 /** One request at a time, so that the server stays free for the rest of the page. */
-function useBriefs(): [BriefJson[], boolean] {
-  const [state, setState] = useState<[BriefJson[], boolean]>([[], true]);
+function useBriefs(): Briefs {
+  const [state, setState] = useState<Briefs>({ briefs: [] });
   useEffect(() => {
     let wanted = true;
-    (async () => {
+    const readAll = async () => {
       const briefs: BriefJson[] = [];
       for (const { name, kind, revision } of listing.peek()?.runs ?? []) {
         if (!wanted) return;
         if (kind !== "model" || !revision) continue;
-        // A run that fails says why when it is opened.
-        const brief = await briefOf(name).catch(() => undefined);
+        const brief = await briefOf(name).catch(unlessRefused);
         if (brief) briefs.push(brief);
-        setState(([shown]) => [shown.length > briefs.length ? shown : [...briefs], true]);
+        setState(({ briefs: shown }) => ({ briefs: shown.length > briefs.length ? shown : [...briefs] }));
       }
-      if (wanted) setState([briefs, false]);
-    })();
+      if (wanted) setState({ briefs, isWhole: true });
+    };
+    readAll().catch(({ message }) => wanted && setState(({ briefs }) => ({ briefs, error: message })));
     return () => {
       wanted = false;
     };
@@ -152,9 +164,9 @@ const PLACEMENT: Column<BriefJson> = {
 };
 
 export function AllRuns({ summary }: { summary: SummaryJson }) {
-  const [briefs, loading] = useBriefs();
+  const { briefs, isWhole, error } = useBriefs();
   // It needs every run, so it is asked for once the rows are there.
-  const ranked = useLogdirRoute("best", loading ? null : { chosen: chosenFor(() => true) });
+  const ranked = useLogdirRoute("best", isWhole ? { chosen: chosenFor(() => true) } : null);
   const verdicts = ranked.data?.best ?? [];
   const predicted = useRoute("brief", summary.predicted ? {} : null).data;
   const rows = briefs.flatMap((brief) => (brief.name === predicted?.name ? [brief, predicted] : [brief]));
@@ -183,7 +195,8 @@ export function AllRuns({ summary }: { summary: SummaryJson }) {
         isCurrent={(row) => (predicted ? row === predicted : row.name === summary.name)}
         onRow={(row) => row !== predicted && chooseRun(row.name)}
       />
-      {loading && <Spinner>Reading the runs…</Spinner>}
+      {!isWhole && !error && <Spinner>Reading the runs…</Spinner>}
+      {error && <Callout severity="error">Not every run is listed. {error}</Callout>}
       {ranked.error && <Callout severity="error">{ranked.error}</Callout>}
     </div>
   );
