@@ -3,7 +3,9 @@
 import base64
 import gzip
 import json
+import os
 import re
+import shutil
 
 import pytest
 from google.protobuf import text_format
@@ -22,6 +24,11 @@ pytestmark = [pytest.mark.browser, pytest.mark.packaging]
 PATH = "some/folder/"
 BERT = "11% of ops run in TensorRT"
 SLOW = 120_000  # milliseconds
+STOP_AT_THE_FIRST_ROW = """() => new MutationObserver((_, observer) => {
+  const stop = document.querySelector("body:has(.all-runs tbody tr) .activity button");
+  if (stop) observer.disconnect();
+  stop?.click();
+}).observe(document, { subtree: true, childList: true })"""
 
 
 @pytest.fixture(scope="module")
@@ -125,6 +132,67 @@ def test_an_original_and_a_log_are_added_to_what_is_open(site):
     site.choose_folder(converted("tf2.13-bert"))
     shows(site, BERT)
     expect(site.runs).to_have_count(1)
+
+
+def test_a_file_that_is_added_again_takes_its_own_place(site, tmp_path):
+    model = edits.copy(converted("tf2.13-bert"), tmp_path / "converted")
+    log, text = tmp_path / "convert.log", corpus("tf2.13-bert/convert.log").read_text()
+    log.write_text(text[: len(text) // 2])
+    site.choose_files(model / "saved_model.pb", log)
+    settle(site)
+    site.choose_folder(model)
+    expect(site.page.locator("[data-run=converted]")).to_have_attribute("aria-current", "true", timeout=SLOW)
+    settle(site)
+    log.write_text(text)
+    site.choose_files(log)
+    settle(site)
+    shows(site, "2 files open")
+    expect(site.runs).to_have_count(1)
+    assert command.run("export", tmp_path, "-o", tmp_path / "native.html").status == 0
+    assert answers_in(site.export("Offline report")) == answers_in((tmp_path / "native.html").read_bytes())
+
+    edits.copy(converted("tf2.13-mobilenet") / "saved_model.pb", model / "saved_model.pb")
+    site.choose_folder(model)
+    shows(site, "100% of ops run in TensorRT")
+    shows(site, "2 files open")
+
+
+def test_two_models_with_one_name_size_and_date_are_told_apart(site, tmp_path):
+    content = (converted("tf2.13-mobilenet") / "saved_model.pb").read_bytes()
+    for precision in ("FP16", "FP32"):  # the second is made up
+        path = tmp_path / precision / "converted/saved_model.pb"
+        path.parent.mkdir(parents=True)
+        path.write_bytes(content.replace(b"FP16", precision.encode()))
+        os.utime(path, (1, 1))
+    for precision in ("FP16", "FP32"):
+        site.choose_folder(tmp_path / precision / "converted")
+        expect(site.verdict).to_contain_text(precision, timeout=SLOW)
+        settle(site)
+    expect(site.runs).to_have_count(2)
+    site.button("Start over").click()
+    site.choose_folder(tmp_path / "FP32/converted")
+    expect(site.verdict).to_contain_text("FP32", timeout=SLOW)
+
+
+def test_an_unused_file_is_named_among_used_ones(site, tmp_path):
+    archive = shutil.make_archive(tmp_path / "model", "zip", converted("tf2.13-lstm"))
+    (tmp_path / "fingerprint.pb").write_bytes(b"\x08\x01")  # made up
+    site.choose_files(converted("tf2.13-bert") / "saved_model.pb", tmp_path / "fingerprint.pb", archive)
+    shows(site, BERT)
+    shows(site, re.compile("model.zip .*unpack it"))
+    assert site.page.get_by_text("fingerprint.pb").count() == 0
+
+
+def test_a_stopped_comparison_says_that_it_is_not_whole(site, page):
+    site.button("Open the demo").click()
+    settle(site)
+    # In the page, so that the stop comes while the table is still being filled.
+    page.evaluate(STOP_AT_THE_FIRST_ROW)
+    site.panel("Compare")
+    shows(site, "Not every run is listed")
+    site.button("Try again").click()
+    expect(page.locator(".all-runs tbody tr")).to_have_count(site.runs.count(), timeout=SLOW)
+    expect(page.get_by_text("Not every run is listed")).to_have_count(0)
 
 
 def test_a_dragged_folder_and_a_log_from_the_clipboard(site, tmp_path):

@@ -97,7 +97,7 @@ def refuse_if_damaged(head: Head) -> None:
     if not _NAMED_AS_OURS.search(file.name) or _SIDECAR.search(file.name):
         return
     if not data:
-        raise InputError("the file is empty; if it is still being written, it will show once complete")
+        raise InputError("the file is empty; it may still be being written")
     if head.is_named(".pb") and wire.whole(stream).size == file.size:
         _require_protobuf(stream)
     if is_surely_ours(file):

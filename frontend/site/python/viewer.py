@@ -16,6 +16,9 @@ from tftrt_board.views.request import Request
 # There are no threads, so a scan gives way to the page's other requests after this many seconds.
 _TURN = 0.25
 
+# Someone may drop all that is in a SavedModel's folder.
+_BESIDE_A_GRAPH = {"variables", "assets", "assets.extra", "debug", "fingerprint.pb", "keras_metadata.pb"}
+
 gc.set_threshold(100_000)  # graphs make no garbage, and tracing them over and over is slow
 
 
@@ -48,6 +51,8 @@ class Viewer:
 
     def _passed_over(self, request: Request) -> Dict[str, List[str]]:
         """A line for each `name` among the files and folders that gave nothing."""
-        names = {posixpath.join(self._folder, name): name for name in request.query.getlist("name")}
+        given = request.query.getlist("name")
+        expected = _BESIDE_A_GRAPH if "saved_model.pb" in given else set()
+        names = {posixpath.join(self._folder, name): name for name in given if name not in expected}
         notices = self._catalog.passed_over(names)
         return {"lines": [f"{names[notice.path]} {notice.message}." for notice in notices]}

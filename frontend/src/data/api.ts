@@ -18,6 +18,10 @@ export function cached<T>(key: string, build: () => Promise<T>): Promise<T> {
   return answer;
 }
 
+export function forgetAnswers(): void {
+  cache.clear();
+}
+
 /** Of the current run, and of any that `query` compares it with. */
 function revisionFor(query: Query | null): string {
   return runRevision.value + (typeof query?.base === "string" ? revisionOf(query.base) : "");

@@ -35,6 +35,9 @@ function FileMenu({ shown, title, ...menu }: MenuProps) {
   );
 }
 
+/** A SavedModel at the root of the logdir is named ".". */
+const labelOf = (source: string) => (source === "." ? "the top folder" : source);
+
 /** A file's name without the run's own folder, or the folder that the run is in. */
 function fromRun(run: string, source: string): string {
   const folders = [`${run}/`, run.slice(0, run.lastIndexOf("/") + 1)];
@@ -48,7 +51,7 @@ function Pairing({ role, summary }: { role: Role; summary: SummaryJson }) {
   if (!paired.length && !sources.length && !isExpected) return null;
   const chosen = runOptions.value[role];
   const [first, ...more] = chosen ? [chosen, ...paired.filter((source) => source !== chosen)] : paired;
-  const beside = first && fromRun(summary.name, first);
+  const beside = first && labelOf(fromRun(summary.name, first));
   const nothing = chosen === undefined ? "none found" : "none";
   const shown = more.length ? `${beside} and ${more.length} more` : (beside ?? nothing);
   return (
@@ -59,7 +62,7 @@ function Pairing({ role, summary }: { role: Role; summary: SummaryJson }) {
       options={[
         [AUTOMATIC, chosen === undefined ? shown : "Pair automatically"],
         ["", "none"],
-        ...sources.map((source): [string, string] => [source, source]),
+        ...sources.map((source): [string, string] => [source, labelOf(source)]),
       ]}
       title={paired.join("\n")}
       onChange={(source) => go({ [role]: source === AUTOMATIC ? undefined : source })}

@@ -9,9 +9,15 @@ function checkCount(count: number): void {
     throw new Error(`that is over the limit of ${integer(MOST_FILES)} files. Choose the model's own folder`);
 }
 
+/** Chromium notes a file's state when its size is first read, and only then can tell that it has changed. */
+function noted(file: File): File {
+  void file.size;
+  return file;
+}
+
 export async function chosenFiles(files: File[]): Promise<PlacedFile[]> {
   checkCount(files.length);
-  return files.map((file) => ({ path: file.webkitRelativePath || file.name, file }));
+  return files.map((file) => ({ path: file.webkitRelativePath || file.name, file: noted(file) }));
 }
 
 export async function pastedLog(text: string): Promise<PlacedFile[]> {
@@ -39,7 +45,7 @@ async function filesUnder(tops: FileSystemEntry[]): Promise<PlacedFile[]> {
   for (const top of tops) await visit(top);
   const placed = async (entry: FileSystemFileEntry) => ({
     path: entry.fullPath.slice(1),
-    file: await new Promise<File>((resolve, reject) => entry.file(resolve, reject)),
+    file: noted(await new Promise<File>((resolve, reject) => entry.file(resolve, reject))),
   });
   return Promise.all(found.map(placed));
 }

@@ -3,6 +3,8 @@
 export interface PlacedFile {
   /** With forward slashes, as if all files were in one logdir. */
   path: string;
+  /** The path that it came with, if that was taken. */
+  movedFrom?: string;
   file: File;
 }
 
@@ -13,7 +15,8 @@ export type Runtime = Record<RuntimePart, Blob>;
 export type ToWorker =
   /** `known` are files that an earlier worker has listed. Its answers about them must still hold. */
   | { kind: "start"; runtime: Runtime; known: PlacedFile[] }
-  | { kind: "add"; files: PlacedFile[] }
+  /** `closed` are the paths of open files that these take the place of. */
+  | { kind: "add"; files: PlacedFile[]; closed: string[] }
   | { kind: "ask"; url: string };
 
 export type FromWorker =

@@ -1,8 +1,23 @@
-// Where new files go among those that are open. No file ever replaces another.
+// Where new files go among those that are open. A file replaces another only if nothing is lost by that.
+import { groupBy } from "../format";
+import { isReadable, isSame, startsWith } from "./contents";
 import type { PlacedFile } from "./messages";
+
+export interface Placing {
+  /** Those that are not open yet, each at a path that is free once the replaced ones are closed. */
+  fresh: PlacedFile[];
+  replaced: Set<PlacedFile>;
+}
 
 /** What is at each path: a file, or null for a folder. */
 type Taken = Map<string, File | null>;
+
+export function topOf({ path }: { path: string }): string {
+  return path.split("/")[0];
+}
+
+const givenPath = ({ path, movedFrom }: PlacedFile) => movedFrom ?? path;
+const isLoose = (placed: PlacedFile) => !givenPath(placed).includes("/");
 
 function foldersAbove(path: string): string[] {
   const parts = path.split("/");
@@ -14,18 +29,36 @@ function take(taken: Taken, { path, file }: PlacedFile): void {
   taken.set(path, file);
 }
 
-function isThere(taken: Taken, { path, file }: PlacedFile): boolean {
-  const other = taken.get(path);
-  return other?.size === file.size && other.lastModified === file.lastModified;
+/** Open files that have changed on the disk or grown, and loose ones that now come in their folder. */
+async function replacedBy(given: PlacedFile[], open: PlacedFile[]): Promise<Set<PlacedFile>> {
+  const tops = new Set(given.map(topOf));
+  const byPath = new Map(given.map(({ path, file }) => [path, file]));
+  const inFolders = groupBy(
+    given.filter((placed) => !isLoose(placed)),
+    ({ file }) => file.name,
+  );
+  const isReplaced = async (old: PlacedFile) => {
+    if (tops.has(topOf({ path: givenPath(old) })) && !(await isReadable(old.file))) return true;
+    const again = byPath.get(givenPath(old));
+    if (again && again.size > old.file.size && (await startsWith(again, old.file))) return true;
+    const namesakes = (isLoose(old) && inFolders.get(old.file.name)) || [];
+    for (const { file } of namesakes) if (await isSame(file, old.file)) return true;
+    return false;
+  };
+  const answers = await Promise.all(open.map(isReplaced));
+  return new Set(open.filter((_, index) => answers[index]));
 }
 
-function clashes(taken: Taken, placed: PlacedFile): boolean {
-  const isInTheWay = taken.has(placed.path) && !isThere(taken, placed);
-  return isInTheWay || foldersAbove(placed.path).some((folder) => taken.get(folder));
-}
-
-export function topOf({ path }: PlacedFile): string {
-  return path.split("/")[0];
+/** Those of `files` that are not there yet. Nothing if another file or a folder is in the way of any. */
+async function missingFrom(taken: Taken, files: PlacedFile[]): Promise<PlacedFile[] | undefined> {
+  const missing: PlacedFile[] = [];
+  for (const placed of files) {
+    const other = taken.get(placed.path);
+    if (other === null || foldersAbove(placed.path).some((folder) => taken.get(folder))) return undefined;
+    if (!other) missing.push(placed);
+    else if (!(await isSame(placed.file, other))) return undefined;
+  }
+  return missing;
 }
 
 /** All move together, since a SavedModel is known by what lies beside its graph. */
@@ -34,6 +67,7 @@ function moved(files: PlacedFile[], number: number): PlacedFile[] {
   const isOneFolder = files.every(({ path }) => path.startsWith(`${top}/`));
   return files.map(({ path, file }) => ({
     path: isOneFolder ? `${top} (${number})${path.slice(top.length)}` : `added ${number}/${path}`,
+    movedFrom: path,
     file,
   }));
 }
@@ -51,16 +85,16 @@ function withoutNamesakes(files: PlacedFile[]): PlacedFile[][] {
   return groups;
 }
 
-/** Those of `given` that are not open yet, each at a path that is free. */
-export function place(given: PlacedFile[], open: PlacedFile[]): PlacedFile[] {
+export async function place(given: PlacedFile[], open: PlacedFile[]): Promise<Placing> {
+  const replaced = await replacedBy(given, open);
   const taken: Taken = new Map();
-  for (const placed of open) take(taken, placed);
-  return withoutNamesakes(given).flatMap((group) => {
-    let fitting = group;
-    for (let number = 2; fitting.some((placed) => clashes(taken, placed)); number++)
-      fitting = moved(group, number);
-    const fresh = fitting.filter((placed) => !isThere(taken, placed));
-    for (const placed of fresh) take(taken, placed);
-    return fresh;
-  });
+  for (const placed of open) if (!replaced.has(placed)) take(taken, placed);
+  const fresh: PlacedFile[] = [];
+  for (const group of withoutNamesakes(given)) {
+    let missing = await missingFrom(taken, group);
+    for (let number = 2; !missing; number++) missing = await missingFrom(taken, moved(group, number));
+    for (const placed of missing) take(taken, placed);
+    fresh.push(...missing);
+  }
+  return { fresh, replaced };
 }

@@ -35,8 +35,8 @@ export class Python {
     this.worker.catch((error) => listener.onBroken(error.message));
   }
 
-  add(files: PlacedFile[]): void {
-    this.withWorker((worker) => worker.postMessage({ kind: "add", files } satisfies ToWorker));
+  add(files: PlacedFile[], closed: string[]): void {
+    this.withWorker((worker) => worker.postMessage({ kind: "add", files, closed } satisfies ToWorker));
   }
 
   ask(url: string): Promise<Response> {

@@ -1,12 +1,13 @@
 // The files that are open, and what the viewer can do to them: add, stop and close.
 import { batch, computed, signal } from "@preact/signals";
 import { address, amend, askedRun, showRun, without } from "../data/address";
+import { forgetAnswers } from "../data/api";
 import type { ListingJson } from "../data/generated";
 import { routeUrl } from "../data/request";
 import { currentRun, listAfresh, listing, listingError, recoveries } from "../data/runs";
 import { downloadRuntime } from "./download";
 import type { PlacedFile, Runtime } from "./messages";
-import { place, topOf } from "./placement";
+import { type Placing, place, topOf } from "./placement";
 import { Python } from "./python";
 
 export interface Note {
@@ -86,6 +87,7 @@ export function retry(): void {
 }
 
 export function closeAll(): void {
+  forgetAnswers(); // other files may have the same names, sizes and dates
   batch(() => {
     settled.value = NOTHING_READ;
     listing.value = note.value = null;
@@ -94,13 +96,15 @@ export function closeAll(): void {
   });
 }
 
-/** Shows a run that the new files brought. Otherwise the run on show stays, if it is still one. */
+/** Shows a run that the new files brought or changed. Otherwise the run on show stays, if it is still one. */
 function showWhatIsNew(before: ListingJson | null): void {
   const { runs = [], first = null } = listing.peek() ?? {};
-  const known = new Set(before?.runs.map((run) => run.name));
+  const known = new Map(before?.runs.map((run) => [run.name, run.revision]));
   const fresh = known.size ? runs.filter((run) => !known.has(run.name)) : [];
-  const best = fresh.find((run) => run.counts?.engine_count) ?? fresh[0];
-  if (best) showRun(best.name);
+  const changed = runs.filter((run) => known.has(run.name) && known.get(run.name) !== run.revision);
+  const shown = changed.find((run) => run === currentRun.peek());
+  const best = fresh.find((run) => run.counts?.engine_count) ?? shown ?? fresh[0] ?? changed[0];
+  if (best && best !== shown) showRun(best.name);
   else if (first !== null && askedRun.peek() !== undefined && !currentRun.peek()) showRun(first);
 }
 
@@ -109,7 +113,7 @@ async function explainUnused(files: PlacedFile[], reader: Python): Promise<void>
   const name = [...new Set(files.map(topOf))];
   const { lines = [] } = await (await reader.ask(routeUrl("passed_over", { name }))).json();
   const more = lines.length > MOST_LINES ? [`${lines.length - MOST_LINES} more gave nothing.`] : [];
-  if (lines.length === name.length) note.value ??= { lines: [...lines.slice(0, MOST_LINES), ...more] };
+  if (lines.length) note.value ??= { lines: [...lines.slice(0, MOST_LINES), ...more] };
 }
 
 /** Lists the runs until no more files have come meanwhile. */
@@ -136,24 +140,39 @@ async function readAdditions(): Promise<void> {
   });
 }
 
-function addGathered(given: PlacedFile[]): void {
-  const fresh = place(given, openFiles.peek());
-  if (!fresh.length) {
-    note.value = { lines: [given.length ? "That is open already." : "That folder has no files."] };
-    return;
-  }
+function open({ fresh, replaced }: Placing): void {
   const isReading = adding.peek().length > 0;
-  adding.value = [...adding.peek(), ...fresh];
-  python.peek().add(fresh);
+  const staying = (files: PlacedFile[]) => files.filter((file) => !replaced.has(file));
+  batch(() => {
+    settled.value = { ...settled.peek(), files: staying(settled.peek().files) };
+    adding.value = [...staying(adding.peek()), ...fresh];
+  });
+  python.peek().add(
+    fresh,
+    [...replaced].map(({ path }) => path),
+  );
   if (!isReading) readAdditions();
+}
+
+/** Files are placed one batch at a time, since each batch's place depends on those before it. */
+let lastPlacing: Promise<unknown> = Promise.resolve();
+
+function addGathered(given: PlacedFile[], isWanted: () => boolean): Promise<void> {
+  const placing = lastPlacing.then(async () => {
+    const placed = await place(given, openFiles.peek());
+    if (!isWanted()) return;
+    if (placed.fresh.length) open(placed);
+    else note.value = { lines: [given.length ? "That is open already." : "That folder has no files."] };
+  });
+  lastPlacing = placing.catch(() => {}); // the caller tells
+  return placing;
 }
 
 export async function add(files: Promise<PlacedFile[]>): Promise<void> {
   note.value = null;
   gathering.value = [...gathering.peek(), files];
   try {
-    const given = await files;
-    if (gathering.peek().includes(files)) addGathered(given); // unless it was stopped
+    await addGathered(await files, () => gathering.peek().includes(files)); // unless it was stopped
   } catch (error) {
     note.value = { lines: [`Nothing was added: ${(error as Error).message.replace(/\.$/, "")}.`] };
   }

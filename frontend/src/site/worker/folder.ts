@@ -3,7 +3,10 @@ import type { PyodideAPI } from "pyodide";
 import type { FromWorker, PlacedFile } from "../messages";
 
 interface Node {
+  /** A file's File, or a folder's nodes by name. */
   contents: object;
+  name: string;
+  parent: Node;
 }
 
 type Read = (
@@ -14,7 +17,7 @@ type Read = (
   from: number,
 ) => number;
 
-/** Emscripten's WORKERFS. Its own `mount` can neither add files later nor keep their dates. */
+/** Emscripten's WORKERFS. Its own `mount` can neither change the files later nor keep their dates. */
 interface BlobFileSystem {
   DIR_MODE: number;
   FILE_MODE: number;
@@ -73,8 +76,15 @@ export function mountFolder(python: PyodideAPI, folder: string, tell: (message: 
     return created;
   }
 
-  return async (files: PlacedFile[]) => {
+  function remove(path: string): void {
+    const { node } = python.FS.lookupPath(`${folder}/${path}`, {}) as unknown as { node: Node };
+    Reflect.deleteProperty(node.parent.contents, node.name);
+    (python.FS as unknown as { destroyNode(node: Node): void }).destroyNode(node);
+  }
+
+  return async (files: PlacedFile[], closed: string[] = []) => {
     await fetchSmall(files);
+    for (const path of closed) remove(path);
     for (const { path, file } of files) create(path, file);
   };
 }

@@ -32,7 +32,7 @@ let started: Awaited<ReturnType<typeof start>>;
 
 async function handle(message: ToWorker): Promise<void> {
   if (message.kind === "start") started = await start(message.runtime, message.known);
-  else if (message.kind === "add") await started.add(message.files);
+  else if (message.kind === "add") await started.add(message.files, message.closed);
   else started.answer(message.url);
 }
 
