@@ -179,6 +179,8 @@ def route_json(logdir):
         _ask_about(ask, run=entry["name"])
     _ask_about(ask, run="bert/default", **_CHANGE)
     _ask_about(ask, run="bert/default", shapes='{"token_ids": [8, 128]}')
+    # Chosen by name, since not every release pairs it by itself.
+    assert ask("time", run="profiles/onednn", profile="profiles/onednn/vm.xplane.pb")["timing"]
     ask("comparison", run="bert/dynamic", base="bert/default")
     ask("summary", run="no such run")
     assert get("export", run="float64-regressor").data.startswith(b"<!DOCTYPE html>")
