@@ -38,7 +38,12 @@ PANELS = {
             "out of TensorRT",
         ),
         ("float64/converted", {"panel": "compare", "compare": "original"}, "main", "Native"),
-        ("float64/converted", {"panel": "compare", "compare": "original", "original": ""}, "main", "Put the"),
+        (
+            "float64/converted",
+            {"panel": "compare", "compare": "original", "original": ""},
+            "main",
+            "before conversion",
+        ),
         (BERT, {"shapes": '{"no_such_input": [1]}'}, "body", "must name one of this model's inputs"),
         ("signatures.meta", {"signature": "no_such_key"}, "body", "no signature 'no_such_key'"),
         (BERT, {"log": "nothing"}, "body", "no log named 'nothing'"),

@@ -13,7 +13,12 @@ from tftrt_board.views.request import Request
 @pytest.fixture(scope="module")
 def dot():
     catalog = Catalog({"": ROOT / "demo_logs" / "illustration"})
-    return lambda **query: ROUTES["dot"](Request(catalog, Query({"run": ".", **query})))["dot"]
+
+    def ask(box=(), **query):
+        pairs = [("run", "."), *(("box", each) for each in box), *query.items()]
+        return ROUTES["dot"](Request(catalog, Query(pairs)))["dot"]
+
+    return ask
 
 
 def test_open_boxes_are_named_or_given_as_bits(dot):
