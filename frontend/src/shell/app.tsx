@@ -10,6 +10,7 @@ import type { ListingJson } from "../data/generated";
 import { routeUrl } from "../data/request";
 import { currentRun, listing, listingError, refreshRuns, runQuery, runRevision, titleOf } from "../data/runs";
 import { highlight } from "../graph/navigate";
+import { LookingForModels } from "./empty";
 import { Header } from "./header";
 import { Panels } from "./panels";
 import { Sidebar } from "./sidebar";
@@ -88,7 +89,7 @@ function RunPage({ name }: { name: string }) {
 }
 
 function NoRun({ pending, runs, whenEmpty }: ListingJson & AppProps) {
-  if (pending) return <Spinner>Looking for models…</Spinner>;
+  if (pending) return <LookingForModels />;
   if (!runs.length) return whenEmpty;
   return (
     <div class="page">

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { Snippet } from "../components/evidence";
-import { Callout, Facts } from "../components/status";
+import { Callout, Facts, Spinner } from "../components/status";
 import { listing } from "../data/runs";
 
 export function Notices() {
@@ -26,6 +26,10 @@ export function WhatIsRead() {
       ]}
     />
   );
+}
+
+export function LookingForModels() {
+  return <Spinner>Looking for models…</Spinner>;
 }
 
 export function NoModel({ children }: { children: ComponentChildren }) {

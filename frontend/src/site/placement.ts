@@ -12,7 +12,7 @@ export interface Placing {
 /** What is at each path: a file, or null for a folder. */
 type Taken = Map<string, File | null>;
 
-export function topOf({ path }: { path: string }): string {
+export function topOf(path: string): string {
   return path.split("/")[0];
 }
 
@@ -31,14 +31,14 @@ function take(taken: Taken, { path, file }: PlacedFile): void {
 
 /** Open files that have changed on the disk or grown, and loose ones that now come in their folder. */
 async function replacedBy(given: PlacedFile[], open: PlacedFile[]): Promise<Set<PlacedFile>> {
-  const tops = new Set(given.map(topOf));
+  const tops = new Set(given.map(({ path }) => topOf(path)));
   const byPath = new Map(given.map(({ path, file }) => [path, file]));
   const inFolders = groupBy(
     given.filter((placed) => !isLoose(placed)),
     ({ file }) => file.name,
   );
   const isReplaced = async (old: PlacedFile) => {
-    if (tops.has(topOf({ path: givenPath(old) })) && !(await isReadable(old.file))) return true;
+    if (tops.has(topOf(givenPath(old))) && !(await isReadable(old.file))) return true;
     const again = byPath.get(givenPath(old));
     if (again && again.size > old.file.size && (await startsWith(again, old.file))) return true;
     const namesakes = (isLoose(old) && inFolders.get(old.file.name)) || [];
@@ -63,7 +63,7 @@ async function missingFrom(taken: Taken, files: PlacedFile[]): Promise<PlacedFil
 
 /** All move together, since a SavedModel is known by what lies beside its graph. */
 function moved(files: PlacedFile[], number: number): PlacedFile[] {
-  const top = topOf(files[0]);
+  const top = topOf(files[0].path);
   const isOneFolder = files.every(({ path }) => path.startsWith(`${top}/`));
   return files.map(({ path, file }) => ({
     path: isOneFolder ? `${top} (${number})${path.slice(top.length)}` : `added ${number}/${path}`,

@@ -1,10 +1,10 @@
 // The first screen's choices, and the tab under its bar.
 import { Button } from "../components/buttons";
-import { Callout, Spinner } from "../components/status";
+import { Callout } from "../components/status";
 import { askedRun } from "../data/address";
 import { plural } from "../format";
 import { App } from "../shell/app";
-import { NoModel, WhatIsRead } from "../shell/empty";
+import { LookingForModels, NoModel, WhatIsRead } from "../shell/empty";
 import { Activity, AddButtons, Messages } from "./controls";
 import { isDraggedOver, openDemo, startOver } from "./inputs";
 import { adding, failure, gathering, openFiles } from "./session";
@@ -35,7 +35,7 @@ export function Choices() {
 }
 
 function NothingYet() {
-  if (adding.value.length) return <Spinner>Looking for models…</Spinner>;
+  if (adding.value.length) return <LookingForModels />;
   return (
     <NoModel>
       <p>Add any of these, under any name:</p>

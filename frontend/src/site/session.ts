@@ -110,7 +110,7 @@ function showWhatIsNew(before: ListingJson | null): void {
 
 /** In a logdir, unrelated files are passed over in silence. One that was handed over gets an answer. */
 async function explainUnused(files: PlacedFile[], reader: Python): Promise<void> {
-  const name = [...new Set(files.map(topOf))];
+  const name = [...new Set(files.map(({ path }) => topOf(path)))];
   const { lines = [] } = await (await reader.ask(routeUrl("passed_over", { name }))).json();
   const more = lines.length > MOST_LINES ? [`${lines.length - MOST_LINES} more gave nothing.`] : [];
   if (lines.length) note.value ??= { lines: [...lines.slice(0, MOST_LINES), ...more] };
@@ -140,17 +140,15 @@ async function readAdditions(): Promise<void> {
   });
 }
 
-function open({ fresh, replaced }: Placing): void {
+function openPlaced({ fresh, replaced }: Placing): void {
   const isReading = adding.peek().length > 0;
   const staying = (files: PlacedFile[]) => files.filter((file) => !replaced.has(file));
   batch(() => {
     settled.value = { ...settled.peek(), files: staying(settled.peek().files) };
     adding.value = [...staying(adding.peek()), ...fresh];
   });
-  python.peek().add(
-    fresh,
-    [...replaced].map(({ path }) => path),
-  );
+  const closedPaths = [...replaced].map(({ path }) => path);
+  python.peek().add(fresh, closedPaths);
   if (!isReading) readAdditions();
 }
 
@@ -161,7 +159,7 @@ function addGathered(given: PlacedFile[], isWanted: () => boolean): Promise<void
   const placing = lastPlacing.then(async () => {
     const placed = await place(given, openFiles.peek());
     if (!isWanted()) return;
-    if (placed.fresh.length) open(placed);
+    if (placed.fresh.length) openPlaced(placed);
     else note.value = { lines: [given.length ? "That is open already." : "That folder has no files."] };
   });
   lastPlacing = placing.catch(() => {}); // the caller tells
