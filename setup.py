@@ -45,7 +45,7 @@ setup(
     long_description_content_type="text/markdown",
     python_requires=">=3.8",
     packages=find_packages(include=["tftrt_board", "tftrt_board.*"]),
-    package_data={"tftrt_board": ["static/*"], "": ["*.json", "data/*.json"]},
+    package_data={"tftrt_board": ["static/*"], "": ["*.json"]},
     # Here, since pyproject.toml would make the installs of an sdist download Deno too.
     setup_requires=[DENO] if IS_CLONE else [],
     install_requires=[

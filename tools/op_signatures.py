@@ -11,7 +11,7 @@ import tensorflow as tf
 from tensorflow.core.framework import op_def_pb2
 from tensorflow.python.client import pywrap_tf_session
 
-TABLE = Path(__file__).resolve().parent.parent / "tftrt_board/analysis/data/op_signatures.json"
+TABLE = Path(__file__).resolve().parent.parent / "tftrt_board/graph/op_signatures.json"
 
 
 def describe_output(output: Any, defaults: Dict[str, int]) -> List[Optional[str]]:

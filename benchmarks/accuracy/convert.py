@@ -13,7 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from tftrt_board.analysis.analysis import Analysis
+from tftrt_board.advice.analysis import Analysis
 from tftrt_board.catalog import load_run
 from tftrt_board.model.run import Recording
 from tftrt_board.model.settings import SETTINGS, Settings

@@ -15,9 +15,9 @@ from typing import NamedTuple
 
 from benchmarks.accuracy.convert import with_evidence
 from tests.corpus_archive import unpacked
-from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.reasons import DROPPED
+from tftrt_board.advice.analysis import Analysis
 from tftrt_board.catalog import load_run
+from tftrt_board.converter.reasons import DROPPED
 from tftrt_board.model.release import parse_release
 from tftrt_board.model.run import Recording, Version
 from tftrt_board.model.settings import DEFAULT_CAP, DEFAULT_MINIMUM_SIZE, Change, Settings

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from benchmarks.accuracy.convert import USUAL, Job, convert, model_alone, saved_models, with_evidence
 from benchmarks.accuracy.measure import print_table
-from tftrt_board.analysis.plan import Placement, Plan
-from tftrt_board.analysis.wording import percent
+from tftrt_board.advice.plan import Placement, Plan
 from tftrt_board.model.settings import SETTINGS, Settings
+from tftrt_board.model.wording import percent
 
 MOST_POINTS_OFF = 2
 EVIDENCE = {"with log and settings": with_evidence, "model alone": model_alone}

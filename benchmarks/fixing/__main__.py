@@ -12,8 +12,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from tftrt_board.analysis.wording import percent
 from tftrt_board.catalog import load_run
+from tftrt_board.model.wording import percent
 from tftrt_board.recording.unconverted import read_unconverted
 
 COMMAND = [sys.executable, "-m", "tftrt_board.cli.main"]

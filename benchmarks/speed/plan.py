@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 from typing import Callable, Iterator
 
-from tftrt_board.analysis.analysis import Analysis
+from tftrt_board.advice.analysis import Analysis
 from tftrt_board.catalog import load_run
 from tftrt_board.model.settings import Change
 from tftrt_board.views.plan import plan_view

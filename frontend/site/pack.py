@@ -17,7 +17,7 @@ _Files = Dict[str, bytes]
 
 # What viewing may import later, besides what it imports at the start.
 _KEPT_WHOLE = re.compile(
-    r"(google/protobuf|tftrt_board/(model|readers|catalog|analysis|views))/.*\.(py|json)"
+    r"(google/protobuf|tftrt_board/(model|readers|graph|converter|measured|advice|catalog|views))/.*\.(py|json)"
 )
 _LICENCE = re.compile(r".*\.dist-info/(licenses/)?LICENSE")
 _NOT_CHECKED_AGAINST_A_SOURCE = b"\x01" + bytes(11)

@@ -7,11 +7,11 @@ import pytest
 
 from tests import edits
 from tests.corpus import ROOT, converted, corpus
-from tftrt_board.analysis.wording import shared_length
 from tftrt_board.catalog import Catalog, catalog, loaders, opener, pairing
 from tftrt_board.catalog.items import LogItem
 from tftrt_board.catalog.nearest import Candidates, Fits
 from tftrt_board.catalog.sources import Source
+from tftrt_board.model.wording import shared_length
 from tftrt_board.readers.files import File
 from tftrt_board.views.api import best_route, runs_route
 from tftrt_board.views.query import Query

@@ -2,7 +2,7 @@
 
 import json
 
-from tftrt_board.analysis.engine_layers import layers_graph, merge_exports
+from tftrt_board.measured.engine_layers import layers_graph, merge_exports
 from tftrt_board.model.run import Run
 from tftrt_board.readers.engine_layers import read_engine_exports
 

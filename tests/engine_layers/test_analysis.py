@@ -3,10 +3,11 @@ import pytest
 from tests.corpus import converted, public
 from tests.engine_layers.made_up import CONSOLE, FP32, engine_run, exports, layer, layer_info, layer_times
 from tests.timing.made_up import CASE, CONV, ENGINE, SCOPE
-from tftrt_board.analysis.engine_layers import layer_findings, layer_specs, match_engine
-from tftrt_board.analysis.engine_layers.traits import layer_kind, source_names
-from tftrt_board.analysis.flatten import flatten
+from tftrt_board.advice.findings.layers import layer_findings
 from tftrt_board.catalog import load_run
+from tftrt_board.graph.flatten import flatten
+from tftrt_board.measured.engine_layers import layer_specs, match_engine
+from tftrt_board.measured.engine_layers.traits import layer_kind, source_names
 from tftrt_board.model.engine_layers import Layer
 from tftrt_board.model.run import Run
 from tftrt_board.readers.models import read_model

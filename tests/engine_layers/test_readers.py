@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from tests.corpus import public
 from tests.engine_layers.made_up import CONSOLE, STAMP, exports, layer, layer_info, layer_times
-from tftrt_board.analysis.engine_layers import layer_findings, layers_graph
+from tftrt_board.advice.findings.layers import layer_findings
+from tftrt_board.measured.engine_layers import layers_graph
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.run import Run
 from tftrt_board.readers.engine_layers import MARKERS, fields, is_engine_plan, read_engine_exports

@@ -8,8 +8,8 @@ from tests import edits
 from tests.command import report
 from tests.corpus import ALL_CASES, converted, corpus
 from tests.made_up_graphs import graph_def, opaque_engine, write
-from tftrt_board.analysis.flatten.entry import served_top_level
 from tftrt_board.catalog import load_run
+from tftrt_board.graph.flatten.entry import served_top_level
 from tftrt_board.model.run import FINDING_CODES
 from tftrt_board.model.stored import Signature
 

@@ -5,8 +5,8 @@ import pytest
 from tests.command import report
 from tests.corpus import converted, corpus
 from tests.reasons.made_up import Builder
-from tftrt_board.analysis.reasons import reason_wording
-from tftrt_board.analysis.reasons.remedies import op_advice
+from tftrt_board.advice.op_remedies import op_advice
+from tftrt_board.advice.reason_wording import reason_wording
 from tftrt_board.catalog import load_run
 from tftrt_board.model.settings import Change
 

@@ -9,8 +9,8 @@ from tests import edits
 from tests.command import run
 from tests.corpus import converted, corpus
 from tests.findings.logs import ERROR, WARNING, by_code, fault, of_lines, write_log
-from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.findings import findings_before_the_plan
+from tftrt_board.advice.analysis import Analysis
+from tftrt_board.advice.findings import findings_before_the_plan
 from tftrt_board.catalog import load_run
 from tftrt_board.model.settings import Settings
 from tftrt_board.readers.converter_log import read_logs

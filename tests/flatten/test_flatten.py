@@ -8,14 +8,14 @@ from tests import edits
 from tests.command import report
 from tests.corpus import converted, corpus
 from tests.made_up_graphs import chain, graph_def
-from tftrt_board.analysis.counts import count
-from tftrt_board.analysis.flatten import flatten
-from tftrt_board.analysis.flow import predecessors, trace_flow
-from tftrt_board.analysis.wording import percent
 from tftrt_board.catalog import load_run
+from tftrt_board.graph.counts import count
+from tftrt_board.graph.flatten import flatten
+from tftrt_board.graph.flow import predecessors, trace_flow
 from tftrt_board.model import limits
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import Tensor
+from tftrt_board.model.wording import percent
 
 
 def flat(graph):

@@ -5,8 +5,8 @@ import pytest
 from tests import edits
 from tests import made_up_graphs as made_up
 from tests.corpus import ROOT, converted, corpus
-from tftrt_board.analysis.flatten import flatten
 from tftrt_board.catalog import load_run
+from tftrt_board.graph.flatten import flatten
 from tftrt_board.model.settings import Change
 from tftrt_board.model.stored import Signature, StoredModel
 from tftrt_board.readers.models import read_model

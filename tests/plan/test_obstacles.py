@@ -10,7 +10,7 @@ from tests.findings.test_serving import BUILD_FAILED, ENGINE, NO_ENGINE
 from tests.made_up_graphs import converted_chain
 from tests.plan.test_script import constants
 from tests.reasons.made_up import altered
-from tftrt_board.analysis.analysis import Analysis
+from tftrt_board.advice.analysis import Analysis
 from tftrt_board.catalog import load_run
 from tftrt_board.model.run import Recording, Version
 from tftrt_board.model.settings import Settings

@@ -14,8 +14,8 @@ import numpy as np
 import pytest
 
 from tests.command import report, run
-from tftrt_board.analysis.script import write_script
-from tftrt_board.analysis.script.target import Api
+from tftrt_board.advice.script import write_script
+from tftrt_board.advice.script.target import Api
 from tftrt_board.catalog import load_run
 from tftrt_board.model.release import parse_release
 from tftrt_board.model.settings import Settings

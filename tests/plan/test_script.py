@@ -13,8 +13,8 @@ from tests import edits
 from tests.command import report, run
 from tests.corpus import ALL_CASES, ROOT, converted, corpus
 from tests.made_up_graphs import graph_def, write
-from tftrt_board.analysis.script import write_script
-from tftrt_board.analysis.script.target import Api, Input, Target
+from tftrt_board.advice.script import write_script
+from tftrt_board.advice.script.target import Api, Input, Target
 from tftrt_board.model.graph import TensorSpec
 from tftrt_board.model.settings import Settings
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from tests import edits
 from tests.corpus import converted, corpus
-from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.flatten import flatten
+from tftrt_board.advice.analysis import Analysis
+from tftrt_board.graph.flatten import flatten
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.run import Run
 from tftrt_board.readers import events, models, wire

@@ -6,9 +6,9 @@ import pytest
 
 from tests import command, edits
 from tests.corpus import converted, corpus
-from tftrt_board.analysis.counts import count
-from tftrt_board.analysis.flatten import flatten
 from tftrt_board.catalog import Catalog
+from tftrt_board.graph.counts import count
+from tftrt_board.graph.flatten import flatten
 from tftrt_board.model import graph_def
 from tftrt_board.readers import wire
 from tftrt_board.readers.models import read_model

@@ -5,9 +5,9 @@ import re
 from dataclasses import replace
 
 from tests.corpus import ALL_CASES, converted, corpus
-from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.flow import in_flow_order
+from tftrt_board.advice.analysis import Analysis
 from tftrt_board.catalog import load_run
+from tftrt_board.graph.flow import in_flow_order
 from tftrt_board.model.graph import Constant, Engine, Graph, Op, Tensor, TensorSpec
 from tftrt_board.model.run import Recording, Run, Version
 from tftrt_board.model.stored import StoredModel

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from tests.corpus import corpus
 from tests.reasons.made_up import Builder, altered
-from tftrt_board.analysis.shapes import infer_specs
-from tftrt_board.analysis.shapes.exact import SIZE_INPUTS
-from tftrt_board.analysis.shapes.folding import FOLDS
 from tftrt_board.catalog import load_run
+from tftrt_board.graph.shapes import infer_specs
+from tftrt_board.graph.shapes.exact import SIZE_INPUTS
+from tftrt_board.graph.shapes.folding import FOLDS
 from tftrt_board.model.graph import Constant, Tensor
 
 REAL = {

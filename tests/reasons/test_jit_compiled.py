@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 from tests.reasons.made_up import altered, bare, codes, recorded
-from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.reasons import code_of_message
+from tftrt_board.advice.analysis import Analysis
+from tftrt_board.converter.reasons import code_of_message
 from tftrt_board.model.settings import Change
 from tftrt_board.views.overlays import reason_overlay
 

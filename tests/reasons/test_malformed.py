@@ -6,14 +6,14 @@ import random
 import pytest
 
 from tests.reasons.made_up import Builder
-from tftrt_board.analysis import work
-from tftrt_board.analysis.reasons.candidate import Rules
-from tftrt_board.analysis.reasons.converters import all_converters, usual_tensorrt
-from tftrt_board.analysis.reasons.restrictions import CHECKS
-from tftrt_board.analysis.reasons.validator import Operands, Validator
-from tftrt_board.analysis.shapes import infer_specs
-from tftrt_board.analysis.shapes.accessors import Undecided
-from tftrt_board.analysis.shapes.tensor_info import RULES
+from tftrt_board.converter.reasons.candidate import Rules
+from tftrt_board.converter.reasons.converters import all_converters, usual_tensorrt
+from tftrt_board.converter.reasons.restrictions import CHECKS
+from tftrt_board.converter.reasons.validator import Operands, Validator
+from tftrt_board.graph import work
+from tftrt_board.graph.shapes import infer_specs
+from tftrt_board.graph.shapes.accessors import Undecided
+from tftrt_board.graph.shapes.tensor_info import RULES
 from tftrt_board.model.graph import Constant, TensorSpec
 
 OP_TYPES = sorted({*RULES, *all_converters()} - {"Const"})

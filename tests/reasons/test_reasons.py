@@ -16,9 +16,10 @@ from tests.reasons.made_up import (
     logged,
     recorded,
 )
-from tftrt_board.analysis.flatten import flatten
-from tftrt_board.analysis.reasons import DROPPED, code_of_message, reason_wording
+from tftrt_board.advice.reason_wording import reason_wording
 from tftrt_board.catalog import load_run
+from tftrt_board.converter.reasons import DROPPED, code_of_message
+from tftrt_board.graph.flatten import flatten
 from tftrt_board.model.run import Recording, Version
 from tftrt_board.model.settings import Change, Settings
 from tftrt_board.readers.converter_log import read_logs

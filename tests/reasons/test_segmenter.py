@@ -6,9 +6,9 @@ import pytest
 
 from tests.reasons.deep_graphs import REFUSED, SHAPES
 from tests.reasons.made_up import Builder
-from tftrt_board.analysis.segmenter import merge
-from tftrt_board.analysis.segmenter.merge import Merger
-from tftrt_board.analysis.segmenter.network import Network
+from tftrt_board.converter.segmenter import merge
+from tftrt_board.converter.segmenter.merge import Merger
+from tftrt_board.converter.segmenter.network import Network
 
 
 def random_network(rng, with_loop):

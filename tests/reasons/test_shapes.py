@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 
 from tests.corpus import ALL_CASES
 from tests.reasons.made_up import RECORDED_MODELS, Builder, logged, recorded
-from tftrt_board.analysis.reasons.converters import all_converters
-from tftrt_board.analysis.shapes import infer_specs
-from tftrt_board.analysis.shapes.tensor_info import RULES
+from tftrt_board.converter.reasons.converters import all_converters
+from tftrt_board.graph.shapes import infer_specs
+from tftrt_board.graph.shapes.tensor_info import RULES
 from tftrt_board.model.graph import Constant, Graph, Op, Tensor, TensorSpec
 from tftrt_board.model.settings import Change
 

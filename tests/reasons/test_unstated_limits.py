@@ -4,7 +4,7 @@ import pytest
 
 from tests.reasons.made_up import bare, codes, logged
 from tests.reasons.test_reasons import made_up_segments
-from tftrt_board.analysis.reasons.remedies import op_advice
+from tftrt_board.advice.op_remedies import op_advice
 from tftrt_board.model.run import Recording
 from tftrt_board.model.settings import Change, Settings
 

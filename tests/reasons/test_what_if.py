@@ -4,7 +4,7 @@ import pytest
 
 from tests.corpus import ALL_CASES
 from tests.reasons.made_up import RECORDED_MODELS, Builder, altered, bare, codes, logged, recorded
-from tftrt_board.analysis.what_if import rank_blockers
+from tftrt_board.converter.what_if import rank_blockers
 from tftrt_board.model.run import Recording
 from tftrt_board.model.settings import Change
 

@@ -4,8 +4,8 @@ import pytest
 from tensorboard.compat.proto import graph_pb2
 
 from tests.corpus import converted, corpus, expected
-from tftrt_board.analysis.counts import count
-from tftrt_board.analysis.flatten import flatten
+from tftrt_board.graph.counts import count
+from tftrt_board.graph.flatten import flatten
 from tftrt_board.model.errors import InputError
 from tftrt_board.recording.sources import original_of, stored_model
 

@@ -4,10 +4,11 @@ import pytest
 
 from tests.corpus import ROOT, converted, corpus
 from tests.timing.made_up import CASE, CONV, ENGINE, ENGINE_OP, PAD, profile, read, run_metadata
-from tftrt_board.analysis.flatten import flatten
-from tftrt_board.analysis.tensor_cores import uses_tensor_cores
-from tftrt_board.analysis.timing import measure, timing_findings
+from tftrt_board.advice.findings.time import timing_findings
 from tftrt_board.catalog import load_run
+from tftrt_board.graph.flatten import flatten
+from tftrt_board.measured.tensor_cores import uses_tensor_cores
+from tftrt_board.measured.timing import measure
 from tftrt_board.model.run import Run
 from tftrt_board.readers.models import read_model
 from tftrt_board.views.timing import timing_lines, timing_totals, timing_view

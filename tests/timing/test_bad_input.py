@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from tests.corpus import corpus
 from tests.timing.made_up import read, trace
 from tests.timing.test_readers import SESSION
-from tftrt_board.analysis.timing import measure, timing_findings
+from tftrt_board.advice.findings.time import timing_findings
+from tftrt_board.measured.timing import measure
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.run import Run
 from tftrt_board.readers import profiles

@@ -5,10 +5,10 @@ import pytest
 from tests.corpus import ROOT, converted, public
 from tests.reasons.made_up import Builder, altered
 from tests.timing.made_up import CASE, CONV, ENGINE, ENGINE_OP, PAD, profile
-from tftrt_board.analysis.measures import time_of, time_share
-from tftrt_board.analysis.time_shares import divided_engines
-from tftrt_board.analysis.wording import duration, percent
 from tftrt_board.catalog import load_run
+from tftrt_board.measured.measures import time_of, time_share
+from tftrt_board.measured.time_shares import divided_engines
+from tftrt_board.model.wording import duration, percent
 from tftrt_board.views.best import best_view
 from tftrt_board.views.overlays import time_overlay
 from tftrt_board.views.timing import timing_lines

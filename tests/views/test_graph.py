@@ -7,9 +7,9 @@ import pytest
 
 from tests import made_up_graphs as made_up
 from tests.corpus import ALL_CASES, converted, expected
-from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.flow import in_flow_order
+from tftrt_board.advice.analysis import Analysis
 from tftrt_board.catalog import load_run
+from tftrt_board.graph.flow import in_flow_order
 from tftrt_board.model.graph import LOWERED, Engine, Graph, Op, Tensor
 from tftrt_board.model.run import Run
 from tftrt_board.model.stored import StoredModel

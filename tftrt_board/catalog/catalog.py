@@ -22,7 +22,7 @@ from typing import (
     TypeVar,
 )
 
-from tftrt_board.analysis.analysis import Analysis
+from tftrt_board.advice.analysis import Analysis
 from tftrt_board.catalog.cache import Cache
 from tftrt_board.catalog.chosen import Options
 from tftrt_board.catalog.examine import examine

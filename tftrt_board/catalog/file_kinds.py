@@ -8,9 +8,9 @@ from __future__ import annotations
 import os
 from typing import Callable, NamedTuple, Optional, Sequence, Union
 
-from tftrt_board.analysis.engine_layers.trtexec import plan_notice
 from tftrt_board.catalog import loaders, texts
 from tftrt_board.catalog.sources import Source, event_sources, folder_name, model_source, whole_file_source
+from tftrt_board.measured.engine_layers.trtexec import plan_notice
 from tftrt_board.model import limits
 from tftrt_board.model.errors import InputError, Notice
 from tftrt_board.readers import events, files, packed, remote, sniff

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Callable, List, Optional, Sequence, Tuple, TypeVar
 
-from tftrt_board.analysis.outline import LANDMARKS, MOST, contradiction, retyped, share
-from tftrt_board.analysis.wording import shared_length
 from tftrt_board.catalog.items import Item, LogItem, ModelItem, ProfileItem, portable
+from tftrt_board.graph.outline import LANDMARKS, MOST, contradiction, retyped, share
 from tftrt_board.model.graph import ENGINE_OP, LOWERED, shapes_agree, short_engine_name
+from tftrt_board.model.wording import shared_length
 
 _I = TypeVar("_I", bound=Item)
 _ADDED_TYPES = LOWERED | {"Transpose", "DataFormatDimMap", "DataFormatVecPermute"}  # by the converter

@@ -19,13 +19,13 @@ from typing import (
     TypeVar,
 )
 
-from tftrt_board.analysis.counts import Counts, count
-from tftrt_board.analysis.flatten.entry import segment_function_name
-from tftrt_board.analysis.logged import is_idle_warning, made_engines
-from tftrt_board.analysis.outline import Outline, has_unfolded_weights, has_variables, outline_of
-from tftrt_board.analysis.version import tensorflow_version
 from tftrt_board.catalog.loaders import Loaded, LoadedModel
 from tftrt_board.catalog.sources import Source
+from tftrt_board.converter.logged import is_idle_warning, made_engines
+from tftrt_board.converter.version import tensorflow_version
+from tftrt_board.graph.counts import Counts, count
+from tftrt_board.graph.flatten.entry import segment_function_name
+from tftrt_board.graph.outline import Outline, has_unfolded_weights, has_variables, outline_of
 from tftrt_board.model.engine_layers import EngineExport, StoredPlans
 from tftrt_board.model.graph import PLUMBING, Dims, Graph, portable_name, portable_names, short_engine_name
 from tftrt_board.model.log import ConversionLog, Sign, Trigger

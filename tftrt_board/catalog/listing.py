@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Dict, List, NamedTuple, Optional
 
-from tftrt_board.analysis.counts import Counts
+from tftrt_board.graph.counts import Counts
 from tftrt_board.model.errors import Notice
 from tftrt_board.model.lines import MultilineError
 from tftrt_board.model.run import Role, RunKind

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import BinaryIO, Callable, List, NamedTuple, Optional, Sequence, Union
 
-from tftrt_board.analysis.flatten import Flattened, flatten
-from tftrt_board.analysis.flatten.entry import refuse_if_served_parts_are_damaged
+from tftrt_board.graph.flatten import Flattened, flatten
+from tftrt_board.graph.flatten.entry import refuse_if_served_parts_are_damaged
 from tftrt_board.model.engine_layers import EngineExport, StoredPlans
 from tftrt_board.model.log import ConversionLog
 from tftrt_board.model.profile import Profile

@@ -7,7 +7,6 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Callable, Dict, List, Mapping, Sequence
 
-from tftrt_board.analysis.wording import listing, plural
 from tftrt_board.catalog.given import attach_given, doubts_about_given
 from tftrt_board.catalog.index import Contents
 from tftrt_board.catalog.items import ExportItem, Item, LogItem, ModelItem, PlanItem, of_kind
@@ -17,6 +16,7 @@ from tftrt_board.catalog.repeats import distinct_exports, distinct_models, disti
 from tftrt_board.catalog.sources import Source
 from tftrt_board.model.errors import Notice
 from tftrt_board.model.run import Role
+from tftrt_board.model.wording import listing, plural
 
 _MOST_NAMED = 2
 

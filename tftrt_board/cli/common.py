@@ -8,12 +8,12 @@ import re
 import sys
 from typing import TYPE_CHECKING, Any, Iterable, List, Optional, Sequence, Tuple
 
-from tftrt_board.analysis.wording import listing
 from tftrt_board.cli.streams import to_stderr
 from tftrt_board.model.errors import InputError, Notice, error_text
 from tftrt_board.model.graph import UNKNOWN_DIM, Dims
 from tftrt_board.model.lines import one_line, shell_line
 from tftrt_board.model.run import Role
+from tftrt_board.model.wording import listing
 
 if TYPE_CHECKING:
     from tftrt_board.catalog import Catalog, Options, RunEntry

@@ -12,7 +12,7 @@ from tftrt_board.model.errors import InputError
 from tftrt_board.model.run import RunKind
 
 if TYPE_CHECKING:
-    from tftrt_board.analysis.analysis import Analysis
+    from tftrt_board.advice.analysis import Analysis
 
 
 def add_parser(subparsers: Any) -> None:

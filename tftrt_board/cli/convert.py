@@ -15,7 +15,7 @@ from tftrt_board.model.settings import Settings
 from tftrt_board.recording.sweep import SWEEPABLE, combinations, label, parse_value
 
 if TYPE_CHECKING:
-    from tftrt_board.analysis.analysis import Analysis
+    from tftrt_board.advice.analysis import Analysis
     from tftrt_board.recording.convert import Converter
 
 _PREVIEW = "No GPU is visible, so this is a preview: it places each op, but builds and runs no engine."
@@ -188,7 +188,7 @@ def _notes(converter: Converter, settings: Settings, analysis: Analysis, is_save
 
 
 def _figures(analysis: Analysis) -> List[object]:
-    from tftrt_board.analysis.wording import percent
+    from tftrt_board.model.wording import percent
 
     counts = analysis.counts
     coverage = "" if counts.coverage is None else percent(counts.coverage)

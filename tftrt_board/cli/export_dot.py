@@ -5,13 +5,13 @@ from __future__ import annotations
 import argparse
 from typing import TYPE_CHECKING, Any, List, Optional
 
-from tftrt_board.analysis.wording import listing
 from tftrt_board.cli import common
 from tftrt_board.cli.what_if import add_change_arguments, asked_change
 from tftrt_board.model.errors import InputError
+from tftrt_board.model.wording import listing
 
 if TYPE_CHECKING:
-    from tftrt_board.analysis.analysis import Analysis
+    from tftrt_board.advice.analysis import Analysis
     from tftrt_board.catalog import Catalog, Listing
 
 SUFFIXES = (".dot", ".gv")
@@ -86,7 +86,7 @@ def _open_ids(analysis: Analysis, view: str, asked: List[str]) -> Optional[List[
 
 
 def _engine_layers(analysis: Analysis, asked: str) -> str:
-    from tftrt_board.analysis.engine_layers.described import describe_exports
+    from tftrt_board.measured.engine_layers.described import describe_exports
     from tftrt_board.views.dot.layers import layers_dot
 
     exports = describe_exports(analysis.run)

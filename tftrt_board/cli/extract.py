@@ -36,12 +36,12 @@ def _release(text: str) -> Release:
 
 
 def _run(args: argparse.Namespace) -> int:
-    from tftrt_board.analysis.engine_layers import trtexec
-    from tftrt_board.analysis.flatten import flatten
-    from tftrt_board.analysis.reasons.converters import usual_tensorrt
-    from tftrt_board.analysis.version import tensorflow_version
-    from tftrt_board.analysis.wording import plural
     from tftrt_board.cli.overwriting import require_not_read
+    from tftrt_board.converter.reasons.converters import usual_tensorrt
+    from tftrt_board.converter.version import tensorflow_version
+    from tftrt_board.graph.flatten import flatten
+    from tftrt_board.measured.engine_layers import trtexec
+    from tftrt_board.model.wording import plural
     from tftrt_board.readers.files import join
     from tftrt_board.readers.models import engine_plans, read_model
     from tftrt_board.recording import whole

@@ -9,7 +9,7 @@ from tftrt_board.cli import common
 from tftrt_board.model.run import FINDING_CODES, RunKind
 
 if TYPE_CHECKING:
-    from tftrt_board.analysis.analysis import Analysis
+    from tftrt_board.advice.analysis import Analysis
 
 # A log tells these with no model beside it, as a server's log does.
 _TOLD_BY_A_LOG = frozenset(
@@ -123,13 +123,13 @@ def _shortfall(coverage: float, least: float) -> str:
 
 
 def _states_its_engines(analysis: Analysis) -> bool:
-    from tftrt_board.analysis import logged
+    from tftrt_board.converter import logged
 
     return analysis.run.log is not None and logged.engine_count(analysis.run.log) is not None
 
 
 def _engine_count(analysis: Analysis) -> int:
-    from tftrt_board.analysis import logged
+    from tftrt_board.converter import logged
 
     log = analysis.run.log
     if analysis.kind is RunKind.MODEL or log is None:

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Callable, ContextManager, Dict, List, Mapping, NamedTuple, Optional, Sequence
 
-from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.script import write_script
-from tftrt_board.analysis.serving import CALIBRATION_NEEDS_IMPLICIT_BATCH
+from tftrt_board.advice.analysis import Analysis
+from tftrt_board.advice.script import write_script
+from tftrt_board.advice.serving import CALIBRATION_NEEDS_IMPLICIT_BATCH
 from tftrt_board.catalog import load_run
 from tftrt_board.fixing import destination, merit
 from tftrt_board.fixing.rewriter import Attempt, Change, Rewriter, Sketch

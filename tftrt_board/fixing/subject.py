@@ -5,13 +5,13 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Dict, List, Mapping, NamedTuple, Optional, Sequence, Tuple
 
-from tftrt_board.analysis.flatten import flatten
-from tftrt_board.analysis.flatten.entry import node_name
-from tftrt_board.analysis.outline import VARIABLES
-from tftrt_board.analysis.wording import listing
+from tftrt_board.graph.flatten import flatten
+from tftrt_board.graph.flatten.entry import node_name
+from tftrt_board.graph.outline import VARIABLES
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import UNKNOWN_DIM, Dims
 from tftrt_board.model.settings import DEFAULT_SIGNATURE
+from tftrt_board.model.wording import listing
 from tftrt_board.readers.assets import SAVED_MODEL_NAMES
 from tftrt_board.readers.models import model_kind, read_model
 from tftrt_board.recording.feeds import Inputs, declared_spec, shapes_by_key

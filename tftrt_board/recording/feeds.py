@@ -9,7 +9,7 @@ from typing import Any, Dict, List, Mapping, NamedTuple, Optional, Sequence, Tup
 
 import numpy as np
 
-from tftrt_board.analysis.flatten.entry import node_name
+from tftrt_board.graph.flatten.entry import node_name
 from tftrt_board.model.attrs import Attrs
 from tftrt_board.model.errors import InputError, error_text
 from tftrt_board.model.graph import UNKNOWN_DIM, Dims, TensorSpec, shapes_agree

@@ -9,8 +9,8 @@ import warnings
 from pathlib import Path
 from typing import Any, Optional
 
-from tftrt_board.analysis.flatten import flatten
-from tftrt_board.analysis.outline import contradiction, outline_of
+from tftrt_board.graph.flatten import flatten
+from tftrt_board.graph.outline import contradiction, outline_of
 from tftrt_board.model import limits
 from tftrt_board.model.errors import InputError, error_text
 from tftrt_board.model.graph import Graph

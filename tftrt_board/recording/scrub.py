@@ -6,7 +6,7 @@ from typing import Any
 
 from tensorboard.compat.proto import graph_pb2
 
-from tftrt_board.analysis.flatten.entry import Library, served_top_level
+from tftrt_board.graph.flatten.entry import Library, served_top_level
 from tftrt_board.model.attrs import is_weight
 from tftrt_board.model.graph import ENGINE_OP
 from tftrt_board.model.messages import parse

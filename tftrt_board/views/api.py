@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 from typing import Callable, Dict, Iterator, Mapping, Optional, Sequence
 
-from tftrt_board.analysis.ranking import Candidate, candidate
+from tftrt_board.advice.ranking import Candidate, candidate
 from tftrt_board.model.errors import InputError
 from tftrt_board.views import (
     best,

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Iterable, Iterator, List, Literal, Optional, Sequence, Tuple, TypedDict
 
-from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.ranking import PLACEMENT, Candidate, Measure, Ranking, candidate, rankings
-from tftrt_board.analysis.wording import duration, listing
+from tftrt_board.advice.analysis import Analysis
+from tftrt_board.advice.ranking import PLACEMENT, Candidate, Measure, Ranking, candidate, rankings
+from tftrt_board.model.wording import duration, listing
 
 _MOST_FIGURES = 4
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Dict, List, Optional, TypedDict
 
-from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.flow import model_order
-from tftrt_board.analysis.settings import known_settings
+from tftrt_board.advice.analysis import Analysis
+from tftrt_board.converter.settings import known_settings
+from tftrt_board.graph.flow import model_order
 from tftrt_board.model.graph import Graph, computing_ops, is_from_layout_pass
 from tftrt_board.model.run import RunKind, Severity
 from tftrt_board.views.shared import CountsJson, MeasurementJson, counts_json, measurements_json

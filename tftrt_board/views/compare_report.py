@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import List, NamedTuple, Optional, Sequence, TypedDict
 
-from tftrt_board.analysis.analysis import Analysis
+from tftrt_board.advice.analysis import Analysis
 from tftrt_board.views.best import BestJson, best_view
 from tftrt_board.views.brief import BriefJson, brief_view
 from tftrt_board.views.comparison import ComparisonJson, are_models, comparison_view

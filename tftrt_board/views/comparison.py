@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from typing import List, Literal, Optional, Sequence, TypedDict
 
-from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.compare import RegroupingKind, compare
-from tftrt_board.analysis.reasons import reason_wording
+from tftrt_board.advice.analysis import Analysis
+from tftrt_board.advice.reason_wording import reason_wording
+from tftrt_board.graph.compare import RegroupingKind, compare
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import Op, computing_ops
 from tftrt_board.model.run import Evidence, RunKind

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from typing import Dict, Iterator, List, Sequence, Set, Tuple
 
-from tftrt_board.analysis.counts import Counts
-from tftrt_board.analysis.wording import duration, listing, percent, plural, tally
+from tftrt_board.graph.counts import Counts
+from tftrt_board.model.wording import duration, listing, percent, plural, tally
 from tftrt_board.views.blocks import Block, Grid, Heading, Verbatim, shortened_grid
 from tftrt_board.views.brief import BriefJson
 from tftrt_board.views.compare_report import CompareReport

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections import Counter
 from typing import Dict, Iterable, List, Optional, Sequence, Tuple, TypedDict
 
-from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.engine_layers.described import DescribedLayer, built_layers
-from tftrt_board.analysis.measures import time_share, work_of
-from tftrt_board.analysis.wording import duration_of_ms, listing, percent, plural, shape_list
+from tftrt_board.advice.analysis import Analysis
+from tftrt_board.measured.engine_layers.described import DescribedLayer, built_layers
+from tftrt_board.measured.measures import time_share, work_of
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import BuiltEngine, Engine, Graph, Op, Tensor, computing_ops
 from tftrt_board.model.limits import describe_bytes
 from tftrt_board.model.memo import memoized
 from tftrt_board.model.run import RunKind
+from tftrt_board.model.wording import duration_of_ms, listing, percent, plural, shape_list
 from tftrt_board.views.attributes import readable_attributes
 from tftrt_board.views.findings import ReasonJson, reason_text, reason_view
 from tftrt_board.views.graph.box import ROOT, Box, LoopBox, LoopControl, Placement, op_box_id, op_placement

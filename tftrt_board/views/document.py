@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from typing import Dict, Iterator, List, Sequence
 
-from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.counts import Step
-from tftrt_board.analysis.reasons import reason_wording
-from tftrt_board.analysis.reasons.remedies import op_advice
-from tftrt_board.analysis.unknowns import checked, unknowns
-from tftrt_board.analysis.what_if.words import change_words
-from tftrt_board.analysis.wording import duration_of_ms, percent, plural, shape_list, tally
+from tftrt_board.advice.analysis import Analysis
+from tftrt_board.advice.op_remedies import op_advice
+from tftrt_board.advice.reason_wording import reason_wording
+from tftrt_board.advice.unknowns import checked, unknowns
+from tftrt_board.converter.what_if.words import change_words
+from tftrt_board.graph.counts import Step
 from tftrt_board.model.graph import Engine, Op, computing_ops
 from tftrt_board.model.run import Finding, RunKind
+from tftrt_board.model.wording import duration_of_ms, percent, plural, shape_list, tally
 from tftrt_board.views.blocks import Block, Heading, Verbatim, shortened_grid
 from tftrt_board.views.engine_layers import layer_lines
 from tftrt_board.views.log import LogJson, log_view

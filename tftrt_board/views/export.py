@@ -10,11 +10,11 @@ import json
 from itertools import chain
 from typing import Dict, Iterator, List, Mapping, Optional, Sequence, Set, Tuple
 
-from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.wording import shared_length
+from tftrt_board.advice.analysis import Analysis
 from tftrt_board.catalog import Catalog, Listing, RunEntry
 from tftrt_board.model.errors import InputError, Notice
 from tftrt_board.model.settings import Change
+from tftrt_board.model.wording import shared_length
 from tftrt_board.views.api import OVERLAYS, ROUTES
 from tftrt_board.views.best import best_view
 from tftrt_board.views.bundle import read_script

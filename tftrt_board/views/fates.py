@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Dict, List, Optional, TypedDict
 
-from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.compare import FateKind, fates
+from tftrt_board.advice.analysis import Analysis
+from tftrt_board.graph.compare import FateKind, fates
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import Graph
 from tftrt_board.model.run import RunKind

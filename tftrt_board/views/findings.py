@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from typing import DefaultDict, Dict, List, Optional, TypedDict
 
-from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.reasons import reason_wording
-from tftrt_board.analysis.reasons.remedies import op_advice
-from tftrt_board.analysis.unknowns import checked, unknowns
-from tftrt_board.analysis.what_if.words import change_words
+from tftrt_board.advice.analysis import Analysis
+from tftrt_board.advice.op_remedies import op_advice
+from tftrt_board.advice.reason_wording import reason_wording
+from tftrt_board.advice.unknowns import checked, unknowns
+from tftrt_board.converter.what_if.words import change_words
 from tftrt_board.model.run import Evidence, Finding, Severity
 from tftrt_board.views.options import change_query
 from tftrt_board.views.shared import QuoteJson, quote_json

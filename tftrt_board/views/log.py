@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import List, Optional, TypedDict
 
-from tftrt_board.analysis.reasons import code_of_message, reason_wording
+from tftrt_board.advice.reason_wording import reason_wording
+from tftrt_board.converter.reasons import code_of_message
 from tftrt_board.model.graph import PLUMBING
 from tftrt_board.model.log import ConversionLog, Quote
 from tftrt_board.model.run import Run

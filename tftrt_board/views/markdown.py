@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Iterable, Sequence, TypedDict
 
-from tftrt_board.analysis.analysis import Analysis
+from tftrt_board.advice.analysis import Analysis
 from tftrt_board.model.lines import one_line
 from tftrt_board.views.blocks import Block, Grid, Heading, Numbered, Verbatim
 from tftrt_board.views.document import run_document

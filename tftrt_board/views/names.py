@@ -6,10 +6,10 @@ import re
 from collections import Counter
 from typing import List, Mapping, Sequence
 
-from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.wording import shared_length
+from tftrt_board.advice.analysis import Analysis
 from tftrt_board.model.graph import Op, computing_ops, portable_name, short_engine_name
 from tftrt_board.model.memo import memoized
+from tftrt_board.model.wording import shared_length
 
 _SAMPLE = 400
 _NEARLY_ALL = 0.95

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from typing import Dict, List, Literal, Mapping, Optional, TypedDict, Union
 
-from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.engine_layers.described import built_layers
-from tftrt_board.analysis.engine_layers.traits import REFORMAT
-from tftrt_board.analysis.time_shares import divided_engines
-from tftrt_board.analysis.wording import plural
+from tftrt_board.advice.analysis import Analysis
+from tftrt_board.measured.engine_layers.described import built_layers
+from tftrt_board.measured.engine_layers.traits import REFORMAT
+from tftrt_board.measured.time_shares import divided_engines
+from tftrt_board.model.wording import plural
 from tftrt_board.views.findings import reason_text
 
 # Fixed, so that a reason has one colour in every run.

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any, Dict, List, Optional, TypedDict
 
-from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.plan import Plan, Planner
-from tftrt_board.analysis.reasons import reason_wording
-from tftrt_board.analysis.what_if.words import change_words
-from tftrt_board.analysis.wording import tally
+from tftrt_board.advice.analysis import Analysis
+from tftrt_board.advice.plan import Plan, Planner
+from tftrt_board.advice.reason_wording import reason_wording
+from tftrt_board.converter.what_if.words import change_words
+from tftrt_board.model.wording import tally
 from tftrt_board.views.options import change_query
 
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Iterator, List, Optional, Sequence
 
-from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.plan import Placement, Plan
-from tftrt_board.analysis.reasons import reason_wording
-from tftrt_board.analysis.what_if.words import change_words
-from tftrt_board.analysis.wording import joined, percent, tally
+from tftrt_board.advice.analysis import Analysis
+from tftrt_board.advice.plan import Placement, Plan
+from tftrt_board.advice.reason_wording import reason_wording
+from tftrt_board.converter.what_if.words import change_words
 from tftrt_board.model.lines import shell_line
 from tftrt_board.model.settings import SETTINGS, Change
+from tftrt_board.model.wording import joined, percent, tally
 from tftrt_board.views.blocks import Block, Grid, Numbered, Verbatim, shortened_grid
 from tftrt_board.views.plan import outlook, why_no_plan
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from typing import Iterable, List, Sequence
 
-from tftrt_board.analysis import logged
-from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.counts import nodes_before
-from tftrt_board.analysis.settings import known_settings
-from tftrt_board.analysis.unknowns import unknowns
+from tftrt_board.advice.analysis import Analysis
+from tftrt_board.advice.unknowns import unknowns
+from tftrt_board.converter import logged
+from tftrt_board.converter.settings import known_settings
+from tftrt_board.graph.counts import nodes_before
 from tftrt_board.model.errors import Notice
 from tftrt_board.model.graph import Engine, Graph
 from tftrt_board.model.log import ConversionLog

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import Dict, List, Mapping, Optional, Sequence, TypedDict
 
-from tftrt_board.analysis.counts import StepKey
+from tftrt_board.graph.counts import StepKey
 from tftrt_board.model.graph import Dims
 from tftrt_board.model.run import Evidence, Severity
 from tftrt_board.views.engine_layers import ReportedLayersJson

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 from typing import Callable, Dict, Mapping, Optional, TypeVar
 
-from tftrt_board.analysis.analysis import Analysis
+from tftrt_board.advice.analysis import Analysis
 from tftrt_board.catalog import Catalog, Options
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.memo import memoized_property

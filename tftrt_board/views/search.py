@@ -8,7 +8,7 @@ from typing import Callable, Dict, List, Optional, Tuple, TypedDict
 
 import re2
 
-from tftrt_board.analysis.analysis import Analysis
+from tftrt_board.advice.analysis import Analysis
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import ENGINE_OP, computing_ops
 from tftrt_board.model.memo import memoized

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import List, Optional, TypedDict
 
-from tftrt_board.analysis.counts import Counts
+from tftrt_board.graph.counts import Counts
 from tftrt_board.model.log import Quote
 from tftrt_board.model.run import Role, Run
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from typing import Iterable, List, Optional, Tuple
 
-from tftrt_board.analysis.analysis import Analysis
+from tftrt_board.advice.analysis import Analysis
 from tftrt_board.model.graph import Op
 from tftrt_board.views.graph.hierarchy import hierarchy_of
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Dict, List, Optional, TypedDict
 
-from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.counts import StepKey
-from tftrt_board.analysis.what_if.words import change_words
+from tftrt_board.advice.analysis import Analysis
+from tftrt_board.converter.what_if.words import change_words
+from tftrt_board.graph.counts import StepKey
 from tftrt_board.model.run import RunKind
 from tftrt_board.views.shared import (
     CountsJson,

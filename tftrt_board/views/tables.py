@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from typing import Dict, Iterator, List, Literal, Optional, TypedDict
 
-from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.measures import time_of, time_share, work_of
+from tftrt_board.advice.analysis import Analysis
+from tftrt_board.measured.measures import time_of, time_share, work_of
 from tftrt_board.model.graph import Engine, Tensor, computing_ops
 from tftrt_board.model.run import Evidence
 from tftrt_board.views.findings import ReasonTextJson, reason_text, runtime_marks

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from typing import DefaultDict, Dict, List, Literal, Optional, Tuple, TypedDict
 
-from tftrt_board.analysis.tensor_cores import uses_tensor_cores
-from tftrt_board.analysis.timing.matching import computes
-from tftrt_board.analysis.timing.split import BASIS_WORDS, Basis, BasisWords, Coverage, Place, TimedOp, Timing
-from tftrt_board.analysis.wording import duration, joined, percent, plural, shortened
+from tftrt_board.measured.tensor_cores import uses_tensor_cores
+from tftrt_board.measured.timing.matching import computes
+from tftrt_board.measured.timing.split import BASIS_WORDS, Basis, BasisWords, Coverage, Place, TimedOp, Timing
 from tftrt_board.model.profile import ProfileFormat
 from tftrt_board.model.run import Run
+from tftrt_board.model.wording import duration, joined, percent, plural, shortened
 
 PartKey = Literal["engines", "converted", "fallback", "native", "cpu", "plumbing", "copies", "unattributed"]
 

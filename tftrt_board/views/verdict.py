@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import List
 
-from tftrt_board.analysis import logged
-from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.counts import Counts
-from tftrt_board.analysis.what_if.words import change_words
-from tftrt_board.analysis.wording import duration_of_ms, percent, plural
+from tftrt_board.advice.analysis import Analysis
+from tftrt_board.converter import logged
+from tftrt_board.converter.what_if.words import change_words
+from tftrt_board.graph.counts import Counts
 from tftrt_board.model.log import ConversionLog
 from tftrt_board.model.release import dotted
 from tftrt_board.model.run import Run, RunKind, Version
+from tftrt_board.model.wording import duration_of_ms, percent, plural
 
 
 def caption_lines(analysis: Analysis) -> List[str]:

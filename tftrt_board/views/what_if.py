@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import List, Optional, TypedDict
 
-from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.reasons import reason_wording
-from tftrt_board.analysis.settings import known_settings
-from tftrt_board.analysis.what_if import rank_blockers
+from tftrt_board.advice.analysis import Analysis
+from tftrt_board.advice.reason_wording import reason_wording
+from tftrt_board.converter.settings import known_settings
+from tftrt_board.converter.what_if import rank_blockers
 from tftrt_board.model.settings import Change
 from tftrt_board.views.shared import CountsJson, counts_json
 

@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any, Dict, Iterator, List
 
 from tests.corpus_archive import unpacked
-from tftrt_board.analysis.flatten import flatten
-from tftrt_board.analysis.shapes import infer_specs
-from tftrt_board.analysis.work import estimate_work
+from tftrt_board.graph.flatten import flatten
+from tftrt_board.graph.shapes import infer_specs
+from tftrt_board.graph.work import estimate_work
 from tftrt_board.model.graph import Engine, Graph, Op, Tensor
 from tftrt_board.model.run import Recording
 from tftrt_board.readers.models import read_model

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Dict, List, TypedDict
 
-from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.engine_layers import layer_specs, layers_graph
-from tftrt_board.analysis.engine_layers.described import DescribedExport, DescribedLayer, describe_exports
-from tftrt_board.analysis.engine_layers.graph import layer_ids
-from tftrt_board.analysis.engine_layers.traits import REFORMAT, UNKNOWN, is_fused
-from tftrt_board.analysis.wording import duration_of_ms
+from tftrt_board.advice.analysis import Analysis
+from tftrt_board.measured.engine_layers import layer_specs, layers_graph
+from tftrt_board.measured.engine_layers.described import DescribedExport, DescribedLayer, describe_exports
+from tftrt_board.measured.engine_layers.graph import layer_ids
+from tftrt_board.measured.engine_layers.traits import REFORMAT, UNKNOWN, is_fused
+from tftrt_board.model.wording import duration_of_ms
 from tftrt_board.views.dot.picture import TENSORRT_FILL
 from tftrt_board.views.dot.writer import Dot
 from tftrt_board.views.engine_layers.one_run import export_headline, plan_notes

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from typing import Collection, Dict, Iterator, List, Optional, Tuple, TypedDict
 
-from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.wording import plural
+from tftrt_board.advice.analysis import Analysis
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.run import RunKind
+from tftrt_board.model.wording import plural
 from tftrt_board.views.dot.writer import Cluster, Dot
 from tftrt_board.views.graph.box import ROOT, Box
 from tftrt_board.views.graph.hierarchy import Edge, Hierarchy, hierarchy_of

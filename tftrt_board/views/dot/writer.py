@@ -11,7 +11,7 @@ import html
 from collections import Counter
 from typing import Dict, List, Mapping, NamedTuple, Sequence
 
-from tftrt_board.analysis.wording import numbered, shortened
+from tftrt_board.model.wording import numbered, shortened
 
 _FONT = "Helvetica"
 _LONGEST_TEXT = 2000  # older Graphviz refuses a string of 16 KB

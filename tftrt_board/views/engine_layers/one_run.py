@@ -5,21 +5,21 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import Callable, DefaultDict, Iterator, List, Literal, Mapping, Optional, Sequence, TypedDict
 
-from tftrt_board.analysis.engine_layers.described import (
+from tftrt_board.measured.engine_layers.described import (
     PLAN_NOTE,
     DescribedExport,
     DescribedLayer,
     describe_exports,
 )
-from tftrt_board.analysis.engine_layers.traits import (
+from tftrt_board.measured.engine_layers.traits import (
     REFORMAT,
     UNKNOWN,
     is_fused,
     is_opaque,
     reformatted_layer,
 )
-from tftrt_board.analysis.wording import duration_of_ms, listing, percent, plural, shape_list, shortened
 from tftrt_board.model.run import Run
+from tftrt_board.model.wording import duration_of_ms, listing, percent, plural, shape_list, shortened
 
 _ROWS_IN_TEXT = 5
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import textwrap
 from typing import List, Optional, Sequence, TypedDict
 
-from tftrt_board.analysis.engine_layers.compare import align_layers
-from tftrt_board.analysis.engine_layers.described import DescribedExport, DescribedLayer, describe_exports
-from tftrt_board.analysis.engine_layers.likeness import Side, why_unlike
-from tftrt_board.analysis.wording import duration_of_ms, shortened
+from tftrt_board.measured.engine_layers.compare import align_layers
+from tftrt_board.measured.engine_layers.described import DescribedExport, DescribedLayer, describe_exports
+from tftrt_board.measured.engine_layers.likeness import Side, why_unlike
 from tftrt_board.model.run import Run
+from tftrt_board.model.wording import duration_of_ms, shortened
 from tftrt_board.views.engine_layers.one_run import ExportSummaryJson, export_summary, headline, total_ms_of
 
 _ROWS_IN_TEXT = 5

@@ -5,8 +5,8 @@ from __future__ import annotations
 import operator
 from typing import Dict, List, Literal, Optional, Sequence, Set, Tuple
 
-from tftrt_board.analysis.flow import nesting_of
-from tftrt_board.analysis.loops.nesting import Loop
+from tftrt_board.graph.flow import nesting_of
+from tftrt_board.graph.loops.nesting import Loop
 from tftrt_board.model.graph import ENGINE_OP, PLUMBING, Graph, Op
 
 BoxKind = Literal["op", "input", "output", "engine", "native", "scope", "section", "loop"]

@@ -7,7 +7,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import DefaultDict, Dict, Iterator, List, Literal, NamedTuple, Optional, Tuple
 
-from tftrt_board.analysis.analysis import Analysis
+from tftrt_board.advice.analysis import Analysis
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import Graph, Op, Tensor
 from tftrt_board.model.memo import memoized, memoized_property

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from typing import Sequence, Tuple
 
-from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.wording import percent, plural
+from tftrt_board.advice.analysis import Analysis
 from tftrt_board.model.graph import Op, computing_ops
 from tftrt_board.model.run import RunKind
+from tftrt_board.model.wording import percent, plural
 from tftrt_board.views.graph.box import UNUSED, Box, LoopBox, LoopControl
 from tftrt_board.views.graph.hierarchy import Hierarchy
 from tftrt_board.views.graph.loops import trips_of

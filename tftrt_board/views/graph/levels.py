@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Dict, Iterable, List, Optional, Tuple, TypedDict
 
-from tftrt_board.analysis.analysis import Analysis
+from tftrt_board.advice.analysis import Analysis
 from tftrt_board.model.graph import Tensor, spec_of
 from tftrt_board.model.memo import memoized
 from tftrt_board.model.run import RunKind

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import DefaultDict, Dict, Iterable, List, NamedTuple, Optional, Sequence, Set, Union
 
-from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.flow import nesting_of
-from tftrt_board.analysis.loops.nesting import BACK_EDGES, ENTERS, EXITS, MERGES, Loop, Nesting, steering_of
-from tftrt_board.analysis.loops.trips import behind_conditions, trip_count
-from tftrt_board.analysis.shapes import Shapes, infer_specs
+from tftrt_board.advice.analysis import Analysis
+from tftrt_board.graph.flow import nesting_of
+from tftrt_board.graph.loops.nesting import BACK_EDGES, ENTERS, EXITS, MERGES, Loop, Nesting, steering_of
+from tftrt_board.graph.loops.trips import behind_conditions, trip_count
+from tftrt_board.graph.shapes import Shapes, infer_specs
 from tftrt_board.model.graph import Graph, Op, Tensor
 from tftrt_board.model.memo import memoized
 from tftrt_board.views.graph.box import Box, LoopBox, LoopControl

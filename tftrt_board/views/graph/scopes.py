@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Dict, List, Optional, Sequence, Set, Tuple, Union
 
-from tftrt_board.analysis.loops.nesting import Loop
+from tftrt_board.graph.loops.nesting import Loop
 from tftrt_board.model.graph import Graph
 from tftrt_board.views.graph.box import Box, leaves
 from tftrt_board.views.graph.loops import Regions

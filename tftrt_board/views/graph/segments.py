@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import DefaultDict, Dict, Hashable, List, Optional
 
-from tftrt_board.analysis.loops.nesting import Loop
+from tftrt_board.graph.loops.nesting import Loop
 from tftrt_board.model.graph import Graph
 from tftrt_board.views.graph.box import Box, engine_box_id, leaves
 from tftrt_board.views.graph.loops import Member, Regions

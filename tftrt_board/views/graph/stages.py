@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Dict, List, Optional, Tuple
 
-from tftrt_board.analysis.analysis import Analysis
-from tftrt_board.analysis.flow import post_order, predecessors
-from tftrt_board.analysis.loops.nesting import Loop
+from tftrt_board.advice.analysis import Analysis
+from tftrt_board.graph.flow import post_order, predecessors
+from tftrt_board.graph.loops.nesting import Loop
 from tftrt_board.views.graph.loops import Member, homes_of
 
 Stage = Tuple[int, int]  # the most engines on any path to it, and then the most loops since the last engine

@@ -1,0 +1,114 @@
+"""What is wrong with a conversion, most costly first."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Callable, List, Optional, Sequence
+
+from tftrt_board.advice.findings import (
+    boundaries,
+    engines,
+    errors,
+    failure,
+    fallback,
+    growth,
+    installation,
+    logged_causes,
+    logged_result,
+    loops,
+    overflow,
+    placement,
+    runtime,
+)
+from tftrt_board.advice.findings.context import CheckContext
+from tftrt_board.advice.findings.layers import layer_findings
+from tftrt_board.advice.findings.outcomes import in_line_with_the_plan
+from tftrt_board.advice.findings.time import timing_findings
+from tftrt_board.measured.timing import Timing
+from tftrt_board.model.memo import memoized
+from tftrt_board.model.run import Finding, RunKind
+
+if TYPE_CHECKING:
+    from tftrt_board.advice.analysis import Analysis
+
+_Check = Callable[[CheckContext], Optional[Finding]]
+
+# Their remedies quote the plan.
+_PLAN_CHECKS = (
+    placement.implicit_batch,
+    placement.engine_cap,
+    loops.control_flow,
+    placement.blocking_ops,
+    boundaries.fragmented,
+    loops.engines_in_loop,
+)
+_PLACEMENT_CHECKS = (
+    failure.no_engines,
+    placement.no_layout_pass,
+    boundaries.host_copies,
+)
+# They stand in for those two groups where there is a log and no model.
+_LOG_CHECKS = (
+    logged_causes.implicit_batch,
+    logged_causes.engine_cap,
+    logged_causes.no_layout_pass,
+    logged_causes.control_flow,
+    logged_causes.blocking_ops,
+    logged_result.engines_in_loop,
+    logged_result.fragmented,
+    logged_result.low_coverage,
+)
+# These are about engines and files that exist, which a prediction's do not.
+_REAL_CHECKS = (
+    installation.tensorrt_missing,
+    installation.version_mismatch,
+    failure.conversion_failed,
+    errors.logged_error,
+    fallback.batch_exceeded,
+    fallback.runtime_fallback,
+    runtime.cache_too_small,
+    engines.never_runs,
+    engines.int8_uncalibrated,
+    runtime.not_prebuilt,
+    engines.fp32_only,
+    overflow.fp16_overflow,
+    growth.file_growth,
+)
+_SEVERITIES = ("error", "warning", "info")
+
+
+def find(analysis: Analysis) -> List[Finding]:
+    run, timing = analysis.run, analysis.timing
+    findings = list(findings_before_the_plan(analysis))
+    if analysis.kind is RunKind.MODEL:
+        context = CheckContext(analysis)
+        findings = [in_line_with_the_plan(context, finding) for finding in findings]
+        findings += _apply(_PLAN_CHECKS, analysis)
+    elif analysis.kind is not RunKind.ENGINE:
+        findings += _apply(_LOG_CHECKS, analysis)
+    if timing and timing.total_us:
+        findings = [_with_measured_cost(finding, timing) for finding in findings]
+    if not run.predicted:
+        codes = {finding.code for finding in findings}
+        measured = [*timing_findings(run, timing), *layer_findings(run)]
+        findings += [finding for finding in measured if finding.code not in codes]
+    return sorted(findings, key=lambda finding: (_SEVERITIES.index(finding.severity), -finding.cost))
+
+
+@memoized
+def findings_before_the_plan(analysis: Analysis) -> List[Finding]:
+    """The plan takes up their needs, so they must not ask for it."""
+    if analysis.kind is RunKind.ENGINE:
+        return []
+    checks = _PLACEMENT_CHECKS if analysis.run.predicted else _REAL_CHECKS + _PLACEMENT_CHECKS
+    return _apply(checks, analysis)
+
+
+def _apply(checks: Sequence[_Check], analysis: Analysis) -> List[Finding]:
+    context = CheckContext(analysis)
+    return [finding for check in checks if (finding := check(context))]
+
+
+def _with_measured_cost(finding: Finding, timing: Timing) -> Finding:
+    if not finding.ops or finding.severity == "error":
+        return finding
+    return finding._replace(cost=timing.share_of(finding.ops))

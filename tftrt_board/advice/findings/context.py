@@ -1,0 +1,84 @@
+"""What the checks look at, and the measures that they share."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import TYPE_CHECKING, Iterable, List, Sequence, Tuple
+
+from tftrt_board.converter.version import tensorflow_release
+from tftrt_board.model.graph import Engine, Op, Tensor, TensorSpec, spec_of
+from tftrt_board.model.log import ConversionLog, Quote, Sign
+from tftrt_board.model.memo import memoized_property
+from tftrt_board.model.run import Evidence
+
+if TYPE_CHECKING:
+    from tftrt_board.advice.analysis import Analysis
+
+MOST_QUOTES = 5
+WORTH_A_WARNING = 0.05  # of the model
+WORTH_A_WORD = 0.01
+FRAGMENTED_FROM = 4  # engines on one path
+
+
+class CheckContext:
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis = analysis
+        self.run = analysis.run
+        self.graph = analysis.graph
+        self.native = analysis.graph.native_ops
+        self.counts = analysis.counts
+        self.flow = analysis.flow
+        self.specs = analysis.specs
+        self.reasons = analysis.reasons
+
+    @memoized_property
+    def log(self) -> ConversionLog:
+        return self.run.log or ConversionLog("")
+
+    @memoized_property
+    def engines(self) -> List[Engine]:
+        return list(self.graph.engines.values())
+
+    @property
+    def op_count(self) -> int:
+        return self.counts.ops_in_engines + self.counts.ops_native or 1
+
+    def is_at_least(self, major: int, minor: int) -> bool:
+        return tensorflow_release(self.run) >= (major, minor)
+
+    def code_of(self, op_id: str) -> str:
+        reason = self.reasons.get(op_id)
+        return reason.code if reason else "unknown"
+
+    def native_with(self, *codes: str) -> List[Op]:
+        return [op for op in self.native if self.code_of(op.id) in codes]
+
+    def spec(self, tensor: Tensor) -> TensorSpec:
+        return spec_of(self.specs, tensor)
+
+    def weight_of(self, ops: Sequence[Op]) -> float:
+        """Their share of the ops or of the FLOPs, whichever is larger."""
+        work = self.analysis.work
+        return max(len(ops) / self.op_count, sum(work.flops.get(op.id, 0) for op in ops) / (work.total or 1))
+
+    def share_in(self, engines: Iterable[Engine]) -> float:
+        return sum(len(engine.members) for engine in engines) / max(len(self.graph.ops), 1)
+
+    def support(self, ops: Sequence[Op]) -> Tuple[Evidence, List[Quote]]:
+        """What the reasons of these ops rest on, with a log line for each op type."""
+        reasons = [(op.type, self.reasons[op.id]) for op in ops if op.id in self.reasons]
+        kinds = Counter(reason.evidence for _, reason in reasons)
+        evidence = kinds.most_common(1)[0][0] if kinds else "inferred"
+        quotes = {op_type: reason.quote for op_type, reason in reversed(reasons) if reason.quote}
+        return evidence, sorted(set(quotes.values()))[:MOST_QUOTES]
+
+    def quotes(self, *signs: Sign) -> List[Quote]:
+        return [self.log.signs[sign] for sign in signs if sign in self.log.signs]
+
+
+def ids(ops: Iterable[Op]) -> List[str]:
+    return [op.id for op in ops]
+
+
+def names(engines: Iterable[Engine]) -> List[str]:
+    return [engine.name for engine in engines]

@@ -1,0 +1,91 @@
+"""The predictions that findings quote. Each is the plan's own, or builds on it."""
+
+from __future__ import annotations
+
+from typing import AbstractSet, List, NamedTuple, Optional
+
+from tftrt_board.advice.findings.context import CheckContext
+from tftrt_board.converter.what_if import Blocker, Prediction, rank_blockers
+from tftrt_board.converter.what_if.words import change_words
+from tftrt_board.model.memo import memoized
+from tftrt_board.model.run import Finding
+from tftrt_board.model.settings import Change
+from tftrt_board.model.wording import percent, plural
+
+# Above this, findings quote only the plan's prediction: a report would wait seconds for each other one.
+LARGEST_PREDICTED = 30_000
+_MOST_BLOCKERS = 4
+_ABOUT_BUILDING = ("not_prebuilt", "cache_too_small", "never_runs")
+
+
+class Outcome(NamedTuple):
+    change: Change
+    engines: int
+    coverage: float
+
+    def __str__(self) -> str:
+        result = f"about {plural(self.engines, 'engine')}, {percent(self.coverage)}"
+        return f"With {change_words(self.change)}: {result} (predicted)."
+
+
+def planned(context: CheckContext, setting: Optional[str] = None) -> Optional[Outcome]:
+    """The plan's outcome, if the plan moves ops, and changes this setting to do so."""
+    planner = context.analysis.planner
+    plan = planner and planner.plan
+    if not (planner and plan and plan.change) or plan.predicted.coverage is None:
+        return None
+    if setting and getattr(plan.settings, setting) == getattr(planner.present, setting):
+        return None
+    return Outcome(plan.change, plan.predicted.engine_count, plan.predicted.coverage)
+
+
+def in_line_with_the_plan(context: CheckContext, finding: Finding) -> Finding:
+    """For a finding that was made before the plan, whose remedy is for the present settings."""
+    if finding.code == "no_engines" and (outcome := planned(context)):
+        remedy = f"{finding.remedy} The plan's script converts the model. {outcome}"
+        return finding._replace(remedy=remedy, change=outcome.change)
+    if finding.code in _ABOUT_BUILDING and finding.need and planned(context, "use_dynamic_shape"):
+        return finding._replace(
+            remedy="Follow the plan. Its script converts in dynamic-shape mode, and builds the engines for a "
+            "range of input shapes before it saves."
+        )
+    return finding
+
+
+def after_the_plan(context: CheckContext) -> Optional[Prediction]:
+    """The placement under the plan, which is the present one if there is no plan."""
+    planner = context.analysis.planner
+    return planner.prediction if planner and context.counts.coverage is not None else None
+
+
+def best_fixes(context: CheckContext, op_types: AbstractSet[str]) -> List[Outcome]:
+    """What the plan would give if each of the two most costly of these op types converted too."""
+    base, outcome = after_the_plan(context), planned(context)
+    if base is None:
+        return []
+    plan_change = outcome.change if outcome else Change()
+    fixes = [
+        Outcome(
+            plan_change.assuming(each.op_type),
+            each.engine_count,
+            (base.ops_in_engines + each.gained_ops) / context.op_count,
+        )
+        for each in _blockers(context)
+        if each.op_type in op_types and _helps(each, base)
+    ]
+    return fixes[:2]
+
+
+def _helps(blocker: Blocker, base: Prediction) -> bool:
+    """More ops in more engines is no cure for a model that is cut into pieces."""
+    if blocker.engine_count == base.engine_count:
+        return blocker.gained_ops > 0
+    return blocker.engine_count < base.engine_count and blocker.gained_ops >= 0
+
+
+@memoized
+def _blockers(context: CheckContext) -> List[Blocker]:
+    base = after_the_plan(context)
+    if base is None or not context.run.is_converted or len(context.graph.ops) > LARGEST_PREDICTED:
+        return []
+    return rank_blockers(base, context.graph, _MOST_BLOCKERS)

@@ -1,0 +1,238 @@
+"""Puts a plan together from the search, the findings' needs and the present settings."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import TYPE_CHECKING, Dict, Iterable, Iterator, List, NamedTuple, Optional, Sequence, Tuple
+
+from tftrt_board.advice.plan import steps
+from tftrt_board.advice.plan.obstacles import obstacle_to_a_script, obstacle_to_dynamic_shapes
+from tftrt_board.advice.plan.present import present_settings
+from tftrt_board.advice.plan.score import Scorer
+from tftrt_board.advice.plan.search import Choice, best_choice
+from tftrt_board.advice.plan.steps import Step
+from tftrt_board.advice.script import Target, target_of, write_script
+from tftrt_board.advice.script.common import covers_a_range
+from tftrt_board.advice.script.shapes import has_open_sizes
+from tftrt_board.advice.script.target import Api
+from tftrt_board.converter.settings import known_settings
+from tftrt_board.converter.what_if import Prediction
+from tftrt_board.model.errors import InputError
+from tftrt_board.model.graph import Op
+from tftrt_board.model.memo import memoized, memoized_property
+from tftrt_board.model.run import Finding, Need
+from tftrt_board.model.settings import NO_CAP, Change, Settings
+
+if TYPE_CHECKING:
+    from tftrt_board.advice.analysis import Analysis
+
+# These can ask for a build before saving, which the script always does.
+_MAY_ONLY_WANT_A_BUILD = ("not_prebuilt", "cache_too_small")
+
+
+class Placement(NamedTuple):
+    engine_count: int
+    coverage: Optional[float]  # None if the file does not hold the engines' contents
+    flops_share: Optional[float]
+
+
+@dataclass
+class Plan:
+    settings: Settings  # all of them
+    change: Change  # the what-if that gives `predicted`. It is empty if no op moves
+    now: Placement
+    predicted: Placement
+    steps: List[Step]
+    kept: List[str]  # the user's own choices that stay
+    offers: List[str]  # what else the user may choose, at a price
+    still_native: Dict[str, List[Op]]  # by reason code, the commonest first
+    notes: List[str]  # what to know before relying on it
+    keeps_settings: bool  # so that it only asks for `fix`
+    fixable_ops: int  # of those still native
+    fix_command: Optional[str]
+
+
+class Planner:
+    """For a real run that has a model. `findings` are those that do not depend on the plan."""
+
+    def __init__(self, analysis: Analysis, findings: Sequence[Finding]) -> None:
+        self._analysis = analysis
+        self._needy = [(finding, finding.need) for finding in findings if finding.need]
+        self._left_to_user = list(filter(_is_left_to_user, findings))
+        self._scorer = Scorer(analysis.graph, analysis.flow, analysis.work)
+        target = target_of(analysis.run, analysis.graph, analysis.specs)
+        served_batch = max((need.batch for _, need in self._needy), default=0)
+        self.target: Target = target._replace(served_batch=served_batch)
+        self.present = present_settings(analysis, self.target)
+        self.why_no_script = obstacle_to_a_script(self.target, analysis.graph)
+        needed = self._present_with(need for _, need in self._needy)
+        self.why_not_dynamic = obstacle_to_dynamic_shapes(self.target, needed)
+
+    @memoized
+    def in_mode(self, use_dynamic_shape: bool) -> Prediction:
+        """With every acceptable segment as an engine. Other limits are cheap variations of it."""
+        assumed = frozenset(op_type for _, need in self._needy for op_type in need.assume_supported)
+        change = Change(
+            use_dynamic_shape=use_dynamic_shape,
+            minimum_segment_size=1,
+            max_engines=NO_CAP,
+            assume_supported=assumed,
+        )
+        return self._analysis.predict(change)
+
+    @memoized_property
+    def choice(self) -> Choice:
+        present = self._present_choice
+        least_size = max((need.settings.minimum_segment_size or 1 for _, need in self._needy), default=1)
+        if self._analysis.counts.coverage is None:
+            return present._replace(minimum_segment_size=max(present.minimum_segment_size, least_size))
+        # Never the way back: what implicit batch mode would refuse is too hard to predict.
+        modes = [present.use_dynamic_shape]
+        if not (present.use_dynamic_shape or self.why_not_dynamic):
+            modes.append(True)
+        return best_choice(present, modes, least_size, self.in_mode, self._scorer)
+
+    @memoized_property
+    def prediction(self) -> Prediction:
+        """Under the chosen settings, whether or not they are the present ones."""
+        return self.in_mode(self.choice.use_dynamic_shape).varied(Change(**self.choice._asdict()))
+
+    @memoized_property
+    def plan(self) -> Optional[Plan]:
+        """None where nothing is worth changing."""
+        planned, change = self._planned_settings(), self._change()
+        is_broken = any(finding.severity == "error" for finding, _ in self._needy)
+        keeps_settings, fixable = not (change or planned != self.present or is_broken), self._fixable()
+        if self.why_no_script or (keeps_settings and not fixable):
+            return None
+        all_steps: List[Step] = []
+        if not keeps_settings:
+            all_steps += self._steps(planned)
+            if planned.use_dynamic_shape and has_open_sizes(self.target) and not covers_a_range(planned):
+                planned = replace(planned, dynamic_shape_profile_strategy="Range")
+                all_steps.append(steps.RANGE_PROFILE)
+            all_steps += [*steps.build_steps(self.target, planned), steps.MEASURE]
+        if fixable:
+            all_steps.append(steps.fix_step(self.target, planned, fixable))
+        return Plan(
+            planned,
+            change,
+            self._placement_now(),
+            self._placement_predicted() if change else self._placement_now(),
+            all_steps,
+            steps.kept_settings(self._chosen_by_user(), planned),
+            steps.offers(planned),
+            self._still_native(),
+            list(self._notes(planned)),
+            keeps_settings,
+            len(fixable),
+            steps.fix_command(self.target, planned) if fixable else None,
+        )
+
+    @memoized_property
+    def script(self) -> str:
+        """Of the plan, or with none, of the present settings."""
+        if self.why_no_script:
+            raise InputError(self.why_no_script)
+        return write_script(self.target, self.plan.settings if self.plan else self.present)
+
+    @property
+    def _present_choice(self) -> Choice:
+        return Choice(*(getattr(self.present, name) for name in Choice._fields))
+
+    def _needs_to_meet(self) -> Iterator[Tuple[Finding, Need]]:
+        for finding, need in self._needy:
+            only_wants_a_cache = need.settings.given().keys() == {"maximum_cached_engines"}
+            if not (only_wants_a_cache and self.choice.use_dynamic_shape):  # one engine then serves a range
+                yield finding, need
+
+    def _present_with(self, needs: Iterable[Need]) -> Settings:
+        return reduce(Settings.overridden_by, (need.settings for need in needs), self.present)
+
+    def _planned_settings(self) -> Settings:
+        planned = self._present_with(need for _, need in self._needs_to_meet())
+        planned = planned.overridden_by(Settings(**self.choice._asdict()))
+        if planned.use_dynamic_shape and not self.present.use_dynamic_shape:
+            return replace(planned, dynamic_shape_profile_strategy="Range")
+        return planned
+
+    def _change(self) -> Change:
+        chosen, present = self.choice._asdict(), self._present_choice._asdict()
+        changed = {name: value for name, value in chosen.items() if value != present[name]}
+        assumed = self.prediction.change.assume_supported
+        gains_its_first_engine = self.prediction.engine_count and not self._analysis.graph.engines
+        if not (changed or assumed or gains_its_first_engine):
+            return Change()
+        # A limit that the files do not state is spelled out, so that the link predicts the script's value.
+        known = known_settings(self._analysis.run)
+        if known.minimum_segment_size is None or gains_its_first_engine:
+            changed["minimum_segment_size"] = self.choice.minimum_segment_size
+        if known.max_engines is None and self.choice.max_engines != NO_CAP:
+            changed["max_engines"] = self.choice.max_engines
+        return Change(**changed, assume_supported=assumed)
+
+    def _steps(self, planned: Settings) -> Iterator[Step]:
+        yield from map(steps.put_right, self._left_to_user)
+        if self.prediction.engine_count and not self._analysis.graph.engines:
+            yield steps.FIRST_CONVERSION
+        for finding, need in self._needs_to_meet():
+            if need.settings or finding.code not in _MAY_ONLY_WANT_A_BUILD:
+                yield Step(need.step, need.why)
+        present = self.present
+        needed_sizes = {need.settings.minimum_segment_size for _, need in self._needy}
+        if self.choice.minimum_segment_size in needed_sizes:  # that step has been given
+            present = replace(present, minimum_segment_size=self.choice.minimum_segment_size)
+        yield from steps.placement_steps(self._analysis, present, planned, self.prediction, self._scorer)
+
+    def _placement_now(self) -> Placement:
+        counts = self._analysis.counts
+        flops_share = None if counts.coverage is None else self._analysis.work.share_in_engines
+        return Placement(counts.engine_count, counts.coverage, flops_share)
+
+    def _placement_predicted(self) -> Placement:
+        if self._analysis.counts.coverage is None:
+            return self._placement_now()
+        op_ids = [op_id for segment in self.prediction.engines for op_id in segment.ops]
+        flops_share = self._scorer.flops_share(op_ids) if self._scorer.knows_flops else None
+        return Placement(self.prediction.engine_count, self._scorer.op_share(op_ids), flops_share)
+
+    def _still_native(self) -> Dict[str, List[Op]]:
+        by_code: Dict[str, List[Op]] = defaultdict(list)
+        for op_id, reason in self.prediction.native_reasons.items():
+            by_code[reason.code].append(self._analysis.graph.ops[op_id])
+        return dict(sorted(by_code.items(), key=lambda group: -len(group[1])))
+
+    def _fixable(self) -> List[Op]:
+        ops, reasons = self._analysis.graph.ops, self._analysis.reasons.items()
+        marked = [op_id for op_id, reason in reasons if reason.rewrite]
+        return [ops[op_id] for op_id in marked if op_id in self.prediction.native_reasons]
+
+    def _chosen_by_user(self) -> Settings:
+        """The present settings, less a precision that is only assumed."""
+        shows_precision = self._analysis.graph.engines or self._analysis.run.recording.settings.precision_mode
+        is_assumed = not shows_precision and self.present.precision_mode == "FP32"
+        return replace(self.present, precision_mode=None) if is_assumed else self.present
+
+    def _notes(self, planned: Settings) -> Iterator[str]:
+        yield from self.prediction.notes
+        if self._analysis.work.unknown:
+            yield "The FLOPs depend on sizes that the model leaves open, so this plan weighs all ops alike."
+        if self._chosen_by_user().precision_mode is None:
+            yield "The files do not tell the precision, so the script has TensorFlow's default."
+        if self.target.api is not Api.V2 and planned.max_batch_size is None:
+            yield "The files do not tell max_batch_size, so the script takes the largest batch in its SHAPES."
+        run = self._analysis.run
+        if run.signature is None and len(run.signatures) > 1:
+            key = self.target.signature_key
+            yield (
+                f"These figures count all {len(run.signatures):,} signatures together, but the script "
+                f"converts only {key}. Choose a signature for its own figures and script."
+            )
+
+
+def _is_left_to_user(finding: Finding) -> bool:
+    """Whether it would spoil the next conversion too, and no setting is known to end it."""
+    is_grave = finding.severity == "error" or finding.code == "version_mismatch"
+    return is_grave and finding.need is None and finding.code != "no_engines"

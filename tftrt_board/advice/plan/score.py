@@ -1,0 +1,50 @@
+"""The rule by which placements are ranked. docs/reference/plan.md states it.
+
+It is a rule of thumb, in shares of the model's work. It has not been fitted to measured times.
+"""
+
+from __future__ import annotations
+
+from typing import Iterable, Sequence
+
+from tftrt_board.graph.flow import Flow
+from tftrt_board.graph.work import Work
+from tftrt_board.model.graph import Graph, computing_ops
+
+# In average ops. An engine must replace a few kernel launches to pay for its own.
+ENGINE_COST = 2
+# One in a loop is launched at each iteration, and built again whenever its input changes shape.
+LOOP_ENGINE_COST = 20
+
+
+class Scorer:
+    """Scores any placement of one graph's ops."""
+
+    def __init__(self, graph: Graph, flow: Flow, work: Work) -> None:
+        self._graph = graph
+        self._in_loop = flow.in_loop
+        self._flops = work.flops
+        self._total_flops = work.total
+        self._ops = {op.id for op in computing_ops(graph.ops.values())}
+        self.knows_flops = self._total_flops > 0 and not work.unknown
+
+    def op_share(self, op_ids: Iterable[str]) -> float:
+        return len(self._ops.intersection(op_ids)) / (len(self._ops) or 1)
+
+    def flops_share(self, op_ids: Iterable[str]) -> float:
+        return sum(self._flops.get(op_id, 0) for op_id in op_ids) / (self._total_flops or 1)
+
+    def is_in_loop(self, op_ids: Iterable[str]) -> bool:
+        return not self._in_loop.isdisjoint(op_ids)
+
+    def engine_score(self, op_ids: Sequence[str]) -> float:
+        """The work that an engine with these ops holds, less its cost."""
+        work = self.op_share(op_ids)
+        if self.knows_flops:  # FLOPs alone would overlook all that only moves memory
+            work = (work + self.flops_share(op_ids)) / 2
+        cost = LOOP_ENGINE_COST if self.is_in_loop(op_ids) else ENGINE_COST
+        return work - cost / (len(self._ops) or 1)
+
+    def score(self) -> float:
+        """Of the graph as it is: 1 would be all the work in TensorRT at no cost."""
+        return sum(self.engine_score(engine.members) for engine in self._graph.engines.values())

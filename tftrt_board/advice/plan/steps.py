@@ -1,0 +1,162 @@
+"""What a plan asks of the user, in words."""
+
+from __future__ import annotations
+
+import shlex
+from typing import TYPE_CHECKING, Iterator, List, NamedTuple, Sequence
+
+from tftrt_board.advice.plan.score import Scorer
+from tftrt_board.advice.script.common import UNLIMITED_WORKSPACE
+from tftrt_board.advice.script.shapes import has_open_sizes
+from tftrt_board.advice.script.target import Api, Target
+from tftrt_board.converter.segmenter import Segment, largest
+from tftrt_board.converter.what_if import Prediction
+from tftrt_board.fixing.standalone.rules.table import FIRST_TENSORFLOW
+from tftrt_board.model.graph import Op
+from tftrt_board.model.limits import describe_bytes
+from tftrt_board.model.release import LAST_TENSORFLOW, dotted
+from tftrt_board.model.run import Finding
+from tftrt_board.model.settings import DEFAULT_SIGNATURE, ENGINE_CAP_VARIABLE, NO_CAP, SETTINGS, Settings
+from tftrt_board.model.wording import plural, tally
+
+if TYPE_CHECKING:
+    from tftrt_board.advice.analysis import Analysis
+
+_CHOSEN_BY_USER = (
+    *("precision_mode", "input_saved_model_signature_key", "op_denylist", "max_workspace_size_bytes"),
+    *("max_batch_size", "maximum_cached_engines", "use_calibration", "allow_build_at_runtime"),
+)
+
+
+class Step(NamedTuple):
+    action: str
+    why: str
+
+
+MEASURE = Step(
+    "Run the script on the GPU that will serve the model, and read its last lines.",
+    "A plan predicts where ops go, not how fast they run. The script prints the difference in the outputs, "
+    "and the time of both models.",
+)
+FIRST_CONVERSION = Step(
+    "Convert the model with the script.",
+    "It has no engine now, and by the converter's rules it would get one.",
+)
+RANGE_PROFILE = Step(
+    'Change the profile strategy to "Range".',
+    "Under the present one, a shape that was not built can fall back to TensorFlow.",
+)
+
+
+def put_right(finding: Finding) -> Step:
+    return Step(
+        f"First follow the remedy of the finding “{finding.title}”.",
+        "The script does not deal with that, and is likely to meet it too.",
+    )
+
+
+def placement_steps(
+    analysis: Analysis, present: Settings, planned: Settings, prediction: Prediction, scorer: Scorer
+) -> Iterator[Step]:
+    if planned.use_dynamic_shape != present.use_dynamic_shape:
+        ops, reasons = analysis.graph.ops, analysis.reasons.items()
+        refused = sum(
+            each.code == "needs_dynamic_shape" and not ops[name].is_plumbing for name, each in reasons
+        )
+        yield Step(
+            "Convert in dynamic-shape mode: use_dynamic_shape=True.",
+            f"Implicit batch mode refuses {plural(refused, 'op')}, and each cuts the segments around it.",
+        )
+    if planned.max_engines != present.max_engines:
+        yield Step(
+            f"Lift the cap of {plural(present.max_engines or 0, 'engine')}: {ENGINE_CAP_VARIABLE}={NO_CAP}.",
+            f"The model falls into {prediction.engine_count:,} segments that are worth an engine.",
+        )
+    before, after = present.minimum_segment_size or 0, planned.minimum_segment_size or 0
+    if before != after:
+        low, high = sorted((before, after))
+        between = [each for each in largest(prediction.segments, low, NO_CAP) if each.size < high]
+        yield _minimum_size_step(before, after, list(filter(prediction.can_be_engine, between)), scorer)
+
+
+def _minimum_size_step(before: int, after: int, between: Sequence[Segment], scorer: Scorer) -> Step:
+    segments = plural(len(between), "segment")
+    if after < before:
+        return Step(
+            f"Lower minimum_segment_size from {before} to {after}.", f"That converts {segments} more."
+        )
+    looped = sum(scorer.is_in_loop(segment.ops) for segment in between)
+    if looped:
+        segments += " in a loop" if looped == len(between) else f" ({looped:,} of them in a loop)"
+    return Step(
+        f"Raise minimum_segment_size from {before} to {after}.",
+        f"That drops {segments} that would hold too little work to be worth an engine.",
+    )
+
+
+def build_steps(target: Target, planned: Settings) -> Iterator[Step]:
+    if planned.is_calibrated:
+        yield Step(
+            "Save a few hundred real inputs as .npz files, and name them after DEST.",
+            "The script calibrates INT8 on them, and does not run without.",
+        )
+    if not has_open_sizes(target):
+        return
+    if planned.use_dynamic_shape:
+        yield Step(
+            "At the top of the script, enter the smallest and the largest input that you serve.",
+            "It builds the engines for that range. An input outside it falls back to TensorFlow.",
+        )
+    elif target.api is Api.V2:
+        yield Step(
+            "At the top of the script, enter each input size that you serve, at its largest batch.",
+            "It builds an engine for each before it saves, so that no request waits for a build.",
+        )
+    else:
+        yield Step(
+            "At the top of the script, enter each input size that you serve, at its largest batch.",
+            "A batch above max_batch_size can fall back to TensorFlow.",
+        )
+
+
+def fix_command(target: Target, planned: Settings) -> str:
+    words = ["tftrt-board", "fix", "MODEL", "-o", "fixed", "--precision-mode", str(planned.precision_mode)]
+    if target.signature_key not in (None, DEFAULT_SIGNATURE):
+        words.append(f"--signature={target.signature_key}")
+    return shlex.join(words)
+
+
+def fix_step(target: Target, planned: Settings, fixable: Sequence[Op]) -> Step:
+    needs_newer = target.tensorflow < FIRST_TENSORFLOW
+    releases = f" It needs TensorFlow {dotted(FIRST_TENSORFLOW)} to {dotted(LAST_TENSORFLOW)}."
+    return Step(
+        f"Rewrite the unconverted MODEL with `{fix_command(target, planned)}`.",
+        f"It is predicted to replace {plural(len(fixable), 'op')} that no setting converts: "
+        f"{tally(op.type for op in fixable)}. It keeps a rewrite only if the outputs stay the same and the "
+        f"placement improves, and writes a script for the new model.{releases if needs_newer else ''}",
+    )
+
+
+def kept_settings(present: Settings, planned: Settings) -> List[str]:
+    """What the user chose and the plan leaves alone, as `name=value`."""
+    kept = []
+    for name in _CHOSEN_BY_USER:
+        value = getattr(planned, name)
+        is_worth_naming = name == "precision_mode" or value not in (None, SETTINGS[name].default)
+        if not is_worth_naming or value != getattr(present, name):
+            continue
+        if name == "max_workspace_size_bytes":
+            kept += [f"a workspace of {describe_bytes(value)}"] if value < UNLIMITED_WORKSPACE else []
+        elif name != "use_calibration" or planned.precision_mode == "INT8":
+            kept.append(f"{name}={','.join(value) if isinstance(value, tuple) else value}")
+    return kept
+
+
+def offers(planned: Settings) -> List[str]:
+    """Changes that alter the outputs, so only the user can choose them."""
+    if planned.precision_mode != "FP32":
+        return []
+    return [
+        'With precision_mode="FP16" in the script, a GPU with Tensor Cores is usually faster than in FP32, '
+        "but the outputs change. The script prints by how much."
+    ]

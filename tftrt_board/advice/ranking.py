@@ -1,0 +1,157 @@
+"""Which of several real conversions of one model is best, and by what measure."""
+
+from __future__ import annotations
+
+import re
+from typing import (
+    AbstractSet,
+    Dict,
+    Iterable,
+    Iterator,
+    List,
+    Literal,
+    Mapping,
+    NamedTuple,
+    Optional,
+    Sequence,
+)
+
+from tftrt_board.advice.analysis import Analysis
+from tftrt_board.advice.plan.score import Scorer
+from tftrt_board.graph.outline import Outline, contradiction, outline_of
+from tftrt_board.graph.work import Work
+from tftrt_board.measured.timing.split import BASIS_WORDS, Basis, time_words
+from tftrt_board.model.run import RunKind
+
+TIED_TIMES = 0.02  # of the shortest
+TIED_SCORES = 0.001
+# A label such as "native" is the time of the unconverted model, which says nothing of the conversion.
+_BASELINE = frozenset({"native", "original", "orig", "baseline", "reference", "unconverted", "before"})
+_FRAMEWORK = frozenset({"tf", "tensorflow", "keras"})
+_CONVERSION = frozenset({"trt", "tensorrt", "converted"})
+
+
+class Measure(NamedTuple):
+    kind: Literal["latency", "profile", "placement"]
+    label: Optional[str] = None  # the one given to `measure`, or what a profile timed
+
+
+PLACEMENT = Measure("placement")
+
+
+class Candidate(NamedTuple):
+    """The little that ranking needs of a run, so that a large logdir is never held whole."""
+
+    name: str
+    title: str  # for sentences
+    outline: Outline
+    times: Mapping[Measure, float]  # in µs a call
+    score: Optional[float]  # None where FLOPs are not known
+    score_by_ops: float
+    precision: Optional[str]
+    is_preview: bool
+    errors: Sequence[str]  # the titles of its gravest findings
+    profile_kinds: AbstractSet[Basis]  # of time, in its profile's total
+
+
+class Ranked(NamedTuple):
+    candidate: Candidate
+    value: float  # a time, or a score
+
+
+class Ranking(NamedTuple):
+    measure: Measure
+    ranked: List[Ranked]  # the best first
+    best: List[Candidate]  # several are a tie
+    left_out: List[Candidate]  # runs of the same model that lack this measure
+
+
+def candidate(analysis: Analysis, name: str) -> Optional[Candidate]:
+    """None for what is not a real conversion, or hides its engines' contents and so which model it is."""
+    run, graph = analysis.run, analysis.graph
+    if analysis.kind is not RunKind.MODEL or not run.is_conversion or run.predicted or run.recording.error:
+        return None
+    if analysis.counts.unknown_engines:
+        return None
+    scorer = Scorer(graph, analysis.flow, analysis.work)
+    return Candidate(
+        name,
+        run.title if name == run.name else name,
+        outline_of(graph),
+        _times(analysis),
+        score=scorer.score() if scorer.knows_flops else None,
+        score_by_ops=Scorer(graph, analysis.flow, Work()).score(),
+        precision=next((engine.precision for engine in graph.engines.values()), None),
+        is_preview=run.recording.preview,
+        errors=[finding.title for finding in analysis.findings if finding.severity == "error"],
+        profile_kinds=analysis.timing.us_by_kind.keys() if analysis.timing else frozenset(),
+    )
+
+
+def _is_of_original(label: str) -> bool:
+    words = set(re.findall(r"[a-z]+", label.lower()))
+    return bool(words & _BASELINE) or bool(words & _FRAMEWORK and not words & _CONVERSION)
+
+
+def _times(analysis: Analysis) -> Dict[Measure, float]:
+    times = {
+        Measure("latency", each.label): each.median_ms * 1000
+        for each in analysis.run.recording.measurements
+        if each.median_ms > 0 and not _is_of_original(each.label)
+    }
+    timing = analysis.timing
+    # How long the host took to launch the work is no measure of the work.
+    if timing and timing.calls and timing.total_us and not timing.of_original and timing.basis != "launch":
+        times[Measure("profile", BASIS_WORDS[timing.basis])] = timing.total_us / timing.calls
+    return times
+
+
+def rankings(candidates: Iterable[Optional[Candidate]]) -> List[Ranking]:
+    groups = _by_model(filter(None, candidates))
+    return [ranking for group in groups if len(group) > 1 for ranking in _rankings_of(group)]
+
+
+def _by_model(candidates: Iterable[Candidate]) -> List[List[Candidate]]:
+    groups: List[List[Candidate]] = []
+    for each in candidates:
+        group = next((group for group in groups if _are_one_model(each.outline, group[0].outline)), None)
+        if group is None:
+            groups.append([each])
+        else:
+            group.append(each)
+    return groups
+
+
+def _are_one_model(first: Outline, second: Outline) -> bool:
+    return first == second or not (contradiction(first, second) or contradiction(second, first))
+
+
+def _rankings_of(group: Sequence[Candidate]) -> Iterator[Ranking]:
+    """One for each time that two runs share. A weaker kind of measure follows until one covers all."""
+    measures = dict.fromkeys(measure for each in group for measure in each.times)
+    for kind in ("latency", "profile"):
+        timed = [_by_time(group, measure) for measure in measures if measure.kind == kind]
+        yield from (ranking for ranking in timed if len(ranking.ranked) > 1)
+        if any(not ranking.left_out for ranking in timed):
+            return
+    yield _by_placement(group)
+
+
+def _by_time(group: Sequence[Candidate], measure: Measure) -> Ranking:
+    ranked = [Ranked(each, each.times[measure]) for each in group if measure in each.times]
+    ranked.sort(key=lambda row: row.value)
+    best = [row.candidate for row in ranked if row.value <= ranked[0].value * (1 + TIED_TIMES)]
+    left_out = [each for each in group if measure not in each.times]
+    if measure.kind == "profile":
+        kinds = {kind for row in ranked for kind in row.candidate.profile_kinds}
+        measure = measure._replace(label=time_words(kinds))
+    return Ranking(measure, ranked, best, left_out)
+
+
+def _by_placement(group: Sequence[Candidate]) -> Ranking:
+    ranked = [Ranked(each, each.score) for each in group if each.score is not None]
+    if len(ranked) < len(group):  # a score with FLOPs does not compare with one without
+        ranked = [Ranked(each, each.score_by_ops) for each in group]
+    ranked.sort(key=lambda row: -row.value)
+    best = [row.candidate for row in ranked if row.value >= ranked[0].value - TIED_SCORES]
+    return Ranking(PLACEMENT, ranked, best, [])

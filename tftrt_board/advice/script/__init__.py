@@ -1,0 +1,24 @@
+"""A program that converts one model under given settings, and checks the result.
+
+It needs only TensorFlow, and runs on any Python that TensorFlow ever did.
+docs/reference/plan.md describes it.
+"""
+
+from __future__ import annotations
+
+from tftrt_board.advice.script import graph_mode, v2
+from tftrt_board.advice.script.common import closing, opening
+from tftrt_board.advice.script.target import Api, Target, target_of
+from tftrt_board.model.settings import Settings
+
+__all__ = ["Target", "target_of", "write_script"]
+
+
+def write_script(target: Target, settings: Settings) -> str:
+    converting = v2 if target.api is Api.V2 else graph_mode
+    sections = [
+        *opening(target, settings, converting.imports(target)),
+        *converting.sections(target, settings),
+        closing(),
+    ]
+    return "\n\n\n".join(section.strip("\n") for section in sections) + "\n"

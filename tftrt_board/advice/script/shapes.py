@@ -1,0 +1,100 @@
+"""The shapes that a script starts with. The user is asked to edit them, so a guess need only run."""
+
+from __future__ import annotations
+
+from typing import Callable, Dict, List, Mapping, Optional, Sequence
+
+from tftrt_board.advice.script.target import Input, Target
+from tftrt_board.model.graph import UNKNOWN_DIM, Dims, shapes_agree
+from tftrt_board.model.settings import Settings
+
+Shapes = Dict[str, Optional[List[int]]]  # by input; None where even the rank is unknown
+
+_BATCH = 8
+_IMAGE_SIDE = 256  # a network can halve it many times
+_CHANNELS = 3
+_SAMPLES = 16_000  # a second of speech
+_LENGTH = 32
+
+
+def served_shapes(target: Target, settings: Settings) -> List[Shapes]:
+    """In dynamic-shape mode the smallest and the largest. Otherwise an engine serves smaller batches too."""
+    given = {each.name: each.given_shape for each in target.inputs if each.given_shape}
+    seen = list(filter(None, (_fitting(target, request) for request in target.seen_requests)))
+    usual_batch = _batch_in(target, given) or settings.max_batch_size or _BATCH
+    batch = max([usual_batch, target.served_batch, *(_batch_in(target, request) for request in seen)])
+    requests = [_with_batch(target, _completed(target, request, batch), batch) for request in seen]
+    if given or not seen:
+        requests.insert(0, _completed(target, given, _batch_in(target, given) or batch))
+    if settings.use_dynamic_shape:
+        requests = [_with_batch(target, _bound(min, requests), 1), _bound(max, requests)]
+    return [shapes for index, shapes in enumerate(requests) if shapes not in requests[:index]]
+
+
+def has_open_sizes(target: Target) -> bool:
+    return any(each.spec.shape is None or UNKNOWN_DIM in each.spec.shape for each in target.inputs)
+
+
+def _fitting(target: Target, request: Mapping[str, Dims]) -> Dict[str, Dims]:
+    """By the inputs' names, and less the shapes that the model would refuse."""
+    return {
+        each.name: request[each.op_id]
+        for each in target.inputs
+        if each.op_id in request
+        and (each.spec.shape is None or shapes_agree(request[each.op_id], each.spec.shape))
+    }
+
+
+def _batch_in(target: Target, known: Mapping[str, Dims]) -> int:
+    """That of one input holds for the others too. 0 if none is known."""
+    sizes = (known[each.name][0] for each in target.inputs if each.name in known and _has_open_batch(each))
+    return next((size for size in sizes if size != UNKNOWN_DIM), 0)
+
+
+def _has_open_batch(model_input: Input) -> bool:
+    declared = model_input.spec.shape
+    return declared is None or declared[:1] == (UNKNOWN_DIM,)
+
+
+def _completed(target: Target, known: Mapping[str, Dims], batch: int) -> Shapes:
+    """Inputs that are declared alike, such as token ids and their mask, are taken to have the same sizes."""
+    alike = {each.spec.shape: known[each.name] for each in target.inputs if each.name in known}
+    alike.pop(None, None)
+    return {
+        each.name: _filled(each, known.get(each.name) or alike.get(each.spec.shape, each.spec.shape), batch)
+        for each in target.inputs
+    }
+
+
+def _filled(model_input: Input, shape: Optional[Dims], batch: int) -> Optional[List[int]]:
+    if shape is None:
+        return None
+    return [
+        _guess(model_input, len(shape), axis, batch) if size == UNKNOWN_DIM else size
+        for axis, size in enumerate(shape)
+    ]
+
+
+def _guess(model_input: Input, rank: int, axis: int, batch: int) -> int:
+    if axis == 0:
+        return batch
+    if rank == 4:
+        return _CHANNELS if axis == 3 and model_input.spec.shape == (UNKNOWN_DIM,) * 4 else _IMAGE_SIDE
+    is_waveform = rank == 2 and (model_input.spec.dtype or "").startswith("float")
+    return _SAMPLES if is_waveform else _LENGTH
+
+
+def _with_batch(target: Target, shapes: Shapes, batch: int) -> Shapes:
+    batched = {each.name for each in target.inputs if _has_open_batch(each)}
+    return {
+        name: [batch, *shape[1:]] if shape and name in batched else shape for name, shape in shapes.items()
+    }
+
+
+def _bound(pick: Callable[[Sequence[int]], int], requests: Sequence[Shapes]) -> Shapes:
+    """Each size at its smallest or its largest."""
+    bounds: Shapes = {}
+    for name in requests[0]:
+        shapes = [shape for request in requests if (shape := request[name]) is not None]
+        bounds[name] = [pick(sizes) for sizes in zip(*shapes)] if shapes else None
+    return bounds

@@ -1,0 +1,139 @@
+"""What a script must fit: the converter's API, the kind of source, and the model's inputs."""
+
+from __future__ import annotations
+
+import re
+from enum import Enum, auto
+from typing import Any, Dict, List, Mapping, NamedTuple, Optional, Sequence, Tuple
+
+from tftrt_board.advice.script.seen import seen_requests
+from tftrt_board.converter.version import tensorflow_release
+from tftrt_board.graph.flatten.entry import has_engines, node_name
+from tftrt_board.model.attrs import Attrs
+from tftrt_board.model.graph import ENGINE_OP, Dims, Graph, Op, Specs, TensorSpec, portable_name
+from tftrt_board.model.release import Release
+from tftrt_board.model.run import Run
+from tftrt_board.model.settings import DEFAULT_SIGNATURE
+from tftrt_board.model.stored import Signature, StoredModel
+
+_V1_SINCE = (1, 14)
+_FUNCTION_OUTPUT = re.compile(r"Identity(_\d+)?")
+
+
+class Api(Enum):
+    CONTRIB = auto()  # tensorflow.contrib.tensorrt
+    V1 = auto()  # TrtGraphConverter
+    V2 = auto()  # TrtGraphConverterV2
+
+
+class Input(NamedTuple):
+    name: str  # a signature's key, or a frozen graph's tensor
+    spec: TensorSpec
+    given_shape: Optional[Dims]  # by the user
+    op_id: str = ""  # empty if serving does not read it
+
+
+class Target(NamedTuple):
+    api: Api
+    tensorflow: Release
+    signature_key: Optional[str]  # None for a frozen graph
+    inputs: List[Input]
+    outputs: List[str]  # the nodes of a frozen graph
+    decodes_images: bool
+    seen_requests: Sequence[Mapping[str, Dims]] = ()  # the shapes of some inputs, by `Input.op_id`
+    served_batch: int = 0  # the largest that a log shows
+
+
+def target_of(run: Run, graph: Graph, specs: Specs) -> Target:
+    api = _api(run, graph)
+    found = _signature(run)
+    if found:
+        model, key = found
+        signature_key: Optional[str] = key
+        inputs = _signature_inputs(model, model.signatures[key], run, graph, specs)
+        if api is Api.V2 and model is run.model and run.is_converted:
+            # The converter made these keys from the nodes' names, by which the script finds the original's.
+            inputs = [each._replace(name=_as_argument(each.name)) for each in inputs]
+    else:
+        # A graph that was logged from a SavedModel has lost the signature, but its inputs keep their names.
+        signature_key = DEFAULT_SIGNATURE if api is Api.V2 else None
+        ops = [graph.ops[op_id] for op_id in graph.inputs]
+        inputs = [
+            _input(_as_argument(op.name) if api is Api.V2 else f"{op.name}:0", op, run, specs) for op in ops
+        ]
+    return Target(
+        api,
+        tensorflow_release(run),
+        signature_key,
+        sorted(inputs, key=lambda each: each.name),
+        _output_nodes(graph),
+        any(op.type in ("DecodeImage", "DecodeJpeg", "DecodePng") for op in graph.ops.values()),
+        seen_requests(run, graph),
+    )
+
+
+def _api(run: Run, graph: Graph) -> Api:
+    tensorflow = tensorflow_release(run)
+    if tensorflow < _V1_SINCE:
+        return Api.CONTRIB
+    source = run.original_model or run.model
+    if run.model and run.model.signatures and graph.engines:
+        # Only TrtGraphConverter leaves a SavedModel's engines outside any function.
+        return Api.V1 if has_engines(run.model.graph_def.nodes) else Api.V2
+    if tensorflow < (2, 0):
+        return Api.V1
+    if source and source.signatures:
+        return Api.V2
+    is_logged_function = all(_FUNCTION_OUTPUT.fullmatch(portable_name(name)) for name in graph.outputs)
+    is_static = any(engine.static for engine in graph.engines.values())
+    return Api.V2 if run.is_converted and is_logged_function and not is_static else Api.V1
+
+
+def _signature(run: Run) -> Optional[Tuple[StoredModel, str]]:
+    """The original's where there is one, since that is what the script loads."""
+    wanted = (run.recording.settings.input_saved_model_signature_key, run.signature, DEFAULT_SIGNATURE)
+    models = [model for model in (run.original_model, run.model) if model and model.signatures]
+    for key in wanted:
+        for model in models:
+            if key in model.signatures:
+                return model, key
+    return (models[-1], min(models[-1].signatures)) if models else None
+
+
+def _signature_inputs(
+    model: StoredModel, signature: Signature, run: Run, graph: Graph, specs: Specs
+) -> List[Input]:
+    wanted = set(map(node_name, signature.inputs.values()))
+    top_level = {node.name: Attrs(node) for node in model.graph_def.nodes if node.name in wanted}
+    by_argument: Dict[str, Op] = {_as_argument(op_id): graph.ops[op_id] for op_id in graph.inputs}
+    inputs = []
+    for key, tensor in signature.inputs.items():
+        node = node_name(tensor)
+        op = graph.ops.get(node) or by_argument.get(_as_argument(key)) or by_argument.get(_as_argument(node))
+        found = _input(key, op, run, specs) if op else Input(key, TensorSpec(), None)
+        declared: Mapping[str, Any] = top_level.get(node, {})
+        dtype, shape = declared.get("dtype"), declared.get("shape")
+        spec = TensorSpec(
+            dtype if isinstance(dtype, str) else found.spec.dtype,
+            shape.shape if isinstance(shape, TensorSpec) and shape.shape is not None else found.spec.shape,
+        )
+        inputs.append(found._replace(spec=spec))
+    return inputs
+
+
+def _as_argument(name: str) -> str:
+    """As TensorFlow spells a name when it becomes a function's argument."""
+    return re.sub(r"\W", "_", name.lower()).lstrip("_0123456789")
+
+
+def _input(name: str, op: Op, run: Run, specs: Specs) -> Input:
+    inferred = next(iter(specs[op.id]), TensorSpec())
+    declared = op.attrs.get("shape")  # the inferred shape has the user's sizes in it
+    shape = declared.shape if isinstance(declared, TensorSpec) else inferred.shape
+    return Input(name, TensorSpec(inferred.dtype, shape), run.input_shapes.get(op.id), op.id)
+
+
+def _output_nodes(graph: Graph) -> List[str]:
+    """Those with a value to fetch. An engine is a name that the original does not have."""
+    ops = map(graph.ops.__getitem__, graph.outputs)
+    return sorted(op.name for op in ops if op.type not in ("NoOp", "Assert", ENGINE_OP))

@@ -1,0 +1,86 @@
+"""The conversion with TrtGraphConverterV2."""
+
+from __future__ import annotations
+
+from typing import Any, Dict, Iterator
+
+from tftrt_board.advice.script.common import stated_keywords
+from tftrt_board.advice.script.literals import Code, call
+from tftrt_board.advice.script.target import Target
+from tftrt_board.model.settings import SETTINGS, Settings
+
+_PLAIN_KEYWORDS_SINCE = (2, 8)
+_STEADY_INPUT_ORDER_SINCE = (2, 5)
+_STRATEGY = "dynamic_shape_profile_strategy"
+_NEVER_BUNDLED = ("use_dynamic_shape", _STRATEGY)
+_OF_OTHER_APIS = ("input_saved_model_signature_key", "max_batch_size", "is_dynamic_op")
+
+_IMPORT_CONVERTER = "from tensorflow.python.compiler.tensorrt import trt_convert as trt"
+
+_HELPERS = r'''
+def inputs_of(function):
+    """Each input's key and node, in the function's order. Converting can change the keys."""
+    nodes = [re.sub(r"\W", "_", each.op.name.lower()).lstrip("_0123456789") for each in function.inputs]
+    return list(zip(function._arg_keywords, nodes))
+
+
+def as_tensors(inputs):
+    return tuple(tf.constant(inputs[key if key in inputs else node]) for key, node in INPUTS)
+
+
+def load(folder):
+    model = tf.saved_model.load(folder)
+    keys = {node: key for key, node in inputs_of(model.signatures[SIGNATURE])}
+    print("{} takes {}".format(folder, ", ".join(keys[node] for _, node in INPUTS)))
+
+    def run(inputs):
+        arguments = {keys[node]: tensor for (_, node), tensor in zip(INPUTS, as_tensors(inputs))}
+        return {name: value.numpy() for name, value in model.signatures[SIGNATURE](**arguments).items()}
+
+    return run
+'''
+_IN_CONVERTERS_ORDER = '''
+def for_converter(inputs):
+    """This TensorFlow can order a model's inputs differently each time that it loads it."""
+    tensors = dict(zip(INPUTS, as_tensors(inputs)))
+    return tuple(tensors[each] for each in inputs_of(converter._saved_model.signatures[SIGNATURE]))
+'''
+_CALIBRATION = "calibration_input_fn=lambda: map({feed}, calibration_inputs())"
+_CONVERSION = """
+INPUTS = inputs_of(tf.saved_model.load(SOURCE).signatures[SIGNATURE])
+converter = {converter}
+converter.convert({calibration})
+converter.build(input_fn=lambda: ({feed}(made_up_inputs(shapes)) for shapes in SHAPES))
+converter.save(DEST)
+"""
+
+
+def imports(target: Target) -> str:
+    if target.tensorflow < (2, 0):
+        return f"import tensorflow.compat.v2 as tf\n{_IMPORT_CONVERTER}\n\ntf.enable_v2_behavior()"
+    return f"import tensorflow as tf\n{_IMPORT_CONVERTER}"
+
+
+def sections(target: Target, settings: Settings) -> Iterator[str]:
+    yield _HELPERS
+    feed = "as_tensors"
+    if len(target.inputs) > 1 and target.tensorflow < _STEADY_INPUT_ORDER_SINCE:
+        yield _IN_CONVERTERS_ORDER
+        feed = "for_converter"
+    source = {"input_saved_model_dir": Code("SOURCE"), "input_saved_model_signature_key": Code("SIGNATURE")}
+    yield _CONVERSION.format(
+        converter=call("trt.TrtGraphConverterV2", {**source, **_keywords(target, settings)}),
+        calibration=_CALIBRATION.format(feed=feed) if settings.is_calibrated else "",
+        feed=feed,
+    )
+
+
+def _keywords(target: Target, settings: Settings) -> Dict[str, Any]:
+    stated = stated_keywords(target, settings)
+    keywords = {name: value for name, value in stated.items() if name not in (*_OF_OTHER_APIS, _STRATEGY)}
+    if settings.use_dynamic_shape:  # stated even if it is the default, which older releases do not share
+        keywords[_STRATEGY] = settings.dynamic_shape_profile_strategy or SETTINGS[_STRATEGY].default
+    if target.tensorflow >= _PLAIN_KEYWORDS_SINCE:
+        return keywords
+    plain = {name: keywords.pop(name) for name in _NEVER_BUNDLED if name in keywords}
+    return {**plain, "conversion_params": Code(call("trt.DEFAULT_TRT_CONVERSION_PARAMS._replace", keywords))}

@@ -1,5 +1,0 @@
-"""One plan for a run: the settings that are predicted to do best together, and the steps to them."""
-
-from tftrt_board.analysis.plan.planner import Placement, Plan, Planner
-
-__all__ = ["Placement", "Plan", "Planner"]

@@ -1,0 +1,1 @@
+"""What TF-TRT does with a graph: which ops it refuses and why, its segments, and what-ifs."""

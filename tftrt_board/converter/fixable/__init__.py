@@ -1,0 +1,65 @@
+"""Which native ops `tftrt-board fix` is predicted to rewrite. It asks the rewriter's own rules."""
+
+from __future__ import annotations
+
+from typing import Dict, Iterator, Mapping, Set, Tuple
+
+from tftrt_board.converter.fixable.loops import Loops, is_random
+from tftrt_board.converter.fixable.sites import Sites
+from tftrt_board.converter.version import tensorflow_release
+from tftrt_board.fixing.standalone.rules.table import (
+    COMPILED_CALL,
+    FIRST_TENSORFLOW,
+    KNOWN_SIZE,
+    UNROLLED_LOOP,
+    Rewrite,
+    has_rule,
+)
+from tftrt_board.graph.shapes import Shapes
+from tftrt_board.model.graph import Graph, Op
+from tftrt_board.model.release import LAST_TENSORFLOW
+from tftrt_board.model.run import Reason, Run
+
+_NO_SETTING_HELPS = ("no_converter", "unsupported_dtype", "unsupported_use", "control_flow", "jit_compiled")
+
+
+def with_rewrites(reasons: Dict[str, Reason], run: Run, shapes: Shapes) -> Dict[str, Reason]:
+    """The same reasons, in which each such op says so."""
+    graph = shapes.graph
+    stuck = {
+        op_id: graph.ops[op_id]
+        for op_id, reason in reasons.items()
+        if reason.code in _NO_SETTING_HELPS and not graph.ops[op_id].is_plumbing
+    }
+    if run.recording.fix or not stuck:  # what fix has left, it would leave again
+        return reasons
+    release = tensorflow_release(run)
+    sites = Sites(shapes, release if release >= FIRST_TENSORFLOW else LAST_TENSORFLOW)
+    rewrites = {op_id: rewrite for op_id, rewrite in _rewrites(stuck, graph, sites) if op_id in stuck}
+    return {**reasons, **{op_id: _saying_so(reasons[op_id], rewrite) for op_id, rewrite in rewrites.items()}}
+
+
+def _saying_so(reason: Reason, rewrite: Rewrite) -> Reason:
+    explanation = f"{reason.explanation} `tftrt-board fix` is predicted to rewrite it."
+    return reason._replace(explanation=explanation, rewrite=rewrite.name)
+
+
+def _rewrites(stuck: Mapping[str, Op], graph: Graph, sites: Sites) -> Iterator[Tuple[str, Rewrite]]:
+    loops = Loops(sites.shapes)
+    calls_of_xla = _calls_that_need_xla(graph) if any(op.call for op in stuck.values()) else set()
+    for op in stuck.values():
+        if op.id in loops.kept_whole or op.call in calls_of_xla or "CPU" in op.device.upper():
+            continue
+        if op.id in loops.unrolled_structure:
+            yield op.id, UNROLLED_LOOP
+        elif op.call:
+            yield op.id, COMPILED_CALL
+        elif sites.gives_known_sizes(op):
+            yield op.id, KNOWN_SIZE
+        elif has_rule(op.type) and (match := sites.match(op)):
+            yield from ((op_id, match.rewrite) for op_id in match.op_ids)
+
+
+def _calls_that_need_xla(graph: Graph) -> Set[str]:
+    ops = graph.ops.values()
+    return {op.call for op in ops if op.call and (op.type.startswith("Xla") or is_random(op))}

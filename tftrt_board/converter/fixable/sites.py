@@ -1,0 +1,93 @@
+"""Describes the ops of a flat graph in the terms that the rewriter's rules read."""
+
+from __future__ import annotations
+
+from typing import Dict, List, NamedTuple, Optional, Tuple
+
+from tftrt_board.fixing.standalone.rules import Rewrite, matching_rule
+from tftrt_board.fixing.standalone.sizes import OpenSize, Size, known
+from tftrt_board.fixing.standalone.values import INTEGERS, Site, Value
+from tftrt_board.graph.flow import source_of
+from tftrt_board.graph.shapes import Shapes
+from tftrt_board.graph.shapes.dims import Dim, Symbol, certain_size, settle
+from tftrt_board.model.graph import Op, Tensor, is_from_layout_pass
+from tftrt_board.model.release import Release
+
+_PASS_THROUGH = ("Identity", "Snapshot", "StopGradient")
+_WEIGHTS = ("Const", "ReadVariableOp", "VariableV2")
+
+
+class Match(NamedTuple):
+    rewrite: Rewrite
+    op_ids: List[str]  # the op, and those before it that the rule takes in
+
+
+class _GraphValue(Value):
+    def __init__(self, sites: Sites, tensor: Tensor) -> None:
+        shapes = sites.shapes
+        info = shapes.info(tensor).best
+        dims = None if info.shape is None else tuple(map(sites.size, info.shape))
+        super().__init__(shapes.dtype(tensor) or "", dims)
+        self._sites = sites
+        self._producer = shapes.graph.ops[tensor.op]
+        if info.values is not None and self.dtype in INTEGERS:
+            self.entries = tuple(map(sites.size, info.values))
+        has_known_entries = self.entries is not None and known(self.entries) is not None
+        self.is_constant = self._producer.type in _WEIGHTS or has_known_entries
+
+    def made_by(self, *op_types: str) -> Optional[Site]:
+        return self._sites.maker(self._producer, op_types)
+
+
+class Sites:
+    def __init__(self, shapes: Shapes, tensorflow: Release) -> None:
+        self.shapes = shapes
+        self._ops = shapes.graph.ops
+        self._tensorflow = tensorflow
+        self._open_sizes: Dict[Symbol, OpenSize] = {}
+        self._makers: List[str] = []
+
+    def match(self, op: Op) -> Optional[Match]:
+        self._makers = []
+        try:
+            found = matching_rule(self._site(op))
+        except (LookupError, ValueError, TypeError, ArithmeticError):
+            return None  # a rule takes an op to be well formed, and a damaged file's need not be
+        return Match(found[0], [op.id, *self._makers]) if found else None
+
+    def gives_known_sizes(self, op: Op) -> bool:
+        return self.integers(Tensor(op.id, 0)) is not None
+
+    def integers(self, tensor: Tensor) -> Optional[Tuple[int, ...]]:
+        entries = _GraphValue(self, tensor).entries
+        return None if entries is None else known(entries)
+
+    def size(self, dim: Dim) -> Size:
+        certain, settled = certain_size(dim), settle(dim)
+        if isinstance(settled, int):
+            return settled
+        return self._open_sizes.setdefault(settled, OpenSize()) if certain is None else certain
+
+    def maker(self, op: Op, op_types: Tuple[str, ...]) -> Optional[Site]:
+        """As the op was before the layout pass put Transposes around it."""
+        if self._is_layout_transpose(op):
+            op = self._ops[self.source(op.inputs[0]).op]
+        if op.type not in op_types:
+            return None
+        self._makers.append(op.id)
+        site = self._site(op)
+        was_turned = op.inputs and self._is_layout_transpose(self._ops[op.inputs[0].op])
+        return site._replace(attrs={**op.attrs, "data_format": "NHWC"}) if was_turned else site
+
+    @staticmethod
+    def _is_layout_transpose(op: Op) -> bool:
+        return op.type == "Transpose" and is_from_layout_pass(op)
+
+    def _site(self, op: Op) -> Site:
+        readers = map(self._ops.__getitem__, self.shapes.graph.consumers[op.id])
+        used = {tensor.port for reader in readers for tensor in reader.inputs if tensor.op == op.id}
+        inputs = [_GraphValue(self, self.source(tensor)) for tensor in op.inputs]
+        return Site(op.type, inputs, op.attrs, self._tensorflow, used)
+
+    def source(self, tensor: Tensor) -> Tensor:
+        return source_of(self._ops, tensor, lambda op: op.type in _PASS_THROUGH)

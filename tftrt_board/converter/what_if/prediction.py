@@ -1,0 +1,251 @@
+"""One what-if. Its counts cost little; its graph and reasons are built when asked for."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Dict, List, Mapping, Optional, Sequence, Set
+
+from tftrt_board.converter.reasons.candidate import Rules
+from tftrt_board.converter.reasons.conversion import Conversion
+from tftrt_board.converter.reasons.converters import usual_tensorrt
+from tftrt_board.converter.reasons.dropping import dropped
+from tftrt_board.converter.reasons.judge import BRANCHING, Judge, denylisted
+from tftrt_board.converter.segmenter import Segment, largest
+from tftrt_board.converter.what_if.limits import changed_limits
+from tftrt_board.converter.what_if.rebuild import with_engines
+from tftrt_board.model.graph import ENGINE_OP, Graph, Op, computing_ops
+from tftrt_board.model.memo import memoized_property
+from tftrt_board.model.release import LAST_TENSORFLOW, dotted
+from tftrt_board.model.run import Reason, Run
+from tftrt_board.model.settings import DYNAMIC_SHAPES_SINCE, Change, Settings
+
+_NO_INPUTS = Reason(
+    "conversion_failed", "inferred", "Its segment reads only constants, and an engine needs an input."
+)
+
+
+def _predicted(reason: Reason) -> Reason:
+    """The log tells of the real conversion. That the converter would say the same again is inferred."""
+    return reason._replace(evidence="inferred") if reason.evidence == "log" else reason
+
+
+def _is_movable(op: Op) -> bool:
+    return op.type not in BRANCHING and op.owner is None and op.call is None
+
+
+def _why_unmoved(refused: Sequence[Op]) -> str:
+    if not refused:
+        return "is not refused"
+    if any(op.call for op in refused):
+        return "is inside a jit_compile function, which the converter does not open"
+    return "belongs to a loop or a branch, which no engine holds"
+
+
+class Prediction:
+    def __init__(
+        self,
+        conversion: Conversion,
+        reasons: Mapping[str, Reason],
+        change: Change,
+        like: Optional[Prediction] = None,
+    ) -> None:
+        """`like` is another prediction for this conversion, whose work is reused as far as it holds."""
+        self._conversion = conversion
+        self._reasons = reasons
+        self.change = change
+        self.notes: List[str] = []  # what the user should know before relying on it
+        self._rules = self._changed_rules()
+        self._limits, limit_notes = changed_limits(conversion, change, self._rules.tensorflow)
+        like = like if like is not None and like._rules == self._rules else None
+        self._refused_by_rules: Dict[str, Reason] = like._refused_by_rules if like else self._judged()
+        self._refused = self._without_assumed(self._refused_by_rules)
+        self._is_same = not change
+        self.segments: List[Segment]  # however small
+        if self._refused is conversion.refused:
+            self.segments = conversion.segments
+        elif like and like.change.assume_supported == change.assume_supported:
+            self.segments = like.segments
+        else:
+            self.segments = self._new_segments()
+        self.engines = self._choose()
+        self.engine_count = len(self.engines)
+        if not self._is_same and not conversion.graph.contents_known:
+            self.notes.append("The file lacks the contents of some engines, so those stay as they are.")
+        self.notes += limit_notes
+
+    def varied(self, change: Change) -> Prediction:
+        """With `change` made on top of this one's."""
+        assumed = self.change.assume_supported | change.assume_supported
+        both = replace(self.change, **change.given(), assume_supported=assumed)
+        return Prediction(self._conversion, self._reasons, both, like=self)
+
+    def can_be_engine(self, segment: Segment) -> bool:
+        """If the minimum size and the cap allow it."""
+        return self._obstacle(segment) is None
+
+    @memoized_property
+    def ops_in_engines(self) -> int:
+        ops = self._conversion.graph.ops
+        return len(computing_ops(ops[name] for segment in self.engines for name in segment.ops))
+
+    @memoized_property
+    def graph(self) -> Graph:
+        conversion = self._conversion
+        made = [segment for segment in conversion.segments if segment.engine is not None]
+        if self.engines == made and self._rules == conversion.rules:
+            return conversion.graph
+        return with_engines(conversion.run, conversion.shapes, self.engines, self._rules.use_dynamic_shape)
+
+    @memoized_property
+    def reasons(self) -> Dict[str, Reason]:
+        if self._is_same:
+            return dict(self._reasons)
+        found = self.native_reasons
+        return {op_id: _predicted(found[op_id]) for op_id in self.graph.ops if op_id in found}
+
+    @memoized_property
+    def native_reasons(self) -> Dict[str, Reason]:
+        """Of the ops that stay native, without the cost of the new graph."""
+        chosen, found = set(self.engines), dict(self._reasons)
+        for segment in self.segments:
+            if segment not in chosen:
+                predicted = replace(segment, quote=None, obstacle=self._obstacle(segment))
+                found.update(dict.fromkeys(segment.ops, dropped(predicted, self._limits)))
+        found.update(self._refused)
+        in_engines = {op_id for segment in chosen for op_id in segment.ops}
+        ops = self._conversion.graph.ops.values()
+        return {op.id: found[op.id] for op in ops if not op.is_plumbing and op.id not in in_engines}
+
+    @memoized_property
+    def run(self) -> Run:
+        """The run as it would be. What was measured or logged belongs to the real one, and is left out."""
+        run = self._conversion.run
+        predicted = Settings(
+            minimum_segment_size=self._limits.minimum_size,
+            max_engines=self._limits.cap,
+            use_dynamic_shape=self._rules.use_dynamic_shape,
+        )
+        settings = run.recording.settings.overridden_by(predicted)
+        recording = replace(run.recording, settings=settings, measurements=[])
+        return replace(
+            run,
+            graph=self.graph,
+            log=None,
+            profile=None,
+            engine_exports=[],
+            recording=recording,
+            predicted=True,
+        )
+
+    def _changed_rules(self) -> Rules:
+        rules, dynamic = self._conversion.rules, self.change.use_dynamic_shape
+        if not rules.after_grappler and self.change:
+            self.notes.append(
+                "Nothing shows that this graph was converted. Grappler would first freeze and fold it,"
+                " which this prediction only imitates."
+            )
+        if dynamic is None or dynamic == rules.use_dynamic_shape:
+            return rules
+        if dynamic and rules.tensorflow < DYNAMIC_SHAPES_SINCE:
+            self.notes.append(
+                "This TensorFlow has no dynamic-shape mode. The prediction is for TensorFlow "
+                f"{dotted(LAST_TENSORFLOW)}."
+            )
+            rules = rules._replace(tensorflow=LAST_TENSORFLOW, tensorrt=usual_tensorrt(LAST_TENSORFLOW))
+        return rules._replace(use_dynamic_shape=dynamic, static_engines=False)
+
+    def _judged(self) -> Dict[str, Reason]:
+        """The conversion's own refusals, the very object, if the rules are the same."""
+        conversion = self._conversion
+        return conversion.refused if self._rules == conversion.rules else self._rejudged()
+
+    def _without_assumed(self, refused: Dict[str, Reason]) -> Dict[str, Reason]:
+        lifted = self._assumed(refused) if self.change.assume_supported else None
+        return {name: reason for name, reason in refused.items() if name not in lifted} if lifted else refused
+
+    def _rejudged(self) -> Dict[str, Reason]:
+        conversion = self._conversion
+        judge, ops = conversion.judge_under(self._rules), conversion.graph.ops
+        denied = {
+            ops[name].type for name, reason in conversion.refused.items() if reason.code == "denylisted"
+        }
+        refused = {}
+        for op in ops.values():
+            reason = self._rejudge(op, judge)
+            if reason is None and op.type in denied:
+                reason = Reason("denylisted", "inferred", denylisted(self._rules).explanation)
+            if reason is not None:
+                refused[op.id] = reason
+        return refused
+
+    def _rejudge(self, op: Op, judge: Judge) -> Optional[Reason]:
+        """Trust the rules under the new settings only as far as they explain what really happened."""
+        before = self._conversion.refused.get(op.id)
+        if op.type == "Const" or op.id in self._conversion.graph.added_later:
+            return before
+        refusal, old_judge = judge.inferred(op), self._conversion.judge
+        if before is None and (refusal is None or old_judge.inferred(op)):
+            return None
+        if refusal is None:
+            is_lifted = before and (before.code == "needs_dynamic_shape" or old_judge.inferred(op))
+            return None if is_lifted else before
+        if before is not None and before.code == refusal.code:
+            return before
+        return Reason(refusal.code, "inferred", refusal.explanation)
+
+    def _assumed(self, refused: Mapping[str, Reason]) -> Set[str]:
+        """The refused ops of the types that are assumed supported."""
+        ops, unseen = self._conversion.graph.ops, self._conversion.graph.added_later
+        names: Dict[str, List[str]] = {op_type.lower(): [] for op_type in self.change.assume_supported}
+        for name, reason in refused.items():
+            op = ops[name]
+            if (
+                op.type.lower() in names
+                and reason.code != "graph_output"
+                and op.inputs
+                and name not in unseen
+            ):
+                names[op.type.lower()].append(name)
+        lifted: Set[str] = set()
+        for op_type in sorted(self.change.assume_supported):
+            found = names[op_type.lower()]
+            movable = [name for name in found if _is_movable(ops[name])]
+            # Taking a type off the denylist leaves its other refusals standing.
+            lifted.update([name for name in movable if refused[name].code == "denylisted"] or movable)
+            if not movable:
+                fault = _why_unmoved([ops[name] for name in found])
+                self.notes.append(f"{op_type} {fault}, so assuming it supported changes nothing.")
+        return lifted
+
+    def _new_segments(self) -> List[Segment]:
+        conversion, refused = self._conversion, self._refused
+        same_mode = self._rules == conversion.rules
+        seen = [segment for segment in conversion.segments if same_mode and (segment.engine or segment.quote)]
+        segments = conversion.segment(
+            lambda op: op.id not in refused and op.type != ENGINE_OP, self._rules, seen
+        )
+        before = {frozenset(segment.ops): segment for segment in conversion.segments if same_mode}
+        for segment in segments:
+            same = before.get(frozenset(segment.ops))
+            if same is not None:
+                segment.engine, segment.size, segment.obstacle = same.engine, same.size, same.obstacle
+        return [*filter(self._is_opaque, conversion.segments), *segments]
+
+    def _choose(self) -> List[Segment]:
+        if self._is_same:
+            return [segment for segment in self.segments if segment.engine is not None]
+        # A segment that fails has still used up its place under the cap.
+        due = set(largest(self.segments, self._limits.minimum_size, self._limits.cap))
+        due.update(filter(self._is_opaque, self.segments))
+        return [segment for segment in self.segments if segment in due and self._obstacle(segment) is None]
+
+    def _is_opaque(self, segment: Segment) -> bool:
+        engine = self._conversion.graph.engines.get(segment.engine or "")
+        return engine is not None and not engine.contents_known
+
+    def _obstacle(self, segment: Segment) -> Optional[Reason]:
+        if segment.engine is not None or segment.obstacle is not None:
+            return segment.obstacle
+        ops, inside = self._conversion.graph.ops, set(segment.ops)
+        sources = {tensor.op for name in segment.ops for tensor in ops[name].inputs} - inside
+        return _NO_INPUTS if all(ops[name].type == "Const" for name in sources) else None

@@ -1,0 +1,119 @@
+"""Estimated FLOPs of convolutions, matrix products and einsums. A multiply-add counts as two."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+from typing import Callable, Dict, FrozenSet, List, Optional, Sequence
+
+from tftrt_board.graph.shapes import Shapes, shapes_behind
+from tftrt_board.graph.shapes.accessors import Undecided, at
+from tftrt_board.graph.shapes.dims import Dim, Shape, batch_power, size_per_example
+from tftrt_board.graph.shapes.networks import (
+    CONVOLUTIONS,
+    MATRIX_PRODUCTS,
+    TRANSPOSED_CONVOLUTIONS,
+    einsum_axes,
+    matrix_operands,
+)
+from tftrt_board.graph.shapes.tensor_info import Inputs
+from tftrt_board.model.graph import Graph, Op, Specs, Tensor
+from tftrt_board.model.memo import memoized_property
+
+
+@dataclass
+class Work:
+    """An op inside a loop counts once, since the file does not tell how often it runs."""
+
+    flops: Dict[str, int] = field(default_factory=dict)  # by `Op.id`
+    in_engines: int = 0
+    unknown: List[str] = field(default_factory=list)  # ops with a dimension that is not known
+    open_inputs: List[str] = field(default_factory=list)  # inputs whose shapes may settle those
+    per_example: bool = False  # an unknown batch was taken as one
+
+    @memoized_property
+    def unknown_ids(self) -> FrozenSet[str]:
+        return frozenset(self.unknown)
+
+    @property
+    def total(self) -> int:
+        return sum(self.flops.values())
+
+    @property
+    def share_in_engines(self) -> Optional[float]:
+        """None unless there are FLOPs, and all of them are known."""
+        return self.in_engines / self.total if self.total and not self.unknown else None
+
+
+def _convolution(op: Op, inputs: Inputs, output: Sequence[Dim]) -> Sequence[Dim]:
+    # The kernel's input channels are those of one group, so grouped convolutions need no care.
+    kernel = at(inputs, 1).dims
+    read_for_each_output = kernel[:-2] if "Depthwise" in op.type else kernel[:-1]
+    return (*output, *read_for_each_output)
+
+
+def _transposed_convolution(op: Op, inputs: Inputs, output: Sequence[Dim]) -> Sequence[Dim]:
+    return _convolution(op, inputs, at(inputs, 2).dims)
+
+
+def _matrix_product(op: Op, inputs: Inputs, output: Sequence[Dim]) -> Sequence[Dim]:
+    return (*output, matrix_operands(op, inputs)[0][-1])
+
+
+def _einsum(op: Op, inputs: Inputs, output: Sequence[Dim]) -> Sequence[Dim]:
+    sizes, ellipsis = einsum_axes(op, inputs)
+    return (*sizes.values(), *ellipsis) if len(inputs) > 1 else (0,)
+
+
+# For each op type, the dimensions whose product is its number of multiply-adds.
+_FACTORS: Dict[str, Callable[[Op, Inputs, Sequence[Dim]], Sequence[Dim]]] = {
+    **dict.fromkeys(CONVOLUTIONS.split(), _convolution),
+    **dict.fromkeys(TRANSPOSED_CONVOLUTIONS.split(), _transposed_convolution),
+    **dict.fromkeys(MATRIX_PRODUCTS.split(), _matrix_product),
+    "Einsum": _einsum,
+}
+
+
+def estimate_work(graph: Graph, specs: Specs) -> Work:
+    shapes = shapes_behind(specs, graph)
+    work = Work()
+    for op in graph.ops.values():
+        if op.type in _FACTORS:
+            _add(work, op, shapes)
+    work.open_inputs = _open_inputs(graph, shapes, work.unknown)
+    return work
+
+
+def _add(work: Work, op: Op, shapes: Shapes) -> None:
+    try:
+        inputs = [shapes.info(tensor).best for tensor in op.inputs]
+        factors = _FACTORS[op.type](op, inputs, shapes.info(Tensor(op.id, 0)).best.dims)
+    except Undecided:
+        work.unknown.append(op.id)
+        return
+    sizes = [size for size in map(size_per_example, factors) if size is not None and size >= 0]
+    if len(sizes) < len(factors):
+        work.unknown.append(op.id)
+        return
+    work.flops[op.id] = flops = 2 * math.prod(sizes)
+    work.in_engines += flops if op.engine is not None else 0
+    work.per_example = work.per_example or any(map(batch_power, factors))
+
+
+def _has_open_size(shape: Optional[Shape]) -> bool:
+    if shape is None or None in map(size_per_example, shape):
+        return True
+    return len(shape) == 1 and batch_power(shape[0]) > 0  # this may be a signal's length, and no batch
+
+
+def _open_inputs(graph: Graph, shapes: Shapes, unknown: Sequence[str]) -> List[str]:
+    """The inputs above these ops that have an unknown dimension besides the batch."""
+    dims = {name: shapes.info(Tensor(name, 0)).shape for name in graph.inputs} if unknown else {}
+    candidates = [name for name, shape in dims.items() if _has_open_size(shape)]
+    if not candidates:
+        return []
+    above = set(unknown)
+    for op in reversed(graph.ops.values()):
+        if op.id in above:
+            above.update(tensor.op for tensor in op.inputs)
+    return [name for name in candidates if name in above]
