@@ -4,7 +4,7 @@ import pytest
 
 from tests.reasons.made_up import Builder
 from tftrt_board.fixing import merit
-from tftrt_board.fixing.rewriter import Change
+from tftrt_board.fixing.rewriter_process import Change
 
 
 def placement(*stretches):

@@ -7,8 +7,8 @@ import pytest
 from tests.command import report
 from tests.corpus import converted, corpus
 from tests.reasons.made_up import Builder
-from tftrt_board.fixing.standalone.rules.table import MAX_LOOP_STEPS
 from tftrt_board.model.graph import Tensor
+from tftrt_board.rewriter.rules.table import MAX_LOOP_STEPS
 
 OF_BERT = {"layer_normalization": 24, "int32_indices": 1}
 

@@ -6,7 +6,7 @@ import pytest
 
 from tests.corpus import ROOT
 
-FOLDER = ROOT / "tftrt_board/fixing/standalone"
+FOLDER = ROOT / "tftrt_board/rewriter"
 
 
 @pytest.mark.parametrize("path", sorted(FOLDER.rglob("*.py")), ids=lambda path: path.stem)

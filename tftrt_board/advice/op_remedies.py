@@ -6,9 +6,9 @@ import re
 from typing import Optional
 
 from tftrt_board.advice.reason_wording import reason_wording
-from tftrt_board.fixing.standalone.rules import REWRITES
 from tftrt_board.model.graph import Op, is_from_layout_pass
 from tftrt_board.model.run import Reason, Run
+from tftrt_board.rewriter.rules import REWRITES
 
 _LAYER_NORM_NAME = re.compile(r"layer_?norm|(?<![a-z])ln(?![a-z])", re.IGNORECASE)
 _NO_SETTING_HELPS = ("no_converter", "unsupported_dtype", "unsupported_use")

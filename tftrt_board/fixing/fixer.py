@@ -13,8 +13,7 @@ from tftrt_board.advice.script import write_script
 from tftrt_board.advice.serving import CALIBRATION_NEEDS_IMPLICIT_BATCH
 from tftrt_board.catalog import load_run
 from tftrt_board.fixing import destination, merit
-from tftrt_board.fixing.rewriter import Attempt, Change, Rewriter, Sketch
-from tftrt_board.fixing.standalone.rules.table import FIRST_TENSORFLOW
+from tftrt_board.fixing.rewriter_process import Attempt, Change, Rewriter, Sketch
 from tftrt_board.fixing.subject import Subject
 from tftrt_board.fixing.suggestion import Suggestion, suggest
 from tftrt_board.model.errors import InputError
@@ -28,6 +27,7 @@ from tftrt_board.recording.feeds import Feed
 from tftrt_board.recording.toolchain import Toolchain
 from tftrt_board.recording.unconverted import read_unconverted
 from tftrt_board.recording.writer import write_recording
+from tftrt_board.rewriter.rules.table import FIRST_TENSORFLOW
 
 Step = Callable[[str], ContextManager[None]]  # tells the user of one that takes long
 

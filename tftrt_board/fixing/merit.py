@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Sequence, Set
 
 from tftrt_board.advice.analysis import Analysis
-from tftrt_board.fixing.rewriter import Change
-from tftrt_board.fixing.standalone.rules.table import UNROLLED_LOOP
+from tftrt_board.fixing.rewriter_process import Change
 from tftrt_board.graph.counts import Counts
 from tftrt_board.model.graph import portable_name
+from tftrt_board.rewriter.rules.table import UNROLLED_LOOP
 
 _GAIN_FOR_AN_ENGINE = 0.1  # of coverage
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Callable, Mapping, NamedTuple, Optional, Sequence
 
 from tftrt_board.advice.analysis import Analysis
-from tftrt_board.fixing.rewriter import Sketch
+from tftrt_board.fixing.rewriter_process import Sketch
 from tftrt_board.model.graph import Dims
 from tftrt_board.model.settings import DEFAULT_MINIMUM_SIZE, NO_CAP, Change
 

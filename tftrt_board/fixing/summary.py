@@ -9,13 +9,13 @@ from typing import Any, Dict, Iterator, List, Mapping, Optional, Sequence
 from tftrt_board.advice.findings.overflow import INPUT_WORDS, overflows
 from tftrt_board.fixing.destination import MODEL, SCRIPT
 from tftrt_board.fixing.fixer import Converted, Result
-from tftrt_board.fixing.standalone.rules.table import DROPPED_ASSERTION
 from tftrt_board.fixing.subject import Subject, narrowed
 from tftrt_board.fixing.suggestion import Suggestion
 from tftrt_board.model.graph import Dims, portable_name
 from tftrt_board.model.lines import shell_line
 from tftrt_board.model.wording import joined, percent, plural
 from tftrt_board.recording.feeds import shapes_text
+from tftrt_board.rewriter.rules.table import DROPPED_ASSERTION
 from tftrt_board.views.blocks import Block, Grid, Heading, Verbatim, shortened_grid
 from tftrt_board.views.document import native_blocks
 from tftrt_board.views.report import native_json

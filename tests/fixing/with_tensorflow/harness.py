@@ -6,10 +6,10 @@ from collections import Counter
 import numpy as np
 import tensorflow as tf
 
-from tftrt_board.fixing.standalone.export import Function
-from tftrt_board.fixing.standalone.rewriting import rewrite
-from tftrt_board.fixing.standalone.samples import run
-from tftrt_board.fixing.standalone.source import Source
+from tftrt_board.rewriter.export import Function
+from tftrt_board.rewriter.rewriting import rewrite
+from tftrt_board.rewriter.samples import run
+from tftrt_board.rewriter.source import Source
 
 KEY = "serving_default"
 

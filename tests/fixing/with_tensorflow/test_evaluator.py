@@ -5,8 +5,8 @@ import pytest
 import tensorflow as tf
 
 from tests.fixing.with_tensorflow.harness import KEY, Trial, normal, save, signature, spec
-from tftrt_board.fixing.standalone import frozen
-from tftrt_board.fixing.standalone.rules.table import MAX_LOOP_STEPS
+from tftrt_board.rewriter import frozen
+from tftrt_board.rewriter.rules.table import MAX_LOOP_STEPS
 
 pytestmark = pytest.mark.converter
 

@@ -8,7 +8,7 @@ import tensorflow as tf
 from tests.command import report, run
 from tests.fixing.with_tensorflow.draws import DRAWS, Draw
 from tests.fixing.with_tensorflow.harness import KEY, Trial, save
-from tftrt_board.fixing.standalone import export
+from tftrt_board.rewriter import export
 
 pytestmark = pytest.mark.converter
 

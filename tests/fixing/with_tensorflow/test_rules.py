@@ -6,10 +6,10 @@ import tensorflow as tf
 
 from tests.fixing.with_tensorflow.draws import DRAWS, Draw
 from tests.fixing.with_tensorflow.harness import Trial, normal, spec
-from tftrt_board.fixing.standalone.constants import run_now
-from tftrt_board.fixing.standalone.ranges import overflows
-from tftrt_board.fixing.standalone.rules.table import EVALUATOR_REWRITES, REWRITES
-from tftrt_board.fixing.standalone.samples import Sample
+from tftrt_board.rewriter.constants import run_now
+from tftrt_board.rewriter.ranges import overflows
+from tftrt_board.rewriter.rules.table import EVALUATOR_REWRITES, REWRITES
+from tftrt_board.rewriter.samples import Sample
 
 pytestmark = pytest.mark.converter
 

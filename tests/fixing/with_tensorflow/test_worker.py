@@ -9,9 +9,9 @@ import tensorflow as tf
 from tensorflow.python.saved_model.loader_impl import parse_saved_model
 
 from tests.fixing.with_tensorflow.harness import KEY, normal, save, signature, spec
-from tftrt_board.fixing.standalone import worker
-from tftrt_board.fixing.standalone.difference import relative_error
-from tftrt_board.fixing.standalone.writer import Writer
+from tftrt_board.rewriter import worker
+from tftrt_board.rewriter.difference import relative_error
+from tftrt_board.rewriter.writer import Writer
 
 pytestmark = pytest.mark.converter
 

@@ -11,13 +11,13 @@ from tftrt_board.advice.script.shapes import has_open_sizes
 from tftrt_board.advice.script.target import Api, Target
 from tftrt_board.converter.segmenter import Segment, largest
 from tftrt_board.converter.what_if import Prediction
-from tftrt_board.fixing.standalone.rules.table import FIRST_TENSORFLOW
 from tftrt_board.model.graph import Op
 from tftrt_board.model.limits import describe_bytes
 from tftrt_board.model.release import LAST_TENSORFLOW, dotted
 from tftrt_board.model.run import Finding
 from tftrt_board.model.settings import DEFAULT_SIGNATURE, ENGINE_CAP_VARIABLE, NO_CAP, SETTINGS, Settings
 from tftrt_board.model.wording import plural, tally
+from tftrt_board.rewriter.rules.table import FIRST_TENSORFLOW
 
 if TYPE_CHECKING:
     from tftrt_board.advice.analysis import Analysis

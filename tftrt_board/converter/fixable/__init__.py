@@ -7,7 +7,11 @@ from typing import Dict, Iterator, Mapping, Set, Tuple
 from tftrt_board.converter.fixable.loops import Loops, is_random
 from tftrt_board.converter.fixable.sites import Sites
 from tftrt_board.converter.version import tensorflow_release
-from tftrt_board.fixing.standalone.rules.table import (
+from tftrt_board.graph.shapes import Shapes
+from tftrt_board.model.graph import Graph, Op
+from tftrt_board.model.release import LAST_TENSORFLOW
+from tftrt_board.model.run import Reason, Run
+from tftrt_board.rewriter.rules.table import (
     COMPILED_CALL,
     FIRST_TENSORFLOW,
     KNOWN_SIZE,
@@ -15,10 +19,6 @@ from tftrt_board.fixing.standalone.rules.table import (
     Rewrite,
     has_rule,
 )
-from tftrt_board.graph.shapes import Shapes
-from tftrt_board.model.graph import Graph, Op
-from tftrt_board.model.release import LAST_TENSORFLOW
-from tftrt_board.model.run import Reason, Run
 
 _NO_SETTING_HELPS = ("no_converter", "unsupported_dtype", "unsupported_use", "control_flow", "jit_compiled")
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Dict
 
-from tftrt_board.fixing.standalone.rules import REWRITES
 from tftrt_board.model.graph import portable_name
 from tftrt_board.model.memo import memoized
 from tftrt_board.model.run import Run
+from tftrt_board.rewriter.rules import REWRITES
 
 
 @memoized

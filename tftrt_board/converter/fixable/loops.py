@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Iterator, List, Set
 
-from tftrt_board.fixing.standalone.lists import is_list_op
-from tftrt_board.fixing.standalone.rules.table import MAX_LOOP_OPS, MAX_LOOP_STEPS
 from tftrt_board.graph.flow import nesting_of
 from tftrt_board.graph.loops.nesting import WHILES, Loop, members_by_loop, steering_of
 from tftrt_board.graph.loops.trips import trip_count
 from tftrt_board.graph.shapes import Shapes
 from tftrt_board.model.graph import LOWERED, Op
+from tftrt_board.rewriter.lists import is_list_op
+from tftrt_board.rewriter.rules.table import MAX_LOOP_OPS, MAX_LOOP_STEPS
 
 _DRAWS = ("Random", "Multinomial", "TruncatedNormal")
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import Dict, List, NamedTuple, Optional, Tuple
 
-from tftrt_board.fixing.standalone.rules import Rewrite, matching_rule
-from tftrt_board.fixing.standalone.sizes import OpenSize, Size, known
-from tftrt_board.fixing.standalone.values import INTEGERS, Site, Value
 from tftrt_board.graph.flow import source_of
 from tftrt_board.graph.shapes import Shapes
 from tftrt_board.graph.shapes.dims import Dim, Symbol, certain_size, settle
 from tftrt_board.model.graph import Op, Tensor, is_from_layout_pass
 from tftrt_board.model.release import Release
+from tftrt_board.rewriter.rules import Rewrite, matching_rule
+from tftrt_board.rewriter.sizes import OpenSize, Size, known
+from tftrt_board.rewriter.values import INTEGERS, Site, Value
 
 _PASS_THROUGH = ("Identity", "Snapshot", "StopGradient")
 _WEIGHTS = ("Const", "ReadVariableOp", "VariableV2")

@@ -1,4 +1,4 @@
-"""Rewrites one model, saves it, and checks what was saved. `fixing/rewriter.py` writes the job."""
+"""Rewrites one model, saves it, and checks what was saved. `fixing/rewriter_process.py` writes the job."""
 
 import json
 import os

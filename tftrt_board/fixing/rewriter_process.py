@@ -1,4 +1,4 @@
-"""Runs standalone/worker.py in TensorFlow's process, and reads what it found."""
+"""Runs rewriter/worker.py in TensorFlow's process, and reads what it found."""
 
 from __future__ import annotations
 
