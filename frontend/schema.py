@@ -7,9 +7,9 @@ from typing import Any, Dict, TypedDict, get_type_hints
 
 import msgspec
 
-from tftrt_board.views.api import ROUTES, best_route, runs_route
 from tftrt_board.views.graph.hierarchy import VIEWS
 from tftrt_board.views.options import CHANGE_KEYS
+from tftrt_board.views.routes.api import ROUTES, best_route, runs_route
 
 OUTPUT = Path(__file__).resolve().parent / "build" / "schema.json"
 

@@ -41,7 +41,7 @@ def test_a_layer_imports_only_those_below_it(layer):
 
 
 def test_viewing_imports_nothing_that_the_static_page_lacks():
-    program = "import sys, tftrt_board.views.answers; print(*sys.modules)"
+    program = "import sys, tftrt_board.views.routes.answers; print(*sys.modules)"
     imported = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-    assert "tftrt_board.views.api" in imported
+    assert "tftrt_board.views.routes.api" in imported
     assert {"numpy", "werkzeug", "tensorflow"}.isdisjoint(imported)

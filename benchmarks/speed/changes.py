@@ -11,9 +11,9 @@ from typing import Any, Callable, Iterator, List
 from benchmarks.speed import inputs
 from benchmarks.speed.cpu import command_cpu_seconds
 from tftrt_board.catalog import Catalog
-from tftrt_board.views.api import best_route, runs_route
-from tftrt_board.views.query import Query
-from tftrt_board.views.request import Request
+from tftrt_board.views.routes.api import best_route, runs_route
+from tftrt_board.views.routes.query import Query
+from tftrt_board.views.routes.request import Request
 
 _DEMO = Path(__file__).resolve().parents[2] / "demo_logs"
 _SMALL_CASE = "tf2.13-float64-no-engines"

@@ -8,8 +8,8 @@ from typing import Callable, Iterator
 from tftrt_board.advice.analysis import Analysis
 from tftrt_board.catalog import load_run
 from tftrt_board.model.settings import Change
-from tftrt_board.views.plan import plan_view
-from tftrt_board.views.summary import summary_view
+from tftrt_board.views.panels.plan import plan_view
+from tftrt_board.views.panels.summary import summary_view
 
 _CASES = ("tf2.13-bert96", "tf1.15-ssd")
 

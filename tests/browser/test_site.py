@@ -17,7 +17,7 @@ from tests.browser.site import SitePage, build_site, static_host
 from tests.browser.test_sharing import check_names_stay_text
 from tests.corpus import ROOT, converted, corpus
 from tftrt_board.catalog import load_run
-from tftrt_board.views.search import search_view
+from tftrt_board.views.graph.search import search_view
 
 pytestmark = [pytest.mark.browser, pytest.mark.packaging]
 

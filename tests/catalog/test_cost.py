@@ -13,9 +13,9 @@ from tftrt_board.catalog.nearest import Candidates, Fits
 from tftrt_board.catalog.sources import Source
 from tftrt_board.model.wording import shared_length
 from tftrt_board.readers.files import File
-from tftrt_board.views.api import best_route, runs_route
-from tftrt_board.views.query import Query
-from tftrt_board.views.request import Request
+from tftrt_board.views.routes.api import best_route, runs_route
+from tftrt_board.views.routes.query import Query
+from tftrt_board.views.routes.request import Request
 
 SMALL = "tf2.13-float64-no-engines"
 
@@ -95,7 +95,7 @@ def test_runs_in_view_are_read_first_and_then_the_list_from_its_top(tmp_path, mo
     for name in ("a/1", "a-1", "b", "c", "d"):
         edits.copy(converted(SMALL), tmp_path / name)
     known, read, real = without_threads(tmp_path), [], loaders.load_model
-    monkeypatch.setattr("tftrt_board.views.api._LISTING_WAIT", 0)
+    monkeypatch.setattr("tftrt_board.views.routes.api._LISTING_WAIT", 0)
 
     def load_model(file, companions):
         if not read:  # the tab lists the runs, and then says which it shows

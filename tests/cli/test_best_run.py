@@ -11,7 +11,7 @@ from tftrt_board.model.run import Measurement, Recording
 from tftrt_board.model.settings import Change
 from tftrt_board.readers.models import read_model
 from tftrt_board.recording.writer import write_recording
-from tftrt_board.views.comparison import comparison_view
+from tftrt_board.views.panels.compare.two_runs import comparison_view
 from tools.made_up_profile import COMPUTE, GPU, HOST, Event, kernel, xplane
 
 DEMO = ROOT / "demo_logs"

@@ -11,7 +11,7 @@ from tftrt_board.measured.engine_layers.traits import layer_kind, source_names
 from tftrt_board.model.engine_layers import Layer
 from tftrt_board.model.run import Run
 from tftrt_board.readers.models import read_model
-from tftrt_board.views.engine_layers import (
+from tftrt_board.views.panels.engine_layers import (
     layer_totals,
     layers_comparison,
     layers_comparison_lines,

@@ -14,9 +14,9 @@ from tftrt_board.model.run import Recording
 from tftrt_board.readers import plans
 from tftrt_board.readers.models import read_model
 from tftrt_board.recording.writer import write_recording
-from tftrt_board.views.api import ROUTES
-from tftrt_board.views.query import Query
-from tftrt_board.views.request import Request
+from tftrt_board.views.routes.api import ROUTES
+from tftrt_board.views.routes.query import Query
+from tftrt_board.views.routes.request import Request
 
 OTHER = "TRTEngineOp_000_000"
 LARGE = bytes(100_000)  # a small plan is kept with the graph, or read with the start of its file

@@ -6,7 +6,7 @@ from tests.command import run, run_json
 from tests.corpus import ROOT, public
 from tests.engine_layers.made_up import engine_run, layer, layer_info, layer_times
 from tests.engine_layers.made_up_plans import tagged_plan
-from tftrt_board.views.engine_layers import layers_comparison
+from tftrt_board.views.panels.engine_layers import layers_comparison
 
 REFORMAT = "Reformatting CopyNode for Input Tensor 0 to a"
 

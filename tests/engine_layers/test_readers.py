@@ -13,7 +13,7 @@ from tftrt_board.model.errors import InputError
 from tftrt_board.model.run import Run
 from tftrt_board.readers.engine_layers import MARKERS, fields, is_engine_plan, read_engine_exports
 from tftrt_board.readers.text import decode
-from tftrt_board.views.engine_layers import layer_lines, layers_comparison, layers_view
+from tftrt_board.views.panels.engine_layers import layer_lines, layers_comparison, layers_view
 
 ONE_LINE = (
     "Name: a, b, LayerType: kgen, Inputs: [ "

@@ -14,7 +14,7 @@ from tftrt_board.model.errors import InputError
 from tftrt_board.model.run import AppliedRewrite
 from tftrt_board.readers.recorded import MANIFEST, read_recording
 from tftrt_board.recording.writer import write_recording
-from tftrt_board.views.rewrites import made_by, rewrite_overlay, rewrites_view
+from tftrt_board.views.panels.rewrites import made_by, rewrite_overlay, rewrites_view
 
 BERT = ROOT / "demo_logs/bert"
 SCORES = "bert/layer_0/attention/einsum/Einsum"

@@ -10,9 +10,9 @@ from tftrt_board.graph.flatten import flatten
 from tftrt_board.model.settings import Change
 from tftrt_board.model.stored import Signature, StoredModel
 from tftrt_board.readers.models import read_model
-from tftrt_board.views.details import details_view
 from tftrt_board.views.graph.hierarchy import VIEWS
 from tftrt_board.views.graph.levels import levels_view
+from tftrt_board.views.panels.details import details_view
 
 
 def computed_by(graph):

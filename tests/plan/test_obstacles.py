@@ -15,7 +15,7 @@ from tftrt_board.catalog import load_run
 from tftrt_board.model.run import Recording, Version
 from tftrt_board.model.settings import Settings
 from tftrt_board.readers.converter_log import read_logs
-from tftrt_board.views.plan import plan_view
+from tftrt_board.views.panels.plan import plan_view
 
 
 def served(model, *lines):

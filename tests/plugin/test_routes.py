@@ -15,7 +15,7 @@ from tests.corpus import corpus, expected
 from tftrt_board.catalog import Catalog
 from tftrt_board.plugin.loader import Loader
 from tftrt_board.plugin.plugin import logdir_roots
-from tftrt_board.views.api import ROUTES
+from tftrt_board.views.routes.api import ROUTES
 
 BERT = "bert/converted"
 

@@ -16,7 +16,7 @@ from tftrt_board.readers import events, models, wire
 from tftrt_board.readers.converter_log import read_logs
 from tftrt_board.readers.files import File
 from tftrt_board.readers.text import decode
-from tftrt_board.views.report import run_json
+from tftrt_board.views.reports.report import run_json
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150)
 MODEL = (converted("tf2.13-lstm") / "saved_model.pb").read_bytes()

@@ -9,7 +9,7 @@ from tests.reasons.made_up import altered, bare, codes, recorded
 from tftrt_board.advice.analysis import Analysis
 from tftrt_board.converter.reasons import code_of_message
 from tftrt_board.model.settings import Change
-from tftrt_board.views.overlays import reason_overlay
+from tftrt_board.views.panels.overlays import reason_overlay
 
 MODELS = ["resnext", "compiled_block"]  # Keras's grouped convolutions; jit_compile and _noinline functions
 DYNAMIC = Change(use_dynamic_shape=True)

@@ -11,7 +11,7 @@ from tftrt_board.measured.tensor_cores import uses_tensor_cores
 from tftrt_board.measured.timing import measure
 from tftrt_board.model.run import Run
 from tftrt_board.readers.models import read_model
-from tftrt_board.views.timing import timing_lines, timing_totals, timing_view
+from tftrt_board.views.panels.timing import timing_lines, timing_totals, timing_view
 from tools.made_up_profile import Event, copy, kernel
 
 TENSOR_CORE_KERNEL = "trt_volta_h884cudnn_256x64_ldg8_relu_exp_small_nhwc_tn_v1"

@@ -14,7 +14,7 @@ from tftrt_board.measured.timing import measure
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.run import Run
 from tftrt_board.readers import profiles
-from tftrt_board.views.timing import timing_lines, timing_view
+from tftrt_board.views.panels.timing import timing_lines, timing_view
 from tools.made_up_profile import COMPUTE, GPU, HOST, Event, kernel, xplane
 
 SAMPLES = [

@@ -9,9 +9,9 @@ from tftrt_board.catalog import load_run
 from tftrt_board.measured.measures import time_of, time_share
 from tftrt_board.measured.time_shares import divided_engines
 from tftrt_board.model.wording import duration, percent
-from tftrt_board.views.best import best_view
-from tftrt_board.views.overlays import time_overlay
-from tftrt_board.views.timing import timing_lines
+from tftrt_board.views.panels.compare.best import best_view
+from tftrt_board.views.panels.overlays import time_overlay
+from tftrt_board.views.panels.timing import timing_lines
 from tools.made_up_profile import Event, kernel
 
 

@@ -5,9 +5,9 @@ import pytest
 from tests.corpus import ROOT
 from tftrt_board.catalog import Catalog
 from tftrt_board.model.errors import InputError
-from tftrt_board.views.api import ROUTES
-from tftrt_board.views.query import Query
-from tftrt_board.views.request import Request
+from tftrt_board.views.routes.api import ROUTES
+from tftrt_board.views.routes.query import Query
+from tftrt_board.views.routes.request import Request
 
 
 @pytest.fixture(scope="module")

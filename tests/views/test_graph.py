@@ -15,7 +15,7 @@ from tftrt_board.model.run import Run
 from tftrt_board.model.stored import StoredModel
 from tftrt_board.views.graph.hierarchy import VIEWS
 from tftrt_board.views.graph.levels import contents_view, levels_view, tensors_view
-from tftrt_board.views.strip import strip
+from tftrt_board.views.graph.strip import strip
 
 
 def every_level(analysis, view):

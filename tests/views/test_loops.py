@@ -11,9 +11,9 @@ from tests.views.test_graph import check_views, every_level
 from tftrt_board.catalog import load_run
 from tftrt_board.model.graph import LOWERED
 from tftrt_board.model.settings import Change
-from tftrt_board.views.details import details_view
 from tftrt_board.views.graph.hierarchy import VIEWS
 from tftrt_board.views.graph.levels import contents_view, levels_view
+from tftrt_board.views.panels.details import details_view
 
 NESTED = ["loops/nested/original", "loops/nested/converted"]
 WITH_LOOPS = [

@@ -47,8 +47,8 @@ def _only(path: str) -> Analysis:
 
 def _run(args: argparse.Namespace) -> int:
     from tftrt_board.cli.terminal import print_document
-    from tftrt_board.views.compare_report import compare_all, compare_json, compare_two
-    from tftrt_board.views.comparison_document import comparison_document
+    from tftrt_board.views.reports.compare_report import compare_all, compare_json, compare_two
+    from tftrt_board.views.reports.comparison_document import comparison_document
 
     report = (
         compare_two(_only(args.a), _only(args.b), args.a, args.b) if args.b else compare_all(_open(args.a))

@@ -35,7 +35,7 @@ def add_parser(subparsers: Any) -> None:
 
 
 def _page(catalog: Catalog, listing: Listing) -> str:
-    from tftrt_board.views.export import export_runs
+    from tftrt_board.views.routes.export import export_runs
 
     page, notices = export_runs(catalog, listing._replace(runs=listing.required_runs()))
     print_notices(notices)

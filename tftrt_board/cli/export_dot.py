@@ -47,7 +47,7 @@ def has_dot_arguments(args: argparse.Namespace) -> bool:
 
 
 def dot_text(args: argparse.Namespace, catalog: Catalog, found: Listing) -> str:
-    from tftrt_board.views.dot.picture import picture_dot
+    from tftrt_board.views.reports.dot.picture import picture_dot
 
     if args.engine_layers is not None and (args.view or args.opened or asked_change(args)):
         raise InputError("--engine-layers draws a built engine, so it takes no --view, --open or what-if")
@@ -87,7 +87,7 @@ def _open_ids(analysis: Analysis, view: str, asked: List[str]) -> Optional[List[
 
 def _engine_layers(analysis: Analysis, asked: str) -> str:
     from tftrt_board.measured.engine_layers.described import describe_exports
-    from tftrt_board.views.dot.layers import layers_dot
+    from tftrt_board.views.reports.dot.layers import layers_dot
 
     exports = describe_exports(analysis.run)
     if not exports:

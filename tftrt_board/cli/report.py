@@ -13,8 +13,8 @@ from tftrt_board.model.errors import InputError, Notice
 from tftrt_board.model.settings import Change
 
 if TYPE_CHECKING:
-    from tftrt_board.views.blocks import Block
-    from tftrt_board.views.report_types import ReportedRunJson
+    from tftrt_board.views.reports.blocks import Block
+    from tftrt_board.views.reports.report_types import ReportedRunJson
 
 
 def add_parser(subparsers: Any) -> None:
@@ -51,9 +51,9 @@ def print_report(
     args: argparse.Namespace, change: Optional[Change], thresholds: Optional[gate.Gate] = None
 ) -> int:
     from tftrt_board.cli.terminal import print_document
-    from tftrt_board.views.document import run_document
-    from tftrt_board.views.markdown import to_markdown
-    from tftrt_board.views.report import report_json, run_json
+    from tftrt_board.views.reports.document import run_document
+    from tftrt_board.views.reports.markdown import to_markdown
+    from tftrt_board.views.reports.report import report_json, run_json
 
     catalog = common.open_catalog(args)
     listing = catalog.complete_listing()

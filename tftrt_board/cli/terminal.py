@@ -9,7 +9,7 @@ from typing import Iterable, Iterator, List
 from tftrt_board.cli.common import text_table
 from tftrt_board.cli.streams import to_stdout
 from tftrt_board.model.lines import one_line
-from tftrt_board.views.blocks import Block, Grid, Heading, Numbered, Verbatim
+from tftrt_board.views.reports.blocks import Block, Grid, Heading, Numbered, Verbatim
 
 _WIDTH = 110
 

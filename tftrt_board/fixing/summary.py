@@ -16,10 +16,10 @@ from tftrt_board.model.lines import shell_line
 from tftrt_board.model.wording import joined, percent, plural
 from tftrt_board.recording.feeds import shapes_text
 from tftrt_board.rewriter.rules.table import DROPPED_ASSERTION
-from tftrt_board.views.blocks import Block, Grid, Heading, Verbatim, shortened_grid
-from tftrt_board.views.document import native_blocks
-from tftrt_board.views.report import native_json
-from tftrt_board.views.rewrites import RewriteJson, rewrites_view
+from tftrt_board.views.panels.rewrites import RewriteJson, rewrites_view
+from tftrt_board.views.reports.blocks import Block, Grid, Heading, Verbatim, shortened_grid
+from tftrt_board.views.reports.document import native_blocks
+from tftrt_board.views.reports.report import native_json
 
 _NOT_SPEED = (
     "This is placement, not speed: no engine was built or run. On the GPU that will serve the model, this "

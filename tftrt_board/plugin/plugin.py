@@ -12,10 +12,10 @@ from tensorboard.plugins import base_plugin
 from tftrt_board.catalog import Catalog
 from tftrt_board.model.errors import InputError, own_fault
 from tftrt_board.plugin.routes import build_routes
-from tftrt_board.views.api import ROUTES
-from tftrt_board.views.listing import listing_view
-from tftrt_board.views.query import Query
-from tftrt_board.views.request import Request
+from tftrt_board.views.panels.listing import listing_view
+from tftrt_board.views.routes.api import ROUTES
+from tftrt_board.views.routes.query import Query
+from tftrt_board.views.routes.request import Request
 
 _ACTIVE_WAIT = 0.12  # seconds; TensorBoard holds back its list of tabs for as long
 _NAMED_PATH = re.compile(r"([^:/]+):(?!//)(.*)")

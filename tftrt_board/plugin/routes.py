@@ -8,8 +8,8 @@ from tensorboard.backend import http_util
 from werkzeug import wrappers
 
 from tftrt_board.catalog import Catalog
-from tftrt_board.views.answers import Answerer, answerers
-from tftrt_board.views.query import Query
+from tftrt_board.views.routes.answers import Answerer, answerers
+from tftrt_board.views.routes.query import Query
 
 
 def build_routes(catalog: Catalog, logdirs: Sequence[str]) -> Dict[str, Any]:

@@ -9,9 +9,9 @@ from typing import Callable, Dict, List, Optional
 from urllib.parse import parse_qsl
 
 from tftrt_board.catalog import Catalog
-from tftrt_board.views.answers import Answer, answerers, json_answerer
-from tftrt_board.views.query import Query
-from tftrt_board.views.request import Request
+from tftrt_board.views.routes.answers import Answer, answerers, json_answerer
+from tftrt_board.views.routes.query import Query
+from tftrt_board.views.routes.request import Request
 
 # There are no threads, so a scan gives way to the page's other requests after this many seconds.
 _TURN = 0.25

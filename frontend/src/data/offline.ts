@@ -1,4 +1,4 @@
-// An exported report: the routes' answers are in the file, as views/export.py packed them.
+// An exported report: the routes' answers are in the file, as views/routes/export.py packed them.
 
 import type { Params } from "./address";
 import { Refusal } from "./errors";

@@ -3,7 +3,7 @@ import { ask } from "../data/api";
 import { levelsOf, type Picture } from "./levels";
 import { askedOpen, view } from "./state";
 
-/** As `unpack_open_boxes` in views/dot/picture.py reads it. */
+/** As `unpack_open_boxes` in views/reports/dot/picture.py reads it. */
 function packOpenBoxes({ drawn }: Picture): string {
   const groups = [...drawn.values()].filter(({ box }) => box.children);
   groups.sort((a, b) => a.box.start - b.box.start); // stable, so a box stays before those inside it

@@ -13,7 +13,7 @@ import pytest
 from tests.command import report, run
 from tests.plan.test_real_scripts import PYTHON, execute, python
 from tftrt_board.catalog import load_run
-from tftrt_board.views.rewrites import rewrites_view
+from tftrt_board.views.panels.rewrites import rewrites_view
 
 pytestmark = pytest.mark.converter
 

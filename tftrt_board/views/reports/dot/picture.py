@@ -9,11 +9,11 @@ from tftrt_board.advice.analysis import Analysis
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.run import RunKind
 from tftrt_board.model.wording import plural
-from tftrt_board.views.dot.writer import Cluster, Dot
 from tftrt_board.views.graph.box import ROOT, Box
 from tftrt_board.views.graph.hierarchy import Edge, Hierarchy, hierarchy_of
 from tftrt_board.views.graph.labels import Labels
 from tftrt_board.views.graph.levels import levels_view, spec_text
+from tftrt_board.views.reports.dot.writer import Cluster, Dot
 from tftrt_board.views.verdict import caption_lines
 
 # The tab's colours, lightened to lie under black text.

@@ -9,11 +9,11 @@ from typing import Callable, Dict, NamedTuple, Sequence
 
 from tftrt_board.catalog import Catalog
 from tftrt_board.model.errors import InputError, own_fault
-from tftrt_board.views.api import ROUTES, Route, best_route, runs_route
-from tftrt_board.views.bundle import SCRIPTS, read_script
-from tftrt_board.views.export import export_requested
-from tftrt_board.views.query import Query
-from tftrt_board.views.request import Request
+from tftrt_board.views.routes.api import ROUTES, Route, best_route, runs_route
+from tftrt_board.views.routes.bundle import SCRIPTS, read_script
+from tftrt_board.views.routes.export import export_requested
+from tftrt_board.views.routes.query import Query
+from tftrt_board.views.routes.request import Request
 
 _JSON = "application/json"
 _OUTDATED = "The run's files have changed since that revision."

@@ -9,9 +9,9 @@ from tftrt_board.converter.settings import known_settings
 from tftrt_board.graph.flow import model_order
 from tftrt_board.model.graph import Graph, computing_ops, is_from_layout_pass
 from tftrt_board.model.run import RunKind, Severity
+from tftrt_board.views.graph.strip import Strip, strip_of
+from tftrt_board.views.panels.timing import TimingBriefJson, timing_brief
 from tftrt_board.views.shared import CountsJson, MeasurementJson, counts_json, measurements_json
-from tftrt_board.views.strip import Strip, strip_of
-from tftrt_board.views.timing import TimingBriefJson, timing_brief
 
 
 class BriefFindingJson(TypedDict):

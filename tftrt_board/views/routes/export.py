@@ -15,15 +15,15 @@ from tftrt_board.catalog import Catalog, Listing, RunEntry
 from tftrt_board.model.errors import InputError, Notice
 from tftrt_board.model.settings import Change
 from tftrt_board.model.wording import shared_length
-from tftrt_board.views.api import OVERLAYS, ROUTES
-from tftrt_board.views.best import best_view
-from tftrt_board.views.bundle import read_script
 from tftrt_board.views.graph.hierarchy import VIEWS, hierarchy_of
-from tftrt_board.views.listing import listing_view
+from tftrt_board.views.graph.search import search_view
 from tftrt_board.views.options import change_query
-from tftrt_board.views.query import Query
-from tftrt_board.views.request import Request
-from tftrt_board.views.search import search_view
+from tftrt_board.views.panels.compare.best import best_view
+from tftrt_board.views.panels.listing import listing_view
+from tftrt_board.views.routes.api import OVERLAYS, ROUTES
+from tftrt_board.views.routes.bundle import read_script
+from tftrt_board.views.routes.query import Query
+from tftrt_board.views.routes.request import Request
 
 _Parameters = Dict[str, str]
 

@@ -10,9 +10,9 @@ from tftrt_board.measured.engine_layers.described import DescribedExport, Descri
 from tftrt_board.measured.engine_layers.graph import layer_ids
 from tftrt_board.measured.engine_layers.traits import REFORMAT, UNKNOWN, is_fused
 from tftrt_board.model.wording import duration_of_ms
-from tftrt_board.views.dot.picture import TENSORRT_FILL
-from tftrt_board.views.dot.writer import Dot
-from tftrt_board.views.engine_layers.one_run import export_headline, plan_notes
+from tftrt_board.views.panels.engine_layers.one_run import export_headline, plan_notes
+from tftrt_board.views.reports.dot.picture import TENSORRT_FILL
+from tftrt_board.views.reports.dot.writer import Dot
 from tftrt_board.views.verdict import caption_lines
 
 _SINGLE_FILL, _REFORMAT_FILL = "#e0f2f1", "#ffab91"

@@ -14,12 +14,12 @@ from tftrt_board.graph.counts import Step
 from tftrt_board.model.graph import Engine, Op, computing_ops
 from tftrt_board.model.run import Finding, RunKind
 from tftrt_board.model.wording import duration_of_ms, percent, plural, shape_list, tally
-from tftrt_board.views.blocks import Block, Heading, Verbatim, shortened_grid
-from tftrt_board.views.engine_layers import layer_lines
-from tftrt_board.views.log import LogJson, log_view
 from tftrt_board.views.names import names_of
-from tftrt_board.views.plan_document import plan_blocks
-from tftrt_board.views.timing import timing_lines
+from tftrt_board.views.panels.engine_layers import layer_lines
+from tftrt_board.views.panels.log import LogJson, log_view
+from tftrt_board.views.panels.timing import timing_lines
+from tftrt_board.views.reports.blocks import Block, Heading, Verbatim, shortened_grid
+from tftrt_board.views.reports.plan_document import plan_blocks
 from tftrt_board.views.verdict import verdict
 
 _MOST_QUOTES = 2

@@ -11,8 +11,8 @@ from tftrt_board.converter.what_if.words import change_words
 from tftrt_board.model.lines import shell_line
 from tftrt_board.model.settings import SETTINGS, Change
 from tftrt_board.model.wording import joined, percent, tally
-from tftrt_board.views.blocks import Block, Grid, Numbered, Verbatim, shortened_grid
-from tftrt_board.views.plan import outlook, why_no_plan
+from tftrt_board.views.panels.plan import outlook, why_no_plan
+from tftrt_board.views.reports.blocks import Block, Grid, Numbered, Verbatim, shortened_grid
 
 
 def plan_blocks(analysis: Analysis, run_arguments: Sequence[str]) -> List[Block]:

@@ -9,11 +9,11 @@ from tftrt_board.advice.analysis import Analysis
 from tftrt_board.measured.measures import time_of, time_share, work_of
 from tftrt_board.model.graph import Engine, Tensor, computing_ops
 from tftrt_board.model.run import Evidence
-from tftrt_board.views.findings import ReasonTextJson, reason_text, runtime_marks
 from tftrt_board.views.graph.box import Box
 from tftrt_board.views.graph.hierarchy import hierarchy_of
 from tftrt_board.views.graph.levels import spec_text
 from tftrt_board.views.names import names_of
+from tftrt_board.views.panels.findings import ReasonTextJson, reason_text, runtime_marks
 
 _DEEPEST_SCOPE = 3
 

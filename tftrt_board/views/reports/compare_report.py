@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import List, NamedTuple, Optional, Sequence, TypedDict
 
 from tftrt_board.advice.analysis import Analysis
-from tftrt_board.views.best import BestJson, best_view
-from tftrt_board.views.brief import BriefJson, brief_view
-from tftrt_board.views.comparison import ComparisonJson, are_models, comparison_view
-from tftrt_board.views.fates import FateJson, fates_view
-from tftrt_board.views.report import FORMAT
+from tftrt_board.views.panels.compare.all_runs import BriefJson, brief_view
+from tftrt_board.views.panels.compare.best import BestJson, best_view
+from tftrt_board.views.panels.compare.fates import FateJson, fates_view
+from tftrt_board.views.panels.compare.two_runs import ComparisonJson, are_models, comparison_view
+from tftrt_board.views.reports.report import FORMAT
 
 
 class CompareReport(NamedTuple):

@@ -10,10 +10,10 @@ from typing import Dict, List, Mapping, Optional, Sequence, TypedDict
 from tftrt_board.graph.counts import StepKey
 from tftrt_board.model.graph import Dims
 from tftrt_board.model.run import Evidence, Severity
-from tftrt_board.views.engine_layers import ReportedLayersJson
-from tftrt_board.views.plan import PlanJson
+from tftrt_board.views.panels.engine_layers import ReportedLayersJson
+from tftrt_board.views.panels.plan import PlanJson
+from tftrt_board.views.panels.timing import TimingTotalsJson
 from tftrt_board.views.shared import MeasurementJson, PairingJson, QuoteJson
-from tftrt_board.views.timing import TimingTotalsJson
 
 
 class ReportedStepJson(TypedDict):

@@ -6,7 +6,7 @@ from typing import List, Optional, TypedDict
 
 from tftrt_board.advice.analysis import Analysis
 from tftrt_board.converter.fixable.applied import rule_sentence, rules_by_op
-from tftrt_board.views.overlays import CategoryJson, OverlayJson
+from tftrt_board.views.panels.overlays import CategoryJson, OverlayJson
 
 _PALETTE = (0, 1, 6, 4, 7, 8, 3, 2, 5)  # those that resemble the native ops' amber come last
 _AS_IT_WAS = "as it was"

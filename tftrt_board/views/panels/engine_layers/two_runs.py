@@ -10,7 +10,12 @@ from tftrt_board.measured.engine_layers.described import DescribedExport, Descri
 from tftrt_board.measured.engine_layers.likeness import Side, why_unlike
 from tftrt_board.model.run import Run
 from tftrt_board.model.wording import duration_of_ms, shortened
-from tftrt_board.views.engine_layers.one_run import ExportSummaryJson, export_summary, headline, total_ms_of
+from tftrt_board.views.panels.engine_layers.one_run import (
+    ExportSummaryJson,
+    export_summary,
+    headline,
+    total_ms_of,
+)
 
 _ROWS_IN_TEXT = 5
 _LINE_WIDTH = 100

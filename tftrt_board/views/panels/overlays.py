@@ -10,7 +10,7 @@ from tftrt_board.measured.engine_layers.described import built_layers
 from tftrt_board.measured.engine_layers.traits import REFORMAT
 from tftrt_board.measured.time_shares import divided_engines
 from tftrt_board.model.wording import plural
-from tftrt_board.views.findings import reason_text
+from tftrt_board.views.panels.findings import reason_text
 
 # Fixed, so that a reason has one colour in every run.
 _REASON_COLORS = {

@@ -11,7 +11,7 @@ from tftrt_board.model.errors import InputError
 from tftrt_board.model.memo import memoized_property
 from tftrt_board.views.graph.box import ROOT
 from tftrt_board.views.options import read_choices, read_options
-from tftrt_board.views.query import Query
+from tftrt_board.views.routes.query import Query
 
 _T = TypeVar("_T")
 

@@ -14,16 +14,16 @@ from tftrt_board.model.limits import describe_bytes
 from tftrt_board.model.memo import memoized
 from tftrt_board.model.run import RunKind
 from tftrt_board.model.wording import duration_of_ms, listing, percent, plural, shape_list
-from tftrt_board.views.attributes import readable_attributes
-from tftrt_board.views.findings import ReasonJson, reason_text, reason_view
 from tftrt_board.views.graph.box import ROOT, Box, LoopBox, LoopControl, Placement, op_box_id, op_placement
 from tftrt_board.views.graph.hierarchy import Hierarchy, hierarchy_of
 from tftrt_board.views.graph.labels import Labels
 from tftrt_board.views.graph.levels import spec_text
 from tftrt_board.views.graph.loops import homes_of, machinery_of, trips_of
 from tftrt_board.views.names import names_of
-from tftrt_board.views.rewrites import made_by
-from tftrt_board.views.tables import batch_mode
+from tftrt_board.views.panels.attributes import readable_attributes
+from tftrt_board.views.panels.findings import ReasonJson, reason_text, reason_view
+from tftrt_board.views.panels.rewrites import made_by
+from tftrt_board.views.panels.tables import batch_mode
 
 _Facts = List[Tuple[str, Optional[str]]]
 

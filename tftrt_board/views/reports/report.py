@@ -14,10 +14,11 @@ from tftrt_board.model.errors import Notice
 from tftrt_board.model.graph import Engine, Graph
 from tftrt_board.model.log import ConversionLog
 from tftrt_board.model.run import Finding, Reason, Run, RunKind, Version
-from tftrt_board.views.engine_layers import layer_totals
-from tftrt_board.views.log import RefusedJson, refused_rows
-from tftrt_board.views.plan import plan_json
-from tftrt_board.views.report_types import (
+from tftrt_board.views.panels.engine_layers import layer_totals
+from tftrt_board.views.panels.log import RefusedJson, refused_rows
+from tftrt_board.views.panels.plan import plan_json
+from tftrt_board.views.panels.timing import timing_totals
+from tftrt_board.views.reports.report_types import (
     ConversionJson,
     ReportedEngineJson,
     ReportedFindingJson,
@@ -28,7 +29,6 @@ from tftrt_board.views.report_types import (
     TensorFlowJson,
 )
 from tftrt_board.views.shared import measurements_json, pairings_json, quote_json
-from tftrt_board.views.timing import timing_totals
 
 FORMAT = 1
 

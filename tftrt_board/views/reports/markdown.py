@@ -7,8 +7,8 @@ from typing import Iterable, Sequence, TypedDict
 
 from tftrt_board.advice.analysis import Analysis
 from tftrt_board.model.lines import one_line
-from tftrt_board.views.blocks import Block, Grid, Heading, Numbered, Verbatim
-from tftrt_board.views.document import run_document
+from tftrt_board.views.reports.blocks import Block, Grid, Heading, Numbered, Verbatim
+from tftrt_board.views.reports.document import run_document
 
 # What starts markup, a link, a mention or an issue reference. An underscore inside a word is harmless.
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&#$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+=]")

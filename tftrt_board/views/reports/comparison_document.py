@@ -7,12 +7,12 @@ from typing import Dict, Iterator, List, Sequence, Set, Tuple
 
 from tftrt_board.graph.counts import Counts
 from tftrt_board.model.wording import duration, listing, percent, plural, tally
-from tftrt_board.views.blocks import Block, Grid, Heading, Verbatim, shortened_grid
-from tftrt_board.views.brief import BriefJson
-from tftrt_board.views.compare_report import CompareReport
-from tftrt_board.views.comparison import ComparisonJson
-from tftrt_board.views.engine_layers import layers_comparison_lines
-from tftrt_board.views.fates import FATES, FateJson
+from tftrt_board.views.panels.compare.all_runs import BriefJson
+from tftrt_board.views.panels.compare.fates import FATES, FateJson
+from tftrt_board.views.panels.compare.two_runs import ComparisonJson
+from tftrt_board.views.panels.engine_layers import layers_comparison_lines
+from tftrt_board.views.reports.blocks import Block, Grid, Heading, Verbatim, shortened_grid
+from tftrt_board.views.reports.compare_report import CompareReport
 from tftrt_board.views.shared import CountsJson
 
 _DIRECTIONS = {

@@ -11,10 +11,10 @@ from tftrt_board.graph.compare import RegroupingKind, compare
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import Op, computing_ops
 from tftrt_board.model.run import Evidence, RunKind
-from tftrt_board.views.best import BestJson, best_view
-from tftrt_board.views.engine_layers import LayersComparisonJson, layers_comparison
 from tftrt_board.views.names import names_of
-from tftrt_board.views.overlays import OverlayJson
+from tftrt_board.views.panels.compare.best import BestJson, best_view
+from tftrt_board.views.panels.engine_layers import LayersComparisonJson, layers_comparison
+from tftrt_board.views.panels.overlays import OverlayJson
 
 Direction = Literal["to_tensorrt", "to_native"]
 

@@ -6,7 +6,7 @@ from tftrt_board.model.errors import InputError
 
 SCRIPTS = ("index.js", "worker.js")
 
-_FOLDER = Path(__file__).parent.parent / "static"
+_FOLDER = Path(__file__).parents[2] / "static"
 
 
 def read_script(name: str) -> str:

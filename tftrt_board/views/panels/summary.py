@@ -8,6 +8,7 @@ from tftrt_board.advice.analysis import Analysis
 from tftrt_board.converter.what_if.words import change_words
 from tftrt_board.graph.counts import StepKey
 from tftrt_board.model.run import RunKind
+from tftrt_board.views.graph.strip import Strip, strip
 from tftrt_board.views.shared import (
     CountsJson,
     MeasurementJson,
@@ -16,7 +17,6 @@ from tftrt_board.views.shared import (
     measurements_json,
     pairings_json,
 )
-from tftrt_board.views.strip import Strip, strip
 from tftrt_board.views.verdict import caption_lines, verdict
 
 

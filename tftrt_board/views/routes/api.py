@@ -7,30 +7,27 @@ from typing import Callable, Dict, Iterator, Mapping, Optional, Sequence
 
 from tftrt_board.advice.ranking import Candidate, candidate
 from tftrt_board.model.errors import InputError
-from tftrt_board.views import (
-    best,
-    brief,
-    comparison,
+from tftrt_board.views.graph import levels, search
+from tftrt_board.views.graph.hierarchy import hierarchy_of
+from tftrt_board.views.panels import (
     details,
     engine_layers,
-    fates,
     findings,
     listing,
     log,
-    markdown,
     overlays,
     plan,
     rewrites,
-    search,
     summary,
     tables,
     timing,
-    what_if,
 )
-from tftrt_board.views.dot import layers, picture
-from tftrt_board.views.graph import levels
-from tftrt_board.views.graph.hierarchy import hierarchy_of
-from tftrt_board.views.request import Request
+from tftrt_board.views.panels.compare import all_runs as brief
+from tftrt_board.views.panels.compare import best, fates, what_if
+from tftrt_board.views.panels.compare import two_runs as comparison
+from tftrt_board.views.reports import markdown
+from tftrt_board.views.reports.dot import layers, picture
+from tftrt_board.views.routes.request import Request
 
 _LISTING_WAIT = 0.25  # seconds; the tab asks again while the list is pending
 

@@ -1,0 +1,1 @@
+"""What the commands print and save: JSON, readable text, Markdown and DOT."""
