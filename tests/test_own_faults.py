@@ -2,7 +2,7 @@
 
 from tests.command import run
 from tests.corpus import converted
-from tftrt_board.catalog import loaders
+from tftrt_board.catalog.contents import loaders
 from tftrt_board.views.reports import report
 
 OURS = "a fault in tftrt_board, not in your files (AttributeError: "

@@ -10,8 +10,9 @@ import pytest
 from tests import edits
 from tests.command import run_json
 from tests.corpus import converted, corpus
-from tftrt_board.catalog import Catalog, loaders
+from tftrt_board.catalog import Catalog
 from tftrt_board.catalog.cache import Cache
+from tftrt_board.catalog.contents import loaders
 from tftrt_board.readers.files import File
 
 CLEAN = corpus("tf1.15-resnet50/trt_graph.pb").read_bytes()

@@ -7,10 +7,13 @@ import pytest
 
 from tests import edits
 from tests.corpus import ROOT, converted, corpus
-from tftrt_board.catalog import Catalog, catalog, loaders, opener, pairing
-from tftrt_board.catalog.items import LogItem
-from tftrt_board.catalog.nearest import Candidates, Fits
-from tftrt_board.catalog.sources import Source
+from tftrt_board.catalog import Catalog, catalog
+from tftrt_board.catalog.contents import loaders
+from tftrt_board.catalog.contents.items import LogItem
+from tftrt_board.catalog.contents.sources import Source
+from tftrt_board.catalog.pairing import automatic as pairing
+from tftrt_board.catalog.pairing.nearest import Candidates, Fits
+from tftrt_board.catalog.runs import opener
 from tftrt_board.model.wording import shared_length
 from tftrt_board.readers.files import File
 from tftrt_board.views.routes.api import best_route, runs_route

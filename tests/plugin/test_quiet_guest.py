@@ -14,7 +14,8 @@ from tests.command import run, run_json
 from tests.corpus import ROOT, converted, corpus
 from tests.made_up_graphs import graph_def, write
 from tests.plugin.test_routes import get, listing, load
-from tftrt_board.catalog import Catalog, loaders
+from tftrt_board.catalog import Catalog
+from tftrt_board.catalog.contents import loaders
 
 DEMO = ROOT / "demo_logs"
 SAVED = corpus("tf2.13-lstm/original/saved_model.pb").read_bytes()

@@ -1,7 +1,7 @@
 """Made-up training output to put around real logs, and ways to see what is read from a file."""
 
 from tests.corpus import corpus
-from tftrt_board.catalog.file_kinds import Visit, discover
+from tftrt_board.catalog.contents.file_kinds import Visit, discover
 from tftrt_board.readers.files import stat_file
 
 IMPORT_WARNING = (

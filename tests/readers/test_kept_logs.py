@@ -11,7 +11,7 @@ from tests.corpus import corpus
 from tests.readers import kept_logs
 from tests.readers.kept_logs import IMPORT_WARNING, loaded, output, read_file, real_log, training_line, visit
 from tests.readers.test_wrapped_logs import WRAPS, facts_of, wrapped
-from tftrt_board.catalog.file_kinds import why_passed_over
+from tftrt_board.catalog.contents.file_kinds import why_passed_over
 from tftrt_board.model import limits
 
 LSTM = real_log("tf2.13-lstm")
@@ -126,7 +126,7 @@ class TestPastTheSizeLimit:
     @pytest.fixture(autouse=True)
     def small_limit(self, monkeypatch):
         monkeypatch.setattr(limits, "MAX_LOG_BYTES", 3 << 20)
-        monkeypatch.setattr("tftrt_board.catalog.texts._TAIL_BYTES", 1 << 20)
+        monkeypatch.setattr("tftrt_board.catalog.contents.texts._TAIL_BYTES", 1 << 20)
 
     @pytest.mark.parametrize("before", [0, 2, 6])
     def test_a_conversion_is_a_problem(self, path, before):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from tests.corpus import corpus, public
 from tests.timing.made_up import ENGINE_OP, profile, read, run_metadata, trace
-from tftrt_board.catalog.repeats import without_repeats
+from tftrt_board.catalog.pairing.repeats import without_repeats
 from tftrt_board.readers.profiles import looks_like_profile, profile_from_run_metadata
 from tools.made_up_profile import COMPUTE, GPU, HOST, Event, copy, kernel, xplane
 

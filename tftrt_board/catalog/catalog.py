@@ -24,17 +24,17 @@ from typing import (
 
 from tftrt_board.advice.analysis import Analysis
 from tftrt_board.catalog.cache import Cache
-from tftrt_board.catalog.chosen import Options
-from tftrt_board.catalog.examine import examine
-from tftrt_board.catalog.file_kinds import why_passed_over
-from tftrt_board.catalog.index import Contents, Index, Lister
-from tftrt_board.catalog.items import ExportItem, Item, LogItem, ModelItem, ProfileItem
-from tftrt_board.catalog.listing import Listing, RunEntry
-from tftrt_board.catalog.nearest import Fits
-from tftrt_board.catalog.opener import Opener
-from tftrt_board.catalog.roots import list_given, list_roots
-from tftrt_board.catalog.scanner import Scanner, Start, in_a_thread
-from tftrt_board.catalog.snapshot import Snapshot, revision, take_snapshot
+from tftrt_board.catalog.contents.examine import examine
+from tftrt_board.catalog.contents.file_kinds import why_passed_over
+from tftrt_board.catalog.contents.items import ExportItem, Item, LogItem, ModelItem, ProfileItem
+from tftrt_board.catalog.pairing.chosen import Options
+from tftrt_board.catalog.pairing.nearest import Fits
+from tftrt_board.catalog.runs.listing import Listing, RunEntry
+from tftrt_board.catalog.runs.opener import Opener
+from tftrt_board.catalog.runs.snapshot import Snapshot, revision, take_snapshot
+from tftrt_board.catalog.scanning.index import Contents, Index, Lister
+from tftrt_board.catalog.scanning.roots import list_given, list_roots
+from tftrt_board.catalog.scanning.scanner import Scanner, Start, in_a_thread
 from tftrt_board.model.errors import InputError, Notice
 from tftrt_board.model.run import Role, RunKind
 from tftrt_board.readers import files

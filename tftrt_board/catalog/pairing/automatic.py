@@ -6,9 +6,15 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Callable, Dict, FrozenSet, Iterator, List, Optional, Sequence, Set, Tuple, TypeVar
 
-from tftrt_board.catalog.fit import is_in_line, log_fit, original_fit, profile_fit, traceless_original_fit
-from tftrt_board.catalog.items import ExportItem, Item, LogItem, ModelItem, PlanItem, ProfileItem
-from tftrt_board.catalog.nearest import Candidates, Fits
+from tftrt_board.catalog.contents.items import ExportItem, Item, LogItem, ModelItem, PlanItem, ProfileItem
+from tftrt_board.catalog.pairing.fit import (
+    is_in_line,
+    log_fit,
+    original_fit,
+    profile_fit,
+    traceless_original_fit,
+)
+from tftrt_board.catalog.pairing.nearest import Candidates, Fits
 from tftrt_board.graph.counts import Counts
 from tftrt_board.model.errors import Notice
 from tftrt_board.model.run import Role, RunKind

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Callable, Dict, Hashable, Mapping, NamedTuple, Optional
 
-from tftrt_board.catalog.fit import log_fit, profile_fit, times_only_other_ops, why_not_original
-from tftrt_board.catalog.items import ExportItem, Item, LogItem, ModelItem, ProfileItem
-from tftrt_board.catalog.pairing import RunParts
+from tftrt_board.catalog.contents.items import ExportItem, Item, LogItem, ModelItem, ProfileItem
+from tftrt_board.catalog.pairing.automatic import RunParts
+from tftrt_board.catalog.pairing.fit import log_fit, profile_fit, times_only_other_ops, why_not_original
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import Dims
 from tftrt_board.model.run import Role

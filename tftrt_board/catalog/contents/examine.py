@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import NamedTuple, Sequence
 
 from tftrt_board.catalog.cache import Cache
-from tftrt_board.catalog.items import Item, ModelItem, item_for
-from tftrt_board.catalog.loaders import Loaded, LoadedModel
-from tftrt_board.catalog.sources import Source
+from tftrt_board.catalog.contents.items import Item, ModelItem, item_for
+from tftrt_board.catalog.contents.loaders import Loaded, LoadedModel
+from tftrt_board.catalog.contents.sources import Source
 from tftrt_board.model.errors import InputError, Notice, error_text, own_fault
 from tftrt_board.model.log import ConversionLog
 from tftrt_board.model.memo import memoized

@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from typing import Hashable, List, Sequence
 
-from tftrt_board.catalog.items import ExportItem, Item, ModelItem, ProfileItem, of_kind
+from tftrt_board.catalog.contents.items import ExportItem, Item, ModelItem, ProfileItem, of_kind
 from tftrt_board.measured.engine_layers import merge_exports
 from tftrt_board.model.profile import Profile
 

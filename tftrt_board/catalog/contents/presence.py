@@ -7,8 +7,8 @@ import itertools
 from enum import Enum, auto
 from typing import BinaryIO, Iterable, Sequence, Set
 
-from tftrt_board.catalog.file_kinds import Found
-from tftrt_board.catalog.items import Item, LogItem, ModelItem, ProfileItem
+from tftrt_board.catalog.contents.file_kinds import Found
+from tftrt_board.catalog.contents.items import Item, LogItem, ModelItem, ProfileItem
 from tftrt_board.model.graph import CALIBRATION_OP, ENGINE_OP
 from tftrt_board.readers import events, models, packed, wire
 from tftrt_board.readers.chunks import CHUNK_BYTES, chunks

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Callable, Iterator, List, Mapping, Optional, Sequence, Tuple, TypeVar
 
-from tftrt_board.catalog.fit import best_fits, log_fit, original_fit, profile_fit, why_not_original
-from tftrt_board.catalog.items import ExportItem, Item, LogItem, ModelItem, of_kind
-from tftrt_board.catalog.pairing import RunParts
-from tftrt_board.catalog.repeats import distinct_exports, distinct_profiles
+from tftrt_board.catalog.contents.items import ExportItem, Item, LogItem, ModelItem, of_kind
+from tftrt_board.catalog.pairing.automatic import RunParts
+from tftrt_board.catalog.pairing.fit import best_fits, log_fit, original_fit, profile_fit, why_not_original
+from tftrt_board.catalog.pairing.repeats import distinct_exports, distinct_profiles
 from tftrt_board.model.errors import Notice
 from tftrt_board.model.run import Role
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Callable, List, Optional, Sequence, Tuple, TypeVar
 
-from tftrt_board.catalog.items import Item, LogItem, ModelItem, ProfileItem, portable
+from tftrt_board.catalog.contents.items import Item, LogItem, ModelItem, ProfileItem, portable
 from tftrt_board.graph.outline import LANDMARKS, MOST, contradiction, retyped, share
 from tftrt_board.model.graph import ENGINE_OP, LOWERED, shapes_agree, short_engine_name
 from tftrt_board.model.wording import shared_length

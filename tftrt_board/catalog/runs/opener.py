@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import Any, Callable, Dict, Hashable, Optional, Tuple, TypeVar, cast
 
 from tftrt_board.advice.analysis import Analysis
-from tftrt_board.catalog.assemble import assemble
 from tftrt_board.catalog.cache import Cache
-from tftrt_board.catalog.chosen import Options, chosen_items, doubt_about, with_chosen_parts
-from tftrt_board.catalog.examine import examine, load
-from tftrt_board.catalog.fit import is_near
-from tftrt_board.catalog.items import ExportItem, Item, ModelItem
-from tftrt_board.catalog.snapshot import Snapshot, revision
+from tftrt_board.catalog.contents.examine import examine, load
+from tftrt_board.catalog.contents.items import ExportItem, Item, ModelItem
+from tftrt_board.catalog.pairing.chosen import Options, chosen_items, doubt_about, with_chosen_parts
+from tftrt_board.catalog.pairing.fit import is_near
+from tftrt_board.catalog.runs.assemble import assemble
+from tftrt_board.catalog.runs.snapshot import Snapshot, revision
 from tftrt_board.measured.engine_layers import match_engine
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.run import Run

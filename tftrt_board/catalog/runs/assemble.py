@@ -6,11 +6,11 @@ import functools
 from dataclasses import replace
 from typing import Any, Callable, Dict, List, Mapping, Optional, Sequence
 
-from tftrt_board.catalog.chosen import RECORDED, Options
-from tftrt_board.catalog.fit import best_fits, log_fit
-from tftrt_board.catalog.items import ExportItem, Item, ModelItem, PlanItem, log_item, portable
-from tftrt_board.catalog.loaders import LoadedModel
-from tftrt_board.catalog.pairing import RunParts
+from tftrt_board.catalog.contents.items import ExportItem, Item, ModelItem, PlanItem, log_item, portable
+from tftrt_board.catalog.contents.loaders import LoadedModel
+from tftrt_board.catalog.pairing.automatic import RunParts
+from tftrt_board.catalog.pairing.chosen import RECORDED, Options
+from tftrt_board.catalog.pairing.fit import best_fits, log_fit
 from tftrt_board.converter.version import tensorflow_version
 from tftrt_board.measured.engine_layers import layers_graph
 from tftrt_board.model.engine_layers import EngineExport, PlanOrigin, StoredPlans

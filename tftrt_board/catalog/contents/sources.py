@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Callable, Hashable, List, Sequence, Tuple
 
-from tftrt_board.catalog import loaders
-from tftrt_board.catalog.loaders import FileLoader, Loaded
+from tftrt_board.catalog.contents import loaders
+from tftrt_board.catalog.contents.loaders import FileLoader, Loaded
 from tftrt_board.model.memo import memoized_property
 from tftrt_board.readers import assets, events
 from tftrt_board.readers.files import File

@@ -7,13 +7,13 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Callable, Dict, List, Mapping, Sequence
 
-from tftrt_board.catalog.given import attach_given, doubts_about_given
-from tftrt_board.catalog.index import Contents
-from tftrt_board.catalog.items import ExportItem, Item, LogItem, ModelItem, PlanItem, of_kind
-from tftrt_board.catalog.nearest import Fits
-from tftrt_board.catalog.pairing import Pairer, RunParts
-from tftrt_board.catalog.repeats import distinct_exports, distinct_models, distinct_profiles
-from tftrt_board.catalog.sources import Source
+from tftrt_board.catalog.contents.items import ExportItem, Item, LogItem, ModelItem, PlanItem, of_kind
+from tftrt_board.catalog.contents.sources import Source
+from tftrt_board.catalog.pairing.automatic import Pairer, RunParts
+from tftrt_board.catalog.pairing.given import attach_given, doubts_about_given
+from tftrt_board.catalog.pairing.nearest import Fits
+from tftrt_board.catalog.pairing.repeats import distinct_exports, distinct_models, distinct_profiles
+from tftrt_board.catalog.scanning.index import Contents
 from tftrt_board.model.errors import Notice
 from tftrt_board.model.run import Role
 from tftrt_board.model.wording import listing, plural

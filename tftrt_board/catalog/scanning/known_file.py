@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import List, Mapping, NamedTuple, Optional
 
-from tftrt_board.catalog.examine import Examined
-from tftrt_board.catalog.file_kinds import Found, Visit
-from tftrt_board.catalog.presence import Glance, shows_tftrt
-from tftrt_board.catalog.sources import Source
+from tftrt_board.catalog.contents.examine import Examined
+from tftrt_board.catalog.contents.file_kinds import Found, Visit
+from tftrt_board.catalog.contents.presence import Glance, shows_tftrt
+from tftrt_board.catalog.contents.sources import Source
 
 
 class KnownFile(NamedTuple):

@@ -6,8 +6,8 @@ import os
 import re
 from typing import Iterator, NamedTuple, Sequence
 
-from tftrt_board.catalog.items import Item
-from tftrt_board.catalog.known_file import KnownFile
+from tftrt_board.catalog.contents.items import Item
+from tftrt_board.catalog.scanning.known_file import KnownFile
 from tftrt_board.model.errors import Notice
 from tftrt_board.readers import events, files, sniff
 

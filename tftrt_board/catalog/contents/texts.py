@@ -10,8 +10,8 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import BinaryIO, Optional
 
-from tftrt_board.catalog import loaders
-from tftrt_board.catalog.sources import Source
+from tftrt_board.catalog.contents import loaders
+from tftrt_board.catalog.contents.sources import Source
 from tftrt_board.model import limits
 from tftrt_board.model.errors import InputError, Notice
 from tftrt_board.readers import converter_log, engine_layers, packed, remote

@@ -19,13 +19,13 @@ from typing import (
 )
 
 from tftrt_board.catalog.cache import Cache
-from tftrt_board.catalog.examine import Examined, examine, failure_notice
-from tftrt_board.catalog.file_kinds import Found, Visit, discover
-from tftrt_board.catalog.inventory import Inventory
-from tftrt_board.catalog.items import Item
-from tftrt_board.catalog.known_file import KnownFile
-from tftrt_board.catalog.presence import Glance, glance_at
-from tftrt_board.catalog.sources import Source
+from tftrt_board.catalog.contents.examine import Examined, examine, failure_notice
+from tftrt_board.catalog.contents.file_kinds import Found, Visit, discover
+from tftrt_board.catalog.contents.items import Item
+from tftrt_board.catalog.contents.presence import Glance, glance_at
+from tftrt_board.catalog.contents.sources import Source
+from tftrt_board.catalog.scanning.inventory import Inventory
+from tftrt_board.catalog.scanning.known_file import KnownFile
 from tftrt_board.model.errors import Notice
 from tftrt_board.readers import assets
 from tftrt_board.readers.files import File

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import Callable, Dict, Generic, Hashable, Iterator, List, Optional, Sequence, Tuple, TypeVar
 
-from tftrt_board.catalog.items import Item
+from tftrt_board.catalog.contents.items import Item
 
 _I = TypeVar("_I", bound=Item)
 _C = TypeVar("_C", bound=Item)

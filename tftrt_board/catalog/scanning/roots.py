@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import Iterator, Mapping, Optional, Sequence, Union
 
-from tftrt_board.catalog.index import Lister
+from tftrt_board.catalog.scanning.index import Lister
 from tftrt_board.model.errors import Notice
 from tftrt_board.readers import assets, files, remote
 from tftrt_board.readers.files import File

@@ -19,8 +19,8 @@ from typing import (
     TypeVar,
 )
 
-from tftrt_board.catalog.loaders import Loaded, LoadedModel
-from tftrt_board.catalog.sources import Source
+from tftrt_board.catalog.contents.loaders import Loaded, LoadedModel
+from tftrt_board.catalog.contents.sources import Source
 from tftrt_board.converter.logged import is_idle_warning, made_engines
 from tftrt_board.converter.version import tensorflow_version
 from tftrt_board.graph.counts import Counts, count

@@ -8,8 +8,14 @@ from __future__ import annotations
 import os
 from typing import Callable, NamedTuple, Optional, Sequence, Union
 
-from tftrt_board.catalog import loaders, texts
-from tftrt_board.catalog.sources import Source, event_sources, folder_name, model_source, whole_file_source
+from tftrt_board.catalog.contents import loaders, texts
+from tftrt_board.catalog.contents.sources import (
+    Source,
+    event_sources,
+    folder_name,
+    model_source,
+    whole_file_source,
+)
 from tftrt_board.measured.engine_layers.trtexec import plan_notice
 from tftrt_board.model import limits
 from tftrt_board.model.errors import InputError, Notice

@@ -1,0 +1,1 @@
+"""From paired files to runs: their names, their list, and opening one."""
