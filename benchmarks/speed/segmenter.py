@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Iterator, Tuple
 
 from benchmarks.speed.cpu import command_cpu_seconds
-from tests.reasons.deep_graphs import SHAPES, serialized
+from tests.converter.deep_graphs import SHAPES, serialized
 
 _LAYERS = (3_000, 30_000)
 _COMMANDS = (["report"], ["what-if", "--dynamic-shape"])

@@ -9,8 +9,8 @@ from tests import edits
 from tests.browser.driver import Tab, tensorboard
 from tests.command import run
 from tests.corpus import ROOT, converted
-from tests.engine_layers.made_up_plans import CASE, ENGINE, LAYERS, tagged_plan, write_asset
 from tests.graphviz import Drawing
+from tests.measured.made_up_plans import CASE, ENGINE, LAYERS, tagged_plan, write_asset
 
 pytestmark = pytest.mark.browser
 

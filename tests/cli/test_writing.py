@@ -9,7 +9,7 @@ import pytest
 
 from tests.command import run, run_apart
 from tests.corpus import converted, corpus
-from tests.timing import made_up
+from tests.measured import made_up_profiles as made_up
 from tftrt_board.readers.records import frame
 
 CASE = corpus("tf2.13-float64-no-engines")

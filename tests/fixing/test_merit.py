@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.reasons.made_up import Builder
+from tests.converter.made_up import Builder
 from tftrt_board.fixing import merit
 from tftrt_board.fixing.rewriter_process import Change
 

@@ -5,8 +5,8 @@ import random
 import pytest
 
 from tests import made_up_graphs as made_up
+from tests.converter.made_up import Builder
 from tests.corpus import ROOT, converted, corpus, public
-from tests.reasons.made_up import Builder
 from tests.views.test_graph import check_views, every_level
 from tftrt_board.catalog import load_run
 from tftrt_board.model.graph import LOWERED

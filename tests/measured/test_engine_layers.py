@@ -1,0 +1,171 @@
+import pytest
+
+from tests.corpus import converted, public
+from tests.measured.made_up_exports import CONSOLE, FP32, engine_run, exports, layer, layer_info, layer_times
+from tests.measured.made_up_profiles import CASE, CONV, ENGINE, SCOPE
+from tftrt_board.advice.findings.layers import layer_findings
+from tftrt_board.catalog import load_run
+from tftrt_board.graph.flatten import flatten
+from tftrt_board.measured.engine_layers import layer_specs, match_engine
+from tftrt_board.measured.engine_layers.traits import layer_kind, source_names
+from tftrt_board.model.engine_layers import Layer
+from tftrt_board.model.run import Run
+from tftrt_board.readers.models import read_model
+from tftrt_board.views.panels.engine_layers import (
+    layer_totals,
+    layers_comparison,
+    layers_comparison_lines,
+    layers_view,
+)
+
+RELU = f"{SCOPE}/Conv1_relu/Relu6"
+BINDINGS = ["TensorRTInputPH_0", "TensorRTOutputPH_0"]
+
+
+@pytest.fixture(scope="module")
+def model():
+    return read_model(converted(CASE))
+
+
+def attached(model, layers, bindings=BINDINGS):
+    return Run(
+        "made-up", flatten(model).graph, model, engine_exports=exports({"x": layer_info(layers, bindings)})
+    )
+
+
+def severities(run):
+    return {finding.code: finding.severity for finding in layer_findings(run)}
+
+
+@pytest.mark.parametrize(
+    "name, sources, kind",
+    [
+        ("a + b || c", ["a", "b", "c"], "Unknown"),
+        ("w + PWN(PWN(a, (Unnamed Layer* 3) [Shuffle]), b)", ["w", "a", "b"], "Shuffle"),
+        ("{ForeignNode[/head/a.../b]}", ["/head/a", "/b"], "ForeignNode"),
+        ("Reformatting CopyNode for Input Tensor 0 to a + b", [], "Reformat"),
+        ("a input reformatter 0", [], "Reformat"),
+        ("reshape_after_a", ["a"], "Unknown"),
+        ("a [profile 1]_myl11_2", ["a"], "Unknown"),
+        ("E/c:CONSTANT + E/m:MATRIX_MULTIPLY", ["E/c:CONSTANT", "E/m:MATRIX_MULTIPLY"], "MatrixMultiply"),
+    ],
+)
+def test_what_a_name_gives_away(name, sources, kind):
+    assert (source_names(Layer(name)), layer_kind(Layer(name))) == (sources, kind)
+
+
+def test_the_graph_follows_tensors_through_repeated_names_and_several_writers():
+    layers = [
+        layer("x", writes=["joined"]),
+        layer("x", writes=["joined"]),
+        layer("end", reads=["joined"]),
+        layer("call", "shape_call", (), ()),
+    ]
+    run = engine_run(layer_info(layers))
+    assert list(run.graph.ops) == ["x (input)", "x", "x (2)", "end", "call"]
+    assert [tensor.op for tensor in run.graph.ops["end"].inputs] == ["x", "x (2)"]
+    assert run.graph.outputs == ["end"]
+    assert str(layer_specs(run.engine_exports[0])["x (input)"][0]) == "float16[1,8]"
+
+
+@pytest.mark.parametrize(
+    "fused",
+    [
+        f"{ENGINE}/{CONV}-conv:CONVOLUTION + PWN({ENGINE}/{RELU}-activation:ACTIVATION)",
+        f"PartitionedCall/TRTEngineOp_007_001/{CONV}-conv:CONVOLUTION + {ENGINE}/{RELU}:ACTIVATION",
+        f"{CONV} + {RELU}-activation",
+        f"{{ForeignNode[{ENGINE}/{CONV}-pad:PADDING...{ENGINE}/{RELU}-a-b_0:SHUFFLE]}}",
+    ],
+    ids=["2.5+", "renumbered", "2.4", "foreign"],
+)
+def test_a_fused_layer_lists_its_tensorflow_ops(model, fused):
+    run = attached(model, [f"{ENGINE}/_tftrt_constant_-0:CONSTANT", fused])
+    (export,) = layers_view(run)["exports"]
+    assert export["engine"] == ENGINE
+    assert [each["ops"] for each in export["layers"]] == [[], [CONV, RELU]]
+
+
+def test_an_unnamed_layer_is_known_by_its_output(model):
+    run = attached(model, [layer("(Unnamed Layer* 3) [Activation]", writes=[f"{RELU}:0"])])
+    assert layers_view(run)["exports"][0]["layers"][0]["ops"] == [RELU]
+
+
+@pytest.mark.parametrize(
+    "layers, bindings",
+    [([CONV], ["input_1", "predictions"]), ([f"{ENGINE}/other/Conv2D-conv:CONVOLUTION"], BINDINGS)],
+    ids=["by-way-of-onnx", "another-model"],
+)
+def test_another_engines_export_does_not_attach(model, layers, bindings):
+    assert layer_totals(attached(model, layers, bindings))[0]["engine"] is None
+
+
+def test_with_no_names_at_all_the_file_that_extract_wrote_tells_the_engine(model):
+    (export,) = exports(
+        {f"{ENGINE}.engine.layers.json": layer_info(["(Unnamed Layer* 1) [Scale]"], BINDINGS)}
+    )
+    assert match_engine(export, flatten(model).graph) == ENGINE
+
+
+def test_a_healthy_engine_has_no_finding():
+    assert not severities(engine_run(layer_info([layer("a", TacticName="turing_h1688cudnn")])))
+
+
+def test_each_problem_is_found_with_its_layers():
+    layers = [
+        layer("slow", TacticName="volta_hcudnn"),
+        layer("wide", "gemm", words=FP32),
+        layer("copy", "Reformat"),
+    ]
+    run = engine_run(layer_info(layers), layer_times({"slow": 5, "wide": 3, "copy": 2}))
+    assert {finding.code: (finding.ops, finding.cost) for finding in layer_findings(run)} == {
+        "no_tensor_cores": (["slow"], 0.5),
+        "fp32_layers": (["wide"], 0.3),
+        "heavy_reformatting": (["copy"], 0.2),
+    }
+
+
+def test_advice_to_use_fp16_names_the_tensorrt_that_has_the_flag():
+    run = engine_run(layer_info([layer("slow", TacticName="volta_scudnn", words=FP32)]))
+    (finding,) = layer_findings(run)
+    assert "up to TensorRT 10 with trtexec --fp16" in finding.remedy
+
+
+def test_a_names_only_export_gets_the_flag():
+    findings = {finding.code: finding for finding in layer_findings(engine_run(CONSOLE))}
+    assert "75%" in findings["opaque_foreign_node"].title
+    assert "--profilingVerbosity=detailed" in findings["names_only_export"].snippet
+
+
+@pytest.mark.parametrize(
+    "folder, expected",
+    [
+        ("trex-mobilenet-qat", {"heavy_reformatting": "warning", "no_tensor_cores": "info"}),
+        ("trex-tf-resnet-fp16", {"fp32_layers": "info"}),
+        ("trex-names-only-trainstation", {"opaque_foreign_node": "info", "names_only_export": "info"}),
+    ],
+)
+def test_findings_of_public_engines(folder, expected):
+    assert severities(load_run(public(f"engine-json/{folder}")).run) == expected
+
+
+def test_layers_that_were_fused_differently_share_a_row():
+    a = engine_run(layer_times({"conv + relu": 4, "pool": 1}))
+    b = engine_run(layer_times({"conv": 1, "PWN(relu, add)": 1, "new": 3}))
+    rows = layers_comparison(a, b)["rows"]
+    assert [(row["sources"], row["a"]["ms"], row["b"]["ms"]) for row in rows] == [
+        (["conv", "relu", "add"], 4, 2),
+        (["pool"], 1, None),
+        (["new"], None, 3),
+    ]
+    assert layers_comparison(a, Run("no layers")) is None
+
+
+def test_the_public_resnet_aligns_in_fp32_and_fp16():
+    runs = [load_run(public(f"engine-json/trex-tf-resnet-{precision}")).run for precision in ("fp32", "fp16")]
+    comparison = layers_comparison(*runs)
+    assert all(row["a"]["layers"] and row["b"]["layers"] for row in comparison["rows"])
+    for side, count in (("a", 103), ("b", 86)):
+        assert sum(len(row[side]["layers"]) for row in comparison["rows"]) == count
+        total = sum(row[side]["ms"] for row in comparison["rows"])
+        assert total == pytest.approx(comparison[side][0]["total_ms"])
+    assert layers_comparison_lines(comparison)[1].endswith("86 layers, 4.27 ms")

@@ -1,0 +1,120 @@
+"""Layers' names from a plan's bytes. The plans are made up, except the two public ones."""
+
+import io
+import random
+import tracemalloc
+
+import pytest
+
+from tests.corpus import public
+from tests.measured.made_up_plans import FUSED, LAYERS, VERSIONS, plan_of_unknown_layout, tagged_plan
+from tftrt_board.model.engine_layers import PlanOrigin
+from tftrt_board.readers import chunks, wire
+from tftrt_board.readers.models import engine_plans
+from tftrt_board.readers.plans import read_plan
+
+
+def read(plan):
+    stream = io.BytesIO(b"before" + plan + b"after")
+    return read_plan(stream, wire.Span(6, 6 + len(plan)), "plan", PlanOrigin())
+
+
+def names(plan):
+    return [layer.name for layer in read(plan).layers]
+
+
+def public_plans():
+    return dict(engine_plans(public("trt-graph/serving-half-plus-two-2019")))
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_layers_are_told_from_tensors_whatever_their_names(version):
+    layers = ["t0", "卷积 + relu", "t0", *LAYERS]
+    assert names(tagged_plan(layers, version)) == layers
+
+
+def test_real_plans_of_tensorrt_5_give_their_layers_in_order():
+    kinds = ["Constant", "ElementWise"] * 4
+    expected = [f"(Unnamed Layer* {number}) [{kind}]" for number, kind in enumerate(kinds)]
+    assert {name: names(plan) for name, plan in public_plans().items()} == {
+        "TRTEngineOp_0": expected,
+        "TRTEngineOp_1": expected[:4],
+    }
+
+
+def test_copies_of_tensors_are_counted_apart():
+    export = read(tagged_plan(["conv", "a copy", "b copy"]))
+    assert (len(export.layers), export.plan.unlisted_copies) == (1, 2)
+
+
+def test_a_name_is_found_once_wherever_a_chunk_ends(monkeypatch):
+    for size in range(64, 120):
+        monkeypatch.setattr(chunks, "CHUNK_BYTES", size)
+        assert names(tagged_plan(LAYERS)) == names(plan_of_unknown_layout(LAYERS)) == LAYERS
+
+
+def test_weights_that_look_like_names_are_no_layers():
+    weights = plan_of_unknown_layout(["TRTEngineOp_0/weights:CONSTANT"]) + b"conv + relu" * 99
+    assert names(tagged_plan(LAYERS, weights=weights)) == LAYERS
+    assert names(b"ptrt" + bytes(20) + FUSED.encode() * 99) == []
+
+
+@pytest.mark.parametrize("count", [0, 2, 4, 2**31])
+def test_a_count_that_does_not_agree_gives_nothing(count):
+    assert names(tagged_plan(LAYERS, count=count)) == []
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_a_cut_plan_gives_nothing(version):
+    plan = tagged_plan(LAYERS, version)
+    assert not any(names(plan[:size]) for size in range(len(plan)))
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_a_damaged_byte_gives_all_of_the_layers_or_none(version):
+    plan = tagged_plan(LAYERS, version)
+    for at in range(len(plan)):
+        assert names(plan[:at] + bytes([plan[at] ^ 0x80]) + plan[at + 1 :]) in ([], LAYERS), at
+
+
+@pytest.mark.parametrize("version", ["7.1", "8.0"])
+def test_a_checksum_catches_a_changed_name(version):
+    assert names(tagged_plan(["conv"], version).replace(b"conv", b"cony")) == []
+
+
+def test_a_damaged_or_cut_real_plan_gives_no_other_names():
+    plan = public_plans()["TRTEngineOp_1"]
+    whole = names(plan)
+    for at in range(len(plan)):
+        assert names(plan[:at]) == []
+        assert names(plan[:at] + bytes([plan[at] ^ 0x80]) + plan[at + 1 :]) in ([], whole), at
+
+
+def test_random_bytes_give_nothing():
+    draw = random.Random(0)
+    for start in (b"", b"ptrt", b"ftrt", b"\0\x10\0\0\0\0\0\0\x1c\0\0\0\0\0\0\0"):
+        for alphabet in (range(256), b"\0\0\0\x01\x07\x08\x0c\x80a"):
+            assert names(start + bytes(draw.choices(alphabet, k=4096 - len(start)))) == []
+
+
+def test_an_unknown_layout_gives_only_names_that_no_tensor_has():
+    tensors = [
+        "model/conv/Conv2D",
+        f"Reformatted Input Tensor 0 to {FUSED}",
+        "(Unnamed Layer* 0) [Shuffle]_output",
+    ]
+    plan = plan_of_unknown_layout([*tensors, *LAYERS])
+    assert names(plan) == LAYERS
+    assert names(plan[:-300]) == []
+    # Here the other layers have their tensors' names, so the list would not be whole.
+    assert names(plan_of_unknown_layout([*tensors, "(Unnamed Layer* 0) [Shuffle]"])) == []
+
+
+def test_memory_does_not_grow_with_the_plan(tmp_path):
+    (tmp_path / "plan").write_bytes(tagged_plan(LAYERS, weights=bytes(32 << 20)))
+    tracemalloc.start()
+    with open(tmp_path / "plan", "rb") as stream:
+        export = read_plan(stream, wire.whole(stream), "plan", PlanOrigin())
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert len(export.layers) == 3 and peak < 5 << 20
