@@ -11,7 +11,7 @@ from tftrt_board.catalog import Catalog, catalog
 from tftrt_board.catalog.contents import loaders
 from tftrt_board.catalog.contents.items import LogItem
 from tftrt_board.catalog.contents.sources import Source
-from tftrt_board.catalog.pairing import automatic as pairing
+from tftrt_board.catalog.pairing import automatic
 from tftrt_board.catalog.pairing.nearest import Candidates, Fits
 from tftrt_board.catalog.runs import opener
 from tftrt_board.model.wording import shared_length
@@ -34,8 +34,8 @@ def calls(monkeypatch):
     count(loaders, "flatten")
     count(opener, "assemble")
     count(catalog, "take_snapshot")
-    count(pairing, "original_fit")
-    count(pairing, "log_fit")
+    count(automatic, "original_fit")
+    count(automatic, "log_fit")
     return counted
 
 

@@ -22,9 +22,7 @@ from tftrt_board.views.panels import (
     tables,
     timing,
 )
-from tftrt_board.views.panels.compare import all_runs as brief
-from tftrt_board.views.panels.compare import best, fates, what_if
-from tftrt_board.views.panels.compare import two_runs as comparison
+from tftrt_board.views.panels.compare import all_runs, best, fates, two_runs, what_if
 from tftrt_board.views.reports import markdown
 from tftrt_board.views.reports.dot import layers, picture
 from tftrt_board.views.routes.request import Request
@@ -68,7 +66,7 @@ OVERLAYS: Dict[str, Callable[[Request], overlays.OverlayJson]] = {
     "precision": lambda request: overlays.precision_overlay(request.analysis),
     "flops": lambda request: overlays.flops_overlay(request.analysis),
     "time": lambda request: overlays.time_overlay(request.analysis),
-    "change": lambda request: comparison.change_overlay(request.base, request.analysis),
+    "change": lambda request: two_runs.change_overlay(request.base, request.analysis),
     "rewrite": lambda request: rewrites.rewrite_overlay(request.analysis),
 }
 
@@ -169,13 +167,13 @@ def _log(request: Request) -> log.LogJson:
 
 
 @_route("brief")
-def _brief(request: Request) -> brief.BriefJson:
-    return brief.brief_view(request.analysis)
+def _brief(request: Request) -> all_runs.BriefJson:
+    return all_runs.brief_view(request.analysis)
 
 
 @_route("comparison")
-def _comparison(request: Request) -> comparison.ComparisonJson:
-    return comparison.comparison_view(request.base, request.analysis)
+def _comparison(request: Request) -> two_runs.ComparisonJson:
+    return two_runs.comparison_view(request.base, request.analysis)
 
 
 @_route("rewrites")
