@@ -9,8 +9,8 @@ from tests.readers.kept_logs import read_file
 from tftrt_board.catalog import load_run
 from tftrt_board.cli.terminal import print_document
 from tftrt_board.fixing.fixer import Converted, Result
+from tftrt_board.fixing.given_model import Subject
 from tftrt_board.fixing.rewriter_process import Attempt
-from tftrt_board.fixing.subject import Subject
 from tftrt_board.fixing.summary import Summary
 
 REFUSAL = "TF-TRT Error: Engine creation for TRTEngineOp_000_000 failed"

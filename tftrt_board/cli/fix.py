@@ -16,7 +16,7 @@ from tftrt_board.model.settings import SETTINGS
 from tftrt_board.recording.sweep import parse_value
 
 if TYPE_CHECKING:
-    from tftrt_board.fixing.subject import Subject
+    from tftrt_board.fixing.given_model import Subject
     from tftrt_board.model.run import Recording
 
 
@@ -61,7 +61,7 @@ def _run(args: argparse.Namespace) -> int:
     from tftrt_board.cli.terminal import print_document
     from tftrt_board.fixing import destination
     from tftrt_board.fixing.fixer import Fixer, FixFailed
-    from tftrt_board.fixing.subject import fixed_shapes, narrowed, read_subject
+    from tftrt_board.fixing.given_model import fixed_shapes, narrowed, read_subject
     from tftrt_board.fixing.summary import Summary
     from tftrt_board.recording import folders, whole
     from tftrt_board.recording.feeds import read_feeds

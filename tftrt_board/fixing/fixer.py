@@ -12,9 +12,9 @@ from tftrt_board.advice.analysis import Analysis
 from tftrt_board.advice.script import write_script
 from tftrt_board.advice.serving import CALIBRATION_NEEDS_IMPLICIT_BATCH
 from tftrt_board.catalog import load_run
-from tftrt_board.fixing import destination, merit
+from tftrt_board.fixing import destination, improvement
+from tftrt_board.fixing.given_model import Subject
 from tftrt_board.fixing.rewriter_process import Attempt, Change, Rewriter, Sketch
-from tftrt_board.fixing.subject import Subject
 from tftrt_board.fixing.suggestion import Suggestion, suggest
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import Dims, portable_name
@@ -98,15 +98,15 @@ class Fixer:
             attempt = self._rewriter.attempt(self._scratch / "first")
         with self._step("Converting the model as it is"):
             before = self._converted(self._rewriter.source)
-        if merit.cannot_improve(before.analysis.counts):
+        if improvement.cannot_improve(before.analysis.counts):
             return self._unchanged(before, attempt)
         after = self._conversion_of(attempt, before)
-        idle = after and merit.idle_sites(after.analysis, before.analysis, attempt.changes)
+        idle = after and improvement.idle_sites(after.analysis, before.analysis, attempt.changes)
         if idle:
             with self._step("Rewriting again, without the changes that did not help"):
                 attempt = self._rewriter.attempt(self._scratch / "second", idle)
             after = self._conversion_of(attempt, before)
-        if after and merit.is_better(after.analysis, before.analysis, attempt.changes):
+        if after and improvement.is_better(after.analysis, before.analysis, attempt.changes):
             destination.copy_extra_assets(self._rewriter.source, attempt.model)
             return self._result(before, after, attempt, attempt.model)
         return self._unchanged(before, attempt)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import AbstractSet, Any, Dict, List, Mapping, NamedTuple, Optional, Sequence
 
-from tftrt_board.fixing.subject import Subject
+from tftrt_board.fixing.given_model import Subject
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import UNKNOWN_DIM, Dims
 from tftrt_board.model.wording import listing

@@ -9,7 +9,7 @@ from typing import Any, Dict, Iterator, List, Mapping, Optional, Sequence
 from tftrt_board.advice.findings.overflow import INPUT_WORDS, overflows
 from tftrt_board.fixing.destination import MODEL, SCRIPT
 from tftrt_board.fixing.fixer import Converted, Result
-from tftrt_board.fixing.subject import Subject, narrowed
+from tftrt_board.fixing.given_model import Subject, narrowed
 from tftrt_board.fixing.suggestion import Suggestion
 from tftrt_board.model.graph import Dims, portable_name
 from tftrt_board.model.lines import shell_line

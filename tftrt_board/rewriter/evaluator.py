@@ -21,9 +21,9 @@ from typing import (
 from .bodies import Body, Frame, Loop, Node, Port
 from .definitions import definition, is_random
 from .draft import Draft
-from .ledger import Ledger
 from .library import BRANCHES, CALLS, LOOPS, Library
 from .lists import is_list_op
+from .rewrite_tracker import Ledger
 from .rules.table import (
     COMPILED_CALL,
     DECIDED_BRANCH,

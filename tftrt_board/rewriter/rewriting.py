@@ -4,7 +4,7 @@ from typing import AbstractSet, List, NamedTuple
 
 from .draft import Draft, Program
 from .evaluator import Evaluator, Scope
-from .ledger import Change, Ledger
+from .rewrite_tracker import Change, Ledger
 from .rules.table import FROZEN_VARIABLE
 from .source import Shapes, Source
 from .values import Site

@@ -11,9 +11,9 @@ from .constants import Folder, constant
 from .definitions import RELEASE, Attrs, RawAttrs, output_dtypes
 from .draft import Draft, static_shape
 from .entries import entries_of
-from .ledger import Ledger
 from .open_dims import output_dims, reshaped_dims
 from .operands import bound
+from .rewrite_tracker import Ledger
 from .rules import matching_rule
 from .rules.table import DROPPED_ASSERTION, KNOWN_SIZE
 from .sizes import OpenSize, known, least_elements

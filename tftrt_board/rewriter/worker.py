@@ -10,12 +10,12 @@ import tensorflow as tf
 from . import frozen, samples
 from .difference import HALF_TOLERANCE, TOLERANCE, Difference, difference
 from .export import Function, save
+from .narrowed_graphs import write_sketches
 from .ranges import overflows
 from .rewriting import Rewritten, rewrite
 from .rules.table import EVALUATOR_REWRITES
 from .samples import CannotRun, Sample, first_line
 from .seeding import seeded_copy
-from .sketches import write_sketches
 from .source import Source, load
 
 _HALVES = (tf.float16.as_datatype_enum, tf.bfloat16.as_datatype_enum)

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.converter.made_up import Builder
-from tftrt_board.fixing import merit
+from tftrt_board.fixing import improvement
 from tftrt_board.fixing.rewriter_process import Change
 
 
@@ -32,11 +32,11 @@ def placement(*stretches):
     ],
 )
 def test_a_rewritten_model_needs_fewer_engines_or_more_work_in_them(before, after, is_kept):
-    assert merit.is_better(placement(*after), placement(*before), []) == is_kept
+    assert improvement.is_better(placement(*after), placement(*before), []) == is_kept
 
 
 def test_a_rewrite_whose_ops_all_stay_native_is_taken_back():
     after = placement(2, 2)
     made = {"helps": ["Relu_1"], "helps in part": ["Relu_2", "Erfc_3"], "idle": ["Erfc_4"], "folded": []}
     changes = [Change("reverse", site, ops, 0) for site, ops in made.items()]
-    assert merit.idle_sites(after, placement(1, 3), changes) == {"idle"}
+    assert improvement.idle_sites(after, placement(1, 3), changes) == {"idle"}
