@@ -9,11 +9,11 @@ import pytest
 
 from tests.command import run, run_apart
 from tests.corpus import converted, corpus
-from tests.measured import made_up_profiles as made_up
+from tests.measured import made_up_profiles
 from tftrt_board.readers.records import frame
 
 CASE = corpus("tf2.13-float64-no-engines")
-PLAN = f"{made_up.ENGINE}.engine"
+PLAN = f"{made_up_profiles.ENGINE}.engine"
 
 
 @pytest.fixture
@@ -28,8 +28,8 @@ def logdir(tmp_path):
 def built(tmp_path):
     """A real model, with two made-up plans."""
     (tmp_path / "built/assets").mkdir(parents=True)
-    shutil.copyfile(converted(made_up.CASE) / "saved_model.pb", tmp_path / "built/saved_model.pb")
-    asset = tmp_path / f"built/assets/trt-serialized-engine.{made_up.ENGINE}"
+    shutil.copyfile(converted(made_up_profiles.CASE) / "saved_model.pb", tmp_path / "built/saved_model.pb")
+    asset = tmp_path / f"built/assets/trt-serialized-engine.{made_up_profiles.ENGINE}"
     asset.write_bytes(frame(b"\x12\x03one") + frame(b"\x12\x03two"))
     return asset
 

@@ -9,7 +9,7 @@ from tests.readers.kept_logs import read_file
 from tftrt_board.catalog import load_run
 from tftrt_board.cli.terminal import print_document
 from tftrt_board.fixing.fixer import Converted, Result
-from tftrt_board.fixing.given_model import Subject
+from tftrt_board.fixing.given_model import GivenModel
 from tftrt_board.fixing.rewriter_process import Attempt
 from tftrt_board.fixing.summary import Summary
 
@@ -26,7 +26,7 @@ def summary(tmp_path):
     """Of two real conversions. The attempt between them, whose note quotes a log, is made up."""
     attempt = Attempt(tmp_path, notes=[REFUSAL])
     result = Result(recorded("dynamic-uncapped"), recorded("fixed"), attempt, True, tmp_path, "", None)
-    return Summary(result, Subject("bert", "bert", "serving_default", {}), {})
+    return Summary(result, GivenModel("bert", "bert", "serving_default", {}), {})
 
 
 def test_the_text(summary, tmp_path, capsys):

@@ -9,7 +9,7 @@ from tftrt_board.advice.plan import Plan, Planner
 from tftrt_board.converter.fixable import with_rewrites
 from tftrt_board.converter.reasons import Conversion, explain
 from tftrt_board.converter.what_if import Prediction
-from tftrt_board.graph.counts import Counts, Step, count, reduction
+from tftrt_board.graph.counts import Counts, ReductionStep, count, reduction
 from tftrt_board.graph.flow import Flow, trace_flow
 from tftrt_board.graph.shapes import Shapes, infer_specs, shapes_behind
 from tftrt_board.graph.work import Work, estimate_work
@@ -38,7 +38,7 @@ class Analysis:
         return count(self.graph)
 
     @memoized_property
-    def reduction(self) -> List[Step]:
+    def reduction(self) -> List[ReductionStep]:
         return reduction(self.graph, self.run.original) if self.kind is RunKind.MODEL else []
 
     @memoized_property

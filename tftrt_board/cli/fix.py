@@ -16,7 +16,7 @@ from tftrt_board.model.settings import SETTINGS
 from tftrt_board.recording.sweep import parse_value
 
 if TYPE_CHECKING:
-    from tftrt_board.fixing.given_model import Subject
+    from tftrt_board.fixing.given_model import GivenModel
     from tftrt_board.model.run import Recording
 
 
@@ -61,7 +61,7 @@ def _run(args: argparse.Namespace) -> int:
     from tftrt_board.cli.terminal import print_document
     from tftrt_board.fixing import destination
     from tftrt_board.fixing.fixer import Fixer, FixFailed
-    from tftrt_board.fixing.given_model import fixed_shapes, narrowed, read_subject
+    from tftrt_board.fixing.given_model import fixed_shapes, narrowed, read_given_model
     from tftrt_board.fixing.summary import Summary
     from tftrt_board.recording import folders, whole
     from tftrt_board.recording.feeds import read_feeds
@@ -69,27 +69,27 @@ def _run(args: argparse.Namespace) -> int:
 
     folders.require_local(args.output, "-o")
     precision, output = parse_value("precision_mode", args.precision_mode), Path(args.output)
-    subject = read_subject(args.model, args.signature)
-    shapes = fixed_shapes(subject.inputs, args.input_shape)
-    examples = read_feeds(narrowed(subject.inputs, shapes), (), args.example)
-    destination.require_outside(args.output, "-o", subject.path)
-    destination.require_outside(args.logdir, "--logdir", subject.path)
+    given = read_given_model(args.model, args.signature)
+    shapes = fixed_shapes(given.inputs, args.input_shape)
+    examples = read_feeds(narrowed(given.inputs, shapes), (), args.example)
+    destination.require_outside(args.output, "-o", given.path)
+    destination.require_outside(args.logdir, "--logdir", given.path)
     folders.require_unused(output)
     with long_step("Checking TensorFlow and TensorRT"):
         toolchain = Toolchain(args.python)
     with whole.workspace(output) as scratch:
         destination.require_writable_logdir(args.logdir, output)
         try:
-            result = Fixer(subject, toolchain, precision, shapes, examples, scratch, long_step).run()
+            result = Fixer(given, toolchain, precision, shapes, examples, scratch, long_step).run()
         except FixFailed as failure:
             to_stderr(f"tftrt-board: {failure}", "No model was written.")
             if args.logdir and failure.runs:
-                to_stderr(f"The converter's log is in the runs under {_record(args, subject, failure.runs)}.")
+                to_stderr(f"The converter's log is in the runs under {_record(args, given, failure.runs)}.")
             return common.FAILED
         destination.deliver(result.model, result.script, scratch, output)
     if args.logdir:
-        _record(args, subject, result.runs)
-    summary = Summary(result, subject, shapes)
+        _record(args, given, result.runs)
+    summary = Summary(result, given, shapes)
     if args.json:
         to_stdout(*json.dumps(summary.to_json(), indent=2).splitlines())
     else:
@@ -97,12 +97,12 @@ def _run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _record(args: argparse.Namespace, subject: Subject, runs: Mapping[str, Recording]) -> str:
+def _record(args: argparse.Namespace, given: GivenModel, runs: Mapping[str, Recording]) -> str:
     from tftrt_board.readers.files import join
     from tftrt_board.recording import folders
     from tftrt_board.recording.writer import KeptLocally, write_recording
 
-    name = folders.claim(args.logdir, f"{common.runs_folder(args.logdir, subject.name, subject.path)}/fix")
+    name = folders.claim(args.logdir, f"{common.runs_folder(args.logdir, given.name, given.path)}/fix")
     failures = []
     for role, recording in runs.items():
         try:

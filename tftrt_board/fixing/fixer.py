@@ -13,8 +13,8 @@ from tftrt_board.advice.script import write_script
 from tftrt_board.advice.serving import CALIBRATION_NEEDS_IMPLICIT_BATCH
 from tftrt_board.catalog import load_run
 from tftrt_board.fixing import destination, improvement
-from tftrt_board.fixing.given_model import Subject
-from tftrt_board.fixing.rewriter_process import Attempt, Change, Rewriter, Sketch
+from tftrt_board.fixing.given_model import GivenModel
+from tftrt_board.fixing.rewriter_process import Attempt, NarrowedGraph, Rewriter, SiteRewrite
 from tftrt_board.fixing.suggestion import Suggestion, suggest
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import Dims, portable_name
@@ -29,7 +29,7 @@ from tftrt_board.recording.unconverted import read_unconverted
 from tftrt_board.recording.writer import write_recording
 from tftrt_board.rewriter.rules.table import FIRST_TENSORFLOW
 
-Step = Callable[[str], ContextManager[None]]  # tells the user of one that takes long
+Announce = Callable[[str], ContextManager[None]]  # tells the user of a step that takes long
 
 
 class FixFailed(Exception):
@@ -65,20 +65,20 @@ class Result:
 class Fixer:
     def __init__(
         self,
-        subject: Subject,
+        given: GivenModel,
         toolchain: Toolchain,
         precision: str,
         shapes: Mapping[str, Dims],
         examples: Sequence[Feed],
         scratch: Path,
-        step: Step,
+        announce: Announce,
     ) -> None:
         if toolchain.release < FIRST_TENSORFLOW:
             first = dotted(FIRST_TENSORFLOW)
             raise InputError(f"fix needs TensorFlow {first} or newer, and this is {toolchain.version}")
         if precision == "INT8" and toolchain.release < CALIBRATED_DYNAMIC_SHAPES_SINCE:
             raise InputError(CALIBRATION_NEEDS_IMPLICIT_BATCH)
-        self._subject = subject
+        self._given = given
         self._toolchain = toolchain
         # Calibration needs a GPU and moves no op, so only the script does it.
         self._settings = Settings(
@@ -90,20 +90,20 @@ class Fixer:
         self._shapes = shapes
         self._inputs = "examples" if examples else "random"
         self._scratch = scratch
-        self._step = step
-        self._rewriter = Rewriter(subject, toolchain, shapes, examples, scratch)
+        self._announce = announce
+        self._rewriter = Rewriter(given, toolchain, shapes, examples, scratch)
 
     def run(self) -> Result:
-        with self._step("Rewriting the model, and comparing its outputs"):
+        with self._announce("Rewriting the model, and comparing its outputs"):
             attempt = self._rewriter.attempt(self._scratch / "first")
-        with self._step("Converting the model as it is"):
+        with self._announce("Converting the model as it is"):
             before = self._converted(self._rewriter.source)
         if improvement.cannot_improve(before.analysis.counts):
             return self._unchanged(before, attempt)
         after = self._conversion_of(attempt, before)
         idle = after and improvement.idle_sites(after.analysis, before.analysis, attempt.changes)
         if idle:
-            with self._step("Rewriting again, without the changes that did not help"):
+            with self._announce("Rewriting again, without the changes that did not help"):
                 attempt = self._rewriter.attempt(self._scratch / "second", idle)
             after = self._conversion_of(attempt, before)
         if after and improvement.is_better(after.analysis, before.analysis, attempt.changes):
@@ -119,7 +119,7 @@ class Fixer:
             raise FixFailed(attempt.failure)
         if not is_changed:
             return None
-        with self._step("Converting the rewritten model"):
+        with self._announce("Converting the rewritten model"):
             after = self._converted(str(attempt.model))
         if after.recording.error:
             which = "the model, as it is and rewritten" if before.recording.error else "the rewritten model"
@@ -139,15 +139,15 @@ class Fixer:
         largest = {portable_name(name): size for name, size in attempt.overflows.items()}
         record = FixRecord(_by_rule(attempt.changes), self._inputs, largest)
         after = self._analysed(replace(kept.recording, fix=record))
-        suggestion = suggest(attempt.sketches, after.analysis.counts.engine_count, self._sketched)
+        suggestion = suggest(attempt.narrowed_graphs, after.analysis.counts.engine_count, self._analysis_of)
         return Result(before, after, attempt, kept is not before, model, _script(after.analysis), suggestion)
 
-    def _sketched(self, sketch: Sketch) -> Analysis:
-        stored = replace(read_model(sketch.path), tensorflow_version=self._toolchain.version)
+    def _analysis_of(self, graph: NarrowedGraph) -> Analysis:
+        stored = replace(read_model(graph.path), tensorflow_version=self._toolchain.version)
         return self._analysed(Recording(stored)).analysis
 
     def _converted(self, folder: str) -> Converted:
-        model = read_unconverted(folder, self._subject.signature)
+        model = read_unconverted(folder, self._given.signature)
         return self._analysed(Converter(model, self._toolchain).convert(self._settings, keep_in=None))
 
     def _analysed(self, recording: Recording) -> Converted:
@@ -157,8 +157,8 @@ class Fixer:
         return Converted(recording, load_run(logdir))
 
 
-def _by_rule(changes: Sequence[Change]) -> List[AppliedRewrite]:
-    grouped: Dict[str, List[Change]] = defaultdict(list)
+def _by_rule(changes: Sequence[SiteRewrite]) -> List[AppliedRewrite]:
+    grouped: Dict[str, List[SiteRewrite]] = defaultdict(list)
     for change in changes:
         grouped[change.rule].append(change)
     return [

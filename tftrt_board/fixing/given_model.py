@@ -27,7 +27,7 @@ class FrozenGraph(NamedTuple):
     outputs: List[str]
 
 
-class Subject(NamedTuple):
+class GivenModel(NamedTuple):
     path: str
     name: str
     signature: str
@@ -36,13 +36,13 @@ class Subject(NamedTuple):
     notes: Sequence[str] = ()
 
 
-def read_subject(model: str, signature: Optional[str]) -> Subject:
+def read_given_model(model: str, signature: Optional[str]) -> GivenModel:
     path = Path(model)
     if path.is_file() and path.name not in SAVED_MODEL_NAMES:
-        return _frozen_subject(path, signature)
+        return _given_frozen_graph(path, signature)
     saved = read_unconverted(model, signature)
     _require_whole(saved)
-    return Subject(saved.folder, saved.name, saved.signature, saved.inputs)
+    return GivenModel(saved.folder, saved.name, saved.signature, saved.inputs)
 
 
 def _require_whole(saved: Unconverted) -> None:
@@ -55,7 +55,7 @@ def _require_whole(saved: Unconverted) -> None:
         raise InputError(f"{saved.folder} lacks {listing(missing)}; copy the model's whole folder")
 
 
-def _frozen_subject(path: Path, signature: Optional[str]) -> Subject:
+def _given_frozen_graph(path: Path, signature: Optional[str]) -> GivenModel:
     stored = read_model(path)
     require_unconverted(stored, str(path))
     kind, is_text = model_kind(path)
@@ -76,7 +76,7 @@ def _frozen_subject(path: Path, signature: Optional[str]) -> Subject:
     notes = [f"A signature has no optional input, so the default is kept for {listing(defaults)}."]
     inputs = {name: declared_spec(graph.ops[name].attrs) for name in sorted(graph.inputs)}
     frozen = FrozenGraph(str(path), is_text, list(inputs), outputs)
-    return Subject(str(path), path.stem, DEFAULT_SIGNATURE, inputs, frozen, notes if defaults else ())
+    return GivenModel(str(path), path.stem, DEFAULT_SIGNATURE, inputs, frozen, notes if defaults else ())
 
 
 def fixed_shapes(inputs: Inputs, named_shapes: Sequence[Tuple[str, Dims]]) -> Dict[str, Dims]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Sequence, Set
 
 from tftrt_board.advice.analysis import Analysis
-from tftrt_board.fixing.rewriter_process import Change
+from tftrt_board.fixing.rewriter_process import SiteRewrite
 from tftrt_board.graph.counts import Counts
 from tftrt_board.model.graph import portable_name
 from tftrt_board.rewriter.rules.table import UNROLLED_LOOP
@@ -17,7 +17,7 @@ def cannot_improve(counts: Counts) -> bool:
     return counts.engine_count == 1 and not counts.ops_native
 
 
-def is_better(after: Analysis, before: Analysis, changes: Sequence[Change]) -> bool:
+def is_better(after: Analysis, before: Analysis, changes: Sequence[SiteRewrite]) -> bool:
     new, old = after.counts, before.counts
     if not (new.engine_count and old.engine_count):
         return bool(new.engine_count)
@@ -33,7 +33,7 @@ def is_better(after: Analysis, before: Analysis, changes: Sequence[Change]) -> b
     return has_more_work and new.ops_native < old.ops_native and is_worth_its_engines
 
 
-def idle_sites(after: Analysis, before: Analysis, changes: Sequence[Change]) -> Set[str]:
+def idle_sites(after: Analysis, before: Analysis, changes: Sequence[SiteRewrite]) -> Set[str]:
     """Where a rewrite only made other native ops, or a loop's copies each split an engine."""
     native, in_engines = _placed(after, in_engines=False), _placed(after, in_engines=True)
     idle = {each.site for each in changes if _made(each) & native and not _made(each) & in_engines}
@@ -43,7 +43,7 @@ def idle_sites(after: Analysis, before: Analysis, changes: Sequence[Change]) -> 
     return idle
 
 
-def _made(change: Change) -> Set[str]:
+def _made(change: SiteRewrite) -> Set[str]:
     return set(map(portable_name, change.ops))
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import AbstractSet, Any, Dict, List, Mapping, NamedTuple, Optional, Sequence
 
-from tftrt_board.fixing.given_model import Subject
+from tftrt_board.fixing.given_model import GivenModel
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import UNKNOWN_DIM, Dims
 from tftrt_board.model.wording import listing
@@ -20,7 +20,7 @@ _LAUNCHER = Path(__file__).parent / "launch.py"
 _ONEDNN_SINCE = (2, 9)
 
 
-class Change(NamedTuple):
+class SiteRewrite(NamedTuple):
     """One rewrite, at one op of the model."""
 
     rule: str
@@ -29,7 +29,7 @@ class Change(NamedTuple):
     added_flops: int
 
 
-class Sketch(NamedTuple):
+class NarrowedGraph(NamedTuple):
     path: str
     shapes: Dict[str, Dims]
 
@@ -39,27 +39,27 @@ class Attempt:
     model: Path  # which exists if it has changes or fixed shapes, and no failure
     failure: Optional[str] = None  # why it must not be kept
     has_crashed: bool = False
-    changes: List[Change] = field(default_factory=list)
+    changes: List[SiteRewrite] = field(default_factory=list)
     carried: List[str] = field(default_factory=list)  # other signatures
     left_out: List[str] = field(default_factory=list)
     tolerance: float = 0.0
     largest_error: float = 0.0
     tried_shapes: List[Dict[str, Dims]] = field(default_factory=list)
     overflows: Dict[str, float] = field(default_factory=dict)  # the largest values, by node
-    sketches: List[Sketch] = field(default_factory=list)
+    narrowed_graphs: List[NarrowedGraph] = field(default_factory=list)
     notes: List[str] = field(default_factory=list)
 
 
 class Rewriter:
     def __init__(
         self,
-        subject: Subject,
+        given: GivenModel,
         toolchain: Toolchain,
         shapes: Mapping[str, Dims],
         examples: Sequence[Feed],
         scratch: Path,
     ) -> None:
-        self._subject = subject
+        self._given = given
         self._environment = toolchain.environment
         self._variables = {
             "CUDA_VISIBLE_DEVICES": "-1",
@@ -69,14 +69,14 @@ class Rewriter:
         self._shapes = shapes
         self._examples = examples
         # The first attempt wraps a frozen graph in this SavedModel.
-        self.source = str(scratch / "wrapped") if subject.frozen else subject.path
+        self.source = str(scratch / "wrapped") if given.frozen else given.path
 
     def attempt(self, folder: Path, barred_sites: AbstractSet[str] = frozenset()) -> Attempt:
         folder.mkdir()
-        frozen, model, outcome_file = self._subject.frozen, folder / "model", folder / "outcome.json"
+        frozen, model, outcome_file = self._given.frozen, folder / "model", folder / "outcome.json"
         job = {
             "model": self.source,
-            "signature": self._subject.signature,
+            "signature": self._given.signature,
             "frozen": frozen._asdict() if frozen and not Path(self.source).exists() else None,
             "shapes": {key: [None if dim < 0 else dim for dim in dims] for key, dims in self._shapes.items()},
             "examples": [feed._asdict() for feed in self._examples],
@@ -96,7 +96,7 @@ class Rewriter:
 
     def _require_a_start(self, outcome: Mapping[str, Any]) -> None:
         if "unloadable" in outcome:
-            raise InputError(f"TensorFlow cannot load {self._subject.path}: {outcome['unloadable']}")
+            raise InputError(f"TensorFlow cannot load {self._given.path}: {outcome['unloadable']}")
         if "unfit_shapes" in outcome:
             raise InputError(f"--input-shape: the model does not take these sizes: {outcome['unfit_shapes']}")
 
@@ -111,14 +111,16 @@ def _attempt(model: Path, outcome: Mapping[str, Any]) -> Attempt:
     return Attempt(
         model,
         failure=_failure(outcome),
-        changes=[Change(**each) for each in outcome["changes"]],
+        changes=[SiteRewrite(**each) for each in outcome["changes"]],
         carried=outcome["carried"],
         left_out=outcome["left_out"],
         tolerance=outcome["tolerance"],
         largest_error=outcome.get("largest_error", 0.0),
         tried_shapes=[_dims(shapes) for shapes in outcome.get("tried_shapes", ())],
         overflows=outcome.get("overflows", {}),
-        sketches=[Sketch(each["path"], _dims(each["shapes"])) for each in outcome.get("sketches", ())],
+        narrowed_graphs=[
+            NarrowedGraph(each["path"], _dims(each["shapes"])) for each in outcome.get("narrowed_graphs", ())
+        ],
     )
 
 

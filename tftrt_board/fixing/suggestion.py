@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Callable, Mapping, NamedTuple, Optional, Sequence
 
 from tftrt_board.advice.analysis import Analysis
-from tftrt_board.fixing.rewriter_process import Sketch
+from tftrt_board.fixing.rewriter_process import NarrowedGraph
 from tftrt_board.model.graph import Dims
 from tftrt_board.model.settings import DEFAULT_MINIMUM_SIZE, NO_CAP, Change
 
@@ -20,20 +20,20 @@ class Suggestion(NamedTuple):
 
 
 def suggest(
-    sketches: Sequence[Sketch], engine_count: int, analysed: Callable[[Sketch], Analysis]
+    narrowed_graphs: Sequence[NarrowedGraph], engine_count: int, analysed: Callable[[NarrowedGraph], Analysis]
 ) -> Optional[Suggestion]:
-    """The first sketch has the present sizes, for which the converter made `engine_count` engines."""
-    if engine_count <= 1 or len(sketches) <= 1:
+    """The first graph has the present sizes, for which the converter made `engine_count` engines."""
+    if engine_count <= 1 or len(narrowed_graphs) <= 1:
         return None
-    present, *narrower = sketches
+    present, *narrower = narrowed_graphs
 
-    def predicted(sketch: Sketch) -> Suggestion:
-        analysis = analysed(sketch)
+    def predicted(graph: NarrowedGraph) -> Suggestion:
+        analysis = analysed(graph)
         count = analysis.predict(_AS_FIX_CONVERTS).engine_count
         # The converter opens loops and branches, and a prediction does not, so it misses their engines.
         if any(op.owner for op in analysis.graph.ops.values()):
             count += engine_count - analysed(present).predict(_AS_FIX_CONVERTS).engine_count
-        return Suggestion(sketch.shapes, count)
+        return Suggestion(graph.shapes, count)
 
     best = min(map(predicted, narrower), key=lambda each: each.engine_count)
     return best if 0 < best.engine_count < engine_count else None

@@ -9,7 +9,7 @@ from typing import Any, Dict, Iterator, List, Mapping, Optional, Sequence
 from tftrt_board.advice.findings.overflow import INPUT_WORDS, overflows
 from tftrt_board.fixing.destination import MODEL, SCRIPT
 from tftrt_board.fixing.fixer import Converted, Result
-from tftrt_board.fixing.given_model import Subject, narrowed
+from tftrt_board.fixing.given_model import GivenModel, narrowed
 from tftrt_board.fixing.suggestion import Suggestion
 from tftrt_board.model.graph import Dims, portable_name
 from tftrt_board.model.lines import shell_line
@@ -28,9 +28,9 @@ _NOT_SPEED = (
 
 
 class Summary:
-    def __init__(self, result: Result, subject: Subject, shapes: Mapping[str, Dims]) -> None:
+    def __init__(self, result: Result, given: GivenModel, shapes: Mapping[str, Dims]) -> None:
         self._result = result
-        self._subject = subject
+        self._given = given
         self._shapes = shapes
         record = result.after.recording.fix
         assert record is not None
@@ -114,7 +114,7 @@ class Summary:
 
     def _notes(self) -> Iterator[str]:
         result, attempt = self._result, self._result.attempt
-        yield from self._subject.notes
+        yield from self._given.notes
         yield from attempt.notes
         if result.before.recording.error:
             yield f"The converter fails on the model as it was: {result.before.recording.error}"
@@ -139,7 +139,7 @@ class Summary:
             yield f"Signatures that read TensorFlow 1's variables are left out: {joined(attempt.left_out)}."
 
     def _suggested(self, suggestion: Suggestion) -> str:
-        inputs = narrowed(self._subject.inputs, self._shapes if self._result.is_changed else {})
+        inputs = narrowed(self._given.inputs, self._shapes if self._result.is_changed else {})
         changed = {key: dims for key, dims in suggestion.shapes.items() if dims != inputs[key].shape}
         axes = [f"{_fixed_axes(inputs[key].shape, dims)} of {key}" for key, dims in changed.items()]
         flags = [f"--input-shape {shlex.quote(shapes_text({key: dims}))}" for key, dims in changed.items()]

@@ -39,7 +39,7 @@ def count(graph: Graph) -> Counts:
 StepKey = Literal["before", "segmented", "removed", "added", "moved", "engines", "after"]
 
 
-class Step(NamedTuple):
+class ReductionStep(NamedTuple):
     key: StepKey
     label: str
     nodes: int  # signed, so that all but the last add up to the last
@@ -49,7 +49,7 @@ def nodes_before(original: Graph) -> int:
     return count(original).nodes_after
 
 
-def reduction(graph: Graph, original: Optional[Graph]) -> List[Step]:
+def reduction(graph: Graph, original: Optional[Graph]) -> List[ReductionStep]:
     """From the original's node count to the converted graph's. Without one, from the segmenter's input."""
     counts = count(graph)
     native = counts.nodes_after - counts.engine_count
@@ -57,22 +57,22 @@ def reduction(graph: Graph, original: Optional[Graph]) -> List[Step]:
     outside = {op.name for op in graph.ops.values() if op.engine is None}
     moved = {op.name for op in graph.ops.values() if op.engine is not None and op.type != ENGINE_OP} - outside
     ending = [
-        Step("engines", "engine" if counts.engine_count == 1 else "engines", counts.engine_count),
-        Step("after", "after", counts.nodes_after),
+        ReductionStep("engines", "engine" if counts.engine_count == 1 else "engines", counts.engine_count),
+        ReductionStep("after", "after", counts.nodes_after),
     ]
     if original is None:
         if counts.unknown_engines:
             return ending[1:]
-        start = Step("segmented", "before segmenting", native + len(moved))
-        return [start, Step("moved", "moved into engines", -len(moved)), *ending]
+        start = ReductionStep("segmented", "before segmenting", native + len(moved))
+        return [start, ReductionStep("moved", "moved into engines", -len(moved)), *ending]
     before = nodes_before(original)
     names_before = set(portable_names(op.name for op in original.ops.values()))
     kept = min(len(names_before.intersection(portable_names(outside | moved))), before)
     removed = "removed, folded or moved into engines" if counts.unknown_engines else "removed or folded"
     return [
-        Step("before", "before", before),
-        Step("removed", removed, kept - before),
-        Step("added", "added", native + len(moved) - kept),
-        Step("moved", "moved into engines", -len(moved)),
+        ReductionStep("before", "before", before),
+        ReductionStep("removed", removed, kept - before),
+        ReductionStep("added", "added", native + len(moved) - kept),
+        ReductionStep("moved", "moved into engines", -len(moved)),
         *ending,
     ]

@@ -96,7 +96,7 @@ class Frame:
         return Loop(Body(inside, arguments, list(conditions)), Body(inside, arguments, following))
 
 
-Step = Union[Node, Frame]
+NodeOrFrame = Union[Node, Frame]
 
 
 class Body:
@@ -110,7 +110,7 @@ class Body:
         self.arguments = arguments
         self.outputs = outputs
         self.control_outputs = control_outputs
-        step_of: Dict[str, Step] = {**nodes, **_outermost_frames(nodes)}
+        step_of: Dict[str, NodeOrFrame] = {**nodes, **_outermost_frames(nodes)}
         wanted = [*(port.node for port in outputs), *control_outputs]
         self.steps = list(_in_order(step_of, wanted, done=set(arguments)))
         self.used_ports: Dict[str, Set[int]] = defaultdict(set)
@@ -136,7 +136,9 @@ def _outermost_frames(nodes: Mapping[str, Node]) -> Dict[str, Frame]:
     return {name: frame for frame in frames for name in frame.members}
 
 
-def _in_order(step_of: Mapping[str, Step], wanted: Sequence[str], done: Set[str]) -> Iterator[Step]:
+def _in_order(
+    step_of: Mapping[str, NodeOrFrame], wanted: Sequence[str], done: Set[str]
+) -> Iterator[NodeOrFrame]:
     """Depth first, without recursion, since a model is deeper than Python's stack."""
     pending = [(name, False) for name in reversed(wanted)]
     while pending:

@@ -23,7 +23,7 @@ from .definitions import definition, is_random
 from .draft import Draft
 from .library import BRANCHES, CALLS, LOOPS, Library
 from .lists import is_list_op
-from .rewrite_tracker import Ledger
+from .rewrite_tracker import RewriteTracker
 from .rules.table import (
     COMPILED_CALL,
     DECIDED_BRANCH,
@@ -100,11 +100,11 @@ class _Outcomes(Dict[str, Optional[Outcome]]):
 
 
 class Evaluator:
-    def __init__(self, library: Library, draft: Draft, ledger: Ledger) -> None:
+    def __init__(self, library: Library, draft: Draft, tracker: RewriteTracker) -> None:
         self._library = library
         self._draft = draft
-        self._ledger = ledger
-        self.simplifier = Simplifier(draft, ledger)
+        self._tracker = tracker
+        self.simplifier = Simplifier(draft, tracker)
 
     def run(self, body: Body, arguments: Sequence[Value], scope: Scope) -> Tuple[List[Value], Effects]:
         outcomes = _Outcomes((name, Outcome([value])) for name, value in zip(body.arguments, arguments))
@@ -132,9 +132,9 @@ class Evaluator:
         opened = self._opened(node, reached.inputs, inner)
         if opened:
             return Outcome(*opened)
-        if node.type == "Assert" and self._ledger.allows(DROPPED_ASSERTION, name):
+        if node.type == "Assert" and self._tracker.allows(DROPPED_ASSERTION, name):
             if not _truth(reached.inputs[0]):
-                self._ledger.note(DROPPED_ASSERTION, name)
+                self._tracker.note(DROPPED_ASSERTION, name)
             return Outcome([], reached.effects)
         if _has_effect(node, reached.inputs):
             return self._copy(node, reached, scope)
@@ -171,9 +171,9 @@ class Evaluator:
             return self.run(body, inputs, inner)
         # XLA has a generator of its own, and ops that nothing else can run.
         needs_xla = any(is_random(op) or op.startswith("Xla") for op in self._library.op_types([node]))
-        if needs_xla or not self._ledger.allows(COMPILED_CALL, site):
+        if needs_xla or not self._tracker.allows(COMPILED_CALL, site):
             return None
-        with self._ledger.making(COMPILED_CALL, site):
+        with self._tracker.making(COMPILED_CALL, site):
             return self.run(body, inputs, inner)
 
     def _branch(self, node: Node, inputs: List[Value], scope: Scope) -> Optional[Tuple[List[Value], Effects]]:
@@ -184,30 +184,30 @@ class Evaluator:
         else:
             functions = [node.attrs["else_branch"].func, node.attrs["then_branch"].func]
         bodies = [self._library.body(function.name) for function in functions]
-        if selector.is_constant and selector.shape == () and self._ledger.allows(DECIDED_BRANCH, site):
+        if selector.is_constant and selector.shape == () and self._tracker.allows(DECIDED_BRANCH, site):
             index = int(selector.data.numpy()) if is_case else bool(selector.data.numpy())
-            with self._ledger.making(DECIDED_BRANCH, site):
+            with self._tracker.making(DECIDED_BRANCH, site):
                 return self.run(bodies[index if 0 <= index < len(bodies) else -1], arguments, scope)
         if "Assert" not in self._library.op_types([node]):
             return None
         # tf.debugging puts each Assert into a branch, whose ways are the same without it.
-        noted = len(self._ledger.changes)
+        noted = len(self._tracker.changes)
         first, *others = (self.run(body, arguments, scope) for body in bodies)
         if first[1] == scope.effects and all(other == first for other in others):
             return first
-        self._ledger.forget_since(noted)
+        self._tracker.forget_since(noted)
         return None
 
     def _unrolled(
         self, loop: Loop, values: List[Value], scope: Scope
     ) -> Optional[Tuple[List[Value], Effects]]:
-        site, noted, size = scope.prefix[:-1], len(self._ledger.changes), len(self._draft)
+        site, noted, size = scope.prefix[:-1], len(self._tracker.changes), len(self._draft)
         # The copies of a seeded op would all draw the same numbers.
         draws = any(map(is_random, self._library.op_types([*loop.condition.nodes(), *loop.step.nodes()])))
-        if draws or not self._ledger.allows(UNROLLED_LOOP, site):
+        if draws or not self._tracker.allows(UNROLLED_LOOP, site):
             return None
         effects = scope.effects
-        with self._ledger.making(UNROLLED_LOOP, site):
+        with self._tracker.making(UNROLLED_LOOP, site):
             for number in range(MAX_LOOP_STEPS + 1):
                 step = scope._replace(prefix=f"{site}/step_{number}/", effects=effects)
                 (condition,), effects = self.run(loop.condition, values, step)
@@ -217,7 +217,7 @@ class Evaluator:
                 if goes_on is None or len(self._draft) - size > MAX_LOOP_OPS:
                     break
                 values, effects = self.run(loop.step, values, step._replace(effects=effects))
-        self._ledger.forget_since(noted)
+        self._tracker.forget_since(noted)
         return None
 
     def _frame(self, frame: Frame, outcomes: _Outcomes, scope: Scope) -> Dict[str, Optional[Outcome]]:
@@ -256,7 +256,7 @@ class Evaluator:
             return None
         if len(live) == 1:
             ((index, way),) = live.items()
-            self._ledger.note(DECIDED_BRANCH, scope.name(node.name.rpartition("/")[0]))
+            self._tracker.note(DECIDED_BRANCH, scope.name(node.name.rpartition("/")[0]))
             values = [way.inputs[0], self.simplifier.constant(index, "int32")]
             return Outcome(values, way.effects | outcomes.effects(node.controls), [way.guards] * 2)
         # A control edge from a way that is not taken would stop what follows, so the Merge stands for them.

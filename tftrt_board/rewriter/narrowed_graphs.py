@@ -11,20 +11,20 @@ from .samples import Sample
 from .source import Source
 
 
-def write_sketches(
+def write_narrowed_graphs(
     source: Source, present: Program, specs: Mapping[str, Any], sample: Sample, folder: str
 ) -> List[Dict[str, Any]]:
     """From the present one to the one that fixes most, at the sample's sizes, which the model takes."""
     narrower = [(shapes, rewrite(source, shapes).program) for shapes in _narrower_shapes(specs, sample)]
-    sketches: List[Dict[str, Any]] = []
+    narrowed_graphs: List[Dict[str, Any]] = []
     for shapes, program in [({}, present), *narrower]:
         handles = [tf.compat.v1.NodeDef(name=name, op="VarHandleOp") for name in program.captures]
         graph_def = tf.compat.v1.GraphDef(node=handles)
         graph_def.MergeFrom(program.graph_def)
-        path = Path(folder, f"sketch-{len(sketches)}.pb")
+        path = Path(folder, f"narrowed-{len(narrowed_graphs)}.pb")
         path.write_bytes(graph_def.SerializeToString())
-        sketches.append({"path": str(path), "shapes": shapes})
-    return sketches
+        narrowed_graphs.append({"path": str(path), "shapes": shapes})
+    return narrowed_graphs
 
 
 def _narrower_shapes(specs: Mapping[str, Any], sample: Sample) -> Iterator[Dict[str, List[Optional[int]]]]:

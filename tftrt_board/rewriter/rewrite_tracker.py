@@ -6,7 +6,7 @@ from typing import AbstractSet, Iterator, List
 from .rules import Rewrite
 
 
-class Change:
+class TrackedRewrite:
     """One rewrite, at one op of the model."""
 
     def __init__(self, rewrite: Rewrite, site: str) -> None:
@@ -16,18 +16,18 @@ class Change:
         self.added_flops = 0
 
 
-class Ledger:
+class RewriteTracker:
     def __init__(self, barred_rules: AbstractSet[str], barred_sites: AbstractSet[str]) -> None:
         self._barred_rules = barred_rules
         self._barred_sites = barred_sites
-        self.changes: List[Change] = []
-        self._open: List[Change] = []
+        self.changes: List[TrackedRewrite] = []
+        self._open: List[TrackedRewrite] = []
 
     def allows(self, rewrite: Rewrite, site: str) -> bool:
         return rewrite.name not in self._barred_rules and site not in self._barred_sites
 
-    def note(self, rewrite: Rewrite, site: str) -> Change:
-        self.changes.append(Change(rewrite, site))
+    def note(self, rewrite: Rewrite, site: str) -> TrackedRewrite:
+        self.changes.append(TrackedRewrite(rewrite, site))
         return self.changes[-1]
 
     @contextlib.contextmanager
@@ -50,7 +50,7 @@ class Ledger:
     def forget_since(self, count: int) -> None:
         del self.changes[count:]
 
-    def surviving(self, nodes: AbstractSet[str]) -> List[Change]:
+    def surviving(self, nodes: AbstractSet[str]) -> List[TrackedRewrite]:
         """Less the changes whose ops nothing reads in the end."""
         kept = [each for each in self.changes if not each.ops or not nodes.isdisjoint(each.ops)]
         for change in kept:

@@ -4,7 +4,7 @@ from typing import AbstractSet, List, NamedTuple
 
 from .draft import Draft, Program
 from .evaluator import Evaluator, Scope
-from .rewrite_tracker import Change, Ledger
+from .rewrite_tracker import RewriteTracker, TrackedRewrite
 from .rules.table import FROZEN_VARIABLE
 from .source import Shapes, Source
 from .values import Site
@@ -12,7 +12,7 @@ from .values import Site
 
 class Rewritten(NamedTuple):
     program: Program
-    changes: List[Change]
+    changes: List[TrackedRewrite]
     lookups: List[Site]
     has_effects: bool
 
@@ -24,11 +24,11 @@ def rewrite(
     barred_sites: AbstractSet[str] = frozenset(),
 ) -> Rewritten:
     signature = source.signature
-    draft, ledger = Draft(signature.library), Ledger(barred_rules, barred_sites)
-    evaluator = Evaluator(signature.library, draft, ledger)
+    draft, tracker = Draft(signature.library), RewriteTracker(barred_rules, barred_sites)
+    evaluator = Evaluator(signature.library, draft, tracker)
     for variable in signature.reference_variables:
-        ledger.note(FROZEN_VARIABLE, variable.name)
+        tracker.note(FROZEN_VARIABLE, variable.name)
     values, effects = evaluator.run(signature.body, source.arguments(draft, shapes), Scope())
     program = draft.finish(dict(zip(signature.outputs, values)), effects)
-    changes = ledger.surviving({node.name for node in program.graph_def.node})
+    changes = tracker.surviving({node.name for node in program.graph_def.node})
     return Rewritten(program, changes, evaluator.simplifier.lookups, bool(effects))

@@ -13,7 +13,7 @@ from .draft import Draft, static_shape
 from .entries import entries_of
 from .open_dims import output_dims, reshaped_dims
 from .operands import bound
-from .rewrite_tracker import Ledger
+from .rewrite_tracker import RewriteTracker
 from .rules import matching_rule
 from .rules.table import DROPPED_ASSERTION, KNOWN_SIZE
 from .sizes import OpenSize, known, least_elements
@@ -31,9 +31,9 @@ class Simplifier(Writer):
     tensorflow = RELEASE
     numpy = np
 
-    def __init__(self, draft: Draft, ledger: Ledger) -> None:
+    def __init__(self, draft: Draft, tracker: RewriteTracker) -> None:
         self._draft = draft
-        self._ledger = ledger
+        self._tracker = tracker
         self._folder = Folder()
         self._literals: Dict[int, Any] = {}
         self._site_name = self._device = ""
@@ -63,7 +63,7 @@ class Simplifier(Writer):
         return constant(tf.constant(array), f"{self._site_name}/Const")
 
     def note_added_flops(self, flops: int) -> None:
-        self._ledger.note_added_flops(flops)
+        self._tracker.note_added_flops(flops)
 
     def _simplified(self, name: str, site: Site, attrs: RawAttrs) -> List[Value]:
         if site.type in PASS_THROUGH:
@@ -79,9 +79,9 @@ class Simplifier(Writer):
         folded = self._folder.fold(name, site.type, site.inputs, attrs)
         if folded:
             return folded
-        entries = entries_of(site, attrs) if self._ledger.allows(KNOWN_SIZE, "") else None
+        entries = entries_of(site, attrs) if self._tracker.allows(KNOWN_SIZE, "") else None
         if entries and all(known(array.flat) is not None for array in entries):
-            self._ledger.note(KNOWN_SIZE, self._site_name)
+            self._tracker.note(KNOWN_SIZE, self._site_name)
             dtypes = output_dtypes(site.type, attrs)
             return [self.constant(array, tf.as_dtype(dtype).name) for array, dtype in zip(entries, dtypes)]
         outputs = self._shortcut(name, site) or self._replaced(site) or self._kept(name, site, attrs)
@@ -128,7 +128,9 @@ class Simplifier(Writer):
     def _shortcut(self, name: str, site: Site) -> Optional[List[Value]]:
         """For ops that depend on their input's shape alone, or that leave it as it is."""
         try:
-            return self._by_shape(name, site) if site.inputs and self._ledger.allows(KNOWN_SIZE, "") else None
+            return (
+                self._by_shape(name, site) if site.inputs and self._tracker.allows(KNOWN_SIZE, "") else None
+            )
         except Unproven:
             return None
 
@@ -139,7 +141,7 @@ class Simplifier(Writer):
         if site.type in ("ZerosLike", "OnesLike") and known(x.dims) is not None and x.dtype != "variant":
             return [self.op("Fill", x.dims, self.constant(site.type == "OnesLike", x.dtype))]
         if site.type == "CheckNumerics":
-            self._ledger.note(DROPPED_ASSERTION, name)
+            self._tracker.note(DROPPED_ASSERTION, name)
             return [x]
         if site.type == "EnsureShape":
             return self._ensured(name, x, site.attrs["shape"])
@@ -159,7 +161,7 @@ class Simplifier(Writer):
     def _ensured(self, name: str, x: Value, declared: Optional[Sequence[Optional[int]]]) -> List[Value]:
         if declared is None or all(size in (None, dim) for size, dim in zip(declared, x.dims)):
             return [x]
-        self._ledger.note(DROPPED_ASSERTION, name)
+        self._tracker.note(DROPPED_ASSERTION, name)
         extents = [extent if size is None else size for size, extent in zip(declared, self.extents(x))]
         return [self.reshape(x, extents)]
 
@@ -185,16 +187,16 @@ class Simplifier(Writer):
 
     def _replaced(self, site: Site) -> Optional[List[Value]]:
         match = None if "CPU" in self._device.upper() else matching_rule(site)  # it would stay native
-        if match is None or not self._ledger.allows(match[0], self._site_name):
+        if match is None or not self._tracker.allows(match[0], self._site_name):
             return None
         rewrite, replacement = match
-        with self._ledger.making(rewrite, self._site_name):
+        with self._tracker.making(rewrite, self._site_name):
             outputs = replacement(self)
         return [outputs] if isinstance(outputs, Value) else list(outputs)
 
     def _kept(self, name: str, site: Site, attrs: RawAttrs) -> List[Value]:
         added = self._draft.add(name, site.type, site.inputs, attrs, device=self._device)
-        self._ledger.note_op(added.name)
+        self._tracker.note_op(added.name)
         for value in added.values[:1]:
             if value.shape is None or known(value.shape) is None:
                 value.shape = output_dims(site, value.shape)

@@ -10,7 +10,7 @@ import tensorflow as tf
 from . import frozen, samples
 from .difference import HALF_TOLERANCE, TOLERANCE, Difference, difference
 from .export import Function, save
-from .narrowed_graphs import write_sketches
+from .narrowed_graphs import write_narrowed_graphs
 from .ranges import overflows
 from .rewriting import Rewritten, rewrite
 from .rules.table import EVALUATOR_REWRITES
@@ -75,8 +75,10 @@ class Work:
     def overflows(self, found: Sequence[Sample]) -> Dict[str, float]:
         return overflows(self.rewritten.program, self._specs, found)
 
-    def sketches(self, sample: Sample) -> List[Dict[str, Any]]:
-        return write_sketches(self._source, self.rewritten.program, self._specs, sample, self._job["scratch"])
+    def narrowed_graphs(self, sample: Sample) -> List[Dict[str, Any]]:
+        return write_narrowed_graphs(
+            self._source, self.rewritten.program, self._specs, sample, self._job["scratch"]
+        )
 
     def _function(self, rewritten: Rewritten) -> Function:
         declared = {} if self._job["shapes"] else self._source.signature.outputs
@@ -122,7 +124,7 @@ def _outcome(job: Mapping[str, Any]) -> Dict[str, Any]:
         "largest_error": largest_error,
         "tried_shapes": [{key: array.shape for key, array in each.inputs.items()} for each in found],
         "overflows": work.overflows(found),
-        "sketches": work.sketches(found[0]),
+        "narrowed_graphs": work.narrowed_graphs(found[0]),
     }
 
 

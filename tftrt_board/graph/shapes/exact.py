@@ -13,7 +13,7 @@ from typing import Callable, Dict, List, Optional, Sequence, Set
 from tftrt_board.graph.op_signatures import output_dtypes
 from tftrt_board.graph.shapes.accessors import Undecided, at, exactly, known
 from tftrt_board.graph.shapes.dims import Dim, Symbol, batch_power, certain_size, hidden, size_per_example
-from tftrt_board.graph.shapes.folding import FOLDS, Entry, Small, Step, fold
+from tftrt_board.graph.shapes.folding import FOLDS, Entry, OpOutput, Small, fold
 from tftrt_board.graph.shapes.tensor_info import MAX_VALUES, TensorInfo
 from tftrt_board.model.graph import Constant, Graph, Op, Tensor
 
@@ -74,7 +74,7 @@ class _Values:
         entries = self._followed(op, info) or [None] * math.prod(shape)
         if None in entries and op.type in FOLDS:
             inputs = [known(self.read_by(op, each, depth + 1)) for each in op.inputs]
-            return fold(Step(op, inputs, tensor.port, shape), at(output_dtypes(op), tensor.port))
+            return fold(OpOutput(op, inputs, tensor.port, shape), at(output_dtypes(op), tensor.port))
         return Small(shape, exactly(math.prod(shape), entries))
 
     def _followed(self, op: Op, info: TensorInfo) -> Sequence[Entry]:

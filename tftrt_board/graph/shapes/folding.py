@@ -52,7 +52,7 @@ class Small(NamedTuple):
         return Small(own, self.entries).take(picks)
 
 
-class Step(NamedTuple):
+class OpOutput(NamedTuple):
     """One output of an op, to be worked out."""
 
     op: Op
@@ -61,9 +61,9 @@ class Step(NamedTuple):
     shape: Sizes
 
 
-def fold(step: Step, dtype: Optional[str]) -> Small:
-    entries = exactly(math.prod(step.shape), FOLDS[step.op.type](step))
-    return Small(step.shape, [_stored(entry, dtype) for entry in entries])
+def fold(output: OpOutput, dtype: Optional[str]) -> Small:
+    entries = exactly(math.prod(output.shape), FOLDS[output.op.type](output))
+    return Small(output.shape, [_stored(entry, dtype) for entry in entries])
 
 
 def _stored(entry: Entry, dtype: Optional[str]) -> Entry:
@@ -76,7 +76,7 @@ def _stored(entry: Entry, dtype: Optional[str]) -> Entry:
     return convert(entry) if convert else None
 
 
-_Fold = Callable[[Step], Sequence[Entry]]
+_Fold = Callable[[OpOutput], Sequence[Entry]]
 
 
 def _each(arity: int, function: Callable[..., Any]) -> _Fold:
@@ -86,14 +86,14 @@ def _each(arity: int, function: Callable[..., Any]) -> _Fold:
         except (ArithmeticError, ValueError):  # such as a division by zero
             return None
 
-    return lambda step: list(map(apply, *(x.spread(step.shape) for x in exactly(arity, step.inputs))))
+    return lambda output: list(map(apply, *(x.spread(output.shape) for x in exactly(arity, output.inputs))))
 
 
 def _over_all(function: Callable[[Any], Any]) -> _Fold:
     """A reduction to one number."""
 
-    def apply(step: Step) -> List[Entry]:
-        entries = at(step.inputs, 0).entries
+    def apply(output: OpOutput) -> List[Entry]:
+        entries = at(output.inputs, 0).entries
         return [function([known(entry) for entry in entries])]
 
     return apply
@@ -108,63 +108,63 @@ def _join(parts: Sequence[Small], rows: int) -> List[Entry]:
     return entries
 
 
-def _pack(step: Step) -> List[Entry]:
-    axis = axis_of(int_attr(step.op, "axis", 0), len(step.shape))
-    return _join(step.inputs, math.prod(step.shape[:axis]))
+def _pack(output: OpOutput) -> List[Entry]:
+    axis = axis_of(int_attr(output.op, "axis", 0), len(output.shape))
+    return _join(output.inputs, math.prod(output.shape[:axis]))
 
 
-def _concat(step: Step) -> List[Entry]:
-    axis = axis_of(at(at(step.inputs, -1).integers, 0), len(step.shape))
-    return _join(step.inputs[:-1], math.prod(step.shape[:axis]))
+def _concat(output: OpOutput) -> List[Entry]:
+    axis = axis_of(at(at(output.inputs, -1).integers, 0), len(output.shape))
+    return _join(output.inputs[:-1], math.prod(output.shape[:axis]))
 
 
-def _unpack(step: Step) -> List[Entry]:
-    x = at(step.inputs, 0)
-    return x.take_along(x.axis(int_attr(step.op, "axis", 0)), [step.port])
+def _unpack(output: OpOutput) -> List[Entry]:
+    x = at(output.inputs, 0)
+    return x.take_along(x.axis(int_attr(output.op, "axis", 0)), [output.port])
 
 
-def _split(step: Step) -> List[Entry]:
-    where, x = exactly(2, step.inputs)
+def _split(output: OpOutput) -> List[Entry]:
+    where, x = exactly(2, output.inputs)
     axis = x.axis(at(where.integers, 0))
-    length = at(step.shape, axis)
-    return x.take_along(axis, range(step.port * length, (step.port + 1) * length))
+    length = at(output.shape, axis)
+    return x.take_along(axis, range(output.port * length, (output.port + 1) * length))
 
 
-def _split_unevenly(step: Step) -> List[Entry]:
-    x, sizes, where = exactly(3, step.inputs)
+def _split_unevenly(output: OpOutput) -> List[Entry]:
+    x, sizes, where = exactly(3, output.inputs)
     axis = x.axis(at(where.integers, 0))
     rest = x.shape[axis] - sum(size for size in sizes.integers if size != -1)
-    start = sum(rest if size == -1 else size for size in sizes.integers[: step.port])
-    return x.take_along(axis, range(start, start + at(step.shape, axis)))
+    start = sum(rest if size == -1 else size for size in sizes.integers[: output.port])
+    return x.take_along(axis, range(start, start + at(output.shape, axis)))
 
 
-def _gather(step: Step) -> List[Entry]:
-    x, indices, where = exactly(3, step.inputs)
-    if int_attr(step.op, "batch_dims", 0):
+def _gather(output: OpOutput) -> List[Entry]:
+    x, indices, where = exactly(3, output.inputs)
+    if int_attr(output.op, "batch_dims", 0):
         raise Undecided
     return x.take_along(x.axis(at(where.integers, 0)), indices.integers)
 
 
-def _transpose(step: Step) -> List[Entry]:
-    x, order = exactly(2, step.inputs)
-    return x.take([range(size) for size in step.shape], [at(x.strides, axis) for axis in order.integers])
+def _transpose(output: OpOutput) -> List[Entry]:
+    x, order = exactly(2, output.inputs)
+    return x.take([range(size) for size in output.shape], [at(x.strides, axis) for axis in order.integers])
 
 
-def _reverse(step: Step) -> List[Entry]:
-    x, axes = exactly(2, step.inputs)
+def _reverse(output: OpOutput) -> List[Entry]:
+    x, axes = exactly(2, output.inputs)
     turned = set(map(x.axis, axes.integers))
     return x.take([range(size)[:: -1 if axis in turned else 1] for axis, size in enumerate(x.shape)])
 
 
-def _slice(step: Step) -> List[Entry]:
-    x, begins, _ = exactly(3, step.inputs)
-    return x.take([range(begin, begin + size) for begin, size in zip(begins.integers, step.shape)])
+def _slice(output: OpOutput) -> List[Entry]:
+    x, begins, _ = exactly(3, output.inputs)
+    return x.take([range(begin, begin + size) for begin, size in zip(begins.integers, output.shape)])
 
 
-def _strided_slice(step: Step) -> List[Entry]:
-    x = at(step.inputs, 0)
-    bounds = [TensorInfo(each.shape, each.integers) for each in step.inputs[1:]]
-    cuts = [cut for cut in cuts_of(step.op, [TensorInfo(x.shape), *bounds]) if cut.kind != "new"]
+def _strided_slice(output: OpOutput) -> List[Entry]:
+    x = at(output.inputs, 0)
+    bounds = [TensorInfo(each.shape, each.integers) for each in output.inputs[1:]]
+    cuts = [cut for cut in cuts_of(output.op, [TensorInfo(x.shape), *bounds]) if cut.kind != "new"]
     picks: List[Sequence[int]] = []
     for size, cut in zip(x.shape, cuts):
         begin, end, stride = TensorInfo((3,), (cut.begin or 0, cut.end or 0, cut.stride)).integers
@@ -175,14 +175,14 @@ def _strided_slice(step: Step) -> List[Entry]:
     return x.take(picks)
 
 
-def _range(step: Step) -> List[Entry]:
-    start, _, delta = (at(x.entries, 0) for x in exactly(3, step.inputs))
-    return [known(start) + index * known(delta) for index in range(at(step.shape, 0))]
+def _range(output: OpOutput) -> List[Entry]:
+    start, _, delta = (at(x.entries, 0) for x in exactly(3, output.inputs))
+    return [known(start) + index * known(delta) for index in range(at(output.shape, 0))]
 
 
-def _broadcast_sizes(step: Step) -> List[Entry]:
-    count = at(step.shape, 0)
-    first, second = ([*[1] * (count - len(x.entries)), *x.entries] for x in exactly(2, step.inputs))
+def _broadcast_sizes(output: OpOutput) -> List[Entry]:
+    count = at(output.shape, 0)
+    first, second = ([*[1] * (count - len(x.entries)), *x.entries] for x in exactly(2, output.inputs))
     return [b if a == 1 else a for a, b in zip(first, second)]
 
 
@@ -242,15 +242,15 @@ FOLDS: Dict[str, _Fold] = {
     **_for_all("Select SelectV2", _each(3, lambda condition, then, other: then if condition else other)),
     **_for_all(
         "Cast Enter ExpandDims Identity Reshape Snapshot Squeeze StopGradient Switch",
-        lambda step: at(step.inputs, 0).entries,
+        lambda output: at(output.inputs, 0).entries,
     ),
-    **_for_all("BroadcastTo Tile", lambda step: at(step.inputs, 0).spread(step.shape)),
-    "AddN": lambda step: _each(len(step.inputs) or 1, lambda *terms: sum(terms))(step),
+    **_for_all("BroadcastTo Tile", lambda output: at(output.inputs, 0).spread(output.shape)),
+    "AddN": lambda output: _each(len(output.inputs) or 1, lambda *terms: sum(terms))(output),
     "BroadcastArgs": _broadcast_sizes,
     "ConcatV2": _concat,
-    "Fill": lambda step: at(step.inputs, 1).spread(step.shape),
+    "Fill": lambda output: at(output.inputs, 1).spread(output.shape),
     "GatherV2": _gather,
-    "OnesLike": lambda step: [1] * math.prod(step.shape),
+    "OnesLike": lambda output: [1] * math.prod(output.shape),
     "Pack": _pack,
     "Range": _range,
     "ReverseV2": _reverse,
@@ -260,5 +260,5 @@ FOLDS: Dict[str, _Fold] = {
     "StridedSlice": _strided_slice,
     "Transpose": _transpose,
     "Unpack": _unpack,
-    "ZerosLike": lambda step: [0] * math.prod(step.shape),
+    "ZerosLike": lambda output: [0] * math.prod(output.shape),
 }

@@ -10,7 +10,7 @@ from tftrt_board.advice.op_remedies import op_advice
 from tftrt_board.advice.reason_wording import reason_wording
 from tftrt_board.advice.unknowns import checked, unknowns
 from tftrt_board.converter.what_if.words import change_words
-from tftrt_board.graph.counts import Step
+from tftrt_board.graph.counts import ReductionStep
 from tftrt_board.model.graph import Engine, Op, computing_ops
 from tftrt_board.model.run import Finding, RunKind
 from tftrt_board.model.wording import duration_of_ms, percent, plural, shape_list, tally
@@ -81,7 +81,7 @@ def _sizes(analysis: Analysis) -> Iterator[str]:
         yield f"{pairing.role.noun.capitalize()}: {pairing.source}"
 
 
-def _reduction(steps: Sequence[Step]) -> str:
+def _reduction(steps: Sequence[ReductionStep]) -> str:
     """Such as "90 before, -40 moved into engines, +2 engines = 52 after"."""
     start, end = steps[0], steps[-1]
     changes = [f"{step.nodes:+,} {step.label}" for step in steps[1:-1] if step.nodes]
