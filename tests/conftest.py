@@ -1,5 +1,6 @@
 """Fixtures that tests of several parts share."""
 
+import importlib.util
 import json
 import logging
 import os
@@ -9,6 +10,13 @@ import pytest
 
 from tests.corpus import ROOT, converted
 from tftrt_board.model.errors import FAULT_LOGGER
+
+
+def pytest_collection_modifyitems(items):
+    if not importlib.util.find_spec("tensorrt"):
+        for item in items:
+            if item.get_closest_marker("converter"):
+                item.add_marker(pytest.mark.skip(reason="needs the `converter` extra"))
 
 
 class _Collector(logging.Handler):

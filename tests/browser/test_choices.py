@@ -2,7 +2,9 @@
 
 import csv
 import io
+import json
 import re
+import shutil
 
 import pytest
 from playwright.sync_api import expect
@@ -75,6 +77,34 @@ def test_a_choice_holds_in_compare(open_tab):
     assert {move["Evidence for the reason"] for move in moves if move["Moved"] == "into TensorRT"} == {
         "inferred"
     }
+
+
+@pytest.fixture(scope="module")
+def bert_server(tmp_path_factory):
+    logdir = tmp_path_factory.mktemp("bert")
+    for name in ("default", "dynamic", "fixed"):
+        shutil.copytree(ROOT / "demo_logs" / "bert" / name, logdir / name)
+    with tensorboard("--logdir", logdir) as url:
+        yield url
+
+
+@pytest.mark.parametrize("key, text", [("original", "gone"), ("shapes", "{")])
+def test_another_runs_refused_choice_leaves_it_in_the_ranking(page, bert_server, key, text):
+    chosen = json.dumps({"fixed": {key: text, "log": ""}})
+    tab = Tab.alone(page, bert_server, run="default", panel="compare", chosen=chosen)
+    expect(tab.root.locator(".left-out")).to_contain_text(f"fixed is now used without its chosen {key}")
+    expect(tab.root.locator(".best-runs")).to_contain_text("fixed is the best of 3")
+    expect(tab.rows).to_have_count(3)
+    tab.choose_run("fixed")
+    assert "p.tftrt.log=" in page.url and key not in page.url
+
+
+def test_a_base_whose_chosen_file_is_gone_is_still_compared(page, bert_server):
+    chosen = json.dumps({"fixed": {"original": "gone"}})
+    tab = Tab.alone(
+        page, bert_server, run="default", panel="compare", compare="two", base="fixed", chosen=chosen
+    )
+    expect(tab.root.get_by_text("moved into TensorRT").first).to_be_visible()
 
 
 def test_a_file_that_stands_alone_can_be_given_to_a_model(open_tab):

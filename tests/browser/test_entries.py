@@ -27,6 +27,14 @@ def test_a_wrong_shape_gets_a_message_at_its_field(open_tab, text, cause):
     expect(tab.root.get_by_role("alert")).to_have_count(0)
 
 
+def test_a_dimension_of_zero_is_refused_in_the_fields_own_words(open_tab):
+    tab = open_tab("retinanet/converted", panel="coverage")
+    field = tab.root.get_by_label("Shape of")
+    field.fill("1,0,512,3")
+    field.press("Enter")
+    expect(tab.root.locator("form").get_by_role("alert")).to_contain_text("such as 8, 224, 224, 3")
+
+
 @pytest.mark.parametrize("text", ["0", "2.5", "1e30"])
 def test_a_wrong_setting_leaves_the_last_prediction(open_tab, text):
     tab = open_tab(BERT, panel="what-if", minimum_segment_size="100")
@@ -56,6 +64,13 @@ def test_a_link_is_shown_without_its_bad_value(open_tab, key, text):
     expect(tab.engines).to_have_count(5)
     assert key not in tab.page.url
     tab.button("Dismiss").click()
+    expect(tab.root.locator(".left-out")).to_have_count(0)
+
+
+def test_the_message_about_a_link_goes_with_the_next_link(open_tab):
+    tab = open_tab(BERT, dynamic_shape="maybe")
+    expect(tab.root.locator(".left-out")).to_be_visible()
+    open_tab(BERT, panel="engines")
     expect(tab.root.locator(".left-out")).to_have_count(0)
 
 

@@ -26,6 +26,13 @@ def test_the_picture_shows_its_focus(open_tab):
     expect(picture(tab)).to_have_css("outline-style", "solid")
 
 
+def test_a_click_draws_no_ring_around_the_picture(open_tab):
+    tab = open_tab("retinanet/converted")
+    tab.engines.first.click()
+    expect(picture(tab)).to_be_focused()
+    expect(picture(tab)).to_have_css("outline-style", "none")
+
+
 def test_closing_the_details_leads_to_the_picture(open_tab):
     tab = open_tab(BERT, selected=ENGINE, open=f'["{ENGINE}"]')
     press(tab.details.get_by_role("button", name="Close", exact=True))

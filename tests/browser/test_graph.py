@@ -102,6 +102,16 @@ def test_a_folded_op_is_found_in_its_loop(open_tab):
     expect(tab.details).to_contain_text(re.compile("Merge.*Loop.*filter_detections/while"))
 
 
+@pytest.mark.parametrize("view", ["segments", "layers"])
+def test_a_loops_control_is_found_by_its_title(open_tab, view):
+    tab = open_tab("retinanet/converted", view=view)
+    tab.search("Loop control")
+    tab.page.keyboard.press("Enter")
+    expect(tab.selected).to_contain_text("repeats or ends the loop")
+    expect(tab.selected).to_be_in_viewport()
+    expect(tab.details).to_contain_text("Loop control")
+
+
 def test_the_address_names_the_run_once_a_box_is_open(page, server):
     Tab.alone(page, server).box(ENGINE).dblclick()
     expect(page).to_have_url(re.compile("p.tftrt.run=bert%2Fconverted"))

@@ -70,6 +70,20 @@ def test_native_ops_are_grouped_by_reason_and_lead_to_it(open_tab):
     )
 
 
+def test_a_slow_way_to_an_op_ends_when_another_run_is_chosen(page, open_tab):
+    held, contents = [], re.compile(r"/contents\?.*run=bert")
+    page.route(contents, lambda route: held.append(route))
+    with page.expect_request(contents):
+        tab = open_tab(BERT, panel="native")
+        tab.rows.first.click()
+    tab.choose_run("dynamic/converted")
+    expect(tab.verdict).to_contain_text("84%")
+    with page.expect_response(contents):
+        held[0].continue_()
+    page.wait_for_timeout(1000)  # nothing should happen, so there is nothing else to wait for
+    assert "p.tftrt.open" not in page.url
+
+
 def test_the_first_finding_leads_to_its_remedy_and_its_nodes(open_tab):
     tab = open_tab(BERT)
     tab.button("How to fix").click()

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driver import Tab, tensorboard
-from tests.browser.test_sharing import export
+from tests.browser.exports import export
 from tests.corpus import corpus
 
 pytestmark = pytest.mark.browser

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driver import Tab, tensorboard
-from tests.browser.test_sharing import export, open_offline
+from tests.browser.exports import export, open_offline
 from tests.corpus import corpus
 
 pytestmark = pytest.mark.browser

@@ -15,26 +15,13 @@ from tensorboard.compat.proto import types_pb2
 
 from tests import made_up_graphs as made_up
 from tests.browser.driver import Tab, tensorboard
+from tests.browser.exports import caption, check_names_stay_text, export, open_offline
 from tests.corpus import ROOT
 from tests.graphviz import Drawing
-from tftrt_board.cli.main import main
 
 pytestmark = pytest.mark.browser
 
 BERT = "bert/converted"
-SHOWN = made_up.HOSTILE[:-1]  # less its control character
-
-
-def export(source, tmp_path):
-    report = tmp_path / "report.html"
-    assert main(["export", str(source), "-o", str(report)]) == 0
-    return report
-
-
-def open_offline(page, report):
-    page.context.set_offline(True)
-    page.goto(report.as_uri())
-    return Tab(page, page)
 
 
 def test_an_export_works_offline(page, logdir, tmp_path):
@@ -149,11 +136,6 @@ def test_the_picture_saves_as_svg_and_png(open_tab):
     assert struct.unpack(">II", png[16:24]) == (2 * int(svg.get("width")), 2 * int(svg.get("height")))
 
 
-def caption(tab):
-    svg = ElementTree.fromstring(tab.export("SVG"))
-    return " ".join(svg.find(".//*[@class='caption']").itertext())
-
-
 def test_a_picture_has_its_run_verdict_and_legend(open_tab):
     tab = open_tab(BERT, color="reason")
     expect(tab.root.get_by_label("Legend")).to_contain_text("Needs dynamic-shape mode")
@@ -167,6 +149,12 @@ def test_a_predictions_picture_says_so(open_tab):
     tab = open_tab(BERT, dynamic_shape="true")
     expect(tab.engines).to_have_count(20)
     assert "predicted with dynamic shapes, not converted Predicted: 84% of ops" in caption(tab)
+
+
+def test_a_previews_picture_says_so(open_tab):
+    tab = open_tab("measured")
+    expect(tab.engines.first).to_be_visible()
+    assert "A preview, converted without a GPU" in caption(tab)
 
 
 def test_the_picture_saves_as_dot_with_its_open_boxes(open_tab):
@@ -204,23 +192,6 @@ def test_csv_has_every_filtered_row(open_tab):
     rows = list(csv.DictReader(io.StringIO(tab.download(tab.button("CSV")).decode("utf-8-sig"))))
     assert len(rows) == 72
     assert {row["Type"] for row in rows} == {"Einsum"}
-
-
-def check_names_stay_text(tab):
-    tab.root.get_by_label("Colour").select_option("Reason")
-    tab.search("<img")
-    tab.root.get_by_role("option", name="<b>Op</b>").click()
-    expect(tab.details).to_contain_text(SHOWN)
-    expect(tab.box("op:__proto__")).to_be_visible()
-    assert SHOWN in "".join(ElementTree.fromstring(tab.export("SVG")).itertext())
-    tab.panel("Native ops")
-    cells = [
-        cell for row in csv.reader(io.StringIO(tab.download(tab.button("CSV")).decode())) for cell in row
-    ]
-    assert f"'{made_up.HOSTILE}/a" in cells
-    assert not any(cell.startswith("=") for cell in cells)
-    expect(tab.root.locator("img")).to_have_count(0)
-    assert tab.page.evaluate("window.hacked") is None
 
 
 def test_names_stay_text_in_the_tab(open_tab):

@@ -13,8 +13,8 @@ from playwright.sync_api import expect
 
 from tests import command, edits
 from tests import made_up_graphs as made_up
+from tests.browser.exports import check_names_stay_text
 from tests.browser.site import SitePage, build_site, static_host
-from tests.browser.test_sharing import check_names_stay_text
 from tests.corpus import ROOT, converted, corpus
 from tftrt_board.catalog import load_run
 from tftrt_board.views.graph.search import search_view

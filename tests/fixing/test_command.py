@@ -6,24 +6,23 @@ To try another TensorFlow, set TFTRT_TEST_PYTHON to its interpreter.
 import json
 import shlex
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from tests.advice.plan.test_real_scripts import PYTHON, execute, python
 from tests.command import report, run
+from tests.real_converter import PYTHON, execute, python
 from tftrt_board.catalog import load_run
 from tftrt_board.views.panels.rewrites import rewrites_view
 
 pytestmark = pytest.mark.converter
 
-SAVE_MODELS = __file__.replace("test_command", "save_models")
-
 
 @pytest.fixture(scope="module")
 def models(tmp_path_factory):
     folder = tmp_path_factory.mktemp("models")
-    result = python(SAVE_MODELS, folder)
+    result = python(Path(__file__).with_name("save_models.py"), folder)
     assert result.returncode == 0, result.stderr
     return folder
 

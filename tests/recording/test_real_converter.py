@@ -1,6 +1,5 @@
 """TF-TRT itself, through `convert` and `record`. Needs the `converter` extra, and no GPU."""
 
-import importlib.util
 import os
 import sys
 from dataclasses import replace
@@ -14,10 +13,7 @@ from tftrt_board.cli.main import main
 from tftrt_board.recording.environment import Environment
 from tftrt_board.recording.standalone import conversion
 
-pytestmark = [
-    pytest.mark.converter,
-    pytest.mark.skipif(not importlib.util.find_spec("tensorrt"), reason="needs the `converter` extra"),
-]
+pytestmark = pytest.mark.converter
 
 # Two convolutions with a MirrorPad between them, which TensorRT cannot take, and then a loop.
 SAVE_MODEL = """

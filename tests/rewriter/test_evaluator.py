@@ -2,13 +2,16 @@
 
 import numpy as np
 import pytest
+
+pytest.importorskip("tensorflow", reason="needs the `converter` extra")
+
 import tensorflow as tf
 
-from tests.rewriter.with_tensorflow.harness import KEY, Trial, normal, save, signature, spec
+from tests.rewriter.harness import KEY, Trial, normal, save, signature, spec
 from tftrt_board.rewriter import frozen
 from tftrt_board.rewriter.rules.table import MAX_LOOP_STEPS
 
-pytestmark = pytest.mark.converter
+pytestmark = [pytest.mark.converter, pytest.mark.usefixtures("without_grappler")]
 
 layers, v1 = tf.keras.layers, tf.compat.v1
 LOOPS = {"While", "StatelessWhile", "Enter"}

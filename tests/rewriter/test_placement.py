@@ -3,14 +3,17 @@
 from collections import defaultdict
 
 import pytest
+
+pytest.importorskip("tensorflow", reason="needs the `converter` extra")
+
 import tensorflow as tf
 
 from tests.command import report, run
-from tests.rewriter.with_tensorflow.draws import DRAWS, Draw
-from tests.rewriter.with_tensorflow.harness import KEY, Trial, save
+from tests.rewriter.draws import DRAWS, Draw
+from tests.rewriter.harness import KEY, Trial, save
 from tftrt_board.rewriter import export
 
-pytestmark = pytest.mark.converter
+pytestmark = [pytest.mark.converter, pytest.mark.usefixtures("without_grappler")]
 
 SEEDS = range(6)
 LEAVE_A_CAST = {"int32_indices", "int32_search", "double_cast", "gather_by_coordinates", "early_cast"}

@@ -2,16 +2,19 @@
 
 import numpy as np
 import pytest
+
+pytest.importorskip("tensorflow", reason="needs the `converter` extra")
+
 import tensorflow as tf
 
-from tests.rewriter.with_tensorflow.draws import DRAWS, Draw
-from tests.rewriter.with_tensorflow.harness import Trial, normal, spec
+from tests.rewriter.draws import DRAWS, Draw
+from tests.rewriter.harness import Trial, normal, spec
 from tftrt_board.rewriter.constants import run_now
 from tftrt_board.rewriter.ranges import overflows
 from tftrt_board.rewriter.rules.table import EVALUATOR_REWRITES, REWRITES
 from tftrt_board.rewriter.samples import Sample
 
-pytestmark = pytest.mark.converter
+pytestmark = [pytest.mark.converter, pytest.mark.usefixtures("without_grappler")]
 
 RULES = [name for name, rewrite in REWRITES.items() if rewrite not in EVALUATOR_REWRITES]
 SEEDS = range(10)

@@ -5,15 +5,18 @@ import shutil
 
 import numpy as np
 import pytest
+
+pytest.importorskip("tensorflow", reason="needs the `converter` extra")
+
 import tensorflow as tf
 from tensorflow.python.saved_model.loader_impl import parse_saved_model
 
-from tests.rewriter.with_tensorflow.harness import KEY, normal, save, signature, spec
+from tests.rewriter.harness import KEY, normal, save, signature, spec
 from tftrt_board.rewriter import worker
 from tftrt_board.rewriter.difference import relative_error
 from tftrt_board.rewriter.writer import Writer
 
-pytestmark = pytest.mark.converter
+pytestmark = [pytest.mark.converter, pytest.mark.usefixtures("without_grappler")]
 
 v1 = tf.compat.v1
 

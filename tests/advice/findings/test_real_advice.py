@@ -1,6 +1,5 @@
 """Each change to a model that a finding advises, made and given to the real converter."""
 
-import importlib.util
 import os
 import subprocess
 import sys
@@ -11,10 +10,7 @@ from tests.command import report
 from tests.corpus import ROOT
 from tftrt_board.recording.environment import Environment
 
-pytestmark = [
-    pytest.mark.converter,
-    pytest.mark.skipif(not importlib.util.find_spec("tensorrt"), reason="needs the `converter` extra"),
-]
+pytestmark = pytest.mark.converter
 
 CONVERT_MODELS = """
 import numpy as np, tensorflow as tf

@@ -3,44 +3,28 @@
 To try another TensorFlow, set TFTRT_TEST_PYTHON to its interpreter.
 """
 
-import importlib.util
 import os
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from tests.command import report, run
+from tests.real_converter import execute, python
 from tftrt_board.advice.script import write_script
 from tftrt_board.advice.script.target import Api
 from tftrt_board.catalog import load_run
 from tftrt_board.model.release import parse_release
 from tftrt_board.model.settings import Settings
-from tftrt_board.recording.environment import Environment
 
-PYTHON = os.environ.get("TFTRT_TEST_PYTHON", sys.executable)
-HERE = Path(__file__).parent
-
-pytestmark = [
-    pytest.mark.converter,
-    pytest.mark.skipif(not importlib.util.find_spec("tensorrt"), reason="needs the `converter` extra"),
-]
-
-
-def python(*arguments):
-    libraries = [os.environ.get("LD_LIBRARY_PATH", ""), *Environment(PYTHON).added_folders]
-    environ = {name: value for name, value in os.environ.items() if not name.startswith("TF_")}
-    environ.update(LD_LIBRARY_PATH=":".join(filter(None, libraries)), CUDA_VISIBLE_DEVICES="")
-    return subprocess.run([PYTHON, *map(str, arguments)], env=environ, capture_output=True, text=True)
+pytestmark = pytest.mark.converter
 
 
 @pytest.fixture(scope="module")
 def models(tmp_path_factory):
     folder = tmp_path_factory.mktemp("models")
-    result = python(HERE / "save_models.py", folder)
+    result = python(Path(__file__).with_name("save_models.py"), folder)
     assert result.returncode == 0, result.stderr
     return folder
 
@@ -48,16 +32,6 @@ def models(tmp_path_factory):
 @pytest.fixture(scope="module")
 def tensorflow(models):
     return parse_release(load_run(models / "session").run.model.tensorflow_version)
-
-
-def execute(script, source, dest, *batches):
-    path = dest.with_name(f"{dest.name}.py")
-    path.write_text(script)
-    result = python(HERE / "without_gpu.py", path, source, dest, *batches)
-    assert result.returncode == 0, result.stderr[-3000:]
-    assert re.search(r"original: [\d.]+ ms a call\n  converted: [\d.]+ ms a call\n$", result.stdout)
-    assert "the largest difference is 0," in result.stdout and "DIFFERENT" not in result.stdout
-    return result.stdout
 
 
 def script_for(source, api, tensorflow, **settings):
