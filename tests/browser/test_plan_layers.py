@@ -10,7 +10,7 @@ from tests.browser.driver import Tab, tensorboard
 from tests.command import run
 from tests.corpus import ROOT, converted
 from tests.graphviz import Drawing
-from tests.measured.made_up_plans import CASE, ENGINE, LAYERS, tagged_plan, write_asset
+from tests.made_up_serialized_engines import CASE, ENGINE, LAYERS, tagged_plan, write_asset
 
 pytestmark = pytest.mark.browser
 

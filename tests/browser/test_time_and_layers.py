@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.browser.driver import Tab, tensorboard
 from tests.corpus import ROOT
-from tests.measured.made_up_exports import FP16, FP32, layer, layer_info, layer_times
+from tests.made_up_layer_exports import FP16, FP32, layer, layer_info, layer_times
 from tools.made_up_profile import COMPUTE, GPU, HOST, Event, kernel, xplane
 
 pytestmark = pytest.mark.browser

@@ -7,8 +7,8 @@ from tests import made_up_graphs as made_up
 from tests.command import run
 from tests.corpus import ROOT, converted, corpus, public
 from tests.graphviz import Drawing
-from tests.measured.made_up_exports import layer, layer_info
-from tests.measured.made_up_plans import CASE, ENGINE, LAYERS, tagged_plan, write_asset
+from tests.made_up_layer_exports import layer, layer_info
+from tests.made_up_serialized_engines import CASE, ENGINE, LAYERS, tagged_plan, write_asset
 
 DEMO = ROOT / "demo_logs"
 AWKWARD = ['say "a"', "back\\slash\\N\\", "<b>&amp;</b>", "层 ü", "{a|b}", "node", "a -> b;"]

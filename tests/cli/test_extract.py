@@ -6,7 +6,7 @@ from tensorboard.compat.proto import graph_pb2
 
 from tests import edits
 from tests.corpus import converted, public
-from tests.measured.made_up_profiles import CASE, ENGINE
+from tests.made_up_profiles import CASE, ENGINE
 from tftrt_board.catalog import Catalog
 from tftrt_board.cli.main import main
 from tftrt_board.readers.engine_layers import is_engine_plan

@@ -7,9 +7,9 @@ import stat
 
 import pytest
 
+from tests import made_up_profiles
 from tests.command import run, run_apart
 from tests.corpus import converted, corpus
-from tests.measured import made_up_profiles
 from tftrt_board.readers.records import frame
 
 CASE = corpus("tf2.13-float64-no-engines")

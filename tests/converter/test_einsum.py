@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.converter.made_up import Builder, codes
+from tests.analyses import Builder, codes
 from tftrt_board.model.settings import Change
 
 ACCEPTED = ["bi,bj->bij", "ij,j->i", "i,ij->j", "bi,bi->b", "ij,jk->ik", "ij,k->ik", "ij->ji", "ij->i"]

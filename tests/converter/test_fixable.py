@@ -4,8 +4,8 @@ from collections import Counter
 
 import pytest
 
+from tests.analyses import Builder
 from tests.command import report
-from tests.converter.made_up import Builder
 from tests.corpus import converted, corpus
 from tftrt_board.model.graph import Tensor
 from tftrt_board.rewriter.rules.table import MAX_LOOP_STEPS

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.converter.made_up import altered, bare, codes, recorded
+from tests.analyses import altered, bare, codes, recorded
 from tftrt_board.advice.analysis import Analysis
 from tftrt_board.converter.reasons import code_of_message
 from tftrt_board.model.settings import Change

@@ -5,7 +5,7 @@ The verdicts are TensorFlow 2.13's, on the accuracy benchmark's `radiance_field`
 
 import pytest
 
-from tests.converter.made_up import Builder, codes
+from tests.analyses import Builder, codes
 from tftrt_board.model.settings import Change
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from tests import edits
-from tests.converter.made_up import (
+from tests.analyses import (
     RECORDED_MODELS,
     VERBOSE_CASES,
     Builder,

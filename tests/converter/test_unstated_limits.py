@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.converter.made_up import bare, codes, logged
+from tests.analyses import bare, codes, logged
 from tests.converter.test_reasons import made_up_segments
 from tftrt_board.advice.op_remedies import op_advice
 from tftrt_board.model.run import Recording

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.converter.made_up import RECORDED_MODELS, Builder, altered, bare, codes, logged, recorded
+from tests.analyses import RECORDED_MODELS, Builder, altered, bare, codes, logged, recorded
 from tests.corpus import ALL_CASES
 from tftrt_board.converter.what_if import rank_blockers
 from tftrt_board.model.run import Recording

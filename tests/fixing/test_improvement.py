@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.converter.made_up import Builder
+from tests.analyses import Builder
 from tftrt_board.fixing import improvement
 from tftrt_board.fixing.rewriter_process import SiteRewrite
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.converter.made_up import Builder, altered
+from tests.analyses import Builder, altered
 from tests.corpus import corpus
 from tftrt_board.catalog import load_run
 from tftrt_board.graph.shapes import infer_specs

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.converter.made_up import RECORDED_MODELS, Builder, logged, recorded
+from tests.analyses import RECORDED_MODELS, Builder, logged, recorded
 from tests.corpus import ALL_CASES
 from tftrt_board.converter.reasons.converters import all_converters
 from tftrt_board.graph.shapes import infer_specs

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.converter.made_up import Builder, altered, logged
+from tests.analyses import Builder, altered, logged
 
 SAME = {"padding": "SAME", "strides": [1, 1, 1, 1]}
 

@@ -4,8 +4,8 @@ import shutil
 
 from tests.command import run, run_json
 from tests.corpus import ROOT, public
-from tests.measured.made_up_exports import engine_run, layer, layer_info, layer_times
-from tests.measured.made_up_plans import tagged_plan
+from tests.made_up_layer_exports import engine_run, layer, layer_info, layer_times
+from tests.made_up_serialized_engines import tagged_plan
 from tftrt_board.views.panels.engine_layers import layers_comparison
 
 REFORMAT = "Reformatting CopyNode for Input Tensor 0 to a"

@@ -7,8 +7,8 @@ from tensorboard.compat.proto import graph_pb2
 from tests import edits
 from tests.command import report, run, run_json
 from tests.corpus import converted, public
-from tests.measured.made_up_exports import layer_info
-from tests.measured.made_up_plans import CASE, ENGINE, FUSED, LAYERS, SCOPE, tagged_plan, write_asset
+from tests.made_up_layer_exports import layer_info
+from tests.made_up_serialized_engines import CASE, ENGINE, FUSED, LAYERS, SCOPE, tagged_plan, write_asset
 from tftrt_board.catalog import Catalog
 from tftrt_board.model.run import Recording
 from tftrt_board.readers import plans

@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.converter.made_up import Builder, altered
+from tests.analyses import Builder, altered
 from tests.corpus import ROOT, converted, public
-from tests.measured.made_up_profiles import CASE, CONV, ENGINE, ENGINE_OP, PAD, profile
+from tests.made_up_profiles import CASE, CONV, ENGINE, ENGINE_OP, PAD, profile
 from tftrt_board.catalog import load_run
 from tftrt_board.measured.measures import time_of, time_share
 from tftrt_board.measured.time_shares import divided_engines

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from tests.corpus import ROOT, converted, corpus
-from tests.measured.made_up_profiles import CASE, CONV, ENGINE, ENGINE_OP, PAD, profile, read, run_metadata
+from tests.made_up_profiles import CASE, CONV, ENGINE, ENGINE_OP, PAD, profile, read, run_metadata
 from tftrt_board.advice.findings.time import timing_findings
 from tftrt_board.catalog import load_run
 from tftrt_board.graph.flatten import flatten

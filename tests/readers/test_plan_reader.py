@@ -7,7 +7,7 @@ import tracemalloc
 import pytest
 
 from tests.corpus import public
-from tests.measured.made_up_plans import FUSED, LAYERS, VERSIONS, plan_of_unknown_layout, tagged_plan
+from tests.made_up_serialized_engines import FUSED, LAYERS, VERSIONS, plan_of_unknown_layout, tagged_plan
 from tftrt_board.model.engine_layers import PlanOrigin
 from tftrt_board.readers import chunks, wire
 from tftrt_board.readers.models import engine_plans

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.corpus import corpus, public
-from tests.measured.made_up_profiles import ENGINE_OP, profile, read, run_metadata, trace
+from tests.made_up_profiles import ENGINE_OP, profile, read, run_metadata, trace
 from tftrt_board.catalog.pairing.repeats import without_repeats
 from tftrt_board.readers.profiles import looks_like_profile, profile_from_run_metadata
 from tools.made_up_profile import COMPUTE, GPU, HOST, Event, copy, kernel, xplane

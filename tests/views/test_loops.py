@@ -5,7 +5,7 @@ import random
 import pytest
 
 from tests import made_up_graphs as made_up
-from tests.converter.made_up import Builder
+from tests.analyses import Builder
 from tests.corpus import ROOT, converted, corpus, public
 from tests.views.test_graph import check_views, every_level
 from tftrt_board.catalog import load_run

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.advice.findings.logs import ERROR, WARNING, by_code, of_lines
+from tests.advice.findings.log_reports import ERROR, WARNING, by_code, of_lines
 from tests.advice.findings.test_failures import HEADER, frame
 from tests.corpus import corpus
 

@@ -3,7 +3,7 @@
 import pytest
 
 from tests import edits
-from tests.advice.findings.logs import WARNING, by_code, fault, of_lines, write_log
+from tests.advice.findings.log_reports import WARNING, by_code, fault, of_lines, write_log
 from tests.command import run, run_json
 from tests.corpus import converted, corpus
 from tests.plugin.test_routes import listing, load

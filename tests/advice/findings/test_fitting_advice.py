@@ -2,8 +2,8 @@
 
 import pytest
 
+from tests.analyses import Builder
 from tests.command import report
-from tests.converter.made_up import Builder
 from tests.corpus import converted, corpus
 from tftrt_board.advice.op_remedies import op_advice
 from tftrt_board.advice.reason_wording import reason_wording

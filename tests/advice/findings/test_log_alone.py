@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.advice.findings.logs import WARNING, by_code, fault, of_lines, write_log
+from tests.advice.findings.log_reports import WARNING, by_code, fault, of_lines, write_log
 from tests.command import report, run
 from tests.corpus import corpus, expected, public
 

@@ -6,7 +6,7 @@ import shlex
 import pytest
 
 from tests import edits
-from tests.advice.findings.logs import ERROR, WARNING, by_code, fault, of_lines, write_log
+from tests.advice.findings.log_reports import ERROR, WARNING, by_code, fault, of_lines, write_log
 from tests.command import run
 from tests.corpus import converted, corpus
 from tftrt_board.advice.analysis import Analysis

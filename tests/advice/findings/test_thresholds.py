@@ -5,7 +5,7 @@ import pytest
 from tests.command import report
 from tests.corpus import converted
 from tests.made_up_graphs import chain, converted_chain, write
-from tests.measured.made_up_profiles import CASE, CONV, ENGINE_OP, PAD
+from tests.made_up_profiles import CASE, CONV, ENGINE_OP, PAD
 from tools.made_up_profile import COMPUTE, GPU, copy, kernel, xplane
 
 TENSOR_CORE_KERNEL = "ampere_fp16_s16816gemm_fp16_128x64"

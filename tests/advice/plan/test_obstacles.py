@@ -6,8 +6,8 @@ from tensorboard.compat.proto.meta_graph_pb2 import MetaGraphDef
 from tests import edits
 from tests.advice.findings.test_serving import BUILD_FAILED, ENGINE, NO_ENGINE
 from tests.advice.plan.test_script import constants
+from tests.analyses import altered
 from tests.command import report, run
-from tests.converter.made_up import altered
 from tests.corpus import converted, corpus
 from tests.made_up_graphs import converted_chain
 from tftrt_board.advice.analysis import Analysis

@@ -6,8 +6,8 @@ import pytest
 from tensorboard.compat.proto.graph_pb2 import GraphDef
 
 from tests import edits
+from tests.analyses import RECORDED_MODELS, Builder, altered, logged
 from tests.command import report, run, run_json
-from tests.converter.made_up import RECORDED_MODELS, Builder, altered, logged
 from tests.corpus import ALL_CASES, ROOT, converted, corpus
 from tftrt_board.catalog import load_run
 from tftrt_board.model.run import Recording
