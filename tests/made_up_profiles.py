@@ -6,7 +6,7 @@ import json
 from tensorboard.compat.proto import config_pb2
 
 from tftrt_board.readers.profiles import read_profile
-from tools.made_up_profile import COMPUTE, GPU, HOST, xplane
+from tools.made_up_profile import COMPUTE, GPU, HOST, Event, copy, kernel, xplane
 
 CASE = "tf2.13-mobilenet-denylist"
 SCOPE = "StatefulPartitionedCall/mobilenetv2_0.35_96"
@@ -49,3 +49,19 @@ def trace(planes):
             rows.append({"ph": "M", "pid": pid, "tid": tid, "name": "thread_name", "args": {"name": line}})
         rows.append({"ph": "M", "pid": pid, "name": "process_name", "args": {"name": plane}})
     return json.dumps({"displayTimeUnit": "ns", "traceEvents": [*rows, {}]}, indent=1).encode()
+
+
+SESSION = {
+    HOST: {
+        "tf_Compute/1": [Event("a:Conv2D", 0, 50), Event("b:Where", 60, 7), Event("Iterator::Map", 0, 900)]
+    },
+    GPU: {
+        COMPUTE: [
+            kernel("k1", "a:Conv2D", 10, 20),
+            kernel("k2", "a:Conv2D", 40, 10),
+            kernel("k3", None, 90, 5),
+        ],
+        "Stream #14(MemcpyH2D)": [copy("H2D", 50, 4), Event("Memset", 54, 6)],
+        "TensorFlow Ops": [Event("a:Conv2D", 10, 40)],
+    },
+}

@@ -10,7 +10,7 @@ from tftrt_board.readers import records, wire
 VERSIONS = ("7.1", "8.0", "8.2", "8.6")
 
 
-def tagged_plan(names, version="8.0", weights=b"", count=None):
+def tagged_engine(names, version="8.0", weights=b"", count=None):
     flag = b"\0" if version in ("7.1", "8.0") else b"\x80"
     char, long = (b"\x0d", b"\x09") if version == "7.1" else (b"\x0c", b"\x08")
 
@@ -45,7 +45,7 @@ def _header(version, body):
     }[version]
 
 
-def plan_of_unknown_layout(strings):
+def engine_of_unknown_layout(strings):
     body = b"".join(b"\x05\x07" + struct.pack("<Q", len(text)) + text.encode() for text in strings)
     return _header("8.2", body) + body
 

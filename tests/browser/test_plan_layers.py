@@ -10,7 +10,7 @@ from tests.browser.driver import Tab, tensorboard
 from tests.command import run
 from tests.corpus import ROOT, converted
 from tests.graphviz import Drawing
-from tests.made_up_serialized_engines import CASE, ENGINE, LAYERS, tagged_plan, write_asset
+from tests.made_up_serialized_engines import CASE, ENGINE, LAYERS, tagged_engine, write_asset
 
 pytestmark = pytest.mark.browser
 
@@ -19,9 +19,9 @@ pytestmark = pytest.mark.browser
 def plans(tmp_path_factory):
     logdir = tmp_path_factory.mktemp("plans")
     model = edits.copy(converted(CASE), logdir / "built")
-    write_asset(model, ENGINE, tagged_plan(LAYERS), tagged_plan(LAYERS[1:]))
+    write_asset(model, ENGINE, tagged_engine(LAYERS), tagged_engine(LAYERS[1:]))
     write_asset(model, "TRTEngineOp_000_000", b"ptrt" * 99)
-    (logdir / "unread.plan").write_bytes(tagged_plan(LAYERS, weights=bytes(100_000), count=9))
+    (logdir / "unread.plan").write_bytes(tagged_engine(LAYERS, weights=bytes(100_000), count=9))
     timed = ROOT / "demo_logs" / "illustration"
     shutil.copytree(timed, logdir / "timed" / "whole")
     shutil.copytree(timed, logdir / "timed" / "part", ignore=shutil.ignore_patterns("*_002.*", "*_000.*"))

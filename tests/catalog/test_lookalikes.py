@@ -9,37 +9,9 @@ import tftrt_board
 from tests import edits
 from tests.command import report, run, run_json
 from tests.corpus import corpus
-from tests.made_up_graphs import converted_chain, graph_def, write
+from tests.made_up_graphs import converted_chain, dense_net, graph_def, write
+from tests.made_up_logs import NO_TENSORRT
 from tftrt_board.model.errors import InputError
-
-NO_TENSORRT = "2023-08-01 10:00:00.1: W py_utils.cc:38] TF-TRT Warning: Could not find TensorRT"
-
-
-def dense_net(widths=(8, 8, 8), stage="frozen", activation="Relu", join="Maximum"):
-    """With Keras's default names. `stage` is "trained", "frozen", "folded" or "traced"."""
-    graph, last, inputs = graph_def([("x", "Placeholder", [])]), "x", 8
-    for index, width in enumerate(widths):
-        scope, dims = f"dense_{index}", [{"size": inputs}, {"size": width}]
-        is_folded = stage in ("folded", "traced")
-        weights = graph.node.add(name=f"{scope}/read" if is_folded else f"{scope}/kernel", op="Const")
-        if stage == "trained":
-            weights.op = "VariableV2"
-            weights.attr["shape"].shape.MergeFrom(type(weights.attr["shape"].shape)(dim=dims))
-        else:
-            tensor = weights.attr["value"].tensor
-            tensor.MergeFrom(type(tensor)(dtype=types_pb2.DT_FLOAT, tensor_shape={"dim": dims}))
-        reads = [] if is_folded else [(f"{scope}/read", "Identity", [weights.name])]
-        layer = [
-            (f"{scope}/MatMul", "MatMul", [last, f"{scope}/read"]),
-            (f"{scope}/{activation}", activation, [f"{scope}/MatMul"]),
-            (f"{scope}/join", join, [f"{scope}/{activation}", f"{scope}/MatMul"]),
-        ]
-        graph.MergeFrom(graph_def([*reads, *layer]))
-        last, inputs = f"{scope}/join", width
-    graph.MergeFrom(graph_def([("y", "Identity", [last])]))
-    if stage == "traced":
-        graph.node.add(name="ConstantFolding/scale", op="Const")
-    return graph
 
 
 def pairs(folder, **graphs):

@@ -8,7 +8,7 @@ from tests.command import run
 from tests.corpus import ROOT, converted, corpus, public
 from tests.graphviz import Drawing
 from tests.made_up_layer_exports import layer, layer_info
-from tests.made_up_serialized_engines import CASE, ENGINE, LAYERS, tagged_plan, write_asset
+from tests.made_up_serialized_engines import CASE, ENGINE, LAYERS, tagged_engine, write_asset
 
 DEMO = ROOT / "demo_logs"
 AWKWARD = ['say "a"', "back\\slash\\N\\", "<b>&amp;</b>", "层 ü", "{a|b}", "node", "a -> b;"]
@@ -72,7 +72,7 @@ def test_a_hostile_graph_is_drawn(dot, tmp_path):
 
 def test_a_made_up_plans_layers_are_marked_and_only_ordered(dot, tmp_path):
     model = edits.copy(converted(CASE), tmp_path / "model")
-    write_asset(model, ENGINE, tagged_plan(LAYERS))
+    write_asset(model, ENGINE, tagged_engine(LAYERS))
     drawing = Drawing(dot(model, "--engine-layers", ENGINE))
     assert drawing.edges[0] == (["Reformat"], ["Convolution", "Conv1/Conv2D", "Conv1_relu/Relu6"])
     assert "undocumented" in drawing.caption and "not the flow of data" in drawing.caption

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.analyses import Builder, codes
+from tests.analyses import codes
+from tests.graph_builder import Builder
 from tftrt_board.model.settings import Change
 
 ACCEPTED = ["bi,bj->bij", "ij,j->i", "i,ij->j", "bi,bi->b", "ij,jk->ik", "ij,k->ik", "ij->ji", "ij->i"]

@@ -4,9 +4,9 @@ from collections import Counter
 
 import pytest
 
-from tests.analyses import Builder
 from tests.command import report
 from tests.corpus import converted, corpus
+from tests.graph_builder import Builder
 from tftrt_board.model.graph import Tensor
 from tftrt_board.rewriter.rules.table import MAX_LOOP_STEPS
 

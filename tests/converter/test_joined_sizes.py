@@ -5,7 +5,8 @@ The verdicts are TensorFlow 2.13's, on the accuracy benchmark's `radiance_field`
 
 import pytest
 
-from tests.analyses import Builder, codes
+from tests.analyses import codes
+from tests.graph_builder import Builder
 from tftrt_board.model.settings import Change
 
 

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from tests.analyses import Builder
+from tests.graph_builder import Builder
 from tftrt_board.converter.reasons.candidate import Rules
 from tftrt_board.converter.reasons.converters import all_converters, usual_tensorrt
 from tftrt_board.converter.reasons.restrictions import CHECKS

@@ -5,17 +5,9 @@ from collections import Counter
 import pytest
 
 from tests import edits
-from tests.analyses import (
-    RECORDED_MODELS,
-    VERBOSE_CASES,
-    Builder,
-    altered,
-    bare,
-    codes,
-    logged,
-    recorded,
-)
+from tests.analyses import RECORDED_MODELS, VERBOSE_CASES, altered, bare, codes, logged, recorded
 from tests.corpus import converted, corpus, expected
+from tests.graph_builder import Builder, made_up_segments
 from tftrt_board.advice.reason_wording import reason_wording
 from tftrt_board.catalog import load_run
 from tftrt_board.converter.reasons import DROPPED, code_of_message
@@ -157,15 +149,6 @@ def test_the_cap_is_told_from_the_minimum_size():
     raised = bare(logged("tf2.13-retinanet-min10"))
     assert "engine_cap" not in codes(raised).values()
     assert any("raised minimum_segment_size" in reason.explanation for reason in raised.reasons.values())
-
-
-def made_up_segments(*sizes_and_engines):
-    made = Builder()
-    x, firsts = made.input(-1, 4), []
-    for size, engine in sizes_and_engines:
-        firsts.append(made.add("Relu", made.add("Cumsum", x), engine=engine))
-        x = made.chain("Relu", firsts[-1], size - 1, engine)
-    return made, firsts
 
 
 def test_recorded_settings_settle_what_the_graph_cannot():

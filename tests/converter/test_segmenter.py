@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from tests.analyses import Builder
 from tests.converter.deep_graphs import REFUSED, SHAPES
+from tests.graph_builder import Builder
 from tftrt_board.converter.segmenter import merge
 from tftrt_board.converter.segmenter.merge import Merger
 from tftrt_board.converter.segmenter.network import Network

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.analyses import bare, codes, logged
-from tests.converter.test_reasons import made_up_segments
+from tests.graph_builder import made_up_segments
 from tftrt_board.advice.op_remedies import op_advice
 from tftrt_board.model.run import Recording
 from tftrt_board.model.settings import Change, Settings

@@ -2,8 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from tests.analyses import RECORDED_MODELS, Builder, altered, bare, codes, logged, recorded
+from tests.analyses import RECORDED_MODELS, altered, bare, codes, logged, recorded
 from tests.corpus import ALL_CASES
+from tests.graph_builder import Builder
 from tftrt_board.converter.what_if import rank_blockers
 from tftrt_board.model.run import Recording
 from tftrt_board.model.settings import Change

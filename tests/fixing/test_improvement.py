@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.analyses import Builder
+from tests.graph_builder import Builder
 from tftrt_board.fixing import improvement
 from tftrt_board.fixing.rewriter_process import SiteRewrite
 

@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.analyses import Builder, altered
+from tests.analyses import altered
 from tests.corpus import corpus
+from tests.graph_builder import Builder
 from tftrt_board.catalog import load_run
 from tftrt_board.graph.shapes import infer_specs
 from tftrt_board.graph.shapes.exact import SIZE_INPUTS

@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.analyses import RECORDED_MODELS, Builder, logged, recorded
+from tests.analyses import RECORDED_MODELS, logged, recorded
 from tests.corpus import ALL_CASES
+from tests.graph_builder import Builder
 from tftrt_board.converter.reasons.converters import all_converters
 from tftrt_board.graph.shapes import infer_specs
 from tftrt_board.graph.shapes.tensor_info import RULES

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.analyses import Builder, altered, logged
+from tests.analyses import altered, logged
+from tests.graph_builder import Builder
 
 SAME = {"padding": "SAME", "strides": [1, 1, 1, 1]}
 

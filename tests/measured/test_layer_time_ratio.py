@@ -5,7 +5,7 @@ import shutil
 from tests.command import run, run_json
 from tests.corpus import ROOT, public
 from tests.made_up_layer_exports import engine_run, layer, layer_info, layer_times
-from tests.made_up_serialized_engines import tagged_plan
+from tests.made_up_serialized_engines import tagged_engine
 from tftrt_board.views.panels.engine_layers import layers_comparison
 
 REFORMAT = "Reformatting CopyNode for Input Tensor 0 to a"
@@ -48,7 +48,7 @@ def test_exports_of_only_some_engines_give_no_ratio(tmp_path):
 
 
 def test_a_plan_has_no_time_to_compare(tmp_path):
-    (tmp_path / "plan").write_bytes(tagged_plan(["a"]))
+    (tmp_path / "plan").write_bytes(tagged_engine(["a"]))
     (tmp_path / "times").write_text(layer_times({"a": 1}))
     assert "A has layers with no times" in run("compare", tmp_path / "plan", tmp_path / "times").out
 

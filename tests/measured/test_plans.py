@@ -8,7 +8,7 @@ from tests import edits
 from tests.command import report, run, run_json
 from tests.corpus import converted, public
 from tests.made_up_layer_exports import layer_info
-from tests.made_up_serialized_engines import CASE, ENGINE, FUSED, LAYERS, SCOPE, tagged_plan, write_asset
+from tests.made_up_serialized_engines import CASE, ENGINE, FUSED, LAYERS, SCOPE, tagged_engine, write_asset
 from tftrt_board.catalog import Catalog
 from tftrt_board.model.run import Recording
 from tftrt_board.readers import plans
@@ -25,7 +25,7 @@ LARGE = bytes(100_000)  # a small plan is kept with the graph, or read with the 
 @pytest.fixture
 def model(tmp_path):
     folder = edits.copy(converted(CASE), tmp_path / "model")
-    write_asset(folder, ENGINE, tagged_plan(LAYERS, weights=LARGE))
+    write_asset(folder, ENGINE, tagged_engine(LAYERS, weights=LARGE))
     return folder
 
 
@@ -52,19 +52,19 @@ def test_every_report_marks_the_source(model, flags):
 
 
 def test_each_cached_engine_is_listed_with_its_shape(model):
-    write_asset(model, ENGINE, tagged_plan(LAYERS), tagged_plan(LAYERS[1:]))
+    write_asset(model, ENGINE, tagged_engine(LAYERS), tagged_engine(LAYERS[1:]))
     found = [(each["built_for"], each["layer_count"]) for each in report(model)["engine_layers"]]
     assert found == [("[1,3]", 3), ("[2,3]", 2)]
 
 
 def test_an_export_takes_precedence_for_its_engine_alone(model):
-    write_asset(model, OTHER, tagged_plan(["a"]))
+    write_asset(model, OTHER, tagged_engine(["a"]))
     (model.parent / "layers.json").write_text(layer_info([FUSED], ["TensorRTInputPH_0"]))
     assert counts(report(model.parent)) == [(ENGINE, 1, False), (OTHER, 1, True)]
 
 
 def test_a_damaged_asset_gives_no_layers_and_spares_the_others(model):
-    asset = write_asset(model, OTHER, tagged_plan(["conv"], "8.6"))
+    asset = write_asset(model, OTHER, tagged_engine(["conv"], "8.6"))
     asset.write_bytes(asset.read_bytes().replace(b"conv", b"cony"))
     assert counts(report(model)) == [(ENGINE, 3, True)]
     assert f"The layers of {OTHER} could not be read" in run("report", model).out
@@ -79,7 +79,7 @@ def test_a_what_if_has_no_layers(model):
 def test_a_plan_in_the_graph(tmp_path, container, weights):
     graph = graph_pb2.GraphDef()
     for name, layers in (("TRTEngineOp_0", ["a"]), ("scope/TRTEngineOp_0", ["a", "b"])):
-        graph.node.add(name=name, op="TRTEngineOp").attr["serialized_segment"].s = tagged_plan(
+        graph.node.add(name=name, op="TRTEngineOp").attr["serialized_segment"].s = tagged_engine(
             layers, weights=weights
         )
     content = {
@@ -98,7 +98,7 @@ def test_real_static_engines():
 
 
 def test_listing_and_the_first_picture_read_no_plan(model, monkeypatch):
-    (model.parent / "bare.plan").write_bytes(tagged_plan(["a"], weights=LARGE))
+    (model.parent / "bare.plan").write_bytes(tagged_engine(["a"], weights=LARGE))
     sizes, read = [], plans._layer_names
     monkeypatch.setattr(
         plans, "_layer_names", lambda stream, plan: sizes.append(plan.size) or read(stream, plan)
@@ -113,21 +113,21 @@ def test_listing_and_the_first_picture_read_no_plan(model, monkeypatch):
 
 
 def test_a_plan_by_itself_is_a_run(tmp_path):
-    (tmp_path / "model.plan").write_bytes(tagged_plan(["conv + relu", "pool"], "8.6"))
+    (tmp_path / "model.plan").write_bytes(tagged_engine(["conv + relu", "pool"], "8.6"))
     assert counts(report(tmp_path / "model.plan")) == counts(report(tmp_path)) == [(None, 2, True)]
     (tmp_path / "layers.json").write_text(layer_info(["conv + relu", "pool"]))
     assert counts(report(tmp_path)) == [(None, 2, False)]
 
 
 def test_a_large_plan_that_cannot_be_read_says_so_on_every_route(tmp_path):
-    (tmp_path / "x.plan").write_bytes(tagged_plan(LAYERS, weights=LARGE, count=9))
+    (tmp_path / "x.plan").write_bytes(tagged_engine(LAYERS, weights=LARGE, count=9))
     assert report(tmp_path)["engine_layers"] == []
     assert "could not be read" in run("report", tmp_path).out
     assert run("export", tmp_path, "-o", tmp_path / "x.html").status == 0
 
 
 def test_a_cut_plan_is_no_run(tmp_path):
-    (tmp_path / "x.plan").write_bytes(tagged_plan(LAYERS, weights=LARGE)[:-9])
+    (tmp_path / "x.plan").write_bytes(tagged_engine(LAYERS, weights=LARGE)[:-9])
     reported = run_json("report", tmp_path)
     assert reported["runs"] == [] and "trtexec" in reported["notices"][0]["message"]
 
@@ -145,7 +145,7 @@ def test_extracted_plans_give_a_recorded_run_its_layers(model, tmp_path):
 
 
 def test_findings_claim_only_what_names_tell(model):
-    write_asset(model, ENGINE, tagged_plan([LAYERS[0]] * 3 + LAYERS[1:]))
+    write_asset(model, ENGINE, tagged_engine([LAYERS[0]] * 3 + LAYERS[1:]))
     (finding,) = [each for each in report(model)["findings"] if each["evidence"] == "layers"]
     assert (finding["code"], finding["severity"]) == ("heavy_reformatting", "info")
     assert "undocumented" in finding["message"] and "Q/DQ" not in finding["remedy"]

@@ -2,8 +2,9 @@
 
 import pytest
 
-from tests.analyses import Builder, altered
+from tests.analyses import altered
 from tests.corpus import ROOT, converted, public
+from tests.graph_builder import Builder
 from tests.made_up_profiles import CASE, CONV, ENGINE, ENGINE_OP, PAD, profile
 from tftrt_board.catalog import load_run
 from tftrt_board.measured.measures import time_of, time_share

@@ -9,11 +9,11 @@ import threading
 import pytest
 
 from tests import edits
-from tests.catalog.test_lookalikes import NO_TENSORRT, dense_net
 from tests.command import run, run_json
 from tests.corpus import ROOT, converted, corpus
-from tests.made_up_graphs import graph_def, write
-from tests.plugin.test_routes import get, listing, load
+from tests.made_up_graphs import dense_net, graph_def, write
+from tests.made_up_logs import NO_TENSORRT
+from tests.plugin_client import get, listing, load
 from tftrt_board.catalog import Catalog
 from tftrt_board.catalog.contents import loaders
 

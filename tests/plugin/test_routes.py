@@ -4,34 +4,17 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from types import SimpleNamespace
 
 import pytest
-from werkzeug.test import Client
-from werkzeug.wrappers import Response
 
 from tests import made_up_graphs as made_up
 from tests.corpus import corpus, expected
+from tests.plugin_client import get, listing, load
 from tftrt_board.catalog import Catalog
-from tftrt_board.plugin.loader import Loader
 from tftrt_board.plugin.plugin import logdir_roots
 from tftrt_board.views.routes.api import ROUTES
 
 BERT = "bert/converted"
-
-
-def load(logdir):
-    return Loader().load(SimpleNamespace(logdir=str(logdir), flags=SimpleNamespace(logdir_spec="")))
-
-
-def get(plugin, route, **query):
-    return Client(plugin.get_plugin_apps()[f"/{route}"], Response).get("/", query_string=query)
-
-
-def listing(plugin):
-    while (answer := get(plugin, "runs").json)["pending"]:
-        pass
-    return answer
 
 
 @pytest.fixture(scope="module")

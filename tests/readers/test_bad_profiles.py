@@ -7,8 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.corpus import corpus
-from tests.made_up_profiles import read, trace
-from tests.readers.test_profiles import SESSION
+from tests.made_up_profiles import SESSION, read, trace
 from tftrt_board.advice.findings.time import timing_findings
 from tftrt_board.measured.timing import measure
 from tftrt_board.model.errors import InputError

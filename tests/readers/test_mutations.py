@@ -14,8 +14,7 @@ from tensorboard.compat.proto import attr_value_pb2, meta_graph_pb2, types_pb2
 from tests import command, edits
 from tests.corpus import corpus
 from tests.corpus_archive import ROOT
-from tests.made_up_profiles import trace
-from tests.readers.test_profiles import SESSION
+from tests.made_up_profiles import SESSION, trace
 from tftrt_board.catalog import load_run
 from tftrt_board.model.errors import InputError
 from tftrt_board.readers.recorded import MANIFEST, read_recording

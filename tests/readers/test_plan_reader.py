@@ -7,7 +7,7 @@ import tracemalloc
 import pytest
 
 from tests.corpus import public
-from tests.made_up_serialized_engines import FUSED, LAYERS, VERSIONS, plan_of_unknown_layout, tagged_plan
+from tests.made_up_serialized_engines import FUSED, LAYERS, VERSIONS, engine_of_unknown_layout, tagged_engine
 from tftrt_board.model.engine_layers import PlanOrigin
 from tftrt_board.readers import chunks, wire
 from tftrt_board.readers.models import engine_plans
@@ -30,7 +30,7 @@ def public_plans():
 @pytest.mark.parametrize("version", VERSIONS)
 def test_layers_are_told_from_tensors_whatever_their_names(version):
     layers = ["t0", "卷积 + relu", "t0", *LAYERS]
-    assert names(tagged_plan(layers, version)) == layers
+    assert names(tagged_engine(layers, version)) == layers
 
 
 def test_real_plans_of_tensorrt_5_give_their_layers_in_order():
@@ -43,43 +43,43 @@ def test_real_plans_of_tensorrt_5_give_their_layers_in_order():
 
 
 def test_copies_of_tensors_are_counted_apart():
-    export = read(tagged_plan(["conv", "a copy", "b copy"]))
+    export = read(tagged_engine(["conv", "a copy", "b copy"]))
     assert (len(export.layers), export.plan.unlisted_copies) == (1, 2)
 
 
 def test_a_name_is_found_once_wherever_a_chunk_ends(monkeypatch):
     for size in range(64, 120):
         monkeypatch.setattr(chunks, "CHUNK_BYTES", size)
-        assert names(tagged_plan(LAYERS)) == names(plan_of_unknown_layout(LAYERS)) == LAYERS
+        assert names(tagged_engine(LAYERS)) == names(engine_of_unknown_layout(LAYERS)) == LAYERS
 
 
 def test_weights_that_look_like_names_are_no_layers():
-    weights = plan_of_unknown_layout(["TRTEngineOp_0/weights:CONSTANT"]) + b"conv + relu" * 99
-    assert names(tagged_plan(LAYERS, weights=weights)) == LAYERS
+    weights = engine_of_unknown_layout(["TRTEngineOp_0/weights:CONSTANT"]) + b"conv + relu" * 99
+    assert names(tagged_engine(LAYERS, weights=weights)) == LAYERS
     assert names(b"ptrt" + bytes(20) + FUSED.encode() * 99) == []
 
 
 @pytest.mark.parametrize("count", [0, 2, 4, 2**31])
 def test_a_count_that_does_not_agree_gives_nothing(count):
-    assert names(tagged_plan(LAYERS, count=count)) == []
+    assert names(tagged_engine(LAYERS, count=count)) == []
 
 
 @pytest.mark.parametrize("version", VERSIONS)
 def test_a_cut_plan_gives_nothing(version):
-    plan = tagged_plan(LAYERS, version)
+    plan = tagged_engine(LAYERS, version)
     assert not any(names(plan[:size]) for size in range(len(plan)))
 
 
 @pytest.mark.parametrize("version", VERSIONS)
 def test_a_damaged_byte_gives_all_of_the_layers_or_none(version):
-    plan = tagged_plan(LAYERS, version)
+    plan = tagged_engine(LAYERS, version)
     for at in range(len(plan)):
         assert names(plan[:at] + bytes([plan[at] ^ 0x80]) + plan[at + 1 :]) in ([], LAYERS), at
 
 
 @pytest.mark.parametrize("version", ["7.1", "8.0"])
 def test_a_checksum_catches_a_changed_name(version):
-    assert names(tagged_plan(["conv"], version).replace(b"conv", b"cony")) == []
+    assert names(tagged_engine(["conv"], version).replace(b"conv", b"cony")) == []
 
 
 def test_a_damaged_or_cut_real_plan_gives_no_other_names():
@@ -103,15 +103,15 @@ def test_an_unknown_layout_gives_only_names_that_no_tensor_has():
         f"Reformatted Input Tensor 0 to {FUSED}",
         "(Unnamed Layer* 0) [Shuffle]_output",
     ]
-    plan = plan_of_unknown_layout([*tensors, *LAYERS])
+    plan = engine_of_unknown_layout([*tensors, *LAYERS])
     assert names(plan) == LAYERS
     assert names(plan[:-300]) == []
     # Here the other layers have their tensors' names, so the list would not be whole.
-    assert names(plan_of_unknown_layout([*tensors, "(Unnamed Layer* 0) [Shuffle]"])) == []
+    assert names(engine_of_unknown_layout([*tensors, "(Unnamed Layer* 0) [Shuffle]"])) == []
 
 
 def test_memory_does_not_grow_with_the_plan(tmp_path):
-    (tmp_path / "plan").write_bytes(tagged_plan(LAYERS, weights=bytes(32 << 20)))
+    (tmp_path / "plan").write_bytes(tagged_engine(LAYERS, weights=bytes(32 << 20)))
     tracemalloc.start()
     with open(tmp_path / "plan", "rb") as stream:
         export = read_plan(stream, wire.whole(stream), "plan", PlanOrigin())

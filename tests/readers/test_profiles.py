@@ -6,26 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.corpus import corpus, public
-from tests.made_up_profiles import ENGINE_OP, profile, read, run_metadata, trace
+from tests.made_up_profiles import ENGINE_OP, SESSION, profile, read, run_metadata, trace
 from tftrt_board.catalog.pairing.repeats import without_repeats
 from tftrt_board.readers.profiles import looks_like_profile, profile_from_run_metadata
-from tools.made_up_profile import COMPUTE, GPU, HOST, Event, copy, kernel, xplane
+from tools.made_up_profile import HOST, Event, kernel, xplane
 
 EXECUTOR = "/job:localhost/replica:0/task:0/device:"
-SESSION = {
-    HOST: {
-        "tf_Compute/1": [Event("a:Conv2D", 0, 50), Event("b:Where", 60, 7), Event("Iterator::Map", 0, 900)]
-    },
-    GPU: {
-        COMPUTE: [
-            kernel("k1", "a:Conv2D", 10, 20),
-            kernel("k2", "a:Conv2D", 40, 10),
-            kernel("k3", None, 90, 5),
-        ],
-        "Stream #14(MemcpyH2D)": [copy("H2D", 50, 4), Event("Memset", 54, 6)],
-        "TensorFlow Ops": [Event("a:Conv2D", 10, 40)],
-    },
-}
 
 
 def totals(found):

@@ -5,9 +5,9 @@ import random
 import pytest
 
 from tests import made_up_graphs as made_up
-from tests.analyses import Builder
 from tests.corpus import ROOT, converted, corpus, public
-from tests.views.test_graph import check_views, every_level
+from tests.graph_builder import Builder
+from tests.views.graph_checks import check_views, every_level
 from tftrt_board.catalog import load_run
 from tftrt_board.model.graph import LOWERED
 from tftrt_board.model.settings import Change

@@ -1,10 +1,7 @@
-"""Reports on logs. Lines that are written in the tests are made up, in TensorFlow's wording."""
+"""The command's report on a log."""
 
 from tests.command import report
 from tests.corpus import corpus
-
-WARNING = "2023-08-01 10:00:00.000000: W tensorflow/compiler/tf2tensorrt/kernels/trt_engine_op.cc:936] "
-ERROR = "2023-08-01 10:00:00.000000: E tensorflow/compiler/tf2tensorrt/utils/trt_logger.cc:40] "
 
 
 def by_code(run):

@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.advice.findings.log_reports import ERROR, WARNING, by_code, of_lines
-from tests.advice.findings.test_failures import HEADER, frame
+from tests.advice.findings.log_reports import by_code, of_lines
 from tests.corpus import corpus
+from tests.made_up_logs import ERROR, TRACEBACK, WARNING, frame
 
 MADE = "INFO:tensorflow:Linked TensorRT version: (8, 5, 3)"
 CANDIDATES = "Number of TensorRT candidate segments: 1"
@@ -74,7 +74,7 @@ def test_a_failed_pass_fails_the_conversion_unless_it_has_made_engines(tmp_path)
     ],
 )
 def test_an_error_that_names_its_cause_further_down(tmp_path, error):
-    (finding,) = of_lines(tmp_path, MADE, HEADER, frame("build"), *error)["findings"]
+    (finding,) = of_lines(tmp_path, MADE, TRACEBACK, frame("build"), *error)["findings"]
     assert finding["message"].startswith("InternalError: ")
     assert finding["message"].endswith("Failed to feed calibration data")
 
@@ -89,7 +89,7 @@ def test_an_error_that_names_its_cause_further_down(tmp_path, error):
     ],
 )
 def test_errors_about_dynamic_shapes_are_told_apart(tmp_path, error, remedy):
-    (finding,) = of_lines(tmp_path, HEADER, frame("save"), f"RuntimeError: {error}")["findings"]
+    (finding,) = of_lines(tmp_path, TRACEBACK, frame("save"), f"RuntimeError: {error}")["findings"]
     assert remedy in finding["remedy"]
 
 

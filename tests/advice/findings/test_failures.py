@@ -3,18 +3,14 @@
 import pytest
 
 from tests import edits
-from tests.advice.findings.log_reports import WARNING, by_code, fault, of_lines, write_log
+from tests.advice.findings.log_reports import by_code, fault, of_lines, write_log
 from tests.command import run, run_json
 from tests.corpus import converted, corpus
-from tests.plugin.test_routes import listing, load
+from tests.made_up_logs import TRACEBACK, WARNING, frame
+from tests.plugin_client import listing, load
 
-HEADER = "Traceback (most recent call last):"
 NOT_BUILT_WITH = "RuntimeError: Tensorflow has not been built with TensorRT support."
 NOT_FOUND = f"{WARNING}TF-TRT Warning: Could not find TensorRT"
-
-
-def frame(function):
-    return f'  File "tensorflow/python/compiler/tensorrt/trt_convert.py", line 9, in {function}\n    call()'
 
 
 def good_log():
@@ -49,7 +45,7 @@ def test_a_failure_stays_a_run_of_its_own_beside_a_model(tmp_path, name):
         (["Running against TensorRT version 0.0.0"], "built without"),
         ([NOT_FOUND, "Linked TensorRT version: (0, 0, 0)"], "built without"),
         (["Linked TensorRT version: (8, 4, 3)", "Loaded TensorRT version: (0, 0, 0)"], "could not load"),
-        ([NOT_FOUND, HEADER, frame("__init__"), NOT_BUILT_WITH], "could not load"),
+        ([NOT_FOUND, TRACEBACK, frame("__init__"), NOT_BUILT_WITH], "could not load"),
         (["F nvinfer_stub.cc:49] getInferLibVersion symbol not found."], "could not load"),
         ([NOT_BUILT_WITH], "no TensorRT to use"),
         (["NotFoundError: Op type not registered 'TRTEngineOp' in binary"], "does not know"),
@@ -91,17 +87,23 @@ def test_the_source_around_a_notebooks_arrow_did_not_run(tmp_path):
 @pytest.mark.parametrize(
     "lines, cause",
     [
-        ([HEADER, frame("build"), "tensorflow.errors_impl.ResourceExhaustedError: OOM"], "Memory ran out"),
+        ([TRACEBACK, frame("build"), "tensorflow.errors_impl.ResourceExhaustedError: OOM"], "Memory ran out"),
         ([frame("convert"), "ValueError: Should specify calibration_input_fn because"], "calibration inputs"),
-        ([HEADER, frame("save")], "ends before the traceback"),
-        ([HEADER, "    trt.TrtGraphConverterV2(size=1)", "TypeError: unexpected keyword"], "TypeError"),
+        ([TRACEBACK, frame("save")], "ends before the traceback"),
+        ([TRACEBACK, "    trt.TrtGraphConverterV2(size=1)", "TypeError: unexpected keyword"], "TypeError"),
         (
-            [f"web-1  | {line}" for line in (HEADER, frame("save").split("\n")[0], "KeyError: 'x'")],
+            [f"web-1  | {line}" for line in (TRACEBACK, frame("save").split("\n")[0], "KeyError: 'x'")],
             "KeyError",
         ),
         (
-            [HEADER, frame("convert"), "KeyError: 1", "", "During handling of the above exception, another"]
-            + ["", HEADER, frame("convert"), "OSError: 2"],
+            [
+                TRACEBACK,
+                frame("convert"),
+                "KeyError: 1",
+                "",
+                "During handling of the above exception, another",
+            ]
+            + ["", TRACEBACK, frame("convert"), "OSError: 2"],
             "OSError: 2",
         ),
     ],
@@ -114,10 +116,10 @@ def test_a_traceback_through_the_converter_is_a_failed_conversion(tmp_path, line
 @pytest.mark.parametrize(
     "lines",
     [
-        [HEADER, '  File "plot.py", line 3, in <module>', "FileNotFoundError: cat.jpg"],
-        [HEADER, "    trt.TrtGraphConverterV2(path).convert(); open('x')", "FileNotFoundError: x"],
-        [HEADER, frame("summary"), "ValueError: Invalid `line_length` value"],
-        ["Exception ignored in: <function f>", HEADER, frame("_destroy_resource"), "TypeError: None"],
+        [TRACEBACK, '  File "plot.py", line 3, in <module>', "FileNotFoundError: cat.jpg"],
+        [TRACEBACK, "    trt.TrtGraphConverterV2(path).convert(); open('x')", "FileNotFoundError: x"],
+        [TRACEBACK, frame("summary"), "ValueError: Invalid `line_length` value"],
+        ["Exception ignored in: <function f>", TRACEBACK, frame("_destroy_resource"), "TypeError: None"],
     ],
 )
 def test_another_traceback_after_a_good_conversion_is_no_failure(tmp_path, lines):

@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.analyses import Builder
 from tests.command import report
 from tests.corpus import converted, corpus
+from tests.graph_builder import Builder
 from tftrt_board.advice.op_remedies import op_advice
 from tftrt_board.advice.reason_wording import reason_wording
 from tftrt_board.catalog import load_run

@@ -4,9 +4,10 @@ import re
 
 import pytest
 
-from tests.advice.findings.log_reports import WARNING, by_code, fault, of_lines, write_log
+from tests.advice.findings.log_reports import by_code, fault, of_lines, write_log
 from tests.command import report, run
 from tests.corpus import corpus, expected, public
+from tests.made_up_logs import WARNING
 
 DETAIL = re.compile(r"Not a TF-TRT|\[Count|^\[Op type|Nodes in segment|dropping")
 

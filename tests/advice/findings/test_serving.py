@@ -6,19 +6,15 @@ import shlex
 import pytest
 
 from tests import edits
-from tests.advice.findings.log_reports import ERROR, WARNING, by_code, fault, of_lines, write_log
+from tests.advice.findings.log_reports import by_code, fault, of_lines, write_log
 from tests.command import run
 from tests.corpus import converted, corpus
+from tests.made_up_logs import BUILD_FAILED, BUILDING, ENGINE, ERROR, NO_ENGINE, WARNING
 from tftrt_board.advice.analysis import Analysis
 from tftrt_board.advice.findings import findings_before_the_plan
 from tftrt_board.catalog import load_run
 from tftrt_board.model.settings import Settings
 from tftrt_board.readers.converter_log import read_logs
-
-ENGINE = "TRTEngineOp_000_000"
-BUILD_FAILED = "Engine creation for {} failed. The native segment will be used instead. Reason: Internal: no"
-NO_ENGINE = "Engine retrieval for input shapes: [[{}]] failed. Running native segment for {}"
-BUILDING = "Building a new TensorRT engine for {} with input shapes: [[{}]]"
 
 
 def with_lines(model, *lines):

@@ -4,12 +4,12 @@ import pytest
 from tensorboard.compat.proto.meta_graph_pb2 import MetaGraphDef
 
 from tests import edits
-from tests.advice.findings.test_serving import BUILD_FAILED, ENGINE, NO_ENGINE
-from tests.advice.plan.test_script import constants
+from tests.advice.script_text import constants
 from tests.analyses import altered
 from tests.command import report, run
 from tests.corpus import converted, corpus
 from tests.made_up_graphs import converted_chain
+from tests.made_up_logs import BUILD_FAILED, ENGINE, NO_ENGINE
 from tftrt_board.advice.analysis import Analysis
 from tftrt_board.catalog import load_run
 from tftrt_board.model.run import Recording, Version

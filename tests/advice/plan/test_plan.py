@@ -6,9 +6,10 @@ import pytest
 from tensorboard.compat.proto.graph_pb2 import GraphDef
 
 from tests import edits
-from tests.analyses import RECORDED_MODELS, Builder, altered, logged
+from tests.analyses import RECORDED_MODELS, altered, logged
 from tests.command import report, run, run_json
 from tests.corpus import ALL_CASES, ROOT, converted, corpus
+from tests.graph_builder import Builder
 from tftrt_board.catalog import load_run
 from tftrt_board.model.run import Recording
 from tftrt_board.model.settings import Settings

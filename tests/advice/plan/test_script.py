@@ -10,6 +10,7 @@ import sys
 import pytest
 
 from tests import edits
+from tests.advice.script_text import constants
 from tests.command import report, run
 from tests.corpus import ALL_CASES, ROOT, converted, corpus
 from tests.made_up_graphs import graph_def, write
@@ -26,16 +27,6 @@ def script(path, *options):
     result = run("report", path, "--script", *options)
     assert result.status == 0, result.err
     return result.out
-
-
-def constants(text):
-    assignments = (node for node in ast.parse(text).body if isinstance(node, ast.Assign))
-    named = ((getattr(node.targets[0], "id", ""), node.value) for node in assignments)
-    return {
-        name: ast.literal_eval(value)
-        for name, value in named
-        if name in ("SHAPES", "DTYPES", "SIGNATURE", "OUTPUTS")
-    }
 
 
 def made_up_script(tensorflow, api=Api.V2, inputs=(IMAGES,), key="serving_default", **settings):
