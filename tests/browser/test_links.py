@@ -1,7 +1,13 @@
-"""Links and box attributes of release ab36b6d. Each key of a link must keep its effect."""
+"""Links and box attributes, as release ced0d53 has them. Each key of a link must keep its effect."""
+
+from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import expect
+
+from tests.browser.driver import Tab
+from tests.command import run
+from tests.corpus import corpus
 
 pytestmark = pytest.mark.browser
 
@@ -20,7 +26,7 @@ PANELS = {
 
 
 @pytest.mark.parametrize(
-    "run, keys, selector, text",
+    "name, keys, selector, text",
     [
         (BERT, {}, ".verdict", "11% of ops"),
         (BERT, {"view": "layers"}, "[data-kind=scope][data-placement=mixed]", "in TensorRT"),
@@ -51,8 +57,8 @@ PANELS = {
         (BERT, {"engine_layers": "nothing"}, "body", "no engine layers named 'nothing'"),
     ],
 )
-def test_a_key_keeps_its_effect(open_tab, run, keys, selector, text):
-    expect(open_tab(run, **keys).root.locator(selector).first).to_contain_text(text)
+def test_a_key_keeps_its_effect(open_tab, name, keys, selector, text):
+    expect(open_tab(name, **keys).root.locator(selector).first).to_contain_text(text)
 
 
 @pytest.mark.parametrize("panel, label", PANELS.items())
@@ -75,8 +81,29 @@ def test_the_chosen_layer_export_keeps_its_key(open_tab):
         ("layers", "section:2:scope:retinanet"),
     ],
 )
-def test_a_box_that_no_longer_exists_is_passed_over(open_tab, view, gone):
+def test_a_box_that_does_not_exist_is_passed_over(open_tab, view, gone):
     tab = open_tab("retinanet/converted", view=view, selected=gone, open=f'["{gone}"]')
     expect(tab.root.locator("[data-kind=input]")).to_be_visible()
     expect(tab.details).to_contain_text("The whole graph")
     expect(tab.root.get_by_role("alert")).to_have_count(0)
+
+
+def test_an_export_passes_over_a_box_that_does_not_exist(page, tmp_path):
+    report, gone = tmp_path / "report.html", "scope:outer/body"
+    assert run("export", corpus("loops/nested/converted"), "-o", report).status == 0
+    link = {"view": "layers", "selected": gone, "open": f'["{gone}"]'}
+    keys = "".join(f"&p.tftrt.{key}={quote(value, safe='')}" for key, value in link.items())
+    page.goto(f"{report.as_uri()}#tftrt{keys}")
+    tab = Tab(page, page)
+    expect(tab.root.locator("[data-kind=loop]")).to_have_count(4)
+    expect(tab.details).to_contain_text("The whole graph")
+    expect(tab.root.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_selected_op_that_steers_a_loop_is_shown_by_the_loops_control_box(page, tmp_path):
+    report = tmp_path / "report.html"
+    assert run("export", corpus("loops/nested/converted"), "-o", report).status == 0
+    page.goto(
+        f"{report.as_uri()}#tftrt&p.tftrt.selected={quote('op:PartitionedCall/outer/exit/_23', safe='')}"
+    )
+    expect(Tab(page, page).selected).to_have_attribute("data-box", "control:PartitionedCall/outer")

@@ -110,12 +110,6 @@ export class Levels {
     return { levels: this, open, root, drawn: flatten(root, new Map()) };
   }
 
-  /** The place of a node in a group, if there is such a group. */
-  async nodeIn(id: string): Promise<number | undefined> {
-    await this.load([id]);
-    return this.known.get(id)?.boxes[0]?.start;
-  }
-
   /** The boxes around a node, from the outermost down to the first that `descend` refuses. */
   async pathTo(node: number, descend: (box: BoxJson) => boolean): Promise<BoxJson[]> {
     const path: BoxJson[] = [];

@@ -3,7 +3,6 @@ import { signal } from "@preact/signals";
 import { go } from "../data/address";
 import type { BoxJson, ContentsJson, ViewName } from "../data/generated";
 import { runQuery } from "../data/runs";
-import { isNewerThanLinks, ROOT } from "./ids";
 import { contentsOf, levelsOf, type Picture } from "./levels";
 import { askedOpen, selected, setOpen, view } from "./state";
 
@@ -59,29 +58,8 @@ export async function show(id: string): Promise<void> {
   await openDownTo(id, (box) => box.id !== id);
 }
 
-/** The boxes that have come around a link's open groups and its selected group since it was made. */
-async function newlyAround({ levels, open, drawn }: Picture): Promise<string[]> {
-  const found: string[] = [];
-  for (const id of [...open, selected.peek() ?? ROOT].filter((id) => id !== ROOT && !drawn.has(id))) {
-    const node = await levels.nodeIn(id);
-    const path = node === undefined ? [] : await levels.pathTo(node, (box) => box.id !== id);
-    const closed = path.map((box) => box.id).filter((each) => each !== id && !open.includes(each));
-    if (closed.every(isNewerThanLinks)) found.push(...closed);
-  }
-  return found;
-}
-
-/** Shows what a link names. */
-export async function showLinked(picture: Picture): Promise<void> {
-  const isStillShown = samePicture();
-  const around = await newlyAround(picture);
-  if (!isStillShown()) return;
-  if (around.length) setOpen([...picture.open, ...around]);
-  await showSelected(await picture.levels.picture(askedOpen.peek()));
-}
-
-/** Brings a link's selection into view. An op or an engine may have moved into another box since. */
-async function showSelected({ drawn }: Picture): Promise<void> {
+/** Brings a link's selection into view. An op or an engine may be inside a closed box. */
+export async function showSelected({ drawn }: Picture): Promise<void> {
   const id = selected.peek();
   if (id === undefined) return;
   const isAllClosed = askedOpen.peek()?.length === 0;

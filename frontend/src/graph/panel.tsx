@@ -11,7 +11,7 @@ import { Canvas } from "./canvas";
 import type { Dressing } from "./drawing";
 import { Legend } from "./legend";
 import { levelsOf, type Picture } from "./levels";
-import { engineId, highlight, nodeOf, showLinked } from "./navigate";
+import { engineId, highlight, nodeOf, showSelected } from "./navigate";
 import { useOverlay } from "./overlays";
 import { findWithin, paintOverlay, paintPlacement } from "./paint";
 import { askedOpen, inView, openText, selected, settled, settledQuery, view } from "./state";
@@ -103,7 +103,7 @@ export function GraphPanel({ summary, hidden }: { summary: SummaryJson | undefin
     hasArrived.value = false;
     // A failure shows in place of the picture.
     loadPicture()
-      .then(showLinked)
+      .then(showSelected)
       .catch(() => {});
   }, [picture, hasArrived.value]);
   return (

@@ -3,7 +3,6 @@ import { computed, signal } from "@preact/signals";
 import { addressKey, go } from "../data/address";
 import type { BoxJson, ViewName } from "../data/generated";
 import { currentRun, runQuery } from "../data/runs";
-import { isNewerThanLinks } from "./ids";
 import type { Drawn, Picture } from "./levels";
 
 const askedView = addressKey("view");
@@ -26,14 +25,10 @@ export function setOpen(ids: Iterable<string>): void {
   go({ open: JSON.stringify([...new Set(ids)]) });
 }
 
-export function toggle({ open, drawn }: Picture, { box, inner }: Drawn): void {
+export function toggle({ open }: Picture, { box, inner }: Drawn): void {
   if (!box.children) return;
   go({ selected: box.id });
-  // In a link, a box that is left open inside such a box would open it again.
-  const closesToo = (each: Drawn | undefined): boolean =>
-    each !== undefined && isNewerThanLinks(box.id) && (each.box.id === box.id || closesToo(each.parent));
-  const staysOpen = (id: string) => id !== box.id && !closesToo(drawn.get(id));
-  setOpen(inner ? open.filter(staysOpen) : [...open, box.id]);
+  setOpen(inner ? open.filter((id) => id !== box.id) : [...open, box.id]);
 }
 
 /** The closed boxes that are on the screen. */
