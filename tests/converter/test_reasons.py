@@ -63,7 +63,7 @@ def test_inferred_segments_are_the_logged_ones_in_ops_and_size(case):
     def dropped_segments(analysis):
         ops, segments = (
             analysis.graph.ops,
-            analysis.conversion.segments,
+            analysis.decisions.conversion.segments,
         )
         found = {
             frozenset(n for n in s.ops if not ops[n].is_plumbing): s.size for s in segments if not s.engine

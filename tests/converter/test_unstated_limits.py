@@ -21,7 +21,7 @@ def words_for(analysis, op_id):
 
 def test_a_real_run_that_either_limit_explains_names_both():
     analysis = bare(logged("tf2.13-retinanet-min10"))
-    limits = analysis.conversion.limits
+    limits = analysis.decisions.conversion.limits
     assert (limits.minimum_is_known, limits.cap_is_known, limits.is_ambiguous) == (False, False, True)
     large = [name for name, reason in analysis.reasons.items() if "every engine" in reason.explanation]
     assert large
@@ -32,7 +32,7 @@ def test_a_real_run_that_either_limit_explains_names_both():
 
 def test_a_log_states_both_limits():
     analysis = logged("tf2.13-retinanet-min10")
-    assert analysis.conversion.limits == (10, 20, True, True, False)
+    assert analysis.decisions.conversion.limits == (10, 20, True, True, False)
     assert analysis.what_if(Change(use_dynamic_shape=True)).notes == []
 
 
@@ -40,7 +40,7 @@ def test_a_log_states_both_limits():
 def test_a_cap_that_is_ruled_out_is_not_offered(given):
     analysis, dropped = made_up_run((9, "engine"), (5, None), **given)
     explanation, advice = words_for(analysis, dropped)
-    assert analysis.conversion.limits.cap_is_known
+    assert analysis.decisions.conversion.limits.cap_is_known
     assert explanation.endswith("a raised minimum_segment_size.")
     assert "TF_TRT_MAX_ALLOWED_ENGINES" not in advice
 
@@ -52,7 +52,7 @@ def test_a_known_minimum_size_leaves_only_the_cap():
 
 def test_a_tie_shows_a_cap_above_the_default_too():
     analysis, dropped = made_up_run(*((6, f"engine{number}") for number in range(25)), (6, None))
-    assert (codes(analysis)[dropped], analysis.conversion.limits.cap) == ("engine_cap", 25)
+    assert (codes(analysis)[dropped], analysis.decisions.conversion.limits.cap) == ("engine_cap", 25)
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,6 @@ from tests.corpus import ROOT, converted, public
 from tests.graph_builder import Builder
 from tests.made_up_profiles import CASE, CONV, ENGINE, ENGINE_OP, PAD, profile
 from tftrt_board.catalog import load_run
-from tftrt_board.measured.measures import time_of, time_share
-from tftrt_board.measured.time_shares import divided_engines
 from tftrt_board.model.wording import duration, percent
 from tftrt_board.views.panels.compare.best import best_view
 from tftrt_board.views.panels.overlays import time_overlay
@@ -47,9 +45,9 @@ def test_a_part_of_an_engine_has_an_estimate_and_the_whole_has_none(mobilenet):
     ops, flops = analysis.graph.ops, analysis.work.flops
     members = [ops[name] for name in analysis.graph.engines[ENGINE].members]
     expected = 80 * flops[CONV] / sum(flops.get(op.id, 0) for op in members)
-    assert time_share(analysis, [ops[CONV]]) == (pytest.approx(expected), True)
-    assert time_of(analysis, [ops[CONV]]) is None
-    assert time_share(analysis, members) == (pytest.approx(80), False)
+    assert analysis.time.share_of([ops[CONV]]) == (pytest.approx(expected), True)
+    assert analysis.time.exact_us([ops[CONV]]) is None
+    assert analysis.time.share_of(members) == (pytest.approx(80), False)
 
 
 def test_layer_times_divide_an_engine_where_there_are_some():
@@ -63,7 +61,7 @@ def test_an_engine_without_flops_is_divided_equally():
     made = Builder()
     made.chain("Relu", made.input(4), 4, engine=ENGINE)
     made.engines[ENGINE].members.extend(name for name, op in made.ops.items() if op.engine)
-    by, op_us = divided_engines(timed(made.analysis()))[ENGINE]
+    by, op_us = timed(made.analysis()).time.divided_engines[ENGINE]
     assert (by, set(op_us.values())) == ("op count", {20})
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field
-from typing import Callable, Dict, FrozenSet, List, Optional, Sequence
+from typing import Callable, Dict, FrozenSet, List, NamedTuple, Optional, Sequence
 
 from tftrt_board.graph.shapes import Shapes, shapes_behind
 from tftrt_board.graph.shapes.accessors import Undecided, at
@@ -19,6 +19,12 @@ from tftrt_board.graph.shapes.networks import (
 from tftrt_board.graph.shapes.tensor_info import Inputs
 from tftrt_board.model.graph import Graph, Op, Specs, Tensor
 from tftrt_board.model.memo import memoized_property
+
+
+class WorkShare(NamedTuple):
+    flops: int
+    flops_in_engines: int
+    unknown_ops: int  # whose FLOPs are missing from the other two
 
 
 @dataclass
@@ -43,6 +49,13 @@ class Work:
     def share_in_engines(self) -> Optional[float]:
         """None unless there are FLOPs, and all of them are known."""
         return self.in_engines / self.total if self.total and not self.unknown else None
+
+    def share_of(self, nodes: Sequence[Op]) -> WorkShare:
+        return WorkShare(
+            sum(self.flops.get(op.id, 0) for op in nodes),
+            sum(self.flops.get(op.id, 0) for op in nodes if op.engine is not None),
+            sum(op.id in self.unknown_ids for op in nodes),
+        )
 
 
 def _convolution(op: Op, inputs: Inputs, output: Sequence[Dim]) -> Sequence[Dim]:

@@ -79,7 +79,7 @@ def test_a_fallback_under_an_optimal_profile_needs_a_range():
 
 
 def test_varying_shapes_need_a_cache_and_tell_how_to_see_rebuilds():
-    findings = findings_before_the_plan(load_run(converted("tf2.13-retinanet")))
+    findings = findings_before_the_plan(load_run(converted("tf2.13-retinanet")).decisions)
     (finding,) = (each for each in findings if each.code == "cache_too_small")
     assert finding.need.settings == Settings(maximum_cached_engines=16)
     assert "maximum_cached_engines=16" in finding.remedy and "ynamic" not in finding.remedy

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Callable, List, Optional, Sequence
+from typing import Callable, List, Optional, Sequence, TypeVar
 
 from tftrt_board.advice.findings import (
     boundaries,
@@ -21,19 +21,18 @@ from tftrt_board.advice.findings import (
 )
 from tftrt_board.advice.findings.context import CheckContext
 from tftrt_board.advice.findings.layers import layer_findings
-from tftrt_board.advice.findings.outcomes import in_line_with_the_plan
+from tftrt_board.advice.findings.outcomes import PlanContext, in_line_with_the_plan
 from tftrt_board.advice.findings.time import timing_findings
+from tftrt_board.advice.plan import Planner
+from tftrt_board.converter.decisions import ConverterDecisions
 from tftrt_board.measured.timing import Timing
-from tftrt_board.model.memo import memoized
 from tftrt_board.model.run import Finding, RunKind
 
-if TYPE_CHECKING:
-    from tftrt_board.advice.analysis import Analysis
-
-_Check = Callable[[CheckContext], Optional[Finding]]
+_Context = TypeVar("_Context", bound=CheckContext)
+_Check = Callable[[_Context], Optional[Finding]]
 
 # Their remedies quote the plan.
-_PLAN_CHECKS = (
+_PLAN_CHECKS: Sequence[_Check[PlanContext]] = (
     placement.implicit_batch,
     placement.engine_cap,
     loops.control_flow,
@@ -41,13 +40,13 @@ _PLAN_CHECKS = (
     boundaries.fragmented,
     loops.engines_in_loop,
 )
-_PLACEMENT_CHECKS = (
+_PLACEMENT_CHECKS: Sequence[_Check[CheckContext]] = (
     failure.no_engines,
     placement.no_layout_pass,
     boundaries.host_copies,
 )
 # They stand in for those two groups where there is a log and no model.
-_LOG_CHECKS = (
+_LOG_CHECKS: Sequence[_Check[CheckContext]] = (
     logged_causes.implicit_batch,
     logged_causes.engine_cap,
     logged_causes.no_layout_pass,
@@ -58,7 +57,7 @@ _LOG_CHECKS = (
     logged_result.low_coverage,
 )
 # These are about engines and files that exist, which a prediction's do not.
-_REAL_CHECKS = (
+_REAL_CHECKS: Sequence[_Check[CheckContext]] = (
     installation.tensorrt_missing,
     installation.version_mismatch,
     failure.conversion_failed,
@@ -76,15 +75,28 @@ _REAL_CHECKS = (
 _SEVERITIES = ("error", "warning", "info")
 
 
-def find(analysis: Analysis) -> List[Finding]:
-    run, timing = analysis.run, analysis.timing
-    findings = list(findings_before_the_plan(analysis))
-    if analysis.kind is RunKind.MODEL:
-        context = CheckContext(analysis)
+def findings_before_the_plan(decisions: ConverterDecisions) -> List[Finding]:
+    """The plan takes up their needs."""
+    run = decisions.facts.run
+    if run.kind is RunKind.ENGINE:
+        return []
+    checks = _PLACEMENT_CHECKS if run.predicted else [*_REAL_CHECKS, *_PLACEMENT_CHECKS]
+    return _apply(checks, CheckContext(decisions))
+
+
+def all_findings(
+    decisions: ConverterDecisions,
+    before_the_plan: Sequence[Finding],
+    planner: Optional[Planner],
+    timing: Optional[Timing],
+) -> List[Finding]:
+    run, findings = decisions.facts.run, list(before_the_plan)
+    if run.kind is RunKind.MODEL:
+        context = PlanContext(decisions, planner)
         findings = [in_line_with_the_plan(context, finding) for finding in findings]
-        findings += _apply(_PLAN_CHECKS, analysis)
-    elif analysis.kind is not RunKind.ENGINE:
-        findings += _apply(_LOG_CHECKS, analysis)
+        findings += _apply(_PLAN_CHECKS, context)
+    elif run.kind is not RunKind.ENGINE:
+        findings += _apply(_LOG_CHECKS, CheckContext(decisions))
     if timing and timing.total_us:
         findings = [_with_measured_cost(finding, timing) for finding in findings]
     if not run.predicted:
@@ -94,17 +106,7 @@ def find(analysis: Analysis) -> List[Finding]:
     return sorted(findings, key=lambda finding: (_SEVERITIES.index(finding.severity), -finding.cost))
 
 
-@memoized
-def findings_before_the_plan(analysis: Analysis) -> List[Finding]:
-    """The plan takes up their needs, so they must not ask for it."""
-    if analysis.kind is RunKind.ENGINE:
-        return []
-    checks = _PLACEMENT_CHECKS if analysis.run.predicted else _REAL_CHECKS + _PLACEMENT_CHECKS
-    return _apply(checks, analysis)
-
-
-def _apply(checks: Sequence[_Check], analysis: Analysis) -> List[Finding]:
-    context = CheckContext(analysis)
+def _apply(checks: Sequence[_Check[_Context]], context: _Context) -> List[Finding]:
     return [finding for check in checks if (finding := check(context))]
 
 

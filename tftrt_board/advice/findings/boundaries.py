@@ -7,7 +7,7 @@ from collections import Counter
 from typing import Dict, Iterator, List, Optional, Set, Tuple
 
 from tftrt_board.advice.findings.context import FRAGMENTED_FROM, CheckContext, ids
-from tftrt_board.advice.findings.outcomes import after_the_plan, best_fixes, planned
+from tftrt_board.advice.findings.outcomes import PlanContext, after_the_plan, best_fixes, planned
 from tftrt_board.advice.op_remedies import op_advice
 from tftrt_board.converter.reasons import DROPPED
 from tftrt_board.graph.shapes import shapes_behind
@@ -68,7 +68,7 @@ def _splitters(context: CheckContext) -> List[Op]:
     return list(by_gap.values())
 
 
-def fragmented(context: CheckContext) -> Optional[Finding]:
+def fragmented(context: PlanContext) -> Optional[Finding]:
     engines, switches = context.flow.path_engines, context.flow.switches
     if engines < FRAGMENTED_FROM:
         return None
@@ -93,7 +93,7 @@ def fragmented(context: CheckContext) -> Optional[Finding]:
     )
 
 
-def _defragmenting(context: CheckContext, splitters: List[Op]) -> Tuple[str, Optional[Change]]:
+def _defragmenting(context: PlanContext, splitters: List[Op]) -> Tuple[str, Optional[Change]]:
     """The remedy, and the what-if that it quotes."""
     outcome, prediction = planned(context), after_the_plan(context)
     reasons = prediction.native_reasons if prediction else context.reasons

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import TYPE_CHECKING, Iterable, List, Sequence, Tuple
+from typing import Iterable, List, Sequence, Tuple
 
+from tftrt_board.converter.decisions import ConverterDecisions
 from tftrt_board.converter.version import tensorflow_release
 from tftrt_board.model.graph import Engine, Op, Tensor, TensorSpec, spec_of
 from tftrt_board.model.log import ConversionLog, Quote, Sign
 from tftrt_board.model.memo import memoized_property
 from tftrt_board.model.run import Evidence
-
-if TYPE_CHECKING:
-    from tftrt_board.advice.analysis import Analysis
 
 MOST_QUOTES = 5
 WORTH_A_WARNING = 0.05  # of the model
@@ -21,15 +19,17 @@ FRAGMENTED_FROM = 4  # engines on one path
 
 
 class CheckContext:
-    def __init__(self, analysis: Analysis) -> None:
-        self.analysis = analysis
-        self.run = analysis.run
-        self.graph = analysis.graph
-        self.native = analysis.graph.native_ops
-        self.counts = analysis.counts
-        self.flow = analysis.flow
-        self.specs = analysis.specs
-        self.reasons = analysis.reasons
+    """It has no plan. A check that quotes one takes the `PlanContext` of outcomes.py."""
+
+    def __init__(self, decisions: ConverterDecisions) -> None:
+        self.facts = facts = decisions.facts
+        self.run = facts.run
+        self.graph = facts.graph
+        self.native = facts.graph.native_ops
+        self.counts = facts.counts
+        self.flow = facts.flow
+        self.specs = facts.specs
+        self.reasons = decisions.reasons
 
     @memoized_property
     def log(self) -> ConversionLog:
@@ -58,7 +58,7 @@ class CheckContext:
 
     def weight_of(self, ops: Sequence[Op]) -> float:
         """Their share of the ops or of the FLOPs, whichever is larger."""
-        work = self.analysis.work
+        work = self.facts.work
         return max(len(ops) / self.op_count, sum(work.flops.get(op.id, 0) for op in ops) / (work.total or 1))
 
     def share_in(self, engines: Iterable[Engine]) -> float:

@@ -6,7 +6,7 @@ import re
 from typing import Iterator, List, Optional, Sequence
 
 from tftrt_board.advice.findings.context import WORTH_A_WARNING, CheckContext, ids, names
-from tftrt_board.advice.findings.outcomes import after_the_plan, planned
+from tftrt_board.advice.findings.outcomes import PlanContext, after_the_plan, planned
 from tftrt_board.advice.op_remedies import after_fix
 from tftrt_board.converter.reasons.converters import converters
 from tftrt_board.converter.reasons.evidence import rules_of
@@ -21,7 +21,7 @@ _RNN_SCOPE = re.compile(r"(?i)(?<![a-z])(?:lstm|gru|rnn|bidirectional)")
 _MAP_SCOPE = re.compile(r"(?:^|/)map(?:_\d+)?/while")
 
 
-def control_flow(context: CheckContext) -> Optional[Finding]:
+def control_flow(context: PlanContext) -> Optional[Finding]:
     structure = context.native_with("control_flow")
     nms = [op for op in context.native if "NonMaxSuppression" in op.type]
     if not (structure or nms) or not context.run.is_converted:
@@ -61,7 +61,7 @@ def _culprits(context: CheckContext, structure: List[Op], looped: List[Op], nms:
     return f"{subject[0].upper()}{subject[1:]} keep"
 
 
-def _remedies(context: CheckContext, structure: List[Op], looped: List[Op], nms: List[Op]) -> Iterator[str]:
+def _remedies(context: PlanContext, structure: List[Op], looped: List[Op], nms: List[Op]) -> Iterator[str]:
     if nms:
         yield _nms_remedy(context, nms)
     loops_over_nms = any(op.id in context.flow.in_loop for op in nms)
@@ -74,7 +74,7 @@ def _remedies(context: CheckContext, structure: List[Op], looped: List[Op], nms:
         yield "Collect the tensors in a Python list, and join them with tf.stack."
 
 
-def _nms_remedy(context: CheckContext, nms: Sequence[Op]) -> str:
+def _nms_remedy(context: PlanContext, nms: Sequence[Op]) -> str:
     apart = "Non-max suppression at the end of a model splits no engine, so it can be left to TensorFlow."
     combined = [op for op in nms if op.type == _COMBINED_NMS]
     if combined:
@@ -107,7 +107,7 @@ def _loop_remedy(looped: Sequence[Op]) -> str:
     )
 
 
-def engines_in_loop(context: CheckContext) -> Optional[Finding]:
+def engines_in_loop(context: PlanContext) -> Optional[Finding]:
     in_loop = context.flow.in_loop
     looped = [engine for engine in context.engines if not in_loop.isdisjoint(engine.members)]
     if not looped:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from typing import AbstractSet, List, NamedTuple, Optional
 
 from tftrt_board.advice.findings.context import CheckContext
+from tftrt_board.advice.plan import Planner
+from tftrt_board.converter.decisions import ConverterDecisions
 from tftrt_board.converter.what_if import Blocker, Prediction, rank_blockers
 from tftrt_board.converter.what_if.words import change_words
 from tftrt_board.model.memo import memoized
@@ -18,6 +20,14 @@ _MOST_BLOCKERS = 4
 _ABOUT_BUILDING = ("not_prebuilt", "cache_too_small", "never_runs")
 
 
+class PlanContext(CheckContext):
+    """For the checks that run after the plan. A what-if's run has no planner."""
+
+    def __init__(self, decisions: ConverterDecisions, planner: Optional[Planner]) -> None:
+        super().__init__(decisions)
+        self.planner = planner
+
+
 class Outcome(NamedTuple):
     change: Change
     engines: int
@@ -28,9 +38,9 @@ class Outcome(NamedTuple):
         return f"With {change_words(self.change)}: {result} (predicted)."
 
 
-def planned(context: CheckContext, setting: Optional[str] = None) -> Optional[Outcome]:
+def planned(context: PlanContext, setting: Optional[str] = None) -> Optional[Outcome]:
     """The plan's outcome, if the plan moves ops, and changes this setting to do so."""
-    planner = context.analysis.planner
+    planner = context.planner
     plan = planner and planner.plan
     if not (planner and plan and plan.change) or plan.predicted.coverage is None:
         return None
@@ -39,7 +49,7 @@ def planned(context: CheckContext, setting: Optional[str] = None) -> Optional[Ou
     return Outcome(plan.change, plan.predicted.engine_count, plan.predicted.coverage)
 
 
-def in_line_with_the_plan(context: CheckContext, finding: Finding) -> Finding:
+def in_line_with_the_plan(context: PlanContext, finding: Finding) -> Finding:
     """For a finding that was made before the plan, whose remedy is for the present settings."""
     if finding.code == "no_engines" and (outcome := planned(context)):
         remedy = f"{finding.remedy} The plan's script converts the model. {outcome}"
@@ -52,13 +62,13 @@ def in_line_with_the_plan(context: CheckContext, finding: Finding) -> Finding:
     return finding
 
 
-def after_the_plan(context: CheckContext) -> Optional[Prediction]:
+def after_the_plan(context: PlanContext) -> Optional[Prediction]:
     """The placement under the plan, which is the present one if there is no plan."""
-    planner = context.analysis.planner
+    planner = context.planner
     return planner.prediction if planner and context.counts.coverage is not None else None
 
 
-def best_fixes(context: CheckContext, op_types: AbstractSet[str]) -> List[Outcome]:
+def best_fixes(context: PlanContext, op_types: AbstractSet[str]) -> List[Outcome]:
     """What the plan would give if each of the two most costly of these op types converted too."""
     base, outcome = after_the_plan(context), planned(context)
     if base is None:
@@ -84,7 +94,7 @@ def _helps(blocker: Blocker, base: Prediction) -> bool:
 
 
 @memoized
-def _blockers(context: CheckContext) -> List[Blocker]:
+def _blockers(context: PlanContext) -> List[Blocker]:
     base = after_the_plan(context)
     if base is None or not context.run.is_converted or len(context.graph.ops) > LARGEST_PREDICTED:
         return []

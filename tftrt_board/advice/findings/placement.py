@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import List, Optional
 
 from tftrt_board.advice.findings.context import WORTH_A_WARNING, WORTH_A_WORD, CheckContext, ids
-from tftrt_board.advice.findings.outcomes import Outcome, after_the_plan, best_fixes, planned
+from tftrt_board.advice.findings.outcomes import Outcome, PlanContext, after_the_plan, best_fixes, planned
 from tftrt_board.advice.findings.phrases import (
     CONVERT_WITH_A_GPU,
     DOCTOR,
@@ -24,14 +24,14 @@ from tftrt_board.model.wording import listing, percent, plural, tally
 ASK_THE_PLAN = "The plan of the real run weighs that against the engines that it adds."
 
 
-def implicit_batch(context: CheckContext) -> Optional[Finding]:
+def implicit_batch(context: PlanContext) -> Optional[Finding]:
     ops = context.native_with("needs_dynamic_shape")
     if not ops or not context.run.is_converted:
         return None
     outcome, gain = planned(context, "use_dynamic_shape"), _gain_of_dynamic_shapes(context, ops)
     if gain < WORTH_A_WORD and not outcome:
         return None
-    planner = context.analysis.planner
+    planner = context.planner
     is_worth_changing = outcome or planner is None or (planner.why_not_dynamic and context.engines)
     evidence, quotes = context.support(ops)
     return Finding(
@@ -49,9 +49,9 @@ def implicit_batch(context: CheckContext) -> Optional[Finding]:
     )
 
 
-def _gain_of_dynamic_shapes(context: CheckContext, refused: List[Op]) -> float:
+def _gain_of_dynamic_shapes(context: PlanContext, refused: List[Op]) -> float:
     """In coverage, with the same limits in both modes, so that no other cause is laid at the mode's door."""
-    planner = context.analysis.planner
+    planner = context.planner
     if planner is None or context.counts.coverage is None:
         return len(refused) / context.op_count
     limits = Change(minimum_segment_size=planner.present.minimum_segment_size)
@@ -59,8 +59,8 @@ def _gain_of_dynamic_shapes(context: CheckContext, refused: List[Op]) -> float:
     return max(dynamic.ops_in_engines - implicit.ops_in_engines, 0) / context.op_count
 
 
-def _dynamic_shape_remedy(context: CheckContext, outcome: Optional[Outcome]) -> str:
-    planner = context.analysis.planner
+def _dynamic_shape_remedy(context: PlanContext, outcome: Optional[Outcome]) -> str:
+    planner = context.planner
     if outcome:
         return f"Follow the plan, which converts with use_dynamic_shape=True. {outcome}"
     if planner is None:
@@ -70,7 +70,7 @@ def _dynamic_shape_remedy(context: CheckContext, outcome: Optional[Outcome]) -> 
     )
 
 
-def engine_cap(context: CheckContext) -> Optional[Finding]:
+def engine_cap(context: PlanContext) -> Optional[Finding]:
     ops, cap = context.native_with("engine_cap"), context.log.cap
     logged = cap if cap and cap.dropped_segments else None
     if not ops and not logged:
@@ -98,7 +98,7 @@ def engine_cap(context: CheckContext) -> Optional[Finding]:
     )
 
 
-def _cap_remedy(context: CheckContext, outcome: Optional[Outcome]) -> str:
+def _cap_remedy(context: PlanContext, outcome: Optional[Outcome]) -> str:
     prediction = after_the_plan(context)
     if prediction is None:
         return f"{ENGINE_CAP_VARIABLE}={NO_CAP} lifts the cap. {ASK_THE_PLAN}"
@@ -143,7 +143,7 @@ def no_layout_pass(context: CheckContext) -> Optional[Finding]:
     )
 
 
-def blocking_ops(context: CheckContext) -> Optional[Finding]:
+def blocking_ops(context: PlanContext) -> Optional[Finding]:
     """The refused op types that no other finding's remedy would move."""
     explained = set(ids(refused_for_layout(context))) | context.flow.in_loop
     refused = context.native_with(
@@ -152,7 +152,7 @@ def blocking_ops(context: CheckContext) -> Optional[Finding]:
     ops = [op for op in refused if op.id not in explained and "NonMaxSuppression" not in op.type]
     if not context.engines or context.weight_of(ops) < WORTH_A_WARNING:
         return None
-    work = context.analysis.work
+    work = context.facts.work
     heaviest = max(ops, key=lambda op: work.flops.get(op.id, 0))
     flops_share = sum(work.flops.get(op.id, 0) for op in ops) / (work.total or 1)
     reason, types = context.reasons[heaviest.id], list(dict.fromkeys(op.type for op in ops))

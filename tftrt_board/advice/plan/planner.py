@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import reduce
-from typing import TYPE_CHECKING, Dict, Iterable, Iterator, List, NamedTuple, Optional, Sequence, Tuple
+from typing import Dict, Iterable, Iterator, List, NamedTuple, Optional, Sequence, Tuple
 
 from tftrt_board.advice.plan import steps
 from tftrt_board.advice.plan.obstacles import obstacle_to_a_script, obstacle_to_dynamic_shapes
@@ -17,6 +17,7 @@ from tftrt_board.advice.script import Target, target_of, write_script
 from tftrt_board.advice.script.common import covers_a_range
 from tftrt_board.advice.script.shapes import has_open_sizes
 from tftrt_board.advice.script.target import Api
+from tftrt_board.converter.decisions import ConverterDecisions
 from tftrt_board.converter.settings import known_settings
 from tftrt_board.converter.what_if import Prediction
 from tftrt_board.model.errors import InputError
@@ -24,9 +25,6 @@ from tftrt_board.model.graph import Op
 from tftrt_board.model.memo import memoized, memoized_property
 from tftrt_board.model.run import Finding, Need
 from tftrt_board.model.settings import NO_CAP, Change, Settings
-
-if TYPE_CHECKING:
-    from tftrt_board.advice.analysis import Analysis
 
 # These can ask for a build before saving, which the script always does.
 _MAY_ONLY_WANT_A_BUILD = ("not_prebuilt", "cache_too_small")
@@ -57,16 +55,17 @@ class Plan:
 class Planner:
     """For a real run that has a model. `findings` are those that do not depend on the plan."""
 
-    def __init__(self, analysis: Analysis, findings: Sequence[Finding]) -> None:
-        self._analysis = analysis
+    def __init__(self, decisions: ConverterDecisions, findings: Sequence[Finding]) -> None:
+        self._decisions = decisions
+        self._facts = facts = decisions.facts
         self._needy = [(finding, finding.need) for finding in findings if finding.need]
         self._left_to_user = list(filter(_is_left_to_user, findings))
-        self._scorer = Scorer(analysis.graph, analysis.flow, analysis.work)
-        target = target_of(analysis.run, analysis.graph, analysis.specs)
+        self._scorer = Scorer(facts.graph, facts.flow, facts.work)
+        target = target_of(facts.run, facts.graph, facts.specs)
         served_batch = max((need.batch for _, need in self._needy), default=0)
         self.target: Target = target._replace(served_batch=served_batch)
-        self.present = present_settings(analysis, self.target)
-        self.why_no_script = obstacle_to_a_script(self.target, analysis.graph)
+        self.present = present_settings(decisions, self.target)
+        self.why_no_script = obstacle_to_a_script(self.target, facts.graph)
         needed = self._present_with(need for _, need in self._needy)
         self.why_not_dynamic = obstacle_to_dynamic_shapes(self.target, needed)
 
@@ -80,13 +79,13 @@ class Planner:
             max_engines=NO_CAP,
             assume_supported=assumed,
         )
-        return self._analysis.predict(change)
+        return self._decisions.predict(change)
 
     @memoized_property
     def choice(self) -> Choice:
         present = self._present_choice
         least_size = max((need.settings.minimum_segment_size or 1 for _, need in self._needy), default=1)
-        if self._analysis.counts.coverage is None:
+        if self._facts.counts.coverage is None:
             return present._replace(minimum_segment_size=max(present.minimum_segment_size, least_size))
         # Never the way back: what implicit batch mode would refuse is too hard to predict.
         modes = [present.use_dynamic_shape]
@@ -162,11 +161,11 @@ class Planner:
         chosen, present = self.choice._asdict(), self._present_choice._asdict()
         changed = {name: value for name, value in chosen.items() if value != present[name]}
         assumed = self.prediction.change.assume_supported
-        gains_its_first_engine = self.prediction.engine_count and not self._analysis.graph.engines
+        gains_its_first_engine = self.prediction.engine_count and not self._facts.graph.engines
         if not (changed or assumed or gains_its_first_engine):
             return Change()
         # A limit that the files do not state is spelled out, so that the link predicts the script's value.
-        known = known_settings(self._analysis.run)
+        known = known_settings(self._facts.run)
         if known.minimum_segment_size is None or gains_its_first_engine:
             changed["minimum_segment_size"] = self.choice.minimum_segment_size
         if known.max_engines is None and self.choice.max_engines != NO_CAP:
@@ -175,7 +174,7 @@ class Planner:
 
     def _steps(self, planned: Settings) -> Iterator[Step]:
         yield from map(steps.put_right, self._left_to_user)
-        if self.prediction.engine_count and not self._analysis.graph.engines:
+        if self.prediction.engine_count and not self._facts.graph.engines:
             yield steps.FIRST_CONVERSION
         for finding, need in self._needs_to_meet():
             if need.settings or finding.code not in _MAY_ONLY_WANT_A_BUILD:
@@ -184,15 +183,15 @@ class Planner:
         needed_sizes = {need.settings.minimum_segment_size for _, need in self._needy}
         if self.choice.minimum_segment_size in needed_sizes:  # that step has been given
             present = replace(present, minimum_segment_size=self.choice.minimum_segment_size)
-        yield from steps.placement_steps(self._analysis, present, planned, self.prediction, self._scorer)
+        yield from steps.placement_steps(self._decisions, present, planned, self.prediction, self._scorer)
 
     def _placement_now(self) -> Placement:
-        counts = self._analysis.counts
-        flops_share = None if counts.coverage is None else self._analysis.work.share_in_engines
+        counts = self._facts.counts
+        flops_share = None if counts.coverage is None else self._facts.work.share_in_engines
         return Placement(counts.engine_count, counts.coverage, flops_share)
 
     def _placement_predicted(self) -> Placement:
-        if self._analysis.counts.coverage is None:
+        if self._facts.counts.coverage is None:
             return self._placement_now()
         op_ids = [op_id for segment in self.prediction.engines for op_id in segment.ops]
         flops_share = self._scorer.flops_share(op_ids) if self._scorer.knows_flops else None
@@ -201,29 +200,29 @@ class Planner:
     def _still_native(self) -> Dict[str, List[Op]]:
         by_code: Dict[str, List[Op]] = defaultdict(list)
         for op_id, reason in self.prediction.native_reasons.items():
-            by_code[reason.code].append(self._analysis.graph.ops[op_id])
+            by_code[reason.code].append(self._facts.graph.ops[op_id])
         return dict(sorted(by_code.items(), key=lambda group: -len(group[1])))
 
     def _fixable(self) -> List[Op]:
-        ops, reasons = self._analysis.graph.ops, self._analysis.reasons.items()
+        ops, reasons = self._facts.graph.ops, self._decisions.reasons.items()
         marked = [op_id for op_id, reason in reasons if reason.rewrite]
         return [ops[op_id] for op_id in marked if op_id in self.prediction.native_reasons]
 
     def _chosen_by_user(self) -> Settings:
         """The present settings, less a precision that is only assumed."""
-        shows_precision = self._analysis.graph.engines or self._analysis.run.recording.settings.precision_mode
+        shows_precision = self._facts.graph.engines or self._facts.run.recording.settings.precision_mode
         is_assumed = not shows_precision and self.present.precision_mode == "FP32"
         return replace(self.present, precision_mode=None) if is_assumed else self.present
 
     def _notes(self, planned: Settings) -> Iterator[str]:
         yield from self.prediction.notes
-        if self._analysis.work.unknown:
+        if self._facts.work.unknown:
             yield "The FLOPs depend on sizes that the model leaves open, so this plan weighs all ops alike."
         if self._chosen_by_user().precision_mode is None:
             yield "The files do not tell the precision, so the script has TensorFlow's default."
         if self.target.api is not Api.V2 and planned.max_batch_size is None:
             yield "The files do not tell max_batch_size, so the script takes the largest batch in its SHAPES."
-        run = self._analysis.run
+        run = self._facts.run
         if run.signature is None and len(run.signatures) > 1:
             key = self.target.signature_key
             yield (

@@ -3,28 +3,27 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Optional, Sequence
+from typing import Optional, Sequence
 
 from tftrt_board.advice.script.target import Api, Target
+from tftrt_board.converter.decisions import ConverterDecisions
 from tftrt_board.converter.settings import known_settings
 from tftrt_board.converter.version import tensorflow_release
+from tftrt_board.graph.facts import GraphFacts
 from tftrt_board.model.graph import CALIBRATION_OP, Engine
 from tftrt_board.model.release import Release
 from tftrt_board.model.settings import DEFAULT_MINIMUM_SIZE, SETTINGS, Settings
-
-if TYPE_CHECKING:
-    from tftrt_board.advice.analysis import Analysis
 
 _WHOLE_WORKSPACE_SINCE = (2, 1)
 _MIB = 1 << 20
 
 
-def present_settings(analysis: Analysis, target: Target) -> Settings:
+def present_settings(decisions: ConverterDecisions, target: Target) -> Settings:
     """What is known beats what is inferred, and that beats TensorFlow's defaults."""
     defaults = Settings(precision_mode=SETTINGS["precision_mode"].default, use_dynamic_shape=False)
-    settings = defaults.overridden_by(_inferred(analysis))
-    settings = settings.overridden_by(_from_engine_attrs(analysis, target))
-    settings = settings.overridden_by(known_settings(analysis.run))
+    settings = defaults.overridden_by(_inferred(decisions))
+    settings = settings.overridden_by(_from_engine_attrs(decisions.facts, target))
+    settings = settings.overridden_by(known_settings(decisions.facts.run))
     return replace(
         settings,
         input_saved_model_signature_key=target.signature_key,
@@ -33,11 +32,13 @@ def present_settings(analysis: Analysis, target: Target) -> Settings:
     )
 
 
-def _inferred(analysis: Analysis) -> Settings:
-    ops, limits = analysis.graph.ops, analysis.conversion.limits
-    denied = {ops[op_id].type for op_id, reason in analysis.reasons.items() if reason.code == "denylisted"}
-    shows_its_minimum = limits.minimum_is_known or bool(analysis.graph.engines)
-    is_being_calibrated = any(op.type == CALIBRATION_OP for op in ops.values())
+def _inferred(decisions: ConverterDecisions) -> Settings:
+    graph, limits = decisions.facts.graph, decisions.conversion.limits
+    denied = {
+        graph.ops[op_id].type for op_id, reason in decisions.reasons.items() if reason.code == "denylisted"
+    }
+    shows_its_minimum = limits.minimum_is_known or bool(graph.engines)
+    is_being_calibrated = any(op.type == CALIBRATION_OP for op in graph.ops.values())
     return Settings(
         precision_mode="INT8" if is_being_calibrated else None,
         minimum_segment_size=limits.minimum_size if shows_its_minimum else DEFAULT_MINIMUM_SIZE,
@@ -46,12 +47,12 @@ def _inferred(analysis: Analysis) -> Settings:
     )
 
 
-def _from_engine_attrs(analysis: Analysis, target: Target) -> Settings:
-    engines = list(analysis.graph.engines.values())
+def _from_engine_attrs(facts: GraphFacts, target: Target) -> Settings:
+    engines = list(facts.graph.engines.values())
     if not engines:
         return Settings()
     first = engines[0]
-    workspace = _workspace(engines, tensorflow_release(analysis.run))
+    workspace = _workspace(engines, tensorflow_release(facts.run))
     if target.api is Api.V2:
         strategy = first.attrs.get("profile_strategy") if first.use_dynamic_shape else None
         return Settings(

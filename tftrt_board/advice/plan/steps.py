@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import shlex
-from typing import TYPE_CHECKING, Iterator, List, NamedTuple, Sequence
+from typing import Iterator, List, NamedTuple, Sequence
 
 from tftrt_board.advice.plan.score import Scorer
 from tftrt_board.advice.script.common import UNLIMITED_WORKSPACE
 from tftrt_board.advice.script.shapes import has_open_sizes
 from tftrt_board.advice.script.target import Api, Target
+from tftrt_board.converter.decisions import ConverterDecisions
 from tftrt_board.converter.segmenter import Segment, largest
 from tftrt_board.converter.what_if import Prediction
 from tftrt_board.model.graph import Op
@@ -18,9 +19,6 @@ from tftrt_board.model.run import Finding
 from tftrt_board.model.settings import DEFAULT_SIGNATURE, ENGINE_CAP_VARIABLE, NO_CAP, SETTINGS, Settings
 from tftrt_board.model.wording import plural, tally
 from tftrt_board.rewriter.rules.table import FIRST_TENSORFLOW
-
-if TYPE_CHECKING:
-    from tftrt_board.advice.analysis import Analysis
 
 _CHOSEN_BY_USER = (
     *("precision_mode", "input_saved_model_signature_key", "op_denylist", "max_workspace_size_bytes"),
@@ -56,10 +54,14 @@ def put_right(finding: Finding) -> Step:
 
 
 def placement_steps(
-    analysis: Analysis, present: Settings, planned: Settings, prediction: Prediction, scorer: Scorer
+    decisions: ConverterDecisions,
+    present: Settings,
+    planned: Settings,
+    prediction: Prediction,
+    scorer: Scorer,
 ) -> Iterator[Step]:
     if planned.use_dynamic_shape != present.use_dynamic_shape:
-        ops, reasons = analysis.graph.ops, analysis.reasons.items()
+        ops, reasons = decisions.facts.graph.ops, decisions.reasons.items()
         refused = sum(
             each.code == "needs_dynamic_shape" and not ops[name].is_plumbing for name, each in reasons
         )

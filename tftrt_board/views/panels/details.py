@@ -7,7 +7,6 @@ from typing import Dict, Iterable, List, Optional, Sequence, Tuple, TypedDict
 
 from tftrt_board.advice.analysis import Analysis
 from tftrt_board.measured.engine_layers.described import DescribedLayer, built_layers
-from tftrt_board.measured.measures import time_share, work_of
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import BuiltEngine, Engine, Graph, Op, Tensor, computing_ops
 from tftrt_board.model.limits import describe_bytes
@@ -178,7 +177,7 @@ def _layer_facts(layer: DescribedLayer) -> _Facts:
 
 
 def _measures(analysis: Analysis, nodes: Sequence[Op]) -> _Facts:
-    work, time = work_of(analysis, nodes), time_share(analysis, nodes)
+    work, time = analysis.work.share_of(nodes), analysis.time.share_of(nodes)
     facts: _Facts = [("Time", str(time) if time else None)]
     if work.unknown_ops:
         return [("FLOPs", "unknown without an input shape"), *facts]

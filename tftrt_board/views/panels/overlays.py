@@ -8,7 +8,6 @@ from typing import Dict, List, Literal, Mapping, Optional, TypedDict, Union
 from tftrt_board.advice.analysis import Analysis
 from tftrt_board.measured.engine_layers.described import built_layers
 from tftrt_board.measured.engine_layers.traits import REFORMAT
-from tftrt_board.measured.time_shares import divided_engines
 from tftrt_board.model.wording import plural
 from tftrt_board.views.panels.findings import reason_text
 
@@ -119,7 +118,7 @@ def time_overlay(analysis: Analysis) -> OverlayJson:
         }
     whose = "original model's " if timing.of_original else ""
     note = f"{timing.total_words} in the {whose}profile"
-    divided = divided_engines(analysis).values()
+    divided = analysis.time.divided_engines.values()
     if yardsticks := sorted({engine.by for engine in divided}):
         note += f". ≈ is an estimate: an engine's time, divided by {' or '.join(yardsticks)}"
     return {

@@ -6,7 +6,6 @@ from collections import Counter
 from typing import Dict, Iterator, List, Literal, Optional, TypedDict
 
 from tftrt_board.advice.analysis import Analysis
-from tftrt_board.measured.measures import time_of, time_share, work_of
 from tftrt_board.model.graph import Engine, Tensor, computing_ops
 from tftrt_board.model.run import Evidence
 from tftrt_board.views.graph.box import Box
@@ -99,7 +98,7 @@ def engines_view(analysis: Analysis) -> EnginesJson:
 
 def _engine_row(analysis: Analysis, engine: Engine, marks: List[str]) -> EngineRowJson:
     nodes = [analysis.graph.ops[member] for member in engine.members]
-    ops, known, work = computing_ops(nodes), engine.contents_known, work_of(analysis, nodes)
+    ops, known, work = computing_ops(nodes), engine.contents_known, analysis.work.share_of(nodes)
     return {
         "name": engine.name,
         "precision": engine.precision,
@@ -112,7 +111,7 @@ def _engine_row(analysis: Analysis, engine: Engine, marks: List[str]) -> EngineR
         ),
         "flops": work.flops if known and not work.unknown_ops else None,
         "marks": marks,
-        "time_us": time_of(analysis, nodes),
+        "time_us": analysis.time.exact_us(nodes),
     }
 
 
@@ -173,7 +172,7 @@ def scopes_view(analysis: Analysis) -> ScopesJson:
                 yield from rows(box, depth)
             elif box.kind in ("scope", "loop") and box.ops and depth < _DEEPEST_SCOPE:
                 nodes = hierarchy.nodes_of(box)
-                work, time = work_of(analysis, nodes), time_share(analysis, nodes)
+                work, time = analysis.work.share_of(nodes), analysis.time.share_of(nodes)
                 yield {
                     "id": box.id,
                     "first_op": nodes[0].id,

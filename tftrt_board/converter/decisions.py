@@ -1,0 +1,49 @@
+"""The second stage of an analysis: why TF-TRT placed each op as it did, and what it would do otherwise."""
+
+from __future__ import annotations
+
+from typing import Dict, Optional
+
+from tftrt_board.converter.fixable import with_rewrites
+from tftrt_board.converter.reasons import Conversion, explain
+from tftrt_board.converter.what_if import Prediction
+from tftrt_board.graph.facts import GraphFacts
+from tftrt_board.graph.shapes import Shapes, shapes_behind
+from tftrt_board.model.errors import InputError
+from tftrt_board.model.memo import memoized_property
+from tftrt_board.model.run import Reason
+from tftrt_board.model.settings import Change
+
+
+class ConverterDecisions:
+    """`prediction` is the what-if that made the graph, if the converter did not."""
+
+    def __init__(self, facts: GraphFacts, prediction: Optional[Prediction] = None) -> None:
+        self.facts = facts
+        self._prediction = prediction
+
+    @memoized_property
+    def conversion(self) -> Conversion:
+        """The reasons and all what-ifs rest on this."""
+        return Conversion(self.facts.run, self._shapes)
+
+    @memoized_property
+    def reasons(self) -> Dict[str, Reason]:
+        """By `Op.id`. Each also tells whether `fix` is predicted to rewrite the op."""
+        return with_rewrites(self._bare_reasons, self.facts.run, self._shapes) if self._bare_reasons else {}
+
+    def predict(self, change: Change) -> Prediction:
+        if not self.facts.is_model:
+            raise InputError("a what-if needs the converted model, and this run has none")
+        return Prediction(self.conversion, self._bare_reasons, change)
+
+    @memoized_property
+    def _shapes(self) -> Shapes:
+        return shapes_behind(self.facts.specs, self.facts.graph).as_converted
+
+    @memoized_property
+    def _bare_reasons(self) -> Dict[str, Reason]:
+        if self._prediction:
+            return self._prediction.reasons
+        has_native_nodes = any(op.engine is None for op in self.facts.graph.ops.values())
+        return explain(self.conversion) if self.facts.is_model and has_native_nodes else {}

@@ -1,0 +1,40 @@
+"""The first stage of an analysis: what is true of a run's graph, whatever the converter did."""
+
+from __future__ import annotations
+
+from typing import List
+
+from tftrt_board.graph.counts import Counts, ReductionStep, count, reduction
+from tftrt_board.graph.flow import Flow, trace_flow
+from tftrt_board.graph.shapes import infer_specs
+from tftrt_board.graph.work import Work, estimate_work
+from tftrt_board.model.graph import Graph, Specs
+from tftrt_board.model.memo import memoized_property
+from tftrt_board.model.run import Run, RunKind
+
+
+class GraphFacts:
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.graph = run.graph or Graph({}, {})
+        self.is_model = run.kind is RunKind.MODEL
+
+    @memoized_property
+    def counts(self) -> Counts:
+        return count(self.graph)
+
+    @memoized_property
+    def reduction(self) -> List[ReductionStep]:
+        return reduction(self.graph, self.run.original) if self.is_model else []
+
+    @memoized_property
+    def flow(self) -> Flow:
+        return trace_flow(self.graph)
+
+    @memoized_property
+    def specs(self) -> Specs:
+        return infer_specs(self.graph, self.run.input_shapes)
+
+    @memoized_property
+    def work(self) -> Work:
+        return estimate_work(self.graph, self.specs) if self.is_model else Work()
