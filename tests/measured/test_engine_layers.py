@@ -3,7 +3,7 @@ import pytest
 from tests.corpus import converted, public
 from tests.made_up_layer_exports import CONSOLE, FP32, engine_run, exports, layer, layer_info, layer_times
 from tests.made_up_profiles import CASE, CONV, ENGINE, SCOPE
-from tftrt_board.advice.findings.layers import layer_findings
+from tftrt_board.advice.findings import layer_findings
 from tftrt_board.catalog import load_run
 from tftrt_board.graph.flatten import flatten
 from tftrt_board.measured.engine_layers import layer_specs, match_engine

@@ -4,7 +4,7 @@ import pytest
 
 from tests.corpus import ROOT, converted, corpus
 from tests.made_up_profiles import CASE, CONV, ENGINE, ENGINE_OP, PAD, profile, read, run_metadata
-from tftrt_board.advice.findings.time import timing_findings
+from tftrt_board.advice.findings import timing_findings
 from tftrt_board.catalog import load_run
 from tftrt_board.graph.flatten import flatten
 from tftrt_board.measured.tensor_cores import uses_tensor_cores

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tests.corpus import corpus
 from tests.made_up_profiles import SESSION, read, trace
-from tftrt_board.advice.findings.time import timing_findings
+from tftrt_board.advice.findings import timing_findings
 from tftrt_board.measured.timing import measure
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.run import Run

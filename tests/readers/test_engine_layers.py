@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from tests.corpus import public
 from tests.made_up_layer_exports import CONSOLE, STAMP, exports, layer, layer_info, layer_times
-from tftrt_board.advice.findings.layers import layer_findings
+from tftrt_board.advice.findings import layer_findings
 from tftrt_board.measured.engine_layers import layers_graph
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.run import Run

@@ -1,76 +1,108 @@
-"""What is wrong with a conversion, most costly first."""
+"""What is wrong with a run, most costly first.
+
+Each subject has a module. Where several kinds of file can show the same fault, that module has a check for
+each: `in_model`, `in_log`, `in_profile` or `in_layers`. Findings of equal cost keep the order of the tables.
+"""
 
 from __future__ import annotations
 
 from typing import Callable, List, Optional, Sequence, TypeVar
 
 from tftrt_board.advice.findings import (
-    boundaries,
-    engines,
+    batch_mode,
+    blocking_ops,
+    builds,
+    control_flow,
+    conversion_failed,
+    coverage,
+    engine_cache,
+    engine_cap,
+    engines_in_loop,
     errors,
-    failure,
     fallback,
+    fragmented,
+    gpu_time,
     growth,
+    host_copies,
     installation,
-    logged_causes,
-    logged_result,
-    loops,
+    layers,
+    layout_pass,
+    never_runs,
+    no_engines,
     overflow,
-    placement,
-    runtime,
+    precision,
+    tensor_cores,
 )
 from tftrt_board.advice.findings.context import CheckContext
-from tftrt_board.advice.findings.layers import layer_findings
+from tftrt_board.advice.findings.layer_checks import worst_of_each
 from tftrt_board.advice.findings.outcomes import PlanContext, in_line_with_the_plan
-from tftrt_board.advice.findings.time import timing_findings
 from tftrt_board.advice.plan import Planner
 from tftrt_board.converter.decisions import ConverterDecisions
 from tftrt_board.measured.timing import Timing
-from tftrt_board.model.run import Finding, RunKind
+from tftrt_board.model.run import Finding, Run, RunKind
 
 _Context = TypeVar("_Context", bound=CheckContext)
-_Check = Callable[[_Context], Optional[Finding]]
+_Checks = Sequence[Callable[[_Context], Optional[Finding]]]
 
-# Their remedies quote the plan.
-_PLAN_CHECKS: Sequence[_Check[PlanContext]] = (
-    placement.implicit_batch,
-    placement.engine_cap,
-    loops.control_flow,
-    placement.blocking_ops,
-    boundaries.fragmented,
-    loops.engines_in_loop,
-)
-_PLACEMENT_CHECKS: Sequence[_Check[CheckContext]] = (
-    failure.no_engines,
-    placement.no_layout_pass,
-    boundaries.host_copies,
-)
-# They stand in for those two groups where there is a log and no model.
-_LOG_CHECKS: Sequence[_Check[CheckContext]] = (
-    logged_causes.implicit_batch,
-    logged_causes.engine_cap,
-    logged_causes.no_layout_pass,
-    logged_causes.control_flow,
-    logged_causes.blocking_ops,
-    logged_result.engines_in_loop,
-    logged_result.fragmented,
-    logged_result.low_coverage,
-)
-# These are about engines and files that exist, which a prediction's do not.
-_REAL_CHECKS: Sequence[_Check[CheckContext]] = (
+# Before the plan. These are about engines and files that exist, which a what-if's do not.
+_REAL_CHECKS: _Checks[CheckContext] = (
     installation.tensorrt_missing,
     installation.version_mismatch,
-    failure.conversion_failed,
+    conversion_failed.conversion_failed,
     errors.logged_error,
     fallback.batch_exceeded,
-    fallback.runtime_fallback,
-    runtime.cache_too_small,
-    engines.never_runs,
-    engines.int8_uncalibrated,
-    runtime.not_prebuilt,
-    engines.fp32_only,
+    fallback.in_log,
+    engine_cache.cache_too_small,
+    never_runs.never_runs,
+    precision.int8_uncalibrated,
+    builds.not_prebuilt,
+    precision.fp32_only,
     overflow.fp16_overflow,
     growth.file_growth,
+)
+# Before the plan, for a what-if too.
+_PLACEMENT_CHECKS: _Checks[CheckContext] = (
+    no_engines.no_engines,
+    layout_pass.in_model,
+    host_copies.host_copies,
+)
+# After the plan, since their remedies quote it.
+_PLAN_CHECKS: _Checks[PlanContext] = (
+    batch_mode.in_model,
+    engine_cap.in_model,
+    control_flow.in_model,
+    blocking_ops.in_model,
+    fragmented.in_model,
+    engines_in_loop.in_model,
+)
+# For a log with no model, from which nothing can be predicted.
+_LOG_CHECKS: _Checks[CheckContext] = (
+    batch_mode.in_log,
+    engine_cap.in_log,
+    layout_pass.in_log,
+    control_flow.in_log,
+    blocking_ops.in_log,
+    engines_in_loop.in_log,
+    fragmented.in_log,
+    coverage.in_log,
+)
+# For a profile of the converted model.
+_PROFILE_CHECKS = (
+    fallback.in_profile,
+    builds.in_profile,
+    gpu_time.native_time,
+    gpu_time.copy_time,
+    gpu_time.gpu_idle,
+    tensor_cores.in_profile,
+    gpu_time.time_not_attributed,
+    gpu_time.gpu_not_traced,
+)
+_LAYER_CHECKS = (
+    layers.heavy_reformatting,
+    layers.fp32_layers,
+    tensor_cores.in_layers,
+    layers.opaque_foreign_node,
+    layers.names_only_export,
 )
 _SEVERITIES = ("error", "warning", "info")
 
@@ -106,7 +138,18 @@ def all_findings(
     return sorted(findings, key=lambda finding: (_SEVERITIES.index(finding.severity), -finding.cost))
 
 
-def _apply(checks: Sequence[_Check[_Context]], context: _Context) -> List[Finding]:
+def timing_findings(run: Run, timing: Optional[Timing]) -> List[Finding]:
+    if timing is None:
+        return []
+    checks = [coverage.in_profile, *(() if timing.of_original else _PROFILE_CHECKS)]
+    return [finding for check in checks for finding in check(run, timing)]
+
+
+def layer_findings(run: Run) -> List[Finding]:
+    return worst_of_each(_LAYER_CHECKS, run)
+
+
+def _apply(checks: _Checks[_Context], context: _Context) -> List[Finding]:
     return [finding for check in checks if (finding := check(context))]
 
 

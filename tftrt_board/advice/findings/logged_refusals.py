@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from typing import List, NamedTuple, Optional, Sequence
 
-from tftrt_board.advice.findings.context import MOST_QUOTES, CheckContext
+from tftrt_board.advice.findings.context import FRAGMENTED_FROM, MOST_QUOTES, WORTH_A_WARNING, CheckContext
 from tftrt_board.converter import logged
 from tftrt_board.converter.reasons import code_of_message
 from tftrt_board.converter.reasons.converters import converters, usual_tensorrt
@@ -15,11 +15,13 @@ from tftrt_board.converter.version import tensorflow_release
 from tftrt_board.model.graph import PLUMBING, Op
 from tftrt_board.model.log import OpReport, Quote, Sign
 from tftrt_board.model.memo import memoized
+from tftrt_board.model.run import Evidence, Severity
 from tftrt_board.model.settings import DYNAMIC_SHAPES_SINCE
 from tftrt_board.model.wording import listing
 
 # The converter says these in implicit batch mode only.
 _IMPLICIT_BATCH = re.compile(r"(?i)implici?t batch|explicit batch|dynamic shape mode|batch dimension")
+_NEARLY_ALL = 0.95
 
 
 class Refused(NamedTuple):
@@ -83,7 +85,7 @@ def refused_with(context: CheckContext, *codes: str) -> List[Refused]:
 
 
 def op_count(rows: Sequence[Refused]) -> int:
-    """At least, where the report has no counts."""
+    """A lower bound, where the report has no counts."""
     return sum(row.ops or 1 for row in rows)
 
 
@@ -106,3 +108,20 @@ def type_quotes(rows: Sequence[Refused]) -> List[Quote]:
     """The first line about each op type."""
     first = {row.op_type: row.quote for row in reversed(rows)}
     return sorted(set(first.values()))[:MOST_QUOTES]
+
+
+def evidence_of(rows: List[Refused]) -> Evidence:
+    return "log" if any(row.message for row in rows) else "inferred"
+
+
+def is_broken_up(context: CheckContext) -> bool:
+    engines = logged.engine_count(context.log)
+    return engines is not None and not 0 < engines < FRAGMENTED_FROM
+
+
+def severity_of(context: CheckContext, rows: List[Refused], is_main_cause: bool) -> Severity:
+    """A main cause matters however few its ops, unless nearly all of the model converted in one go."""
+    share = logged.node_share(context.log)
+    if share and share.fraction >= _NEARLY_ALL and not is_broken_up(context):
+        return "info"
+    return "warning" if is_main_cause or weight(context, rows) >= WORTH_A_WARNING else "info"

@@ -2,6 +2,11 @@
 
 from __future__ import annotations
 
+from typing import Sequence
+
+from tftrt_board.advice.findings.context import CheckContext
+from tftrt_board.model.graph import Engine
+
 DOCTOR = "tftrt-board doctor"
 BUILD_BEFORE_SAVING = "Build the engines before saving, for the input shapes that you serve."
 BUILD_AT_RUN_TIME = "Let TensorFlow build the engines at run time."
@@ -9,17 +14,16 @@ BUILD_WHERE_SERVED = "Convert and build again on the machine, or in the containe
 CONVERT_WITH_A_GPU = (
     "Convert where TensorFlow sees the GPU: check CUDA_VISIBLE_DEVICES, and `--gpus all` for Docker."
 )
-IMPLICIT_BATCH_LIMITS = (
-    "In implicit batch mode, the default, TensorRT cannot work on shapes or across the batch."
-)
-NO_LAYOUT_PASS_TITLE = "Converted without a visible GPU, it seems, so batch norms stayed native"
-NO_LAYOUT_PASS_CAUSE = (
-    "This TensorFlow converts batch norms only in NCHW. Grappler's layout pass rewrites them to that, "
-    "but only when it sees a GPU"
-)
-NO_LAYOUT_PASS_REMEDY = f"{CONVERT_WITH_A_GPU} This command lists the GPUs that it sees."
+ASK_THE_PLAN = "The plan of the real run weighs that against the engines that it adds."
 
 
 def environment_snippet(**variables: object) -> str:
     lines = [f"os.environ[{name!r}] = {str(value)!r}" for name, value in variables.items()]
     return "\n".join(("import os", *lines))
+
+
+def some_engines(context: CheckContext, engines: Sequence[Engine]) -> str:
+    """As in "2 of 5 engines". It can be singular, so follow it with "will" or "can"."""
+    if len(engines) < len(context.engines):
+        return f"{len(engines)} of {len(context.engines)} engines"
+    return "The engine" if len(engines) == 1 else f"The {len(engines)} engines"

@@ -1,12 +1,21 @@
-"""Findings about loops, branches and non-max suppression, and about the engines in loops."""
+"""`control_flow`: loops, branches and non-max suppression, which stay native."""
 
 from __future__ import annotations
 
 import re
 from typing import Iterator, List, Optional, Sequence
 
-from tftrt_board.advice.findings.context import WORTH_A_WARNING, CheckContext, ids, names
-from tftrt_board.advice.findings.outcomes import PlanContext, after_the_plan, planned
+from tftrt_board.advice.findings.context import WORTH_A_WARNING, CheckContext, ids
+from tftrt_board.advice.findings.logged_refusals import (
+    Refused,
+    refusals,
+    refused_with,
+    severity_of,
+    type_quotes,
+    type_tally,
+    weight,
+)
+from tftrt_board.advice.findings.outcomes import PlanContext, after_the_plan
 from tftrt_board.advice.op_remedies import after_fix
 from tftrt_board.converter.reasons.converters import converters
 from tftrt_board.converter.reasons.evidence import rules_of
@@ -14,14 +23,17 @@ from tftrt_board.converter.reasons.judge import BRANCHING
 from tftrt_board.graph.flow import nesting_of
 from tftrt_board.model.graph import Op
 from tftrt_board.model.run import Finding
-from tftrt_board.model.wording import joined, plural, tally
+from tftrt_board.model.wording import joined, listing, plural, tally
 
 _COMBINED_NMS = "CombinedNonMaxSuppression"
 _RNN_SCOPE = re.compile(r"(?i)(?<![a-z])(?:lstm|gru|rnn|bidirectional)")
 _MAP_SCOPE = re.compile(r"(?:^|/)map(?:_\d+)?/while")
+_LOOP_OPS = ("Enter", "Exit", "NextIteration", "LoopCond", "While", "TensorArray", "TensorList")
+_NO_CONTROL_FLOW = "TF-TRT converts no control flow"
+_NMS_STAYS = "Non-max suppression stays native"
 
 
-def control_flow(context: PlanContext) -> Optional[Finding]:
+def in_model(context: PlanContext) -> Optional[Finding]:
     structure = context.native_with("control_flow")
     nms = [op for op in context.native if "NonMaxSuppression" in op.type]
     if not (structure or nms) or not context.run.is_converted:
@@ -30,11 +42,11 @@ def control_flow(context: PlanContext) -> Optional[Finding]:
     ops = list(dict.fromkeys([*structure, *looped, *nms]))
     message = []
     if structure:
-        message.append(f"TF-TRT converts no control flow: {tally(op.type for op in structure)}.")
+        message.append(f"{_NO_CONTROL_FLOW}: {tally(op.type for op in structure)}.")
     if looped:
         message.append(f"{plural(len(looped), 'native op')} run once for each iteration of a loop.")
     if nms:
-        message.append(f"Non-max suppression stays native: {tally(op.type for op in nms)}.")
+        message.append(f"{_NMS_STAYS}: {tally(op.type for op in nms)}.")
     cost = context.weight_of(ops)
     return Finding(
         "control_flow",
@@ -50,7 +62,7 @@ def control_flow(context: PlanContext) -> Optional[Finding]:
 
 
 def _culprits(context: CheckContext, structure: List[Op], looped: List[Op], nms: List[Op]) -> str:
-    """With their verb. Not all of the ops lie in them: a loop's lists are made before it and read after."""
+    """As in "Loops and NMS keep". It says "keep", since the ops on a loop's lists lie outside the loop."""
     if not structure:
         return "NMS keeps"
     in_loops = nesting_of(context.graph)
@@ -107,34 +119,39 @@ def _loop_remedy(looped: Sequence[Op]) -> str:
     )
 
 
-def engines_in_loop(context: PlanContext) -> Optional[Finding]:
-    in_loop = context.flow.in_loop
-    looped = [engine for engine in context.engines if not in_loop.isdisjoint(engine.members)]
-    if not looped:
+def in_log(context: CheckContext) -> Optional[Finding]:
+    structure = refused_with(context, "control_flow")
+    nms = [row for row in refusals(context) if is_nms(row)]
+    rows = [*structure, *nms]
+    if not rows:
         return None
-    prediction, outcome = after_the_plan(context), planned(context)
-    kept = sum(not in_loop.isdisjoint(each.ops) for each in prediction.engines) if prediction else len(looped)
-    is_relieved = outcome is not None and kept < len(looped)
-    if is_relieved:
-        left = f"only {plural(kept, 'engine')}" if kept else "no engine"
-        remedy = f"Follow the plan, which leaves {left} in a loop. {outcome}"
-    elif prediction:
-        remedy = (
-            "No minimum segment size is predicted to do better. Unrolling the loop would remove the cost."
-        )
+    has_loop = any(name in row.op_type for row in structure for name in _LOOP_OPS)
+    kinds, message = [], []
+    if structure:
+        kinds.append("Loops" if has_loop else "Branches")
+        message.append(f"{_NO_CONTROL_FLOW}: {type_tally(structure)}.")
+    if has_loop:
+        message.append("The ops inside a loop mostly stay native too, and run once for each iteration.")
+    if nms:
+        kinds.append("non-max suppression" if structure else "Ops for non-max suppression")
+        message.append(f"{_NMS_STAYS}: {type_tally(nms)}.")
+        remedy = "Convert only the network, and run the post-processing apart from it."
+    elif has_loop:
+        remedy = "Unroll a loop of fixed, short length, or replace tf.map_fn with ops on the whole batch."
     else:
-        remedy = "A larger minimum_segment_size drops small engines. The plan of the real run weighs that."
-    largest = max(len(engine.members) for engine in looped)
+        remedy = "Decide the branch when the model is exported, or compute both sides and pick with tf.where."
     return Finding(
-        "engines_in_loop",
-        "warning",
-        f"{plural(len(looped), 'engine')} {'is' if len(looped) == 1 else 'are'} inside a loop",
-        f"{plural(len(looped), 'engine')} of up to {plural(largest, 'node')} will be launched on every "
-        "iteration of a loop. A small engine can cost more than the ops that it replaces, and is built "
-        "again if its input shape changes between iterations.",
+        "control_flow",
+        severity_of(context, rows, is_main_cause=has_loop),
+        f"{listing(kinds)} stay native",
+        " ".join(message),
         remedy,
-        "graph",
-        engines=names(looped),
-        cost=min(0.004 * len(looped), 0.3),
-        change=outcome.change if outcome and is_relieved else None,
+        "log",
+        quotes=type_quotes(rows),
+        cost=max(weight(context, rows), WORTH_A_WARNING),  # the count leaves out the ops inside
     )
+
+
+def is_nms(row: Refused) -> bool:
+    """The combined op converts in dynamic-shape mode, and is no loop."""
+    return row.op_type.startswith("NonMaxSuppression")

@@ -1,0 +1,100 @@
+"""`blocking_ops`: the refused op types that no other finding's remedy would move."""
+
+from __future__ import annotations
+
+from typing import List, Optional
+
+from tftrt_board.advice.findings.context import WORTH_A_WARNING, CheckContext, ids
+from tftrt_board.advice.findings.control_flow import is_nms
+from tftrt_board.advice.findings.layout_pass import ops_refused_for_layout, rows_refused_for_layout
+from tftrt_board.advice.findings.logged_refusals import (
+    Refused,
+    is_broken_up,
+    refused_with,
+    severity_of,
+    type_quotes,
+    type_tally,
+    weight,
+)
+from tftrt_board.advice.findings.outcomes import PlanContext, best_fixes
+from tftrt_board.advice.op_remedies import message_advice, op_advice
+from tftrt_board.advice.reason_wording import reason_wording
+from tftrt_board.converter.version import tensorflow_release
+from tftrt_board.model.run import Finding
+from tftrt_board.model.settings import SETTINGS
+from tftrt_board.model.wording import listing, percent, plural, tally
+
+_REFUSALS = ("no_converter", "unsupported_dtype", "unsupported_use", "denylisted")
+
+
+def in_model(context: PlanContext) -> Optional[Finding]:
+    explained = set(ids(ops_refused_for_layout(context))) | context.flow.in_loop
+    refused = context.native_with(*_REFUSALS, "jit_compiled")
+    ops = [op for op in refused if op.id not in explained and "NonMaxSuppression" not in op.type]
+    if not context.engines or context.weight_of(ops) < WORTH_A_WARNING:
+        return None
+    work = context.facts.work
+    heaviest = max(ops, key=lambda op: work.flops.get(op.id, 0))
+    flops_share = sum(work.flops.get(op.id, 0) for op in ops) / (work.total or 1)
+    reason, types = context.reasons[heaviest.id], list(dict.fromkeys(op.type for op in ops))
+    message = [f"Neither batch mode converts {tally(op.type for op in ops)}."]
+    if flops_share:
+        message.append(f"They hold {percent(flops_share)} of the estimated FLOPs.")
+    message.append(f"For one {heaviest.type}: {reason.explanation}")
+    evidence, quotes = context.support(ops)
+    fixes = best_fixes(context, set(types))
+    return Finding(
+        "blocking_ops",
+        # In a small model, one light op at the end is a large share of the ops and costs nothing.
+        "warning" if flops_share >= WORTH_A_WARNING or len(ops) > 2 else "info",
+        f"The converter refuses {plural(len(ops), 'op')}: {listing(types)}",
+        " ".join(message),
+        " ".join((op_advice(heaviest, reason, context.run), *map(str, fixes))),
+        evidence,
+        ops=ids(ops),
+        quotes=quotes,
+        cost=context.weight_of(ops),
+        change=fixes[0].change if fixes else None,
+    )
+
+
+def in_log(context: CheckContext) -> Optional[Finding]:
+    for_layout = set(rows_refused_for_layout(context))
+    codes = list(_REFUSALS)
+    has_other_cause = bool(refused_with(context, "needs_dynamic_shape", "control_flow"))
+    if not has_other_cause:  # or else that may be their reason too
+        codes.append("unknown")
+    rows = [row for row in refused_with(context, *codes) if row not in for_layout and not is_nms(row)]
+    if not rows:
+        return None
+    rows.sort(key=lambda row: -(row.ops or 0))
+    types = list(dict.fromkeys(row.op_type for row in rows))
+    message = f"It refuses {type_tally(rows)}."
+    if example := next((row for row in rows if row.message), None):
+        message += f" Of {example.op_type} it says: {example.message}"
+    is_main_cause = is_broken_up(context) and not (has_other_cause or for_layout)
+    return Finding(
+        "blocking_ops",
+        severity_of(context, rows, is_main_cause),
+        f"The converter refuses {listing(types)}",
+        message,
+        _remedy_in_log(context, rows),
+        "log",
+        quotes=type_quotes(rows),
+        cost=0.0 if has_other_cause else weight(context, rows),  # the other cause must rank first
+    )
+
+
+def _remedy_in_log(context: CheckContext, rows: List[Refused]) -> str:
+    denied = list(dict.fromkeys(row.op_type for row in rows if row.code == "denylisted"))
+    others = [row for row in rows if row.code != "denylisted"]
+    sentences = []
+    if denied:
+        variable = SETTINGS["op_denylist"].variable_in(tensorflow_release(context.run))
+        denylist = f"the denylist, {variable}" if variable else "the denylist"
+        sentences.append(f"Take {listing(denied)} off {denylist}, if you can.")
+    if others:
+        worst = next((row for row in others if row.code != "unknown"), others[0])
+        own = message_advice(worst.op_type, worst.message)
+        sentences.append(f"{worst.op_type}: {own}" if own else reason_wording(worst.code, context.run).advice)
+    return " ".join(sentences)

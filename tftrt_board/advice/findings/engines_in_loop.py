@@ -1,0 +1,87 @@
+"""`engines_in_loop`: engines that are launched at every iteration of a loop."""
+
+from __future__ import annotations
+
+from typing import List, Optional
+
+from tftrt_board.advice.findings.context import MOST_QUOTES, CheckContext, names
+from tftrt_board.advice.findings.outcomes import PlanContext, after_the_plan, planned
+from tftrt_board.converter import logged
+from tftrt_board.model.log import Replacement
+from tftrt_board.model.run import Finding
+from tftrt_board.model.wording import plural
+
+
+def in_model(context: PlanContext) -> Optional[Finding]:
+    in_loop = context.flow.in_loop
+    looped = [engine for engine in context.engines if not in_loop.isdisjoint(engine.members)]
+    if not looped:
+        return None
+    prediction, outcome = after_the_plan(context), planned(context)
+    kept = sum(not in_loop.isdisjoint(each.ops) for each in prediction.engines) if prediction else len(looped)
+    is_relieved = outcome is not None and kept < len(looped)
+    if is_relieved:
+        left = f"only {plural(kept, 'engine')}" if kept else "no engine"
+        remedy = f"Follow the plan, which leaves {left} in a loop. {outcome}"
+    elif prediction:
+        remedy = (
+            "No minimum segment size is predicted to do better. Unrolling the loop would remove the cost."
+        )
+    else:
+        remedy = "A larger minimum_segment_size drops small engines. The plan of the real run weighs that."
+    largest = max(len(engine.members) for engine in looped)
+    return Finding(
+        "engines_in_loop",
+        "warning",
+        _title(len(looped)),
+        f"{plural(len(looped), 'engine')} of up to {plural(largest, 'node')} will be launched on every "
+        "iteration of a loop. A small engine can cost more than the ops that it replaces, and is built "
+        "again if its input shape changes between iterations.",
+        remedy,
+        "graph",
+        engines=names(looped),
+        cost=min(0.004 * len(looped), 0.3),
+        change=outcome.change if outcome and is_relieved else None,
+    )
+
+
+def in_log(context: CheckContext) -> Optional[Finding]:
+    looped = logged_in_loops(context)
+    if not looped:
+        return None
+    largest = max(each.nodes or 0 for each in looped)
+    engines = plural(len(looped), "engine")
+    if 0 < largest < logged.engine_sizes(context.log)[0]:
+        remedy = (
+            f"If you keep the loop, minimum_segment_size={largest + 1} keeps them native, along with any "
+            "other engine that small. Measure both ways."
+        )
+    else:
+        remedy = "Time the converted model against the original, and keep the faster one."
+    return Finding(
+        "engines_in_loop",
+        "warning",
+        _title(len(looped)),
+        f"Going by the names, {engines} will be launched on every iteration of a loop. A small engine can "
+        "cost more than the ops that it replaces, and is built again if its input shape changes.",
+        remedy,
+        "inferred",
+        quotes=[each.quote for each in looped[:MOST_QUOTES]],
+    )
+
+
+def logged_in_loops(context: CheckContext) -> List[Replacement]:
+    """The engines whose names, or whose nodes' names in a verbose log, put them in a loop."""
+    log = context.log
+    kept = [segment for segment in log.segments if not segment.too_small]
+    roots = [segment.root for segment in kept] if len(kept) == len(log.replacements) else []
+    looped_roots = {index for index, root in enumerate(roots) if logged.is_in_loop(root)}
+    return [
+        each
+        for each in logged.made_engines(log)
+        if logged.is_in_loop(each.engine or "") or each.segment in looped_roots
+    ]
+
+
+def _title(count: int) -> str:
+    return f"{plural(count, 'engine')} {'is' if count == 1 else 'are'} inside a loop"
