@@ -1,7 +1,6 @@
 // The licence of everything in the static page that is not ours.
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
-
-const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
+import { writeFileSync } from "node:fs";
+import { asText, noticesOf, packagesIn, readJson } from "../licences.js";
 
 // Pyodide's package has no licence files, for itself or for what is compiled into it.
 const IN_PYODIDE = [
@@ -29,24 +28,8 @@ function ofPyodide() {
   ]);
 }
 
-function ofNpmPackages(bundles) {
-  const inputs = bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs));
-  const folders = new Set(inputs.flatMap((path) => path.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []));
-  folders.delete("node_modules/pyodide");
-  return [...folders].sort().map((folder) => {
-    const { name, version } = readJson(`${folder}/package.json`);
-    const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each));
-    if (!file) throw new Error(`${name} has no licence file.`);
-    return [`${name} ${version}`, readFileSync(`${folder}/${file}`, "utf8")];
-  });
-}
-
 export function writeLicences(path, bundles, python) {
+  const ofNpm = noticesOf(packagesIn(bundles).filter((folder) => folder !== "node_modules/pyodide"));
   const ofWheels = python.pyimport("pack").licences("/wheels").toJs();
-  const parts = [...ofNpmPackages(bundles), ...ofWheels, ...ofPyodide()];
-  const rule = "=".repeat(100);
-  writeFileSync(
-    path,
-    parts.map(([title, text]) => `${rule}\n${title}\n${rule}\n\n${text.trim()}\n\n`).join(""),
-  );
+  writeFileSync(path, asText([...ofNpm, ...ofWheels, ...ofPyodide()]));
 }
