@@ -1,5 +1,6 @@
 """Packaging. Building from a clone also bundles the frontend."""
 
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -39,7 +40,7 @@ class SdistWithFrontend(sdist):
 
 setup(
     name="tftrt_board",
-    version="0.1.0",
+    version=runpy.run_path(str(ROOT / "tftrt_board/version.py"))["VERSION"],
     description="A TensorBoard tab that shows what TF-TRT did to a model, and what to change",
     long_description=(ROOT / "README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",

@@ -12,6 +12,7 @@ from tftrt_board.cli.common import OWN_FAULT, UNREADABLE
 from tftrt_board.cli.streams import to_stderr, to_stdout
 from tftrt_board.model.errors import InputError, own_fault
 from tftrt_board.model.lines import lines_of
+from tftrt_board.version import VERSION
 
 _COMMANDS = (view, report, compare, what_if, export, import_, convert, fix, doctor, extract)
 _INTERRUPTED = 130
@@ -28,8 +29,17 @@ class _Parser(argparse.ArgumentParser):
         self.exit(UNREADABLE)
 
 
+class _PrintVersion(argparse.Action):
+    """argparse's own action would hide a failure to write, too."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *args: Any, **kwargs: Any) -> NoReturn:
+        to_stdout(f"{parser.prog} {VERSION}")
+        parser.exit()
+
+
 def main(argv: Optional[Sequence[str]] = None) -> int:
     parser = _Parser(prog="tftrt-board", description="See what TF-TRT did to a model, and what to change.")
+    parser.add_argument("--version", action=_PrintVersion, nargs=0, help="print the version and exit")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for command in _COMMANDS:
         command.add_parser(subparsers)

@@ -1,0 +1,3 @@
+"""The version number. setup.py runs this file by itself, so it imports nothing."""
+
+VERSION = "0.2.0"
