@@ -5,12 +5,15 @@ import os
 import shutil
 import subprocess
 import sys
+import tarfile
 import urllib.request
+import zipfile
 
 import pytest
 
 from tests.browser.driver import tensorboard
 from tests.corpus import ROOT
+from tftrt_board.version import VERSION
 
 pytestmark = pytest.mark.packaging
 
@@ -71,6 +74,19 @@ def test_an_install_serves_the_tab(tmp_path, clone, built, build_path, kind, mon
             json.loads(get("plugin/tftrt/findings?run=bert/default"))["findings"][0]["code"]
             == "implicit_batch"
         )
+
+
+def test_the_wheel_has_the_version_and_others_licences_but_claims_none(built):
+    with zipfile.ZipFile(built["wheel"]) as wheel:
+        metadata = wheel.read(f"tftrt_board-{VERSION}.dist-info/METADATA").decode()
+        script = wheel.read("tftrt_board/static/index.js").decode()
+    assert "\n// preact " in script and "Permission is hereby granted" in script
+    assert "License" not in metadata.partition("\n\n")[0]
+
+
+def test_the_sdist_has_the_changelog(built):
+    with tarfile.open(built["sdist"]) as sdist:
+        assert any(name.endswith("/CHANGELOG.md") for name in sdist.getnames())
 
 
 def test_a_build_leaves_the_clone_clean(clone, built):
