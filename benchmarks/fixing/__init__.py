@@ -1,1 +1,1 @@
-"""How far `tftrt-board fix` takes real architectures, and at what cost. See docs/reference/fix.md."""
+"""How far `tftrt-board fix` takes real architectures, and at what cost. See README.md, in this folder."""

@@ -1,1 +1,1 @@
-"""The figures of docs/reference/speed.md."""
+"""The figures of README.md, in this folder."""
