@@ -6,7 +6,7 @@ import pytest
 
 from tests import made_up_graphs as made_up
 from tests.corpus import ALL_CASES, converted, expected
-from tests.views.graph_checks import (
+from tests.views.graph.invariants import (
     check_partition,
     check_views,
     every_level,

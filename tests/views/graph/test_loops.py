@@ -7,7 +7,7 @@ import pytest
 from tests import made_up_graphs as made_up
 from tests.corpus import ROOT, converted, corpus, public
 from tests.graph_builder import Builder
-from tests.views.graph_checks import check_views, every_level
+from tests.views.graph.invariants import check_views, every_level
 from tftrt_board.catalog import load_run
 from tftrt_board.model.graph import LOWERED
 from tftrt_board.model.settings import Change

@@ -4,7 +4,7 @@ import pytest
 
 from tests import made_up_graphs as made_up
 from tests.corpus import converted
-from tests.views.graph_checks import check_edges_run_forward, check_views, every_level
+from tests.views.graph.invariants import check_edges_run_forward, check_views, every_level
 from tftrt_board.catalog import load_run
 
 
