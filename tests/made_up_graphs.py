@@ -37,7 +37,7 @@ def hostile():
 
 
 def opaque_engine():
-    """As TF 1.7 wrote it: a plan, and no native segment."""
+    """As TF 1.7 wrote it: a serialized engine, and no native segment."""
     graph = graph_def([("x", "Placeholder", []), ("out", "Softmax", ["my_trt_op0"])])
     engine = graph.node.add(name="my_trt_op0", op="TRTEngineOp", input=["x"])
     engine.attr["serialized_engine"].s = bytes(500)

@@ -1,4 +1,7 @@
-"""Made-up plans: only as much of each layout as surrounds the names. TensorRT could not load them."""
+"""Made-up serialized engines, which TensorRT could not load.
+
+Each has only as much of its layout as surrounds the names.
+"""
 
 import struct
 import zlib
@@ -50,12 +53,12 @@ def engine_of_unknown_layout(strings):
     return _header("8.2", body) + body
 
 
-def write_asset(model, engine, *plans):
+def write_asset(model, engine, *serialized_engines):
     """The first is for a batch of 1, the second for 2, and so on."""
     content = b""
-    for batch, plan in enumerate(plans, 1):
+    for batch, serialized_engine in enumerate(serialized_engines, 1):
         shape = tensor_shape_pb2.TensorShapeProto(dim=[{"size": batch}, {"size": 3}]).SerializeToString()
-        content += records.frame(wire.encode_sized(1, shape) + wire.encode_sized(2, plan))
+        content += records.frame(wire.encode_sized(1, shape) + wire.encode_sized(2, serialized_engine))
     (model / "assets").mkdir(exist_ok=True)
     path = model / "assets" / f"trt-serialized-engine.{engine}"
     path.write_bytes(content)

@@ -1,6 +1,7 @@
 """Each bad file, made up or a real one damaged, gives a notice while the other runs still show."""
 
 import os
+import shutil
 import zipfile
 
 import pytest
@@ -147,3 +148,10 @@ def test_a_raw_engine_gets_its_command_and_no_error(tmp_path):
     (tmp_path / "my model.engine").write_bytes(b"ptrt" + bytes(99))
     result = run("report", tmp_path)
     assert (result.status, "trtexec --loadEngine='" in result.err) == (0, True)
+
+
+def test_an_archive_that_is_named_to_the_command_is_told_its_cause(tmp_path):
+    archive = shutil.make_archive(str(tmp_path / "run"), "zip", converted("tf2.13-lstm"))
+    for arguments in ([archive], [converted("tf2.13-lstm"), "--log", archive]):
+        (notice,) = run_json("report", *arguments)["notices"]
+        assert (notice["path"], "unpack it" in notice["message"]) == (archive, True)

@@ -1,17 +1,14 @@
-"""A logdir that changes, is shared between threads, or is somewhere else."""
+"""A logdir whose files change, or that is moved."""
 
 import os
 import shutil
-import threading
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests import edits
 from tests.command import run_json
-from tests.corpus import converted, corpus
+from tests.corpus import corpus
 from tftrt_board.catalog import Catalog
-from tftrt_board.catalog.cache import Cache
 from tftrt_board.catalog.contents import loaders
 from tftrt_board.readers.files import File
 
@@ -68,46 +65,6 @@ def test_a_reload_reads_only_what_changed(tmp_path, opened, monkeypatch):
     assert set(opened) == {f"b/{events.name}"}
 
 
-def test_twenty_clients_share_one_parse(monkeypatch):
-    parsed, real = [], loaders.flatten
-    monkeypatch.setattr(loaders, "flatten", lambda model: parsed.append(model) or real(model))
-    catalog = Catalog({"": converted("tf2.13-bert")})
-    with ThreadPoolExecutor(20) as pool:
-        analyses = list(pool.map(catalog.open, ["."] * 20))
-    assert (len(parsed), len(set(map(id, analyses)))) == (1, 1)
-
-
-def test_a_run_opens_ahead_of_a_scan_that_is_stuck_without_a_write_to_the_index(tmp_path, monkeypatch):
-    for name, content in (("a.pb", SPLIT), ("b.pb", CLEAN)):
-        (tmp_path / name).write_bytes(content)
-    is_stuck, may_go_on, real = threading.Event(), threading.Event(), loaders.load_model
-
-    def load_model(file, companions):
-        if file.name == "a.pb":
-            is_stuck.set()
-            may_go_on.wait()
-        return real(file, companions)
-
-    monkeypatch.setattr(loaders, "load_model", load_model)
-    catalog = Catalog({"": tmp_path})
-    catalog.listing(0)
-    is_stuck.wait()
-    try:
-        assert catalog.open("b.pb").counts.engine_count == 1
-        assert [run.counts for run in catalog.listing(0).runs] == [None, None]
-    finally:
-        may_go_on.set()
-    assert [run.counts.engine_count for run in catalog.listing().runs] == [50, 1]
-
-
-def test_the_cache_drops_what_was_used_longest_ago():
-    cache, built = Cache(capacity=100), []
-    for key in [*range(10), 0, *range(10, 15), 0, 1]:
-        cache.get(key, lambda key=key: built.append(key), lambda _: 10)
-        assert cache.weight <= 100
-    assert built == [*range(15), 1]
-
-
 def test_a_logdir_that_is_zipped_moved_and_read_only_shows_the_same(tmp_path):
     source = tmp_path / "runs"
     for case in ("tf1.15-resnet50", "tf2.13-float64-no-engines", "events/tf2-trace-export"):
@@ -119,10 +76,3 @@ def test_a_logdir_that_is_zipped_moved_and_read_only_shows_the_same(tmp_path):
         os.chmod(path, 0o555)
     assert run_json("report", moved) == run_json("report", source)
     assert sorted(moved.rglob("*")) == paths
-
-
-def test_an_archive_that_is_named_to_the_command_is_told_its_cause(tmp_path):
-    archive = shutil.make_archive(str(tmp_path / "run"), "zip", converted("tf2.13-lstm"))
-    for arguments in ([archive], [converted("tf2.13-lstm"), "--log", archive]):
-        (notice,) = run_json("report", *arguments)["notices"]
-        assert (notice["path"], "unpack it" in notice["message"]) == (archive, True)

@@ -70,7 +70,7 @@ def test_a_hostile_graph_is_drawn(dot, tmp_path):
     assert "<b>Op</b>" in [lines[0] for lines in Drawing(dot(tmp_path / "graph.pb", "--open", "all")).nodes]
 
 
-def test_a_made_up_plans_layers_are_marked_and_only_ordered(dot, tmp_path):
+def test_a_made_up_serialized_engines_layers_are_marked_and_only_ordered(dot, tmp_path):
     model = edits.copy(converted(CASE), tmp_path / "model")
     write_asset(model, ENGINE, tagged_engine(LAYERS))
     drawing = Drawing(dot(model, "--engine-layers", ENGINE))

@@ -19,12 +19,12 @@ def extract(model, folder):
 
 
 def test_real_static_engines_are_written_whole(tmp_path):
-    status, plans = extract(public("trt-graph/serving-half-plus-two-2019"), tmp_path)
-    assert (status, sorted(map(len, plans.values()))) == (0, [2880, 5352])
-    assert all(map(is_engine_plan, plans.values()))
+    status, written = extract(public("trt-graph/serving-half-plus-two-2019"), tmp_path)
+    assert (status, sorted(map(len, written.values()))) == (0, [2880, 5352])
+    assert all(map(is_engine_plan, written.values()))
 
 
-def test_each_plan_of_a_made_up_asset_gets_a_file_and_a_command(tmp_path, capsys):
+def test_each_serialized_engine_of_a_made_up_asset_gets_a_file_and_a_command(tmp_path, capsys):
     model = tmp_path / "model"
     (model / "assets").mkdir(parents=True)
     shutil.copy(converted(CASE) / "saved_model.pb", model)
@@ -49,7 +49,7 @@ def test_a_model_with_no_built_engine_says_how_to_build_one(tmp_path, capsys):
     assert "converter.build()" in capsys.readouterr().err
 
 
-def test_a_plan_in_a_logdir_gets_its_command(tmp_path):
+def test_a_serialized_engine_in_a_logdir_gets_its_command(tmp_path):
     (tmp_path / "model.plan").write_bytes(b"ftrt" + bytes(100))
     (notice,) = Catalog({"": str(tmp_path)}).listing().notices
     assert "trtexec --loadEngine=" in notice.message

@@ -14,7 +14,8 @@ import tftrt_board
 from tests import edits
 from tests.command import numbers, report, run, run_json
 from tests.corpus import converted, corpus
-from tests.made_up_graphs import graph_def
+from tests.made_up_graphs import dense_net, graph_def
+from tests.made_up_logs import NO_TENSORRT
 from tftrt_board.cli.main import main
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.run import Recording
@@ -48,7 +49,7 @@ def test_an_imported_run_tells_all_that_its_files_do(tmp_path, case, original):
     assert [each["title"] for each in imported["findings"]] == [each["title"] for each in direct["findings"]]
 
 
-def test_no_weight_plan_or_calibration_table_is_recorded(tmp_path):
+def test_no_weight_serialized_engine_or_calibration_table_is_recorded(tmp_path):
     meta = edits.meta_graph("tf2.13-mobilenet-denylist")
     for engine in edits.engines(edits.refill(meta.graph_def)):
         engine.attr["static_engine"].b = True
@@ -130,3 +131,18 @@ def test_a_gzipped_log_is_recorded_as_its_text(tmp_path):
     logdir = tmp_path / "logs"
     assert main(["import", str(converted("tf2.13-lstm")), "--log", str(log), "--logdir", str(logdir)]) == 0
     assert "log" in {op["reason"]["evidence"] for op in run_json("report", logdir)["runs"][0]["native"]}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [NO_TENSORRT, "TF-TRT Warning: Could not find TensorRT", NO_TENSORRT.replace(": W", ": W " + "x" * 300)],
+)
+def test_one_line_is_a_logs_text(tmp_path, line):
+    tftrt_board.log_graph(tmp_path, dense_net(), log=line)
+    assert "tensorrt_missing" in [finding["code"] for finding in report(tmp_path)["findings"]]
+
+
+@pytest.mark.parametrize("path", ["convert.lgo", "my TensorRT runs/TF-TRT convert.log", "TRTEngineOp_0.txt"])
+def test_a_mistyped_log_path_is_named(tmp_path, path):
+    with pytest.raises(InputError, match=f"{path}: No such file"):
+        tftrt_board.log_graph(tmp_path, dense_net(), log=path)

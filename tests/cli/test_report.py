@@ -1,5 +1,3 @@
-import pytest
-
 from tests import made_up_graphs as made_up
 from tests.command import report, run, run_json
 from tests.corpus import converted, corpus
@@ -29,34 +27,6 @@ def test_the_json_has_the_public_keys_with_or_without_a_model():
     assert model["findings"][0].keys() >= {"code", "severity", "message", "remedy"}
     assert (model["nodes_before"], model["engine_layers"], model["timing"]) == (2034, [], None)
     assert report(converted("tf2.13-bert"))["nodes_before"] is None
-
-
-@pytest.mark.parametrize(
-    "options, status",
-    [
-        (["--min-coverage", "10"], 0),
-        (["--min-coverage", "11%"], 1),
-        (["--min-coverage", "0.1"], 0),
-        (["--min-coverage", "0.5"], 1),
-        (["--min-coverage", "1"], 2),
-        (["--min-coverage", "nan"], 2),
-        (["--max-engines", "20"], 0),
-        (["--max-engines", "19", "--json"], 1),
-        (["--fail-on", "no_engines"], 0),
-        (["--fail-on", "no_engines,Engine_Cap"], 1),
-        (["--fail-on", "fragmented", "--fail-on", "no_engines"], 1),
-        (["--fail-on", "misspelt"], 2),
-    ],
-)
-def test_thresholds(options, status):
-    result = run("report", BERT, *options)
-    assert (result.status, bool(result.err)) == (status, bool(status))
-
-
-def test_a_threshold_that_cannot_be_checked_is_missed(tmp_path):
-    for path in (made_up.write(tmp_path / "old.pb", made_up.opaque_engine()), BERT / "convert.log"):
-        result = run("report", path, "--min-coverage", "5")
-        assert (result.status, "coverage is unknown" in result.err) == (1, True)
 
 
 def test_unknown_dimensions_wait_for_an_input_shape():

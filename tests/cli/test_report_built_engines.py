@@ -14,7 +14,7 @@ def test_a_report_says_that_an_engine_is_built_and_for_which_shape(flags):
     assert "Built for" in text and "[2,7]" in text
 
 
-def test_each_plan_is_listed_and_so_is_an_engine_with_none(tmp_path):
+def test_each_serialized_engine_is_listed_and_so_is_an_engine_with_none(tmp_path):
     model = edits.copy(converted("tf2.13-mobilenet-denylist"), tmp_path / "model")
     assert "Built for" not in run("report", model).out
     edits.write_asset(model, report(model)["engines"][0]["name"], [1, 8, 8, 3], [4, 16, 16, 3])

@@ -13,7 +13,7 @@ from tests.corpus import converted, corpus
 from tftrt_board.readers.records import frame
 
 CASE = corpus("tf2.13-float64-no-engines")
-PLAN = f"{made_up_profiles.ENGINE}.engine"
+ENGINE_FILE = f"{made_up_profiles.ENGINE}.engine"
 
 
 @pytest.fixture
@@ -26,7 +26,7 @@ def logdir(tmp_path):
 
 @pytest.fixture
 def built(tmp_path):
-    """A real model, with two made-up plans."""
+    """A real model, with two made-up serialized engines."""
     (tmp_path / "built/assets").mkdir(parents=True)
     shutil.copyfile(converted(made_up_profiles.CASE) / "saved_model.pb", tmp_path / "built/saved_model.pb")
     asset = tmp_path / f"built/assets/trt-serialized-engine.{made_up_profiles.ENGINE}"
@@ -76,8 +76,8 @@ def test_extract_spares_the_model_but_replaces_its_earlier_files(built, tmp_path
     model = tmp_path / "built"
     assert [run("extract", model, "-o", model).status for _ in range(2)] == [0, 0]
     for source in (built, model / "saved_model.pb"):
-        (model / PLAN).unlink()
-        (model / PLAN).symlink_to(source)
+        (model / ENGINE_FILE).unlink()
+        (model / ENGINE_FILE).symlink_to(source)
         assert_refused(tmp_path, "extract", model, "-o", model)
 
 
@@ -98,7 +98,7 @@ def test_a_write_that_fails_changes_nothing(logdir, tmp_path, monkeypatch, failu
 
 
 def test_extract_writes_all_its_files_or_none(built, tmp_path):
-    (tmp_path / PLAN).write_text("old")
+    (tmp_path / ENGINE_FILE).write_text("old")
     built.write_bytes(built.read_bytes().replace(b"two", b"tw0"))
     before = contents(tmp_path)
     assert run("extract", tmp_path / "built", "-o", tmp_path).status == 2

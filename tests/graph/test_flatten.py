@@ -15,7 +15,6 @@ from tftrt_board.graph.flow import predecessors, trace_flow
 from tftrt_board.model import limits
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import Tensor
-from tftrt_board.model.wording import percent
 
 
 def flat(graph):
@@ -119,10 +118,3 @@ def test_producers_come_first_even_around_loops(case, path_engines):
         for source in sources
     )
     assert analysis.flow.path_engines == path_engines
-
-
-@pytest.mark.parametrize(
-    "share, text", [(0, "0%"), (0.001, "<1%"), (0.106, "11%"), (0.996, ">99%"), (1, "100%")]
-)
-def test_a_share_is_never_rounded_to_all_or_nothing(share, text):
-    assert percent(share) == text

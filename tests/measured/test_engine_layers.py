@@ -1,10 +1,10 @@
+"""An engine's layers, joined to the ops of a real conversion. The exports are made up."""
+
 import pytest
 
-from tests.corpus import converted, public
-from tests.made_up_layer_exports import CONSOLE, FP32, engine_run, exports, layer, layer_info, layer_times
+from tests.corpus import converted
+from tests.made_up_layer_exports import engine_run, exports, layer, layer_info
 from tests.made_up_profiles import CASE, CONV, ENGINE, SCOPE
-from tftrt_board.advice.findings import layer_findings
-from tftrt_board.catalog import load_run
 from tftrt_board.graph.flatten import flatten
 from tftrt_board.measured.engine_layers import layer_specs, match_engine
 from tftrt_board.measured.engine_layers.traits import layer_kind, source_names
@@ -13,8 +13,6 @@ from tftrt_board.model.run import Run
 from tftrt_board.readers.models import read_model
 from tftrt_board.views.panels.engine_layers import (
     layer_totals,
-    layers_comparison,
-    layers_comparison_lines,
     layers_view,
 )
 
@@ -31,10 +29,6 @@ def attached(model, layers, bindings=BINDINGS):
     return Run(
         "made-up", flatten(model).graph, model, engine_exports=exports({"x": layer_info(layers, bindings)})
     )
-
-
-def severities(run):
-    return {finding.code: finding.severity for finding in layer_findings(run)}
 
 
 @pytest.mark.parametrize(
@@ -104,68 +98,3 @@ def test_with_no_names_at_all_the_file_that_extract_wrote_tells_the_engine(model
         {f"{ENGINE}.engine.layers.json": layer_info(["(Unnamed Layer* 1) [Scale]"], BINDINGS)}
     )
     assert match_engine(export, flatten(model).graph) == ENGINE
-
-
-def test_a_healthy_engine_has_no_finding():
-    assert not severities(engine_run(layer_info([layer("a", TacticName="turing_h1688cudnn")])))
-
-
-def test_each_problem_is_found_with_its_layers():
-    layers = [
-        layer("slow", TacticName="volta_hcudnn"),
-        layer("wide", "gemm", words=FP32),
-        layer("copy", "Reformat"),
-    ]
-    run = engine_run(layer_info(layers), layer_times({"slow": 5, "wide": 3, "copy": 2}))
-    assert {finding.code: (finding.ops, finding.cost) for finding in layer_findings(run)} == {
-        "no_tensor_cores": (["slow"], 0.5),
-        "fp32_layers": (["wide"], 0.3),
-        "heavy_reformatting": (["copy"], 0.2),
-    }
-
-
-def test_advice_to_use_fp16_names_the_tensorrt_that_has_the_flag():
-    run = engine_run(layer_info([layer("slow", TacticName="volta_scudnn", words=FP32)]))
-    (finding,) = layer_findings(run)
-    assert "up to TensorRT 10 with trtexec --fp16" in finding.remedy
-
-
-def test_a_names_only_export_gets_the_flag():
-    findings = {finding.code: finding for finding in layer_findings(engine_run(CONSOLE))}
-    assert "75%" in findings["opaque_foreign_node"].title
-    assert "--profilingVerbosity=detailed" in findings["names_only_export"].snippet
-
-
-@pytest.mark.parametrize(
-    "folder, expected",
-    [
-        ("trex-mobilenet-qat", {"heavy_reformatting": "warning", "no_tensor_cores": "info"}),
-        ("trex-tf-resnet-fp16", {"fp32_layers": "info"}),
-        ("trex-names-only-trainstation", {"opaque_foreign_node": "info", "names_only_export": "info"}),
-    ],
-)
-def test_findings_of_public_engines(folder, expected):
-    assert severities(load_run(public(f"engine-json/{folder}")).run) == expected
-
-
-def test_layers_that_were_fused_differently_share_a_row():
-    a = engine_run(layer_times({"conv + relu": 4, "pool": 1}))
-    b = engine_run(layer_times({"conv": 1, "PWN(relu, add)": 1, "new": 3}))
-    rows = layers_comparison(a, b)["rows"]
-    assert [(row["sources"], row["a"]["ms"], row["b"]["ms"]) for row in rows] == [
-        (["conv", "relu", "add"], 4, 2),
-        (["pool"], 1, None),
-        (["new"], None, 3),
-    ]
-    assert layers_comparison(a, Run("no layers")) is None
-
-
-def test_the_public_resnet_aligns_in_fp32_and_fp16():
-    runs = [load_run(public(f"engine-json/trex-tf-resnet-{precision}")).run for precision in ("fp32", "fp16")]
-    comparison = layers_comparison(*runs)
-    assert all(row["a"]["layers"] and row["b"]["layers"] for row in comparison["rows"])
-    for side, count in (("a", 103), ("b", 86)):
-        assert sum(len(row[side]["layers"]) for row in comparison["rows"]) == count
-        total = sum(row[side]["ms"] for row in comparison["rows"])
-        assert total == pytest.approx(comparison[side][0]["total_ms"])
-    assert layers_comparison_lines(comparison)[1].endswith("86 layers, 4.27 ms")

@@ -1,4 +1,4 @@
-"""The layers of built engines in runs. The conversion is real, and its plans are made up."""
+"""The layers of built engines in runs. The conversion is real, and its serialized engines are made up."""
 
 import pytest
 from google.protobuf import text_format
@@ -19,7 +19,7 @@ from tftrt_board.views.routes.query import Query
 from tftrt_board.views.routes.request import Request
 
 OTHER = "TRTEngineOp_000_000"
-LARGE = bytes(100_000)  # a small plan is kept with the graph, or read with the start of its file
+LARGE = bytes(100_000)  # a small engine is kept with the graph, or read with the start of its file
 
 
 @pytest.fixture
@@ -76,7 +76,7 @@ def test_a_what_if_has_no_layers(model):
 
 @pytest.mark.parametrize("weights", [b"", LARGE], ids=["small", "large"])
 @pytest.mark.parametrize("container", ["binary", "text", "events"])
-def test_a_plan_in_the_graph(tmp_path, container, weights):
+def test_a_serialized_engine_in_the_graph(tmp_path, container, weights):
     graph = graph_pb2.GraphDef()
     for name, layers in (("TRTEngineOp_0", ["a"]), ("scope/TRTEngineOp_0", ["a", "b"])):
         graph.node.add(name=name, op="TRTEngineOp").attr["serialized_segment"].s = tagged_engine(
@@ -97,11 +97,11 @@ def test_real_static_engines():
     assert counts(reported) == [("TRTEngineOp_0", 8, True), ("TRTEngineOp_1", 4, True)]
 
 
-def test_listing_and_the_first_picture_read_no_plan(model, monkeypatch):
+def test_listing_and_the_first_picture_read_no_serialized_engine(model, monkeypatch):
     (model.parent / "bare.plan").write_bytes(tagged_engine(["a"], weights=LARGE))
     sizes, read = [], plans._layer_names
     monkeypatch.setattr(
-        plans, "_layer_names", lambda stream, plan: sizes.append(plan.size) or read(stream, plan)
+        plans, "_layer_names", lambda stream, span: sizes.append(span.size) or read(stream, span)
     )
     catalog = Catalog({"": model.parent})
     assert [each.name for each in catalog.listing().runs] == ["model", "bare.plan"]
@@ -112,32 +112,32 @@ def test_listing_and_the_first_picture_read_no_plan(model, monkeypatch):
     assert len(sizes) == 1
 
 
-def test_a_plan_by_itself_is_a_run(tmp_path):
+def test_a_serialized_engine_by_itself_is_a_run(tmp_path):
     (tmp_path / "model.plan").write_bytes(tagged_engine(["conv + relu", "pool"], "8.6"))
     assert counts(report(tmp_path / "model.plan")) == counts(report(tmp_path)) == [(None, 2, True)]
     (tmp_path / "layers.json").write_text(layer_info(["conv + relu", "pool"]))
     assert counts(report(tmp_path)) == [(None, 2, False)]
 
 
-def test_a_large_plan_that_cannot_be_read_says_so_on_every_route(tmp_path):
+def test_a_large_serialized_engine_that_cannot_be_read_says_so_on_every_route(tmp_path):
     (tmp_path / "x.plan").write_bytes(tagged_engine(LAYERS, weights=LARGE, count=9))
     assert report(tmp_path)["engine_layers"] == []
     assert "could not be read" in run("report", tmp_path).out
     assert run("export", tmp_path, "-o", tmp_path / "x.html").status == 0
 
 
-def test_a_cut_plan_is_no_run(tmp_path):
+def test_a_cut_serialized_engine_is_no_run(tmp_path):
     (tmp_path / "x.plan").write_bytes(tagged_engine(LAYERS, weights=LARGE)[:-9])
     reported = run_json("report", tmp_path)
     assert reported["runs"] == [] and "trtexec" in reported["notices"][0]["message"]
 
 
-def test_extracted_plans_do_not_repeat_their_model(model):
+def test_extracted_serialized_engines_do_not_repeat_their_model(model):
     assert run("extract", model, "-o", model.parent / "engines").status == 0
     assert counts(report(model.parent)) == [(ENGINE, 3, True)]
 
 
-def test_extracted_plans_give_a_recorded_run_its_layers(model, tmp_path):
+def test_extracted_serialized_engines_give_a_recorded_run_its_layers(model, tmp_path):
     write_recording(tmp_path / "logs" / "run", Recording(read_model(model)))
     assert counts(report(tmp_path / "logs")) == []
     run("extract", model, "-o", tmp_path / "logs" / "run" / "engines")

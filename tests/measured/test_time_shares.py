@@ -7,7 +7,6 @@ from tests.corpus import ROOT, converted, public
 from tests.graph_builder import Builder
 from tests.made_up_profiles import CASE, CONV, ENGINE, ENGINE_OP, PAD, profile
 from tftrt_board.catalog import load_run
-from tftrt_board.model.wording import duration, percent
 from tftrt_board.views.panels.compare.best import best_view
 from tftrt_board.views.panels.overlays import time_overlay
 from tftrt_board.views.panels.timing import timing_lines
@@ -63,8 +62,3 @@ def test_an_engine_without_flops_is_divided_equally():
     made.engines[ENGINE].members.extend(name for name, op in made.ops.items() if op.engine)
     by, op_us = timed(made.analysis()).time.divided_engines[ENGINE]
     assert (by, set(op_us.values())) == ("op count", {20})
-
-
-def test_halves_are_rounded_as_in_the_tab():
-    assert {percent(share) for share in (5 / 8, 0.6250000000000001, 0.6249999999999999)} == {"62%"}
-    assert duration(112.5) == "113 µs"

@@ -1,17 +1,14 @@
-"""In a logdir with no TF-TRT, and in TensorBoard's process, the plugin keeps out of the way."""
+"""The tab is active only with TF-TRT, and a logdir without it raises no false alarm."""
 
 import gzip
-import os
-import subprocess
-import sys
 import threading
 
 import pytest
 
 from tests import edits
-from tests.command import run, run_json
+from tests.command import run
 from tests.corpus import ROOT, converted, corpus
-from tests.made_up_graphs import dense_net, graph_def, write
+from tests.made_up_graphs import dense_net
 from tests.made_up_logs import NO_TENSORRT
 from tests.plugin_client import get, listing, load
 from tftrt_board.catalog import Catalog
@@ -74,7 +71,7 @@ TFTRT = {
     "a profile with engines": DEMO / "illustration/made-up.xplane.pb",
     "a packed trace with engines": {"t.json.gz": gzip.compress(TRACE.replace(b":MatMul", b":TRTEngineOp"))},
     "a layer export": DEMO / "illustration/made-up.TRTEngineOp_000_000.layers.json",
-    "a plan": {"model.engine": b"ptrt" + bytes(99)},
+    "a serialized engine": {"model.engine": b"ptrt" + bytes(99)},
     "a damaged conversion": {"saved_model.pb": CONVERTED[:-100]},
 }
 
@@ -136,69 +133,3 @@ def test_a_damaged_saved_model_is_named_first_and_checkpoints_share_a_line(tmp_p
         True,
         len(quiet),
     )
-
-
-def traced_trial(*extra_layers):
-    """Made up as Keras traces a function, with its variables as arguments."""
-    nodes = [("x", "Placeholder", []), ("kernel", "Placeholder", []), ("read", "ReadVariableOp", ["kernel"])]
-    steps = [(f"dense/step_{n}", "Mul", ["x", "read"]) for n in range(12)]
-    return graph_def([*nodes, *steps, *extra_layers])
-
-
-@pytest.mark.parametrize(
-    "trials",
-    [
-        (dense_net(stage="trained"), dense_net((8, 8, 8, 8), stage="trained")),
-        (dense_net(), dense_net((8, 8, 8, 8))),
-        (
-            traced_trial(("rate", "Const", [])),
-            traced_trial(("rate", "Neg", ["x"]), ("drop", "Abs", ["rate"])),
-        ),
-    ],
-    ids=["with variables", "frozen", "traced"],
-)
-def test_sibling_trials_are_two_runs(tmp_path, trials):
-    for index, graph in enumerate(trials):
-        write(tmp_path / f"trial{index}/graph.pb", graph)
-    assert [each["pairings"] for each in run_json("report", tmp_path)["runs"]] == [[], []]
-
-
-def python(program, *arguments):
-    environ = {key: value for key, value in os.environ.items() if key != "TF_CPP_VMODULE"}
-    return subprocess.check_output(
-        [sys.executable, "-c", program, *arguments], env=environ, text=True
-    ).strip()
-
-
-LOAD_AND_SERVE = """
-import gc, importlib, logging, os, sys, types, warnings
-import tensorboard.default
-from werkzeug.test import Client
-from werkzeug.wrappers import Response
-
-def state():
-    return {
-        "environment": dict(os.environ), "path": list(sys.path), "warnings": list(warnings.filters),
-        "gc": (gc.isenabled(), gc.get_threshold(), gc.get_freeze_count()),
-        "limits": (sys.getrecursionlimit(), sys.getswitchinterval()),
-        "logging": (logging.root.level, list(logging.root.handlers)),
-    }
-
-before = state()
-loader = importlib.import_module("tftrt_board.plugin.loader").Loader()
-plugin = loader.load(types.SimpleNamespace(logdir=sys.argv[1], flags=None))
-for route in ("/runs", "/level", "/findings", "/export"):
-    assert Client(plugin.get_plugin_apps()[route], Response).get("/?run=converted").status_code == 200
-print([key for key, value in state().items() if value != before[key]])
-"""
-
-
-def test_the_plugin_changes_nothing_in_its_process():
-    assert python(LOAD_AND_SERVE, str(corpus("tf2.13-lstm"))) == "[]"
-
-
-@pytest.mark.parametrize(
-    "imports", ["import tftrt_board", "import tensorboard.program; from tftrt_board import record"]
-)
-def test_a_users_import_still_asks_for_the_converters_reasons(imports):
-    assert python(f"{imports}; import os; print(os.environ['TF_CPP_VMODULE'])") == "segment=1"

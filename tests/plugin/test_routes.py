@@ -1,8 +1,6 @@
 """The routes, through the plugin's WSGI applications."""
 
 import shutil
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -188,11 +186,6 @@ def test_a_fault_stays_inside_the_plugin(plugin, monkeypatch, own_faults):
     assert plugin.is_active() is False
     assert len(own_faults) == 2
     own_faults.clear()
-
-
-def test_the_entry_point_imports_nothing_that_could_fail():
-    code = "import sys, tftrt_board.plugin.loader; print({'re2', 'tftrt_board.catalog'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
 @pytest.mark.parametrize(

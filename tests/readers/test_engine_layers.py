@@ -175,7 +175,7 @@ def test_too_many_layers_are_refused(monkeypatch):
         read_engine_exports(layer_info(list("abc")), "large")
 
 
-def test_plans_are_known_by_their_start_or_as_binary_files_by_their_name():
+def test_serialized_engines_are_known_by_their_start_or_as_binary_files_by_their_name():
     assert is_engine_plan(b"ftrt\0\0\0\0", "anything") and is_engine_plan(b"\1\0\2", "Model.PLAN")
     assert not is_engine_plan(b"ptrt is a word", "release.plan")
 

@@ -123,13 +123,13 @@ def test_removed_native_segments_are_no_error_but_a_missing_function_is(tmp_path
 
 
 @pytest.mark.parametrize("size", [100, 1_000_000])
-def test_a_static_plan_keeps_its_size_and_can_be_taken_out(tmp_path, size):
-    graph, plan = edits.frozen(), bytes(range(100)) * (size // 100)
+def test_a_static_serialized_engine_keeps_its_size_and_can_be_taken_out(tmp_path, size):
+    graph, serialized = edits.frozen(), bytes(range(100)) * (size // 100)
     engine = edits.engines(graph)[0]
-    engine.attr["static_engine"].b, engine.attr["serialized_segment"].s = True, plan
+    engine.attr["static_engine"].b, engine.attr["serialized_segment"].s = True, serialized
     path = write(tmp_path / "static.pb", graph)
     assert load_run(path).graph.engines[engine.name].built[0].plan_bytes == size
-    assert list(models.engine_plans(path)) == [(engine.name, plan)]
+    assert list(models.engine_plans(path)) == [(engine.name, serialized)]
 
 
 def test_fields_may_come_in_any_order(tmp_path):

@@ -1,4 +1,4 @@
-"""Layers' names from a plan's bytes. The plans are made up, except the two public ones."""
+"""Layers' names from a serialized engine's bytes. The engines are made up, except the two public ones."""
 
 import io
 import random
@@ -14,16 +14,16 @@ from tftrt_board.readers.models import engine_plans
 from tftrt_board.readers.plans import read_plan
 
 
-def read(plan):
-    stream = io.BytesIO(b"before" + plan + b"after")
-    return read_plan(stream, wire.Span(6, 6 + len(plan)), "plan", PlanOrigin())
+def read(engine):
+    stream = io.BytesIO(b"before" + engine + b"after")
+    return read_plan(stream, wire.Span(6, 6 + len(engine)), "engine", PlanOrigin())
 
 
-def names(plan):
-    return [layer.name for layer in read(plan).layers]
+def names(engine):
+    return [layer.name for layer in read(engine).layers]
 
 
-def public_plans():
+def public_engines():
     return dict(engine_plans(public("trt-graph/serving-half-plus-two-2019")))
 
 
@@ -33,10 +33,10 @@ def test_layers_are_told_from_tensors_whatever_their_names(version):
     assert names(tagged_engine(layers, version)) == layers
 
 
-def test_real_plans_of_tensorrt_5_give_their_layers_in_order():
+def test_real_serialized_engines_of_tensorrt_5_give_their_layers_in_order():
     kinds = ["Constant", "ElementWise"] * 4
     expected = [f"(Unnamed Layer* {number}) [{kind}]" for number, kind in enumerate(kinds)]
-    assert {name: names(plan) for name, plan in public_plans().items()} == {
+    assert {name: names(engine) for name, engine in public_engines().items()} == {
         "TRTEngineOp_0": expected,
         "TRTEngineOp_1": expected[:4],
     }
@@ -65,16 +65,16 @@ def test_a_count_that_does_not_agree_gives_nothing(count):
 
 
 @pytest.mark.parametrize("version", VERSIONS)
-def test_a_cut_plan_gives_nothing(version):
-    plan = tagged_engine(LAYERS, version)
-    assert not any(names(plan[:size]) for size in range(len(plan)))
+def test_a_cut_serialized_engine_gives_nothing(version):
+    engine = tagged_engine(LAYERS, version)
+    assert not any(names(engine[:size]) for size in range(len(engine)))
 
 
 @pytest.mark.parametrize("version", VERSIONS)
 def test_a_damaged_byte_gives_all_of_the_layers_or_none(version):
-    plan = tagged_engine(LAYERS, version)
-    for at in range(len(plan)):
-        assert names(plan[:at] + bytes([plan[at] ^ 0x80]) + plan[at + 1 :]) in ([], LAYERS), at
+    engine = tagged_engine(LAYERS, version)
+    for at in range(len(engine)):
+        assert names(engine[:at] + bytes([engine[at] ^ 0x80]) + engine[at + 1 :]) in ([], LAYERS), at
 
 
 @pytest.mark.parametrize("version", ["7.1", "8.0"])
@@ -82,12 +82,12 @@ def test_a_checksum_catches_a_changed_name(version):
     assert names(tagged_engine(["conv"], version).replace(b"conv", b"cony")) == []
 
 
-def test_a_damaged_or_cut_real_plan_gives_no_other_names():
-    plan = public_plans()["TRTEngineOp_1"]
-    whole = names(plan)
-    for at in range(len(plan)):
-        assert names(plan[:at]) == []
-        assert names(plan[:at] + bytes([plan[at] ^ 0x80]) + plan[at + 1 :]) in ([], whole), at
+def test_a_damaged_or_cut_real_serialized_engine_gives_no_other_names():
+    engine = public_engines()["TRTEngineOp_1"]
+    whole = names(engine)
+    for at in range(len(engine)):
+        assert names(engine[:at]) == []
+        assert names(engine[:at] + bytes([engine[at] ^ 0x80]) + engine[at + 1 :]) in ([], whole), at
 
 
 def test_random_bytes_give_nothing():
@@ -103,18 +103,18 @@ def test_an_unknown_layout_gives_only_names_that_no_tensor_has():
         f"Reformatted Input Tensor 0 to {FUSED}",
         "(Unnamed Layer* 0) [Shuffle]_output",
     ]
-    plan = engine_of_unknown_layout([*tensors, *LAYERS])
-    assert names(plan) == LAYERS
-    assert names(plan[:-300]) == []
+    engine = engine_of_unknown_layout([*tensors, *LAYERS])
+    assert names(engine) == LAYERS
+    assert names(engine[:-300]) == []
     # Here the other layers have their tensors' names, so the list would not be whole.
     assert names(engine_of_unknown_layout([*tensors, "(Unnamed Layer* 0) [Shuffle]"])) == []
 
 
-def test_memory_does_not_grow_with_the_plan(tmp_path):
-    (tmp_path / "plan").write_bytes(tagged_engine(LAYERS, weights=bytes(32 << 20)))
+def test_memory_does_not_grow_with_the_serialized_engine(tmp_path):
+    (tmp_path / "engine").write_bytes(tagged_engine(LAYERS, weights=bytes(32 << 20)))
     tracemalloc.start()
-    with open(tmp_path / "plan", "rb") as stream:
-        export = read_plan(stream, wire.whole(stream), "plan", PlanOrigin())
+    with open(tmp_path / "engine", "rb") as stream:
+        export = read_plan(stream, wire.whole(stream), "engine", PlanOrigin())
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert len(export.layers) == 3 and peak < 5 << 20

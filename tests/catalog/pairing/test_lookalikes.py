@@ -3,15 +3,13 @@
 import shutil
 
 import pytest
-from tensorboard.compat.proto import meta_graph_pb2, types_pb2
+from tensorboard.compat.proto import types_pb2
 
-import tftrt_board
 from tests import edits
 from tests.command import report, run, run_json
 from tests.corpus import corpus
-from tests.made_up_graphs import converted_chain, dense_net, graph_def, write
+from tests.made_up_graphs import dense_net, graph_def, write
 from tests.made_up_logs import NO_TENSORRT
-from tftrt_board.model.errors import InputError
 
 
 def pairs(folder, **graphs):
@@ -151,58 +149,6 @@ def test_that_warning_attaches_from_the_log_of_a_conversion(tmp_path):
     assert pairs(tmp_path, model=dense_net(stage="traced")) == {"model": ["log"]}
 
 
-def tf1_model(folder, graph, **outputs):
-    meta = meta_graph_pb2.MetaGraphDef(graph_def=graph)
-    for key, output in outputs.items():
-        meta.signature_def[key].inputs["x"].name = "x:0"
-        meta.signature_def[key].outputs["y"].name = f"{output}:0"
-    return edits.save_model(folder, meta)
-
-
-def test_a_tf1_signature_selects_its_part_of_the_graph(tmp_path):
-    outputs = {"serving_default": "dense_0/join", "deep": "y"}
-    model = tf1_model(tmp_path / "after", dense_net(stage="traced"), **outputs)
-    tf1_model(tmp_path / "before", dense_net(), **outputs)
-
-    def counts(*flags):
-        found = report(tmp_path, *flags)
-        return found["ops_native"], found["nodes_before"], found["nodes_after"]
-
-    assert counts() == counts("--signature", "deep") == (9, 17, 14)
-    assert counts("--signature", "serving_default") == (3, 6, 5)
-    refused = run("report", model, "--signature", "typo")
-    assert refused.status == 2 and "only deep, serving_default" in refused.err
-
-
-def test_a_tf1_signature_that_reaches_no_engine_is_still_part_of_a_conversion(tmp_path):
-    graph = converted_chain(3)
-    graph.MergeFrom(graph_def([("side", "Tanh", ["x"])]))
-    tf1_model(tmp_path, graph, main="TRTEngineOp_0", side="side")
-    assert report(tmp_path, "--signature", "main")["engine_count"] == 1
-    text = run("report", tmp_path, "--signature", "side").out
-    assert "0 engines" in text and "no sign of a conversion" not in text
-
-
-def test_a_graph_with_no_signature_refuses_any_key(tmp_path):
-    refused = run("report", write(tmp_path / "graph.pb", dense_net()), "--signature", "serving_default")
-    assert refused.status == 2 and "has no signatures" in refused.err
-
-
-@pytest.mark.parametrize(
-    "line",
-    [NO_TENSORRT, "TF-TRT Warning: Could not find TensorRT", NO_TENSORRT.replace(": W", ": W " + "x" * 300)],
-)
-def test_one_line_is_a_logs_text(tmp_path, line):
-    tftrt_board.log_graph(tmp_path, dense_net(), log=line)
-    assert "tensorrt_missing" in [finding["code"] for finding in report(tmp_path)["findings"]]
-
-
-@pytest.mark.parametrize("path", ["convert.lgo", "my TensorRT runs/TF-TRT convert.log", "TRTEngineOp_0.txt"])
-def test_a_mistyped_log_path_is_named(tmp_path, path):
-    with pytest.raises(InputError, match=f"{path}: No such file"):
-        tftrt_board.log_graph(tmp_path, dense_net(), log=path)
-
-
 def test_a_log_that_names_nothing_stays_apart_from_a_model_that_has_its_own(tmp_path):
     shutil.copytree(corpus("tf1.15-resnet50"), tmp_path / "resnet")
     shutil.copytree(corpus("faults/running-against"), tmp_path / "other")
@@ -269,3 +215,28 @@ def test_the_same_layers_with_other_strides_inputs_or_poolings(tmp_path, differe
 def test_the_layout_pass_and_fixed_sizes_do_not_hide_the_original(tmp_path):
     after = conv_net("traced", strides=(1, 1, 2, 2), layout="NCHW", shape=(8, 32, 32, 3))
     assert pairs(tmp_path, after=after, before=conv_net(shape=(1, -1, -1, 3))) == {"after": ["before"]}
+
+
+def traced_trial(*extra_layers):
+    """Made up as Keras traces a function, with its variables as arguments."""
+    nodes = [("x", "Placeholder", []), ("kernel", "Placeholder", []), ("read", "ReadVariableOp", ["kernel"])]
+    steps = [(f"dense/step_{n}", "Mul", ["x", "read"]) for n in range(12)]
+    return graph_def([*nodes, *steps, *extra_layers])
+
+
+@pytest.mark.parametrize(
+    "trials",
+    [
+        (dense_net(stage="trained"), dense_net((8, 8, 8, 8), stage="trained")),
+        (dense_net(), dense_net((8, 8, 8, 8))),
+        (
+            traced_trial(("rate", "Const", [])),
+            traced_trial(("rate", "Neg", ["x"]), ("drop", "Abs", ["rate"])),
+        ),
+    ],
+    ids=["with variables", "frozen", "traced"],
+)
+def test_sibling_trials_are_two_runs(tmp_path, trials):
+    for index, graph in enumerate(trials):
+        write(tmp_path / f"trial{index}/graph.pb", graph)
+    assert [each["pairings"] for each in run_json("report", tmp_path)["runs"]] == [[], []]

@@ -1,12 +1,22 @@
-"""A ratio of layer times is given only for like with like. The times are made up, except the public ones."""
+"""Two runs' layers side by side, with a ratio of times only for like with like.
+
+The times are made up, except the public ones.
+"""
 
 import shutil
+
+import pytest
 
 from tests.command import run, run_json
 from tests.corpus import ROOT, public
 from tests.made_up_layer_exports import engine_run, layer, layer_info, layer_times
 from tests.made_up_serialized_engines import tagged_engine
-from tftrt_board.views.panels.engine_layers import layers_comparison
+from tftrt_board.catalog import load_run
+from tftrt_board.model.run import Run
+from tftrt_board.views.panels.engine_layers import (
+    layers_comparison,
+    layers_comparison_lines,
+)
 
 REFORMAT = "Reformatting CopyNode for Input Tensor 0 to a"
 
@@ -47,10 +57,10 @@ def test_exports_of_only_some_engines_give_no_ratio(tmp_path):
     assert "different parts of the model" in out and "× faster" not in out
 
 
-def test_a_plan_has_no_time_to_compare(tmp_path):
-    (tmp_path / "plan").write_bytes(tagged_engine(["a"]))
+def test_a_serialized_engine_has_no_time_to_compare(tmp_path):
+    (tmp_path / "engine").write_bytes(tagged_engine(["a"]))
     (tmp_path / "times").write_text(layer_times({"a": 1}))
-    assert "A has layers with no times" in run("compare", tmp_path / "plan", tmp_path / "times").out
+    assert "A has layers with no times" in run("compare", tmp_path / "engine", tmp_path / "times").out
 
 
 def test_real_builds_of_one_network_get_a_ratio_and_others_none():
@@ -59,3 +69,26 @@ def test_real_builds_of_one_network_get_a_ratio_and_others_none():
     )
     assert "B is 2.90 × faster" in run("compare", fp32, fp16).out
     assert run_json("compare", other, fp16)["engine_layers"]["speedup"] is None
+
+
+def test_layers_that_were_fused_differently_share_a_row():
+    a = engine_run(layer_times({"conv + relu": 4, "pool": 1}))
+    b = engine_run(layer_times({"conv": 1, "PWN(relu, add)": 1, "new": 3}))
+    rows = layers_comparison(a, b)["rows"]
+    assert [(row["sources"], row["a"]["ms"], row["b"]["ms"]) for row in rows] == [
+        (["conv", "relu", "add"], 4, 2),
+        (["pool"], 1, None),
+        (["new"], None, 3),
+    ]
+    assert layers_comparison(a, Run("no layers")) is None
+
+
+def test_the_public_resnet_aligns_in_fp32_and_fp16():
+    runs = [load_run(public(f"engine-json/trex-tf-resnet-{precision}")).run for precision in ("fp32", "fp16")]
+    comparison = layers_comparison(*runs)
+    assert all(row["a"]["layers"] and row["b"]["layers"] for row in comparison["rows"])
+    for side, count in (("a", 103), ("b", 86)):
+        assert sum(len(row[side]["layers"]) for row in comparison["rows"]) == count
+        total = sum(row[side]["ms"] for row in comparison["rows"])
+        assert total == pytest.approx(comparison[side][0]["total_ms"])
+    assert layers_comparison_lines(comparison)[1].endswith("86 layers, 4.27 ms")
