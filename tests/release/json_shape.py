@@ -1,4 +1,4 @@
-"""The keys of some JSON answers and their types, without the values."""
+"""The keys of some JSON answers and their types, with no values but the codes."""
 
 from collections import Counter, defaultdict
 
@@ -14,12 +14,19 @@ _TYPE_NAMES = {
 # Objects whose keys are data, by the end of their path. Each counts as the one key "*".
 _MAPS = (
     *("route level", "route tensors", "route overlay.ops", "route overlay.engines", "route native.reasons"),
-    *("route findings.marks", ".findings[].change", ".engines[].ops"),
+    *("route findings.marks", ".findings[].change", ".engines[].ops", "route overlay.estimates"),
+    *(".signatures", ".signatures.*.inputs", ".signatures.*.outputs", ".engine_assets"),
 )
 # Arrays in which each place has a meaning of its own.
 _TUPLES = (
     *(".strip[]", "route contents.nodes[]", "route details.facts[]", "route details.attrs[]"),
     *("route details.reasons[]", "route details.layers[]", "route details.op_types[]"),
+)
+# Strings that a program may test for. Each one that is seen counts as a key, such as "x.kind=loop".
+_CODES = (
+    *("report.runs[].native[].reason.code", ".severity", "report.runs[].findings[].evidence"),
+    *("route native.ops[].code", "route native.ops[].evidence", ".kind", ".placement", ".role", ".fate"),
+    *(".reduction[].step", ".reduction[].key", ".direction", ".measure", ".reformat.side"),
 )
 ABSENT = "absent"
 
@@ -32,7 +39,9 @@ class Shape:
 
     def add(self, path, value):
         self._types[path].add(_TYPE_NAMES[type(value)])
-        if isinstance(value, list):
+        if isinstance(value, str) and path.endswith(_CODES):
+            self._types[f"{path}={value}"].add("string")
+        elif isinstance(value, list):
             for index, item in enumerate(value):
                 self.add(f"{path}[{index if path.endswith(_TUPLES) else ''}]", item)
         elif isinstance(value, dict) and path.endswith(_MAPS):

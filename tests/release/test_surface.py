@@ -5,67 +5,96 @@ from pathlib import Path
 
 import pytest
 
-from tests.release import surface
-from tests.release.json_shape import Shape, breaks
+from tests.release.arguments import command_line, python_signatures
+from tests.release.command_json import command_json
+from tests.release.json_shape import breaks
+from tests.release.logdir import make_logdir
+from tests.release.names import finding_codes, rule_names
+from tests.release.outputs import outputs
+from tests.release.recorded import recorded_json
+from tests.release.route_json import route_json
+from tests.release.route_parameters import parameter_effects
+from tests.release.server import Server
+from tests.release.statuses import exit_statuses
+
+RELEASES = [json.loads(path.read_text()) for path in sorted(Path(__file__).parent.glob("*.json"))]
 
 
-@pytest.fixture(params=sorted(Path(__file__).parent.glob("*.json")), ids=lambda path: path.stem)
-def released(request):
-    return json.loads(request.param.read_text())
+def released(section):
+    """Of every release. A test looks at today's code once, however many there are."""
+    assert RELEASES
+    return [release[section] for release in RELEASES]
+
+
+def assert_same_answers(section, now):
+    for before in released(section):
+        assert {question: now.get(question) for question in before} == before
+
+
+def assert_no_break(section, now):
+    for before in released(section):
+        assert breaks(before, now) == []
 
 
 @pytest.fixture(scope="module")
 def logdir(tmp_path_factory):
-    return surface.make_logdir(tmp_path_factory.mktemp("runs"))
+    return make_logdir(tmp_path_factory.mktemp("runs"))
 
 
-def test_commands_and_flags(released):
-    now = surface.command_line()
-    for name, before in released["command_line"].items():
-        value, presence, repetition = before.split(", ")
-        assert now[name][0] == value, name
-        assert now[name][1] in (presence, "optional"), name
-        assert now[name][2] in (repetition, "repeatable"), name
-    commands = {name.split()[0] for name in released["command_line"]}
-    added = now.keys() - released["command_line"].keys()
-    assert [name for name in added if name.split()[0] in commands and "required" in now[name]] == []
+@pytest.fixture(scope="module")
+def server(logdir):
+    return Server(logdir)
 
 
-def test_exit_statuses(released, logdir, tmp_path):
-    assert surface.exit_statuses(logdir, tmp_path).items() >= released["exit_statuses"].items()
+def test_commands_and_flags():
+    now = command_line()
+    for before in released("command_line"):
+        assert before.keys() - now.keys() == set()
+        for name, traits in before.items():
+            value, presence, repetition = traits.split(", ")
+            assert now[name][0] == value, name
+            assert now[name][1] in (presence, "optional"), name
+            assert now[name][2] in (repetition, "repeatable"), name
+        commands = {name.split()[0] for name in before}
+        added = now.keys() - before.keys()
+        assert [name for name in added if name.split()[0] in commands and "required" in now[name]] == []
 
 
-def test_finding_codes(released):
-    assert set(surface.finding_codes()) >= set(released["finding_codes"])
+def test_exit_statuses(logdir, tmp_path):
+    assert_same_answers("exit_statuses", exit_statuses(logdir, tmp_path))
 
 
-def test_python_signatures(released, tmp_path):
-    now = surface.python_signatures(tmp_path)
-    for name, parameters in released["python"].items():
-        assert now[name][: len(parameters)] == parameters
-        assert all("=" in added for added in now[name][len(parameters) :])
+def test_what_the_commands_print_and_write(logdir, tmp_path):
+    assert_same_answers("outputs", outputs(logdir, tmp_path))
 
 
-def test_the_commands_json(released, logdir):
-    assert breaks(released["command_json"], surface.command_json(logdir)) == []
+def test_finding_codes():
+    assert set().union(*released("finding_codes")) - set(finding_codes()) == set()
 
 
-def test_the_routes_json(released, logdir):
-    assert breaks(released["route_json"], surface.route_json(logdir)) == []
+def test_rule_names(tmp_path):
+    assert set().union(*released("rule_names")) - set(rule_names(tmp_path)) == set()
 
 
-@pytest.mark.parametrize(
-    "later, found",
-    [
-        ([{"a": 1, "b": "x"}], []),
-        ([{"b": 1}], ["x[].a is lost"]),
-        ([{"a": "1"}], ["x[].a was integer, and is string"]),
-        ([{"a": 1}, {"a": None}], ["x[].a was integer, and is integer null"]),
-        ([{"a": 1}, {}], ["x[].a was integer, and is absent integer"]),
-    ],
-)
-def test_what_counts_as_a_break(later, found):
-    before, after = Shape(), Shape()
-    before.add("x", [{"a": 1}])
-    after.add("x", later)
-    assert breaks(before.types(), after.types()) == found
+def test_python_signatures(tmp_path):
+    now = python_signatures(tmp_path)
+    for before in released("python"):
+        for name, parameters in before.items():
+            assert now[name][: len(parameters)] == parameters
+            assert all("=" in added for added in now[name][len(parameters) :])
+
+
+def test_the_recorded_format(logdir, tmp_path):
+    assert_no_break("recorded_json", recorded_json(logdir, tmp_path))
+
+
+def test_the_commands_json(logdir):
+    assert_no_break("command_json", command_json(logdir))
+
+
+def test_the_routes_json(server):
+    assert_no_break("route_json", route_json(server))
+
+
+def test_the_routes_parameters(server):
+    assert_same_answers("route_parameters", parameter_effects(server))
