@@ -23,9 +23,9 @@ _PATIENCE_MS = 300_000
 _NATIVE = """
 import gc, sys, time
 from tftrt_board.catalog import Catalog
-from tftrt_board.views.answers import answerers
-from tftrt_board.views.listing import listing_view
-from tftrt_board.views.query import Query
+from tftrt_board.views.routes.answers import answerers
+from tftrt_board.views.panels.listing import listing_view
+from tftrt_board.views.routes.query import Query
 gc.set_threshold(100_000)
 start = time.perf_counter()
 catalog = Catalog({"": sys.argv[1]})
