@@ -11,6 +11,7 @@ import pytest
 from tests.corpus import ROOT
 
 PACKAGES = [
+    "version",
     "model",
     "readers",
     "graph",
