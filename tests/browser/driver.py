@@ -7,10 +7,18 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from pathlib import Path
 from urllib.parse import quote
 
+from werkzeug.serving import make_server
+
+from tftrt_board.catalog import Catalog
+from tftrt_board.plugin.alone import tensorboard_app
+
+# The shell comes first: it has no windows to draw, so a test takes half the time.
+CHROMIUM_NAMES = ("chromium-headless-shell", "chromium", "chromium-browser")
 CHROMIUM_FLAGS = [
     "--disable-gpu",
     "--disable-quic",
@@ -25,12 +33,13 @@ CHROMIUM_FLAGS = [
 
 def chromium_path():
     """None is Playwright's own."""
-    return os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+    installed = filter(None, map(shutil.which, CHROMIUM_NAMES))
+    return os.environ.get("CHROMIUM") or next(installed, None)
 
 
 @contextlib.contextmanager
 def tensorboard(*flags):
-    """Yields the URL of a new server."""
+    """Yields the URL of a new TensorBoard."""
     command = [
         sys.executable,
         "-m",
@@ -51,6 +60,18 @@ def tensorboard(*flags):
         finally:
             process.terminate()
             process.wait()
+
+
+@contextlib.contextmanager
+def tab_server(logdir):
+    """Yields the URL of a server in this process, which has only our tab. It starts at once."""
+    app = tensorboard_app(Catalog({"": str(logdir)}), str(logdir))
+    with make_server("127.0.0.1", 0, app, threaded=True) as server:
+        threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.05}, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/"
+        finally:
+            server.shutdown()
 
 
 class Tab:

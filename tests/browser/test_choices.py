@@ -9,7 +9,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import Tab, tensorboard
+from tests.browser.driver import Tab, tab_server
 from tests.corpus import ROOT
 
 pytestmark = pytest.mark.browser
@@ -29,7 +29,7 @@ def test_the_run_list_has_engine_counts(open_tab):
 
 
 def test_a_run_at_the_root_goes_by_its_folders_name(page):
-    with tensorboard("--logdir", ROOT / "demo_logs" / "detector") as url:
+    with tab_server(ROOT / "demo_logs" / "detector") as url:
         tab = Tab.alone(page, url, run=".")
         expect(tab.root.locator(".run-name")).to_have_text("detector")
         assert tab.export("Markdown").startswith(b"## TF-TRT report: detector")
@@ -84,7 +84,7 @@ def bert_server(tmp_path_factory):
     logdir = tmp_path_factory.mktemp("bert")
     for name in ("default", "dynamic", "fixed"):
         shutil.copytree(ROOT / "demo_logs" / "bert" / name, logdir / name)
-    with tensorboard("--logdir", logdir) as url:
+    with tab_server(logdir) as url:
         yield url
 
 

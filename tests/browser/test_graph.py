@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import made_up_graphs as made_up
-from tests.browser.driver import Tab, tensorboard
+from tests.browser.driver import Tab, tab_server
 from tests.corpus import converted, corpus
 
 pytestmark = pytest.mark.browser
@@ -68,7 +68,7 @@ def test_layers_keep_the_selected_op(open_tab):
 
 
 def test_a_stack_opens_to_its_engines_in_rows(page):
-    with tensorboard("--logdir", converted("tf1.15-ssd").parent) as url:
+    with tab_server(converted("tf1.15-ssd").parent) as url:
         tab = Tab.alone(page, url)
         tab.root.locator("[data-kind=loop]").filter(has_text="180 engines").dispatch_event("dblclick")
         tab.engines.filter(has_text="× 180").dblclick()
@@ -80,7 +80,7 @@ def test_a_stack_opens_to_its_engines_in_rows(page):
 
 @pytest.mark.parametrize("view", ["segments", "layers"])
 def test_a_loop_is_one_box_that_opens_to_its_body(page, view):
-    with tensorboard("--logdir", corpus("loops/nested/converted")) as url:
+    with tab_server(corpus("loops/nested/converted")) as url:
         tab = Tab.alone(page, url, view=view)
         expect(tab.root.locator("[data-kind=loop]")).to_have_count(4)
         expect(tab.root.locator("[data-kind=output]").filter(has_text="alpha")).to_have_count(1)
@@ -196,7 +196,7 @@ def test_an_engine_with_unknown_contents_says_so(open_tab):
 
 
 def test_a_long_model_starts_with_an_engine_in_view(page):
-    with tensorboard("--logdir", converted("tf2.13-bert96")) as url:
+    with tab_server(converted("tf2.13-bert96")) as url:
         tab = Tab.alone(page, url)
         expect(tab.engines.first).to_be_in_viewport()
         tab.search("layer_95_ffn/Gelu/Erf")
@@ -206,7 +206,7 @@ def test_a_long_model_starts_with_an_engine_in_view(page):
 
 def test_a_chain_50000_ops_deep(page, tmp_path):
     made_up.write(tmp_path / "chain.pb", made_up.chain(50_000))
-    with tensorboard("--logdir", tmp_path) as url:
+    with tab_server(tmp_path) as url:
         tab = Tab.alone(page, url)
         tab.search("step_49999/")
         page.keyboard.press("Enter")

@@ -4,7 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import Tab, tensorboard
+from tests.browser.driver import Tab, tab_server
 from tests.corpus import ROOT
 
 pytestmark = pytest.mark.browser
@@ -194,7 +194,7 @@ def test_every_panel_of_a_profiled_run_shows(open_tab):
 def test_an_engine_with_no_model_is_drawn_by_its_layers(page, tmp_path):
     for export in (ROOT / "demo_logs" / "illustration").glob("*000_000*.json"):
         shutil.copy(export, tmp_path)
-    with tensorboard("--logdir", tmp_path) as url:
+    with tab_server(tmp_path) as url:
         tab = Tab.alone(page, url)
         expect(tab.verdict).to_contain_text("A TensorRT engine of")
         expect(tab.root.get_by_label("Legend")).to_contain_text("Reformat")

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import edits
-from tests.browser.driver import Tab, tensorboard
+from tests.browser.driver import Tab, tab_server
 from tests.command import run
 from tests.corpus import ROOT, converted
 from tests.graphviz import Drawing
@@ -30,7 +30,7 @@ def plans(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def url(plans):
-    with tensorboard("--logdir", plans) as address:
+    with tab_server(plans) as address:
         yield address
 
 

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import Tab, tensorboard
+from tests.browser.driver import Tab, tab_server
 from tests.command import run
 from tests.corpus import ROOT
 
@@ -14,7 +14,7 @@ BERT = ROOT / "demo_logs/bert"
 
 @pytest.fixture(scope="module")
 def server():
-    with tensorboard("--logdir", BERT) as url:
+    with tab_server(BERT) as url:
         yield url
 
 

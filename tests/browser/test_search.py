@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import Tab, tensorboard
+from tests.browser.driver import Tab, tab_server
 from tests.browser.exports import export, open_offline
 from tests.corpus import corpus
 
@@ -12,7 +12,7 @@ pytestmark = pytest.mark.browser
 
 @pytest.fixture(scope="module")
 def lstm_server():
-    with tensorboard("--logdir", corpus("tf2.13-lstm")) as url:
+    with tab_server(corpus("tf2.13-lstm")) as url:
         yield url
 
 

@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 from tensorboard.compat.proto import types_pb2
 
 from tests import made_up_graphs as made_up
-from tests.browser.driver import Tab, tensorboard
+from tests.browser.driver import Tab, tab_server
 from tests.browser.exports import caption, check_names_stay_text, export, open_offline
 from tests.corpus import ROOT
 from tests.graphviz import Drawing
@@ -178,7 +178,7 @@ def test_a_png_too_large_to_read_points_to_svg(open_tab):
 
 def test_a_file_keeps_its_runs_name(page, tmp_path):
     shutil.copytree(ROOT / "demo_logs" / "float64-regressor", tmp_path / "模型" / "тест é")
-    with tensorboard("--logdir", tmp_path) as url:
+    with tab_server(tmp_path) as url:
         tab = Tab.alone(page, url)
         tab.button("Export").click()
         with page.expect_download() as download:

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import Tab, tensorboard
+from tests.browser.driver import Tab, tab_server
 from tests.corpus import ROOT
 from tests.made_up_layer_exports import FP16, FP32, layer, layer_info, layer_times
 from tools.made_up_profile import COMPUTE, GPU, HOST, Event, kernel, xplane
@@ -29,7 +29,7 @@ def url(tmp_path_factory):
     (logdir / "unnamed.pb").write_bytes(xplane(unnamed))
     mixed = {HOST: {"thread": [Event("a:Where", 0, 20)]}, GPU: {COMPUTE: [kernel("k", "b:Relu", 30, 100)]}}
     (logdir / "mixed.pb").write_bytes(xplane(mixed))
-    with tensorboard("--logdir", logdir) as address:
+    with tab_server(logdir) as address:
         yield address
 
 
