@@ -15,12 +15,12 @@ fi
 mkdir -p -- "$1"
 site=$(cd -- "$1" && pwd)
 cd "$(dirname "$0")/.."
-source tools/environments.sh
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-environment .venv-site "${PYTHON:-python3}" "deno~=2.9.8; python_version >= '3.10'"
+[ -x .venv-site/bin/python ] || "${PYTHON:-python3}" -m venv .venv-site
+.venv-site/bin/python -m pip install --quiet --no-compile --upgrade pip "deno~=2.9.8; python_version >= '3.10'"
 .venv-site/bin/python -m pip download --quiet --dest "$work" --requirement frontend/site/requirements.txt \
   --require-hashes --no-deps --only-binary :all: --platform any --python-version 3.14
 .venv-site/bin/python frontend/run.py site "$work" "$site"

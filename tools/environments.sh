@@ -1,36 +1,46 @@
 # Shell functions that tests/run.sh and .ci/run share.
 
-# environment DIR PYTHON REQUIREMENT...
-environment() {
-  local folder=$1 python=$2
-  shift 2
-  [ -x "$folder/bin/python" ] || "$python" -m venv "$folder"
-  "$folder/bin/python" -m pip install --quiet --upgrade pip
-  "$folder/bin/python" -m pip install --quiet --no-compile "$@"
-}
+# The tests start hundreds of Pythons, and with no cached bytecode each would compile its imports again.
+unset PYTHONDONTWRITEBYTECODE
 
-# run_tests ENVIRONMENT ARGUMENT...: a file's tests stay in one process, since they share costly fixtures.
-run_tests() {
-  "$1/bin/pytest" --numprocesses logical --maxprocesses 4 --dist loadfile "${@:2}"
-}
-
-# ensure_chromium ENVIRONMENT
-ensure_chromium() {
-  if [ -n "${CHROMIUM:-}" ] || command -v chromium chromium-browser >/dev/null; then
-    return
-  elif [ "$(id -u)" = 0 ] && grep -qs '^ID=debian' /etc/os-release; then
-    apt-get update -qq
-    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium >/dev/null
-  else
-    "$1/bin/python" -m playwright install chromium
+# uv installs several times as fast as pip, and its environments share their files. It reads none of pip's settings.
+ensure_uv() {
+  if [ ! -x .venv-uv/bin/uv ]; then
+    "${PYTHON:-python3}" -m venv .venv-uv
+    .venv-uv/bin/python -m pip install --quiet uv
   fi
+  local pips_index
+  pips_index=$(.venv-uv/bin/python -m pip config list | sed -n "/\.index-url=/ { s/^[^']*'//; s/'$//; p; q; }")
+  export UV_DEFAULT_INDEX=${UV_DEFAULT_INDEX:-$pips_index} UV_SYSTEM_CERTS=1
 }
 
-# The tests of DOT files skip without it.
-ensure_graphviz() {
-  if ! command -v dot >/dev/null && [ "$(id -u)" = 0 ] && grep -qs '^ID=debian' /etc/os-release; then
+# environment DIR PYTHON EXTRAS [ARGUMENT...]: the arguments go to `uv pip install`.
+# It bundles the frontend only the first time, unless it is given `--reinstall-package tftrt_board`.
+environment() {
+  local folder=$1 python=$2 extras=$3
+  shift 3
+  [ -x "$folder/bin/python" ] || "$python" -m venv --without-pip "$folder" || return
+  .venv-uv/bin/uv pip install --quiet --python "$folder" --editable ".[$extras]" pip "$@"
+}
+
+# run_tests ENVIRONMENT MARKERS [ARGUMENT...]
+# Each process takes a stretch of neighbouring tests, which share costly fixtures, and then helps the others.
+run_tests() {
+  "$1/bin/pytest" --numprocesses logical --maxprocesses 4 --dist worksteal -m "$2" "${@:3}"
+}
+
+has_chromium() {
+  [ -n "${CHROMIUM:-}" ] || command -v chromium-headless-shell chromium chromium-browser >/dev/null
+}
+
+# Only as root on Debian. Elsewhere Playwright brings a Chromium, and the tests of DOT files skip without Graphviz.
+install_debian_packages() {
+  local missing=()
+  has_chromium || missing+=(chromium-headless-shell)
+  command -v dot >/dev/null || missing+=(graphviz)
+  if [ ${#missing[@]} != 0 ] && [ "$(id -u)" = 0 ] && grep -qs '^ID=debian' /etc/os-release; then
     apt-get update -qq
-    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq graphviz >/dev/null
+    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
   fi
 }
 

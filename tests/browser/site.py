@@ -1,6 +1,7 @@
 """Building the static page, and serving it as a plain host would."""
 
 import contextlib
+import fcntl
 import functools
 import http.server
 import os
@@ -17,6 +18,19 @@ def build_site(folder, checkout=ROOT):
     return subprocess.run(
         [checkout / "tools/build_site.sh", folder], env=variables, capture_output=True, text=True
     )
+
+
+def built_once(tmp_path_factory):
+    """The folder with the working tree's page. The first of xdist's processes to ask builds it for all."""
+    own = tmp_path_factory.getbasetemp()
+    shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+    site = shared / "static-page"
+    with open(shared / "static-page.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (site / "index.html").exists():
+            result = build_site(site)
+            assert result.returncode == 0, result.stderr
+    return site
 
 
 class _PlainHost(http.server.SimpleHTTPRequestHandler):

@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 from tests import command, edits
 from tests import made_up_graphs as made_up
 from tests.browser.exports import check_names_stay_text
-from tests.browser.site import SitePage, build_site, static_host
+from tests.browser.site import SitePage, built_once, static_host
 from tests.corpus import ROOT, converted, corpus
 from tftrt_board.catalog import load_run
 from tftrt_board.views.graph.search import search_view
@@ -34,8 +34,7 @@ STOP_AT_THE_FIRST_ROW = """() => new MutationObserver((_, observer) => {
 @pytest.fixture(scope="module")
 def root(tmp_path_factory):
     folder = tmp_path_factory.mktemp("host")
-    result = build_site(folder / PATH)
-    assert result.returncode == 0, result.stderr
+    shutil.copytree(built_once(tmp_path_factory), folder / PATH)
     return folder
 
 

@@ -10,7 +10,7 @@ from tests import edits
 from tests.browser.driver import Tab, tensorboard
 from tests.corpus import corpus
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.tensorboard_page]
 
 
 def test_a_copied_link_shows_a_teammate_the_same_picture(page, server):

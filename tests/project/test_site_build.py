@@ -1,31 +1,49 @@
 """tools/build_site.sh writes the same small folder wherever it is run, and changes nothing else."""
 
 import gzip
+import shutil
 import subprocess
 
 import pytest
 
-from tests.browser.site import build_site
+from tests.browser.site import build_site, built_once
 from tests.corpus import ROOT
 
 pytestmark = pytest.mark.packaging
 
 
+def git(folder, *arguments):
+    return subprocess.check_output(["git", *arguments], cwd=folder, text=True)
+
+
+def contents(folder):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+def clone_working_tree(clone):
+    """With what is not committed yet, and with nothing that git ignores."""
+    for name in git(ROOT, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0"):
+        if (ROOT / name).is_file():
+            (clone / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, clone / name)
+    git(clone, "init", "--quiet")
+    git(clone, "add", "--all")
+
+
 def built_in_a_clone(folder):
     clone, site = folder / "a clone", folder / "the site"
-    subprocess.run(["git", "clone", "--quiet", ROOT, clone], check=True)
+    clone_working_tree(clone)
     result = build_site(site, clone)
     assert result.returncode == 0, result.stderr
-    assert subprocess.check_output(["git", "status", "--porcelain"], cwd=clone) == b""
+    assert git(clone, "ls-files", "--modified", "--others", "--exclude-standard") == ""
     assert not (clone / "tftrt_board/static").exists()
-    return {
-        path.relative_to(site).as_posix(): path.read_bytes() for path in site.rglob("*") if path.is_file()
-    }
+    return contents(site)
 
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    return built_in_a_clone(tmp_path_factory.mktemp("first"))
+    return contents(built_once(tmp_path_factory))
 
 
 def test_another_build_has_the_same_bytes_and_leaves_other_files_alone(site, tmp_path):

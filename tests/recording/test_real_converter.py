@@ -34,11 +34,10 @@ SAVE_MODEL = """
 
 
 @pytest.fixture(autouse=True)
-def model(script, tmp_path, monkeypatch):
+def plain_environment(tmp_path, monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     monkeypatch.delenv("LD_LIBRARY_PATH", raising=False)
     monkeypatch.chdir(tmp_path)
-    assert script(SAVE_MODEL).returncode == 0
 
 
 def with_libraries():
@@ -49,7 +48,8 @@ def placement(analysis):
     return {op.id: op.engine for op in analysis.run.graph.ops.values()}
 
 
-def test_convert_previews_a_sweep(capsys):
+def test_convert_previews_a_sweep(script, capsys):
+    assert script(SAVE_MODEL).returncode == 0
     sweep = ["--sweep", "minimum_segment_size=3,100", "--signature", "other", "--name", "net"]
     assert main(["convert", "net", "--logdir", "runs", "--save", "kept", "--max-engines", "1", *sweep]) == 0
     text = capsys.readouterr().out
@@ -124,6 +124,7 @@ def test_convert_builds_and_calibrates_on_what_it_is_given(script, as_if_on_a_gp
 
 
 def test_a_live_converter_records_what_its_saved_model_holds(script):
+    assert script(SAVE_MODEL).returncode == 0
     result = script(
         """
         import tftrt_board
