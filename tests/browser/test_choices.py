@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from tests.browser.driver import Tab, tab_server
 from tests.corpus import ROOT
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
 BERT, DYNAMIC, FLOAT64 = "bert/converted", "dynamic/converted", "float64/converted"
 FROM_ITS_LOG = re.compile("fell back|fall(s|ing)? back")

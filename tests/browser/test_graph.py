@@ -43,6 +43,7 @@ def test_all_engines_open_and_close(open_tab):
     expect(tab.root.locator("[data-kind=op]")).to_have_count(0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("view", ["segments", "layers"])
 def test_no_two_boxes_overlap(open_tab, view):
     tab = open_tab("retinanet/converted", view=view)
@@ -67,6 +68,7 @@ def test_layers_keep_the_selected_op(open_tab):
     expect(tab.engines).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_a_stack_opens_to_its_engines_in_rows(page):
     with tab_server(converted("tf1.15-ssd").parent) as url:
         tab = Tab.alone(page, url)
@@ -78,6 +80,7 @@ def test_a_stack_opens_to_its_engines_in_rows(page):
         expect(stacked.nth(8)).to_be_in_viewport()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("view", ["segments", "layers"])
 def test_a_loop_is_one_box_that_opens_to_its_body(page, view):
     with tab_server(corpus("loops/nested/converted")) as url:
@@ -102,6 +105,7 @@ def test_a_folded_op_is_found_in_its_loop(open_tab):
     expect(tab.details).to_contain_text(re.compile("Merge.*Loop.*filter_detections/while"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("view", ["segments", "layers"])
 def test_a_loops_control_is_found_by_its_title(open_tab, view):
     tab = open_tab("retinanet/converted", view=view)
@@ -195,6 +199,7 @@ def test_an_engine_with_unknown_contents_says_so(open_tab):
     expect(tab.details).to_contain_text("does not hold the engine's contents")
 
 
+@pytest.mark.slow
 def test_a_long_model_starts_with_an_engine_in_view(page):
     with tab_server(converted("tf2.13-bert96")) as url:
         tab = Tab.alone(page, url)
@@ -204,6 +209,7 @@ def test_a_long_model_starts_with_an_engine_in_view(page):
         expect(tab.box(ERF.format(95))).to_be_in_viewport()
 
 
+@pytest.mark.slow
 def test_a_chain_50000_ops_deep(page, tmp_path):
     made_up.write(tmp_path / "chain.pb", made_up.chain(50_000))
     with tab_server(tmp_path) as url:

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.browser.driver import Tab
 
-pytestmark = [pytest.mark.browser, pytest.mark.tensorboard_page]
+pytestmark = [pytest.mark.browser, pytest.mark.tensorboard_page, pytest.mark.slow]
 
 BERT = "bert/converted"
 ENGINE = "engine:TRTEngineOp_000_011"

@@ -9,7 +9,7 @@ from tests.browser.driver import Tab
 from tests.command import run
 from tests.corpus import corpus
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
 BERT = "bert/converted"
 ENGINE = "engine:TRTEngineOp_000_003"

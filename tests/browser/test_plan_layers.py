@@ -12,7 +12,7 @@ from tests.corpus import ROOT, converted
 from tests.graphviz import Drawing
 from tests.made_up_serialized_engines import CASE, ENGINE, LAYERS, tagged_engine, write_asset
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
 
 @pytest.fixture(scope="module")

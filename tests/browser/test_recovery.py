@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.browser.driver import Tab, tensorboard
 from tests.corpus import corpus
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
 ONE_ENGINE, FIFTY_ENGINES = "tf1.15-resnet50/trt_graph.pb", "tf1.15-resnet50-no-gpu/trt_graph.pb"
 

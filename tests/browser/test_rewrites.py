@@ -7,7 +7,7 @@ from tests.browser.driver import Tab, tab_server
 from tests.command import run
 from tests.corpus import ROOT
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
 BERT = ROOT / "demo_logs/bert"
 

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.readers.kept_logs import read_file
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
 
 def test_a_saved_picture_is_no_log(open_tab, tmp_path):

@@ -7,7 +7,7 @@ from tests.browser.driver import Tab, tab_server
 from tests.browser.exports import export, open_offline
 from tests.corpus import corpus
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
 
 @pytest.fixture(scope="module")

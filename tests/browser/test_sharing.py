@@ -49,6 +49,7 @@ def test_an_export_works_offline(page, logdir, tmp_path):
     expect(predict).to_have_attribute("title", re.compile("needs the server"))
 
 
+@pytest.mark.slow
 def test_an_export_compares_its_runs(page, tmp_path):
     tab = open_offline(page, export(ROOT / "demo_logs" / "bert", tmp_path))
     tab.panel("Compare")
@@ -78,6 +79,7 @@ def reopened(tab, tmp_path):
     return open_offline(tab.page, report)
 
 
+@pytest.mark.slow
 def test_an_export_under_a_what_if_has_the_real_run_too(open_tab, tmp_path):
     tab = open_tab(BERT, dynamic_shape="True", panel="what-if")
     tab.button("Export").click()
@@ -98,6 +100,7 @@ def test_an_export_under_a_what_if_has_the_real_run_too(open_tab, tmp_path):
     expect(report.verdict).to_contain_text("84% of ops")
 
 
+@pytest.mark.slow
 def test_an_export_has_the_runs_that_were_chosen_and_the_view_on_show(open_tab, tmp_path):
     tab = open_tab(BERT, panel="compare", compare="two", base="dynamic/converted")
     tab.button("Export").click()
@@ -167,6 +170,7 @@ def test_the_picture_saves_as_dot_with_its_open_boxes(open_tab):
     assert "redicted" in drawing.caption
 
 
+@pytest.mark.slow
 def test_a_png_too_large_to_read_points_to_svg(open_tab):
     tab = open_tab(BERT, view="layers")
     tab.button("Open all").click()

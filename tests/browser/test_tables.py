@@ -6,7 +6,7 @@ import io
 import pytest
 from playwright.sync_api import expect
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
 BERT, DYNAMIC = "bert/converted", "dynamic/converted"
 

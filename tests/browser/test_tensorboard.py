@@ -13,6 +13,7 @@ from tests.corpus import corpus
 pytestmark = [pytest.mark.browser, pytest.mark.tensorboard_page]
 
 
+@pytest.mark.slow
 def test_a_copied_link_shows_a_teammate_the_same_picture(page, server):
     tab = Tab.inside(page, server)
     tab.root.get_by_title("retinanet/converted", exact=True).click()
@@ -35,6 +36,7 @@ def test_a_link_pasted_over_an_open_tab(page, server):
     expect(tab.rows.first).to_contain_text("unsupported_dtype")
 
 
+@pytest.mark.slow
 def test_the_view_survives_a_visit_to_another_tab(page):
     with tensorboard("--logdir", corpus("events/tf2-trace-export")) as url:
         tab = Tab.inside(page, url)
@@ -75,6 +77,7 @@ def test_the_run_list_fills_in_while_the_first_run_shows(page, server):
     expect(tab.root.get_by_text("Reading more")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_the_theme_follows_tensorboard(page, server):
     body = Tab.inside(page, f"{server}?darkMode=true#tftrt").root.locator("body")
     expect(body).to_have_css("background-color", "rgb(48, 48, 48)")
@@ -90,6 +93,7 @@ def test_no_request_leaves_the_server(page, server):
     assert urls and all(url.startswith(server) for url in urls)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("load_fast", ["true", "false"])
 def test_new_and_changed_files_show_on_reload(page, tmp_path, load_fast):
     model = tmp_path / "model.pb"
@@ -106,6 +110,7 @@ def test_new_and_changed_files_show_on_reload(page, tmp_path, load_fast):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["model.pb", "traced"]
 
 
+@pytest.mark.slow
 def test_logdir_spec(page):
     with tensorboard("--logdir_spec", f"a:{corpus('tf2.13-lstm')},b:{corpus('tf2.13-mobilenet')}") as url:
         tab = Tab.inside(page, url)
@@ -113,6 +118,7 @@ def test_logdir_spec(page):
         expect(tab.verdict).to_contain_text("100% of ops")
 
 
+@pytest.mark.slow
 def test_an_empty_logdir_says_what_to_put_where(page, tmp_path):
     with tensorboard("--logdir", tmp_path) as url:
         tab = Tab.inside(page, url)
@@ -120,6 +126,7 @@ def test_an_empty_logdir_says_what_to_put_where(page, tmp_path):
         expect(tab.root.get_by_text(str(tmp_path))).to_be_visible()
 
 
+@pytest.mark.slow
 def test_a_server_that_has_stopped(page):
     with tensorboard("--logdir", corpus("tf2.13-lstm")) as url:
         tab = Tab.alone(page, url)
@@ -128,6 +135,7 @@ def test_a_server_that_has_stopped(page):
     expect(tab.root.get_by_role("alert").first).to_contain_text("TensorBoard does not answer")
 
 
+@pytest.mark.slow
 def test_a_training_logdir_has_no_active_tab_but_can_still_be_looked_at(page, tmp_path):
     edits.write_events(tmp_path / "train", edits.scalars(9))
     (tmp_path / "slurm-1.out").write_text("W py_utils.cc:38] TF-TRT Warning: Could not find TensorRT\n")

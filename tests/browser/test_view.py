@@ -9,7 +9,7 @@ from tests.browser.driver import Tab
 from tests.corpus import corpus
 from tests.viewer import viewing
 
-pytestmark = [pytest.mark.browser, pytest.mark.tensorboard_page]
+pytestmark = [pytest.mark.browser, pytest.mark.tensorboard_page, pytest.mark.slow]
 
 
 def test_the_printed_address_shows_the_model_and_follows_its_file(page, tmp_path):
