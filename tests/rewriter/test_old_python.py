@@ -6,10 +6,10 @@ import pytest
 
 from tests.corpus import ROOT
 
-FOLDER = ROOT / "tftrt_board/rewriter"
+PATHS = [*sorted((ROOT / "tftrt_board/rewriter").rglob("*.py")), ROOT / "tftrt_board/model/cuts.py"]
 
 
-@pytest.mark.parametrize("path", sorted(FOLDER.rglob("*.py")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
 def test_it_suits_the_oldest_python_of_tensorflow_2_5_and_needs_no_install(path):
     tree = ast.parse(path.read_text(encoding="utf-8"), feature_version=(3, 6))
     imported = [node.module for node in ast.walk(tree) if isinstance(node, ast.ImportFrom) and not node.level]

@@ -4,16 +4,12 @@ Usage: launch.py JOB
 """
 
 import importlib
-import importlib.util
 import sys
+import types
 from pathlib import Path
 
-_PACKAGE = Path(__file__).parent.parent / "rewriter" / "__init__.py"
-
 if __name__ == "__main__":
-    # By its path: with its parent on sys.path, our `model` or `graph` could hide a library's.
-    spec = importlib.util.spec_from_file_location("rewriter", _PACKAGE)
-    assert spec and spec.loader
-    sys.modules["rewriter"] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(sys.modules["rewriter"])
-    importlib.import_module("rewriter.worker").main(sys.argv[1])
+    # Not through sys.path: the folder around this package may hold libraries for another Python.
+    package = sys.modules["tftrt_board"] = types.ModuleType("tftrt_board")
+    package.__path__ = [str(Path(__file__).parent.parent)]
+    importlib.import_module("tftrt_board.rewriter.worker").main(sys.argv[1])

@@ -7,7 +7,7 @@ import functools
 import itertools
 from typing import Callable, Dict, FrozenSet, List, Optional, Sequence, Tuple
 
-from .cuts import INDEX, NEW_AXIS, cuts_of
+from ..model.cuts import INDEX, NEW_AXIS
 from .sizes import OpenSize, Size, exact_quotient, is_never_negative, length_from, product
 from .values import Site, Unproven, require
 
@@ -184,7 +184,7 @@ def _slice(site: Site) -> Dims:
 def _strided_slice(site: Site) -> Dims:
     remaining = iter(site.inputs[0].dims)
     dims: List[Size] = []
-    for cut in cuts_of(site):
+    for cut in site.cuts:
         dim = 1 if cut.kind == NEW_AXIS else next(remaining)
         if cut.kind != INDEX:
             is_whole = cut.begin is None and abs(cut.step) == 1 and cut.end is None

@@ -1,7 +1,8 @@
 """What a rule can know about an op and its inputs. All of it is proven, for every input of the model."""
 
-from typing import AbstractSet, Any, Callable, Mapping, NamedTuple, Optional, Sequence, Tuple
+from typing import AbstractSet, Any, Callable, List, Mapping, NamedTuple, Optional, Sequence, Tuple
 
+from ..model.cuts import RANGE, Cut, decode_cuts
 from .sizes import Size, known
 
 FLOATS = ("float32", "float16")
@@ -91,6 +92,20 @@ class Site(NamedTuple):
 
     def channel_axis(self, rank: int) -> int:
         return 1 if self.channels_first else rank - 1
+
+    @property
+    def cuts(self) -> List[Cut]:
+        """Those of a StridedSlice. A range that goes forwards from 0 has an open begin."""
+        x, begins, ends, steps = self.inputs
+        require(not self.attrs.get("shrink_axis_mask", 0) & self.attrs.get("begin_mask", 0))
+        bounds = zip(begins.sizes, ends.sizes, steps.integers)
+        cuts = decode_cuts(x.rank, bounds, lambda mask: self.attrs.get(mask, 0))
+        if cuts is None:
+            raise Unproven
+        return [
+            cut._replace(begin=None) if cut.kind == RANGE and cut.begin == 0 and cut.step > 0 else cut
+            for cut in cuts
+        ]
 
     def spatial_axes(self, rank: int) -> range:
         return range(2, rank) if self.channels_first else range(1, rank - 1)

@@ -3,7 +3,7 @@
 import abc
 from typing import Any, List, Sequence, Tuple, Union
 
-from .cuts import INDEX, RANGE, WHOLE, Cut
+from ..model.cuts import INDEX, RANGE, WHOLE, Cut
 from .sizes import known
 from .values import Value
 

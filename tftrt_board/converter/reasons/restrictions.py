@@ -21,6 +21,7 @@ from tftrt_board.graph.shapes.accessors import (
     text_attr,
 )
 from tftrt_board.graph.shapes.slices import cuts_of
+from tftrt_board.model.cuts import RANGE
 
 Check = Callable[[Candidate], Optional[Refusal]]
 CHECKS: Dict[str, Check] = {}
@@ -387,6 +388,6 @@ def _strided_slice(candidate: Candidate) -> Optional[Refusal]:
     if not candidate.rules.use_dynamic_shape:
         kind, begin, end, stride = at(cuts, 0)
         reaches_end = end is None or (isinstance(end, int) and 0 < at(candidate.data.dims, 0) <= end)
-        if kind != "range" or begin or stride != 1 or not reaches_end:
+        if kind != RANGE or begin or stride != 1 or not reaches_end:
             return _ON_BATCH
     return _unknown_sizes(candidate)

@@ -11,6 +11,7 @@ from typing import Any, Callable, Dict, Iterable, List, NamedTuple, Optional, Se
 from tftrt_board.graph.shapes.accessors import Undecided, at, axis_of, exactly, int_attr, known
 from tftrt_board.graph.shapes.slices import cuts_of, python_slice
 from tftrt_board.graph.shapes.tensor_info import TensorInfo
+from tftrt_board.model.cuts import INDEX, NEW_AXIS
 from tftrt_board.model.graph import Op
 
 Entry = Optional[float]  # None: not known
@@ -164,11 +165,11 @@ def _slice(output: OpOutput) -> List[Entry]:
 def _strided_slice(output: OpOutput) -> List[Entry]:
     x = at(output.inputs, 0)
     bounds = [TensorInfo(each.shape, each.integers) for each in output.inputs[1:]]
-    cuts = [cut for cut in cuts_of(output.op, [TensorInfo(x.shape), *bounds]) if cut.kind != "new"]
+    cuts = [cut for cut in cuts_of(output.op, [TensorInfo(x.shape), *bounds]) if cut.kind != NEW_AXIS]
     picks: List[Sequence[int]] = []
     for size, cut in zip(x.shape, cuts):
-        begin, end, stride = TensorInfo((3,), (cut.begin or 0, cut.end or 0, cut.stride)).integers
-        is_index = cut.kind == "index"
+        begin, end, stride = TensorInfo((3,), (cut.begin or 0, cut.end or 0, cut.step)).integers
+        is_index = cut.kind == INDEX
         picks.append(
             [axis_of(begin, size)] if is_index else range(size)[python_slice(cut, begin, end, stride)]
         )

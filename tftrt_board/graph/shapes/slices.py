@@ -3,61 +3,32 @@
 from __future__ import annotations
 
 import operator
-from typing import List, NamedTuple, Optional
+from typing import List
 
 from tftrt_board.graph.shapes.accessors import Undecided, at, exactly, int_attr, nonzero
 from tftrt_board.graph.shapes.dims import Dim, Symbol, derive, hidden, unknown_shape
 from tftrt_board.graph.shapes.tensor_info import Inputs, TensorInfo, rule
+from tftrt_board.model.cuts import INDEX, NEW_AXIS, Cut, decode_cuts
 from tftrt_board.model.graph import Op
 
 
-class Cut(NamedTuple):
-    """What a StridedSlice does at one position. None is an open end, as in Python."""
-
-    kind: str  # "range", "index" or "new"
-    begin: Optional[Dim] = None
-    end: Optional[Dim] = None
-    stride: Dim = 1
-
-
-WHOLE = Cut("range")
-
-
 def cuts_of(op: Op, inputs: Inputs) -> List[Cut]:
-    """One cut for each axis of the input and each new axis, with the ellipsis spelled out."""
-    x, begins, ends, strides = exactly(4, inputs)
-    no_begin, no_end, ellipsis, new, shrink = (
-        int_attr(op, f"{name}_mask", 0) for name in ("begin", "end", "ellipsis", "new_axis", "shrink_axis")
-    )
-    cuts: List[Cut] = []
-    gap = None
-    for position, (begin, end, stride) in enumerate(zip(begins.entries, ends.entries, strides.entries)):
-        bit = 1 << position
-        if ellipsis & bit:
-            gap = position
-        elif new & bit:
-            cuts.append(Cut("new"))
-        elif shrink & bit:
-            cuts.append(Cut("index", begin))
-        else:
-            cuts.append(
-                Cut("range", None if no_begin & bit else begin, None if no_end & bit else end, stride)
-            )
-    missing = len(x.dims) - sum(cut.kind != "new" for cut in cuts)
-    if missing < 0:
+    x, begins, ends, steps = exactly(4, inputs)
+    bounds = zip(begins.entries, ends.entries, steps.entries)
+    cuts = decode_cuts(len(x.dims), bounds, lambda mask: int_attr(op, mask, 0))
+    if cuts is None:
         raise Undecided
-    gap = len(cuts) if gap is None else gap
-    return cuts[:gap] + [WHOLE] * missing + cuts[gap:]
+    return cuts
 
 
 def _length(dim: Dim, cut: Cut) -> Dim:
-    if isinstance(dim, Symbol) and cut.begin is None and cut.end is None and cut.stride in (1, -1):
+    if isinstance(dim, Symbol) and cut.begin is None and cut.end is None and cut.step in (1, -1):
         return hidden(dim)  # Grappler loses track of unknowns here
 
     def count(size: int, begin: int, end: int, stride: int) -> int:
         return len(range(size)[python_slice(cut, begin, end, stride)])
 
-    return derive(count, dim, cut.begin or 0, cut.end or 0, cut.stride)
+    return derive(count, dim, cut.begin or 0, cut.end or 0, cut.step)
 
 
 def python_slice(cut: Cut, begin: int, end: int, stride: int) -> slice:
@@ -71,14 +42,14 @@ def _strided_slice(op: Op, inputs: Inputs) -> TensorInfo:
     cuts = cuts_of(op, inputs)
     shape: List[Dim] = []
     for cut in cuts:
-        dim = 1 if cut.kind == "new" else next(dims)
-        if cut.kind != "index":
+        dim = 1 if cut.kind == NEW_AXIS else next(dims)
+        if cut.kind != INDEX:
             shape.append(_length(dim, cut))
     if x.values is None or len(cuts) != 1 or any(part.known_integers is None for part in inputs[1:]):
         return TensorInfo(tuple(shape))
     cut = cuts[0]
     begin, end, stride = (part.first_integer for part in inputs[1:])
-    if cut.kind == "index":
+    if cut.kind == INDEX:
         return TensorInfo((), (at(x.values, begin),))
     return TensorInfo(tuple(shape), x.values[python_slice(cut, begin, end, stride)])
 

@@ -3,7 +3,7 @@
 import itertools
 from typing import List, Sequence
 
-from ..cuts import INDEX, NEW_AXIS, RANGE, WHOLE, Cut, cuts_of
+from ...model.cuts import INDEX, NEW_AXIS, RANGE, WHOLE, Cut
 from ..sizes import OpenSize, Size, known
 from ..values import Site, Value, numbers, require
 from ..writer import Writer
@@ -17,7 +17,7 @@ def _resolved(site: Site) -> List[Cut]:
     """A slice's cuts as numbers. A computed end is one only if it is the axis's own size."""
     dims = iter(site.inputs[0].dims)
     cuts = []
-    for cut in cuts_of(site):
+    for cut in site.cuts:
         reaches_the_end = cut.kind != NEW_AXIS and cut.end == next(dims) and cut.step > 0
         cuts.append(cut._replace(end=None) if reaches_the_end else cut)
     require(not any(isinstance(bound, OpenSize) for cut in cuts for bound in (cut.begin, cut.end)))
