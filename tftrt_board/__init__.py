@@ -1,8 +1,6 @@
 """See what TF-TRT did to a model, in TensorBoard. `log_graph` and `record` are the public names."""
 
 import importlib
-import sys
-import traceback
 from typing import TYPE_CHECKING, Any
 
 from tftrt_board.recording.verbosity import request_reasons
@@ -14,15 +12,7 @@ if TYPE_CHECKING:
 __all__ = ["log_graph", "record"]
 
 
-def _is_imported_for_the_plugin() -> bool:
-    """Python imports a package on the way to a module in it, and only its own frames know which module."""
-    callers = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
-    imports = (frame for frame in callers if frame.f_code.co_name == "_find_and_load")
-    return any(str(frame.f_locals.get("name")).startswith(f"{__name__}.plugin") for frame in imports)
-
-
-if not _is_imported_for_the_plugin():  # TensorBoard's process is not ours to change
-    request_reasons()
+request_reasons()  # it makes only TF-TRT's segmenter say more, so it does no harm in TensorBoard's process
 
 
 def __getattr__(name: str) -> Any:

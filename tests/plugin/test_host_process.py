@@ -35,11 +35,12 @@ loader = importlib.import_module("tftrt_board.plugin.loader").Loader()
 plugin = loader.load(types.SimpleNamespace(logdir=sys.argv[1], flags=None))
 for route in ("/runs", "/level", "/findings", "/export"):
     assert Client(plugin.get_plugin_apps()[route], Response).get("/?run=converted").status_code == 200
+assert os.environ.pop("TF_CPP_VMODULE") == "segment=1"  # which only a conversion heeds
 print([key for key, value in state().items() if value != before[key]])
 """
 
 
-def test_the_plugin_changes_nothing_in_its_process():
+def test_the_plugin_changes_nothing_else_in_its_process():
     assert python(LOAD_AND_SERVE, str(corpus("tf2.13-lstm"))) == "[]"
 
 
