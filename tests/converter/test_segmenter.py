@@ -76,20 +76,15 @@ def plain_clusters(network, accepted, batches):
     }
 
 
-SEARCHES = {
-    "downwards": {"_FIRST_BUDGET": 1000},
-    "both-ways": {"_FIRST_BUDGET": 1, "_PATIENCE": 1000},
-    "along-trunks": {"_FIRST_BUDGET_WITH_TRUNKS": 1, "_PATIENCE": 0},
-}
+FIRST_BUDGETS = {"downwards": 1000, "both-ways": 1}
 
 
 def force(search, monkeypatch):
     """Graphs this small would otherwise all be settled by the first search downwards."""
-    for name, value in SEARCHES[search].items():
-        monkeypatch.setattr(merge, name, value)
+    monkeypatch.setattr(merge, "_FIRST_BUDGET", FIRST_BUDGETS[search])
 
 
-@pytest.mark.parametrize("search", SEARCHES)
+@pytest.mark.parametrize("search", FIRST_BUDGETS)
 @pytest.mark.parametrize("batch_sizes", [1, 2])
 def test_clusters_and_their_roots_are_those_of_the_plain_rule(batch_sizes, search, monkeypatch):
     force(search, monkeypatch)
@@ -118,16 +113,15 @@ def test_around_a_loop_the_clusters_nearly_always_agree():
     assert agreed >= 390
 
 
-def test_around_a_loop_trunks_change_no_cluster(monkeypatch):
+def test_around_a_loop_both_searches_give_the_same_clusters(monkeypatch):
     for seed in range(400):
         rng = random.Random(seed)
         network = random_network(rng, with_loop=True)
         accepted = [op.type == "Op" and rng.random() < 0.8 for op in network.ops]
         found = []
-        for search in ("downwards", "along-trunks"):
+        for search in FIRST_BUDGETS:
             force(search, monkeypatch)
             found.append(Merger(network, accepted, [None] * len(accepted)).clusters())
-            monkeypatch.undo()
         assert found[0] == found[1], seed
 
 
@@ -142,25 +136,6 @@ def deep_graph(shape, layers):
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_edges_over_the_whole_depth_give_the_clusters_of_the_plain_rule(shape, monkeypatch):
-    force("along-trunks", monkeypatch)
+    force("both-ways", monkeypatch)
     graph = deep_graph(shape, 96)
     assert Merger(*graph).clusters() == plain_clusters(*graph)
-
-
-class CountedList(list):
-    reads = 0
-
-    def __getitem__(self, index):
-        self.reads += 1
-        return super().__getitem__(index)
-
-
-@pytest.mark.parametrize("shape", ["nested skip edges", "shared constants"])
-def test_edges_over_the_whole_depth_take_close_to_linear_work(shape):
-    def steps(layers):
-        merger = Merger(*deep_graph(shape, layers))
-        merger._parent = parents = CountedList(merger._parent)  # every step of a search reads it
-        merger.clusters()
-        return parents.reads
-
-    assert steps(4000) < 5 * steps(1000)

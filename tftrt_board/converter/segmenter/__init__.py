@@ -21,7 +21,7 @@ class Segment:
     size: int  # as minimum_segment_size counts it
     engine: Optional[str] = None  # the engine that it became
     quote: Optional[Quote] = None
-    is_too_small: bool = False  # by the log's word
+    is_too_small: bool = False  # the log says that it was dropped for its size
     obstacle: Optional[Reason] = None  # what keeps it native, whatever the size and the cap
 
 
@@ -32,7 +32,7 @@ def segment_size(op_types: Iterable[str], counts_identities: bool) -> int:
 def find_segments(
     network: Network, accepted: Sequence[bool], batches: Sequence[Optional[Hashable]], counts_identities: bool
 ) -> List[Segment]:
-    """In the converter's order, and however small."""
+    """Every segment, even those too small for an engine, in the converter's order."""
     ops, readers = network.ops, network.readers
     segments = []
     for _, nodes in sorted(Merger(network, accepted, batches).clusters().items()):
@@ -47,7 +47,7 @@ def find_segments(
 
 
 def largest(segments: Sequence[Segment], minimum_size: int, cap: int) -> List[Segment]:
-    """The segments that get an engine, in the order given. A cap of 0 is none."""
+    """The segments that get an engine, in the order given. A cap of 0 means no limit."""
     qualified = [segment for segment in segments if segment.size >= max(minimum_size, 1)]
     if not 0 < cap < len(qualified):
         return qualified

@@ -3,8 +3,7 @@
 TF-TRT searches the whole graph for a cycle at every edge. This gets the same clusters in close to
 linear time. A merge that was refused stays refused unless a control edge was in its way, so a node
 mostly need look only at its own followers. And each cluster has a height above all that follow it,
-which bounds the search. Where edges span much of the depth, that bound is too loose, and the search
-leaps along trunks: each node's longest way to an output.
+which bounds the search. The time is quadratic only where thousands of edges span the graph's depth.
 """
 
 from __future__ import annotations
@@ -15,15 +14,11 @@ from typing import Dict, Hashable, Iterable, List, Optional, Sequence, Set
 
 from tftrt_board.converter.segmenter.network import Network
 
-Batch = Optional[Hashable]  # nodes merge only if theirs are equal, or one is None
+Batch = Optional[Hashable]  # a batch size: two nodes merge only if theirs are equal, or one is None
 
 _STEP = 1 << 24  # room between heights, so that raising one seldom disturbs another
-_SHORT_LIST = 8  # not worth tidying
+_SHORT_LIST = 8  # of neighbours: a shorter one is not worth ridding of repeats
 _FIRST_BUDGET = 128  # steps of search, for each follower
-_FIRST_BUDGET_WITH_TRUNKS = 8
-_PATIENCE = 2  # fruitless steps for each node of the graph. Until then, trunks cost more than they save
-_MAX_TRUNKS = 8  # for one search
-_TRUNK_COST = 16  # the steps that one look along a trunk counts for
 
 
 class Merger:
@@ -31,18 +26,18 @@ class Merger:
         count = len(network.ops)
         self._network = network
         self._accepted = accepted
-        self._patience = _PATIENCE * count
         self._parent = list(range(count))
         self._in_loop: Dict[int, int] = {}  # the root of each acceptable node on a cycle
-        # The rest are kept for the node that stands for a cluster. The lists name any of another's nodes.
-        self._is_open = list(accepted)
+        # The rest are indexed by the node that `_find` gives for a cluster. The lists hold neighbouring
+        # clusters, each by any of its nodes.
+        self._is_open = list(accepted)  # whether more nodes may join it
         self._batch = list(batches)
         self._root = list(range(count))  # the node added last, which names the segment
         self._height = [0] * count
         self._below: Dict[int, List[int]] = defaultdict(list)
-        self._above: Dict[int, List[int]] = defaultdict(list)  # as far as they have been visited
-        self._readers: Dict[int, List[int]] = defaultdict(list)  # acceptable, but not merged
-        self._awaited: Set[int] = set()  # an acceptable node follows them by a control edge
+        self._above: Dict[int, List[int]] = defaultdict(list)  # only the clusters visited so far
+        self._readers: Dict[int, List[int]] = defaultdict(list)  # acceptable ones that have not joined it
+        self._awaited: Set[int] = set()  # clusters with a control edge to an acceptable node
 
     def clusters(self) -> Dict[int, List[int]]:
         """The nodes of each cluster, by its root."""
@@ -67,14 +62,14 @@ class Merger:
         return node
 
     def _neighbours(self, lists: Dict[int, List[int]], cluster: int) -> List[int]:
-        """One of a cluster's lists, brought up to date."""
+        """A cluster's list in `lists`, with each merged neighbour named once."""
         found = dict.fromkeys(map(self._find, lists[cluster]))
         found.pop(cluster, None)
         lists[cluster] = list(found)
         return lists[cluster]
 
     def _absorb(self, node: int, cluster: int) -> bool:
-        """Most nodes are followed by one cluster, and so cannot close a cycle."""
+        """Adds a node to the only cluster that follows it, if it may join. That cannot close a cycle."""
         batch, theirs = self._batch[node], self._batch[cluster]
         if not (self._is_open[node] and self._is_open[cluster] and self._network.readers[node]):
             return False
@@ -96,7 +91,7 @@ class Merger:
             if any(is_open[follower] for follower in followers.difference(readers)):
                 self._awaited.add(node)
             cluster = node
-            while targets := self._targets(cluster, node):
+            while targets := self._targets(cluster):
                 cluster = self._join(cluster, targets)
                 self._root[cluster] = node
                 if cluster not in self._awaited:
@@ -110,10 +105,10 @@ class Merger:
             if height[cluster] < height[follower] + _STEP:
                 height[cluster] = height[follower] + _STEP
 
-    def _targets(self, cluster: int, node: int) -> List[int]:
+    def _targets(self, cluster: int) -> List[int]:
         """The clusters that this one can join without closing a cycle or mixing batch sizes."""
         readers = [reader for reader in self._neighbours(self._readers, cluster) if self._is_open[reader]]
-        shadowed = self._shadowed(cluster, node, readers)
+        shadowed = self._shadowed(cluster, readers)
         targets = []
         for reader in readers:
             if reader not in shadowed and self._agree(cluster, reader):
@@ -126,33 +121,26 @@ class Merger:
         batches = self._batch[first], self._batch[second]
         return None in batches or batches[0] == batches[1]
 
-    def _shadowed(self, cluster: int, node: int, readers: Sequence[int]) -> Set[int]:
-        """Those of a cluster's readers that it also reaches through another cluster. `node` is its newest.
+    def _shadowed(self, cluster: int, readers: Sequence[int]) -> Set[int]:
+        """Those of a cluster's readers that it also reaches through another: to join one would close a cycle.
 
-        One of searching down and searching up is often long, so they take turns with a growing budget.
+        Either the search down or the search up is often long, so they take turns with a growing budget.
         """
         if not readers:
             return set()
         height, followers = self._height, set(self._neighbours(self._below, cluster))
-        budget = len(followers) * (_FIRST_BUDGET if self._patience > 0 else _FIRST_BUDGET_WITH_TRUNKS)
+        budget = len(followers) * _FIRST_BUDGET
         shadowed: Set[int] = set()
         while readers:
             below = self._search_down(followers, min(map(height.__getitem__, readers)), budget)
             if below is not None:
                 return shadowed | below.intersection(readers)
-            self._patience -= budget
-            starts = [] if self._patience > 0 else self._trunk_starts(cluster, node)
             ceiling, share = max(map(height.__getitem__, followers)), budget // len(readers)
-            verdicts = {each: self._search_up(each, followers, starts, ceiling, share) for each in readers}
+            verdicts = {each: self._search_up(each, followers, ceiling, share) for each in readers}
             shadowed.update(reader for reader in readers if verdicts[reader])
             readers = [reader for reader in readers if verdicts[reader] is None]
             budget *= 4
         return shadowed
-
-    def _trunk_starts(self, cluster: int, node: int) -> List[int]:
-        """The node's highest followers, which lead to the most."""
-        outside = (follower for follower in self._network.followers[node] if self._find(follower) != cluster)
-        return heapq.nlargest(_MAX_TRUNKS, outside, key=self._height_of)
 
     def _search_down(self, starts: Set[int], floor: int, budget: int) -> Optional[Set[int]]:
         """What lies below `starts`, through heights above `floor`. None if that takes too many steps."""
@@ -172,21 +160,12 @@ class Merger:
                         pending.append(other)
         return reached
 
-    def _search_up(
-        self, reader: int, followers: Set[int], starts: List[int], ceiling: int, budget: int
-    ) -> Optional[bool]:
-        """Whether another of `followers` leads to `reader`. None if that takes too many steps.
-
-        `starts` are nodes of theirs. Merging never breaks a path, so a start still leads to every cluster
-        on its trunk, and the search can end at the first such cluster, however far below the start.
-        """
+    def _search_up(self, reader: int, followers: Set[int], ceiling: int, budget: int) -> Optional[bool]:
+        """Whether another of `followers` leads to `reader`. None if that takes too many steps."""
         height = self._height
-        starts = [start for start in starts if self._height_of(start) > height[reader]]
         reached, pending = {reader}, [reader] if height[reader] < ceiling else []
         for cluster in pending:
-            if starts and any(self._is_on_trunk(cluster, start) for start in starts):
-                return True
-            budget -= len(self._above[cluster]) + _TRUNK_COST * len(starts)
+            budget -= len(self._above[cluster])
             if budget < 0:
                 return None
             for upper in self._neighbours(self._above, cluster):
@@ -196,13 +175,6 @@ class Merger:
                     reached.add(upper)
                     pending.append(upper)
         return False
-
-    def _is_on_trunk(self, cluster: int, start: int) -> bool:
-        level_with_it = self._network.trunks.descend(start, self._height_of, self._height[cluster])
-        return self._find(level_with_it) == cluster
-
-    def _height_of(self, node: int) -> int:
-        return self._height[self._find(node)]
 
     def _join(self, source: int, targets: List[int]) -> int:
         height, parts = self._height, [source, *targets]
@@ -254,7 +226,7 @@ class Merger:
         self._is_open[whole] = False
         self._link(whole, fed_by)
         readers = [cluster for cluster in fed_by if self._is_open[cluster] and cluster in read]
-        for cluster in set(readers) - self._shadowed(whole, whole, readers):
+        for cluster in set(readers) - self._shadowed(whole, readers):
             root = self._sole_feeder(cluster, fed_by[cluster])
             if root is not None:
                 self._root[cluster], self._is_open[cluster] = root, False

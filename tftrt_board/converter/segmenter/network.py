@@ -5,14 +5,13 @@ from __future__ import annotations
 from operator import attrgetter
 from typing import AbstractSet, Dict, Iterable, Iterator, List, NamedTuple, Optional, Tuple
 
-from tftrt_board.converter.segmenter.trunks import Trunks
 from tftrt_board.model.graph import Graph, Op
 from tftrt_board.model.memo import memoized_property
 
 
 class Walk(NamedTuple):
     order: List[int]  # each node after all that follow it; one node stands for a whole cycle
-    cycles: Dict[int, List[int]]  # by that node
+    cycles: Dict[int, List[int]]  # each cycle's nodes, by the one that stands for it
 
 
 def _sources(op: Op) -> List[str]:
@@ -20,9 +19,9 @@ def _sources(op: Op) -> List[str]:
 
 
 def part_around(graph: Graph, names: AbstractSet[str]) -> Optional[List[Op]]:
-    """All that decides how these ops merge: what leads to them, and what shares their Consts.
+    """The ops that decide how the named ones merge: their ancestors, and the readers of their Consts.
 
-    None if that is much of the graph.
+    None if the ancestors are over half of the graph.
     """
     ops, part, pending = graph.ops, set(names), list(names)
     for name in pending:
@@ -73,10 +72,6 @@ class Network:
     @memoized_property
     def flow_position(self) -> Dict[str, int]:
         return {op_id: position for position, op_id in enumerate(self.graph.ops)}
-
-    @memoized_property
-    def trunks(self) -> Trunks:
-        return Trunks(self.followers, *self.walk)
 
     @memoized_property
     def walk(self) -> Walk:
