@@ -16,7 +16,7 @@ from tftrt_board.model import limits
 from tftrt_board.model.errors import InputError, Notice
 from tftrt_board.readers import converter_log, engine_layers, packed, remote
 from tftrt_board.readers.files import File
-from tftrt_board.readers.passages import CHUNK, Reach, Search, cues
+from tftrt_board.readers.keyword_search import CHUNK, Reach, Search, cues
 
 _NEAR = Reach(512, 2 << 10)  # one message
 _FAR = Reach(64 << 10, 64 << 10)
