@@ -36,8 +36,12 @@ function scaled(value: number, [unit, ...larger]: string[]): string {
   return `${rounded} ${unit}`;
 }
 
+/** As the command writes it: three digits, in the largest unit that leaves one before the point. */
 export function duration(microseconds: number): string {
-  return scaled(microseconds, ["µs", "ms", "s"]);
+  const size = Math.abs(microseconds);
+  const [scale, unit] = size >= 999_500 ? [1e6, "s"] : size >= 999.5 ? [1e3, "ms"] : [1, "µs"];
+  const decimals = size >= 100 * scale || !size ? 0 : size >= 10 * scale ? 1 : 2;
+  return `${(microseconds / scale).toFixed(decimals)} ${unit}`;
 }
 
 /** Marks a figure that is not measured. */

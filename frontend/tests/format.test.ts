@@ -36,12 +36,12 @@ describe("formatting", () => {
     const written = [0, 0.1234, 999, 1000, 12345, -2500, 2.5e6, 3.6e9].map(duration);
     assert.deepEqual(written, [
       "0 µs",
-      "0.123 µs",
+      "0.12 µs",
       "999 µs",
-      "1 ms",
+      "1.00 ms",
       "12.3 ms",
-      "-2.5 ms",
-      "2.5 s",
+      "-2.50 ms",
+      "2.50 s",
       "3600 s",
     ]);
   });
@@ -51,7 +51,7 @@ describe("formatting", () => {
   });
 
   it("moves to the next unit when rounding reaches it", () => {
-    assert.equal(duration(999.7), "1 ms");
+    assert.equal(duration(999.7), "1.00 ms");
     assert.equal(flops(999_900_000), "1 GFLOP");
   });
 

@@ -167,7 +167,7 @@ def test_flops_wait_for_an_input_shape(open_tab):
 def test_recorded_latencies_and_labels(open_tab):
     tab = open_tab("measured")
     expect(tab.root.get_by_label("Measured latency")).to_contain_text(
-        re.compile("native 8 ms.*converted 2 ms 4.00×")
+        re.compile("native 8.00 ms.*converted 2.00 ms 4.00×")
     )
     expect(tab.verdict).to_contain_text(re.compile("Preview.*Made-up times"))
 

@@ -48,7 +48,7 @@ def test_an_engine_with_unnamed_kernels_is_not_attributed(page, url):
 def test_a_total_is_named_for_what_it_adds_up(page, url):
     Tab.alone(page, url, run="mixed.pb")
     expect(page.locator(".lead-figure")).to_have_text(
-        "120 µs of GPU and CPU time: 100 µs on the GPU and 20 µs on the CPU"
+        "120 µs of GPU and CPU time: 100 µs on the GPU and 20.0 µs on the CPU"
     )
 
 

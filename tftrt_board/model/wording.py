@@ -75,7 +75,7 @@ def shared_length(first: Sequence[object], second: Sequence[object]) -> int:
 
 
 def duration(us: float) -> str:
-    """With three digits, in the largest unit that leaves one before the point."""
+    """With three digits, in the largest unit that leaves one before the point. The tab's must agree."""
     value, unit = us, "µs"
     for larger_unit in ("ms", "s"):
         if value >= 999.5:
