@@ -57,12 +57,12 @@ def revisions(catalog):
 @pytest.mark.parametrize(
     "name", [f"{case}/convert.log" for case in ALL_CASES] + [f"faults/{name}" for name in FAULTS]
 )
-def test_the_passages_of_a_log_tell_all_that_its_text_does(path, name):
+def test_the_text_around_keywords_tells_all_that_the_whole_log_does(path, name):
     text = TRAINING + corpus(name).read_bytes().decode(errors="replace") + TRAINING
     assert read_file(path, text) == read_logs(text, "log")
 
 
-def test_so_do_those_of_other_peoples_logs(path):
+def test_so_it_does_in_other_peoples_logs(path):
     for log in public("tftrt-log").glob("*/*.log"):
         text = TRAINING + log.read_bytes().decode() + TRAINING
         assert read_file(path, text) == read_logs(text, "log") != []
@@ -86,7 +86,7 @@ def test_a_log_read_in_random_steps_reads_as_a_fresh_one(path, encoding, ending)
 
 def test_a_marker_or_a_character_may_be_split_anywhere(path):
     line = "Failed to execute engine: 層 é Retrying with native segment for my_trt_op_0\n".encode()
-    lead = TRAINING.encode()[: 512 * 30 - 30] + b"\n"
+    lead = TRAINING.encode()[: 4096 * 4 - 30] + b"\n"
     (whole,) = read_file(path, lead + line)
     for cut in range(1, len(line)):
         path.write_bytes(lead + line[:cut])

@@ -10,7 +10,7 @@ from tests.command import run, run_json
 from tests.corpus import corpus
 from tests.readers import kept_logs
 from tests.readers.kept_logs import IMPORT_WARNING, loaded, output, read_file, real_log, training_line, visit
-from tests.readers.test_wrapped_logs import WRAPS, facts_of, wrapped
+from tests.readers.wrapped_logs import WRAPS, facts_of, wrapped
 from tftrt_board.catalog.contents.file_kinds import why_passed_over
 from tftrt_board.model import limits
 

@@ -2,13 +2,14 @@
 
 import json
 import shutil
+import textwrap
 
 import pytest
 
 from tests.command import report, run
 from tests.corpus import CASES, corpus
 from tests.readers.kept_logs import read_file, real_log
-from tests.readers.test_wrapped_logs import facts_of, wrapped
+from tests.readers.wrapped_logs import WRAPS, facts_of, wrapped
 from tftrt_board.model.run import FINDING_CODES
 
 RUNS = [
@@ -42,7 +43,8 @@ def path(tmp_path):
 def test_what_a_command_prints(path, case):
     for command in COMMANDS:
         _, out, err = run(*command.split(), corpus(case))
-        forms = [out, err, err + out, out + err, out.encode("utf-16"), wrapped(out, "forum", 80)]
+        forms = [out, err, err + out, out + err, out.encode("utf-16")]
+        forms += [wrapped(err + out, wrap, 80) for wrap in WRAPS]
         if "--json" in command and out:
             forms += [json.dumps(json.loads(out), indent=2), json.dumps(json.loads(out), separators=",:")]
         for form in forms:
@@ -84,3 +86,29 @@ def test_a_post_with_a_report_and_a_real_log_is_that_log(path, order, flags):
     log, ours = real_log("tf2.13-lstm"), run("report", corpus("tf2.13-float64-no-engines"), *flags).out
     (posted,), (alone,) = read_file(path, order.format(log=log, ours=ours)), read_file(path, log)
     assert (facts_of(posted), posted.signs.keys()) == (facts_of(alone), alone.signs.keys())
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_a_terminal_capture_of_a_conversion_and_then_a_command_is_that_log(path, command):
+    log = real_log("tf2.13-lstm") + f"$ tftrt-board {command}\n"
+    _, out, err = run(*command.split(), corpus("faults/no-gpu-traceback"))
+    assert read_file(path, log + err + out) == read_file(path, log) != []
+
+
+def test_our_error_is_not_the_rest_of_the_logs_last_message(path):
+    log = "Failed to execute engine, retrying with native segment for my_trt_op\n"
+    assert read_file(path, log + "tftrt-board: this run has no original beside it\n") == read_file(path, log)
+
+
+def test_a_made_up_failure_of_fix_that_quotes_the_converter(path):
+    error = "ValueError: Specified device is not a GPU: /job:localhost/replica:0/task:0/device:CPU:0\n"
+    assert read_file(path, error) != []
+    assert read_file(path, f"tftrt-board: The converter fails on the rewritten model: {error}") == []
+
+
+@pytest.mark.parametrize(
+    "name", ["tf2.13-lstm/convert.log", "faults/no-gpu-traceback/convert.log", "faults/wrapped-line/run.log"]
+)
+def test_a_log_with_our_name_before_each_line_reads_as_the_clean_one(path, name):
+    log = corpus(name).read_text()
+    assert read_file(path, textwrap.indent(log, "tftrt-board: ")) == read_file(path, log) != []

@@ -1,52 +1,19 @@
 """Real and made-up logs, wrapped as terminals and forums wrap them."""
 
-import functools
 import textwrap
 
 import pytest
 
 from tests.corpus import corpus
+from tests.readers.wrapped_logs import WRAPS, facts_of, wrapped
 from tftrt_board.readers.converter_log import read_logs
 
 PREFIX = "2023-08-01 10:00:00.000000: W tensorflow/compiler/tf2tensorrt/kernels/trt_engine_op.cc:936] "
 
 
-def in_columns(line, width):
-    return [line[start : start + width] for start in range(0, len(line), width)]
-
-
-WRAPS = {
-    "terminal": in_columns,
-    "forum": textwrap.wrap,
-    "email": functools.partial(textwrap.wrap, break_long_words=False, break_on_hyphens=False),
-}
-
-
-def wrapped(text, wrap, width):
-    return "\n".join(piece for line in text.split("\n") for piece in WRAPS[wrap](line, width) or [""])
-
-
-def letters(text):
-    """In a log of a few lines, nothing tells whether a break in free text stood for a space."""
-    return text and "".join(text.split())
-
-
 def facts(text):
     (log,) = read_logs(text, "log")
     return facts_of(log)
-
-
-def facts_of(log):
-    return {
-        "rejected": {name: each.message for name, each in log.rejected.items()},
-        "segments": [(each.root, each.nodes) for each in log.segments],
-        "report": [row[:3] for row in log.op_report],
-        "engines": [each[:4] for each in log.replacements],
-        "counts": (log.counts, log.cap and log.cap[:3], log.candidate_segments),
-        "events": [(each.kind, each.engine, letters(each.detail), each.batch) for each in log.runtime],
-        "errors": [letters(each.tensorrt_error.text) for each in log.runtime if each.tensorrt_error],
-        "failure": log.failure and letters(log.failure.error),
-    }
 
 
 @pytest.mark.parametrize("wrap", WRAPS)

@@ -1,163 +1,151 @@
-"""Finds the passages of a long text that lie around certain words, and can go on when the text has grown.
+"""Finds the parts of a long text that lie around keywords, and can go on when the text has grown.
 
-Words are compared by little more than their letters, so that neither a wrapped line nor UTF-16 hides one.
-What is found does not depend on where one search ended and the next began.
+Keywords are compared by little more than their letters, so that neither a wrapped line nor UTF-16 hides one.
+The text is searched in fixed blocks, so the result does not depend on the sizes in which it arrives.
 """
 
 from __future__ import annotations
 
-import bisect
 import codecs
-import itertools
 import re
 import string
 from dataclasses import dataclass, field, replace
-from typing import BinaryIO, Dict, FrozenSet, Iterable, Iterator, List, Mapping, NamedTuple, Tuple
+from typing import Any, BinaryIO, Dict, FrozenSet, Iterable, Iterator, List, Mapping, NamedTuple, Tuple
 
-from tftrt_board.readers.text import Piece, decode, with_newlines
+import re2
+
+from tftrt_board.model.memo import memoized_property
+from tftrt_board.readers.text import Piece, decode
 
 CHUNK = 1 << 18
-_BLOCK = 512  # how closely a word is located
-_OPENING = 8 << 10  # is always a passage
-_LONGEST_WORD = 64
-_MOST_ROUTINE = 64  # passages in a row; each worker of a job may print its own
+_BLOCK = 2048  # how closely a keyword is located
+_OVERLAP = 256  # searched with a block, so that a keyword which starts in it is seen whole
+_OPENING = 8 << 10  # is always kept
+_MOST_ROUTINE = 64  # blocks in a row; each worker of a job may print its own
 _IGNORED = bytes(set(range(256)) - set(f'{string.ascii_letters}":(|'.encode()))
-# The stub of a line at a passage's edge could pass for the rest of a wrapped one. No cue is so near.
-_STUB = re.compile(r"[^\r\n\x08]{1,250}(?=[\r\n\x08])")
+# A line that is cut at a part's edge could pass for the rest of a wrapped one. No keyword is so near an edge.
+_CUT_LINE = re.compile(r"[^\r\n\x08]{1,250}(?=[\r\n\x08])")
 
 
 class Reach(NamedTuple):
-    """How many bytes around a word belong to its passage."""
+    """How many bytes around a keyword are kept."""
 
     before: int
     after: int
-    is_routine: bool = False  # it tells something only soon after another word
+    is_routine: bool = False  # training prints it at each epoch, so only the first few in a row count
 
 
-Cues = Mapping[bytes, Reach]
+class Keywords:
+    def __init__(self, reaches: Mapping[str, Reach]) -> None:
+        self._reaches = list(reaches.items())
 
+    @memoized_property
+    def _patterns(self) -> Any:
+        patterns = re2.Set.SearchSet()
+        for word, _ in self._reaches:
+            patterns.Add(re.escape(word.encode().translate(None, _IGNORED)))
+        patterns.Compile()
+        return patterns
 
-def cues(words: Iterable[str], reach: Reach) -> Dict[bytes, Reach]:
-    return {word.encode().translate(None, _IGNORED)[:_LONGEST_WORD]: reach for word in words}
+    def found_in(self, data: bytes) -> List[Tuple[str, Reach]]:
+        matches = self._patterns.Match(data.translate(None, _IGNORED))
+        return [self._reaches[index] for index in sorted(matches or ())]
 
 
 class _Place(NamedTuple):
     offset: int = 0
     newlines: int = 0  # before it
-    returns: int = 0
+    returns: int = 0  # likewise, while there is no newline
 
     def after(self, data: bytes, bom: bytes) -> _Place:
         text = decode(bom + data)
-        return _Place(
-            self.offset + len(data), self.newlines + text.count("\n"), self.returns + text.count("\r")
-        )
+        newlines = self.newlines + text.count("\n")
+        return _Place(self.offset + len(data), newlines, 0 if newlines else self.returns + text.count("\r"))
 
 
-class _Passage(NamedTuple):
+class _Part(NamedTuple):
     start: int
     end: int
-    anchor: _Place  # within it
+    anchor: _Place  # within it, to number its lines by
 
 
 class Excerpt(NamedTuple):
-    """Where a text's passages are. It stays equal while the text grows far from them."""
+    """Where the kept parts of a text are. It stays equal while the text grows far from them."""
 
-    passages: Tuple[_Passage, ...]
-    end: int  # of the text, or just past the last passage
+    parts: Tuple[_Part, ...]
+    end: int  # of the text, or just past the last part
     bom: bytes
-    has_newline: bool
+    has_newline: bool  # otherwise carriage returns end its lines
 
     def read(self, stream: BinaryIO) -> Iterator[Piece]:
-        for start, end, anchor in self.passages:
+        for start, end, anchor in self.parts:
             stream.seek(start)
             data = stream.read(min(end, self.end) - start)
             lead = _Place().after(data[: anchor.offset - start], self.bom)
             text = decode(self.bom + data if start else data)
-            if start and (stub := _STUB.match(text)):
-                text = text[stub.end() :]
-            if end < self.end and (stub := _STUB.match(text[:-300:-1])):
-                text = text[: -stub.end()]
+            if start and (cut := _CUT_LINE.match(text)):
+                text = text[cut.end() :]
+            if end < self.end and (cut := _CUT_LINE.match(text[:-300:-1])):
+                text = text[: -cut.end()]
             if self.has_newline:
                 yield Piece(1 + anchor.newlines - lead.newlines, text)
             else:
-                yield Piece(1 + anchor.returns - lead.returns, with_newlines(text))
+                yield Piece(1 + anchor.returns - lead.returns, text.replace("\r", "\n"))
 
 
 @dataclass
 class Search:
+    keywords: Keywords
     end: int = 0  # of what has been searched
-    last_seen: Dict[bytes, int] = field(default_factory=dict)  # each cue's block, by its offset
-    _place: _Place = field(default_factory=_Place)  # the start of the first block that was not whole
-    _letters: bytes = b""  # the last ones before that
-    _passages: List[_Passage] = field(default_factory=lambda: [_Passage(0, _OPENING, _Place())])
-    _bom: bytes = codecs.BOM_UTF8  # put before a part of the text, it has that decoded as the whole is
-    _has_newline: bool = False
-    _routine: FrozenSet[int] = frozenset()  # the blocks with a routine cue since the last other one
+    last_seen: Dict[str, int] = field(default_factory=dict)  # the offset of each keyword's last block
+    _place: _Place = field(default_factory=_Place)  # of the first block that still lacks some of its overlap
+    _rest: bytes = b""  # the text from there on, which is searched again when more comes
+    _parts: List[_Part] = field(default_factory=lambda: [_Part(0, _OPENING, _Place())])
+    _bom: bytes = codecs.BOM_UTF8  # put before a part, so that it is decoded as the whole text is
+    _routine: FrozenSet[int] = frozenset()  # the blocks with a routine keyword since the last other one
 
     def copy(self) -> Search:
-        return replace(self, last_seen=dict(self.last_seen), _passages=list(self._passages))
+        return replace(self, last_seen=dict(self.last_seen), _parts=list(self._parts))
 
     @property
     def excerpt(self) -> Excerpt:
-        end = min(self.end, self._passages[-1].end + 1)
-        return Excerpt(tuple(self._passages), end, self._bom, self._has_newline)
+        has_newline = self._place.after(self._rest, self._bom).newlines > 0
+        return Excerpt(tuple(self._parts), min(self.end, self._parts[-1].end + 1), self._bom, has_newline)
 
-    def has_seen(self, wanted: Cues) -> bool:
-        return not self.last_seen.keys().isdisjoint(wanted)
+    def has_seen(self, words: Iterable[str]) -> bool:
+        return not self.last_seen.keys().isdisjoint(words)
 
     def skip_to(self, offset: int) -> None:
-        """After this, only what has been seen is right, and the excerpt is not."""
+        """The skipped lines are not counted, so the search then serves `has_seen` but not `excerpt`."""
         if offset > self.end:
-            self._place, self.end = _Place(offset), offset
+            self._place, self._rest, self.end = _Place(offset), b"", offset
 
-    def advance(self, stream: BinaryIO, end: int, wanted: Cues) -> bool:
+    def advance(self, stream: BinaryIO, end: int) -> bool:
         """Searches one more chunk, if there is one before `end`."""
-        start = self._place.offset
-        if self.end >= end:
-            return False
-        stream.seek(start)
-        chunk = stream.read(min(CHUNK, end - start))
-        if start + len(chunk) <= self.end:  # the file has been cut meanwhile
-            return False
-        if start == 0 and chunk.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            self._bom = chunk[:2]
-        blocks = [chunk[at : at + _BLOCK].translate(None, _IGNORED) for at in range(0, len(chunk), _BLOCK)]
-        place = self._place
-        for block, reach in sorted(self._hits(blocks, wanted)):
-            if not self._admits(start + block * _BLOCK, reach):
-                continue
-            place = place.after(chunk[place.offset - start : block * _BLOCK], self._bom)
-            self._add(
-                _Passage(max(0, place.offset - reach.before), place.offset + _BLOCK + reach.after, place)
-            )
-        whole = len(chunk) // _BLOCK
-        self._place = place.after(chunk[place.offset - start : whole * _BLOCK], self._bom)
-        self._letters = b"".join([self._letters, *blocks[:whole]])[-_LONGEST_WORD:]
-        self._has_newline = bool(self._place.after(chunk[whole * _BLOCK :], self._bom).newlines)
-        self.end = start + len(chunk)
-        return True
+        stream.seek(self.end)
+        chunk = stream.read(min(CHUNK, max(0, end - self.end)))
+        data, place = self._rest + chunk, self._place
+        start, self.end = place.offset, self.end + len(chunk)
+        if start == 0 and data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            self._bom = data[:2]
+        finished = max(0, len(data) - _OVERLAP) // _BLOCK * _BLOCK
+        for at in range(0, len(data), _BLOCK):
+            for word, reach in self.keywords.found_in(data[at : at + _BLOCK + _OVERLAP]):
+                place = place.after(data[place.offset - start : at], self._bom)
+                self.last_seen[word] = place.offset
+                self._keep(place, reach)
+        self._place, self._rest = self._place.after(data[:finished], self._bom), data[finished:]
+        return bool(chunk)
 
-    def _hits(self, blocks: List[bytes], wanted: Cues) -> Iterator[Tuple[int, Reach]]:
-        """The blocks in which a cue ends."""
-        letters = b"".join([self._letters, *blocks])
-        starts = list(itertools.accumulate(map(len, blocks), initial=len(self._letters)))
-        for cue, reach in wanted.items():
-            block = -1
-            while (found := letters.find(cue, max(0, starts[block + 1] - len(cue) + 1))) >= 0:
-                block = bisect.bisect_left(starts, found + len(cue)) - 1
-                self.last_seen[cue] = self._place.offset + block * _BLOCK
-                yield block, reach
-
-    def _admits(self, offset: int, reach: Reach) -> bool:
-        """A line that training prints at each epoch must not make the excerpt grow for ever."""
+    def _keep(self, block: _Place, reach: Reach) -> None:
         if not reach.is_routine:
             self._routine = frozenset()
         elif len(self._routine) < _MOST_ROUTINE:
-            self._routine |= {offset}
-        return not reach.is_routine or offset in self._routine
-
-    def _add(self, passage: _Passage) -> None:
-        while self._passages and self._passages[-1].end >= passage.start:
-            last = self._passages.pop()
-            passage = _Passage(min(last.start, passage.start), max(last.end, passage.end), last.anchor)
-        self._passages.append(passage)
+            self._routine |= {block.offset}
+        elif block.offset not in self._routine:
+            return
+        part = _Part(max(0, block.offset - reach.before), block.offset + _BLOCK + reach.after, block)
+        while self._parts and self._parts[-1].end >= part.start:
+            last = self._parts.pop()
+            part = _Part(min(last.start, part.start), max(last.end, part.end), last.anchor)
+        self._parts.append(part)

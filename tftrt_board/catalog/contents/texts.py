@@ -16,27 +16,26 @@ from tftrt_board.model import limits
 from tftrt_board.model.errors import InputError, Notice
 from tftrt_board.readers import converter_log, engine_layers, packed, remote
 from tftrt_board.readers.files import File
-from tftrt_board.readers.keyword_search import CHUNK, Reach, Search, cues
+from tftrt_board.readers.keyword_search import CHUNK, Keywords, Reach, Search
 
 _NEAR = Reach(512, 2 << 10)  # one message
+_ROUTINE = Reach(512, 1 << 10, is_routine=True)
 _FAR = Reach(64 << 10, 64 << 10)
 _EVERYTHING = Reach(limits.MAX_LOG_BYTES, limits.MAX_LOG_BYTES)
 
-_LOG_MARKERS = cues(converter_log.MARKERS, _NEAR)
-_LAYER_MARKERS = cues(engine_layers.MARKERS, _EVERYTHING)
-_MARKERS = {**_LOG_MARKERS, **_LAYER_MARKERS}
-_MARKERS_OF_USE = cues(converter_log.MARKERS_OF_USE, _NEAR)
-_CUES = {
-    **cues(converter_log.WORDS_OF_MESSAGES, _NEAR),
-    **cues(converter_log.ROUTINE_WORDS, _NEAR._replace(is_routine=True)),
-    **_MARKERS,
-    **cues(converter_log.WORDS_OF_LONG_MESSAGES, _FAR),
-    **cues(converter_log.REPORT_FILE_MARKERS, _EVERYTHING),
-}
+_MARKERS = (*converter_log.MARKERS, *engine_layers.MARKERS)
+_KEYWORDS = Keywords(
+    {
+        **dict.fromkeys((*converter_log.WORDS_OF_MESSAGES, *converter_log.MARKERS), _NEAR),
+        **dict.fromkeys(converter_log.ROUTINE_WORDS, _ROUTINE),
+        **dict.fromkeys(converter_log.WORDS_OF_LONG_MESSAGES, _FAR),
+        **dict.fromkeys((*converter_log.REPORT_FILE_MARKERS, *engine_layers.MARKERS), _EVERYTHING),
+    }
+)
 
 _NAMED_AS_A_LOG = re.compile(r"(?i)[./](log|out|err|stdout|stderr)(\.\d+)?(\.gz)?$")
 _TAIL_BYTES = 16 << 20  # that are searched past the limit, since a job converts its model last
-_MOST_PACKING = 100  # of a real log
+_MOST_PACKING = 100  # the best ratio that gzip reaches on a real log
 _SAMPLES, _SAMPLE_BYTES = 16, 2048
 
 TOO_LARGE = (
@@ -51,7 +50,7 @@ class TextScan:
 
     file: Optional[File] = None
     fingerprint: bytes = b""
-    search: Search = field(default_factory=Search)
+    search: Search = field(default_factory=lambda: Search(_KEYWORDS))
     source: Optional[Source] = None
     evidence: Optional[bytes] = None  # a digest of what the source loads, once that has been needed
     notice: Optional[Notice] = None
@@ -59,7 +58,7 @@ class TextScan:
 
 
 def scan_text(file: File, earlier: TextScan, max_chunks: Optional[int]) -> TextScan:
-    """With more than `max_chunks` to read, it leaves all of them for the next call."""
+    """With more than `max_chunks` to read, it reads none, and leaves them for the next call."""
     with file.open() as stream:
         if not _has_only_grown(file, stream, earlier):
             earlier = TextScan()
@@ -71,7 +70,7 @@ def scan_text(file: File, earlier: TextScan, max_chunks: Optional[int]) -> TextS
             scan.search.skip_to(file.size - _TAIL_BYTES)
             _look_for_use(scan.search, stream, file.size)
             return replace(scan, notice=_too_large(file, scan.search))
-        while scan.search.advance(stream, file.size, _CUES):
+        while scan.search.advance(stream, file.size):
             pass
     scan.source = _source(file, scan.search, is_packed=False)
     _keep_key_if_no_news(scan, earlier)
@@ -81,7 +80,7 @@ def scan_text(file: File, earlier: TextScan, max_chunks: Optional[int]) -> TextS
 def scan_gzipped_text(file: File, max_chunks: Optional[int]) -> TextScan:
     if max_chunks is not None:  # its size does not tell how long it will take
         return TextScan(is_complete=False)
-    search, notice = Search(), None
+    search, notice = Search(_KEYWORDS), None
     with file.open() as stream:
         size, is_damaged = packed.unpacked_extent(stream, limits.MAX_LOG_BYTES)
         if size > limits.MAX_LOG_BYTES:
@@ -90,7 +89,7 @@ def scan_gzipped_text(file: File, max_chunks: Optional[int]) -> TextScan:
             return TextScan(notice=_too_large(file, search, "once unpacked, it "))
         # Reading ahead can meet the damage, which is known by now.
         with contextlib.suppress(InputError), packed.unpacking(stream) as unpacked:
-            while search.advance(unpacked, size, _CUES):
+            while search.advance(unpacked, size):
                 pass
     if is_damaged and search.has_seen(_MARKERS):
         message = "the gzip data is cut short or damaged, so only its start was read"
@@ -117,16 +116,16 @@ def _fingerprint(file: File, stream: BinaryIO) -> bytes:
 
 
 def _shows_use(search: Search) -> bool:
-    return search.has_seen(_MARKERS_OF_USE) or search.has_seen(_LAYER_MARKERS)
+    return search.has_seen((*converter_log.MARKERS_OF_USE, *engine_layers.MARKERS))
 
 
 def _look_for_use(search: Search, stream: BinaryIO, end: int) -> None:
-    while not _shows_use(search) and search.advance(stream, end, _MARKERS):
+    while not _shows_use(search) and search.advance(stream, end):
         pass
 
 
 def _too_large(file: File, search: Search, opening: str = "") -> Optional[Notice]:
-    """A training log is no problem, and a data set is not worth a word."""
+    """The notice is a problem only if the file shows TF-TRT in use. A file that is no log gets none."""
     if not (search.has_seen(_MARKERS) or _NAMED_AS_A_LOG.search(f"/{file.name}")):
         return None
     return Notice(file.name, opening + TOO_LARGE, is_problem=_shows_use(search))
@@ -136,7 +135,10 @@ def _source(file: File, search: Search, is_packed: bool) -> Optional[Source]:
     if not search.has_seen(_MARKERS):
         return None
     text = loaders.Text(
-        search.excerpt, is_packed, search.has_seen(_LOG_MARKERS), search.has_seen(_LAYER_MARKERS)
+        search.excerpt,
+        is_packed,
+        search.has_seen(converter_log.MARKERS),
+        search.has_seen(engine_layers.MARKERS),
     )
     return Source(file, (file.path, file.stamp), file.name, partial(loaders.load_text, file, text))
 
@@ -145,11 +147,11 @@ def _keep_key_if_no_news(scan: TextScan, earlier: TextScan) -> None:
     """With the same key, the file's run keeps its revision and is not worked out again."""
     now, before = scan.search, earlier.search
     # A text with layers is read whole, so comparing would cost more than it saves.
-    if scan.source is None or earlier.source is None or now.has_seen(_LAYER_MARKERS):
+    if scan.source is None or earlier.source is None or now.has_seen(engine_layers.MARKERS):
         return
     if now.last_seen == before.last_seen and now.excerpt == before.excerpt:
         scan.source, scan.evidence = earlier.source, earlier.evidence
-    elif all(now.last_seen.get(cue) == before.last_seen.get(cue) for cue in _MARKERS_OF_USE):
+    elif all(now.last_seen.get(word) == before.last_seen.get(word) for word in converter_log.MARKERS_OF_USE):
         # Only reading tells whether the new lines go on a message, or repeat what is known.
         with contextlib.suppress(InputError):  # the source gives its notice when it is examined
             scan.evidence = _digest(scan.source)

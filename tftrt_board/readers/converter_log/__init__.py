@@ -9,7 +9,7 @@ from tftrt_board.model.log import ConversionLog
 # Importing the rules registers them.
 from tftrt_board.readers.converter_log import conversion_rules, crash_rules, runtime_rules, setup_rules  # noqa: F401
 from tftrt_board.readers.converter_log.lines import log_lines
-from tftrt_board.readers.converter_log.own_output import OUR_CUES
+from tftrt_board.readers.converter_log.own_output import LABELS
 from tftrt_board.readers.converter_log.process import Process, first_rule, keywords_of_rules, words_of_rules
 from tftrt_board.readers.converter_log.tracebacks import is_traceback_line
 from tftrt_board.readers.converter_log.wrapping import Unwrapper
@@ -57,7 +57,7 @@ _COMMON_KEYWORDS = {
 # A line that tells something has a marker or one of these, or else is part of a long message.
 WORDS_OF_MESSAGES = (
     *(word for keyword in sorted(keywords_of_rules()) for word in _COMMON_KEYWORDS.get(keyword, [keyword])),
-    *OUR_CUES,
+    *LABELS,
     "-LayoutOptimizer",
     "INT8 calibration",
     "support calibration",

@@ -69,9 +69,11 @@ class Unwrapper:
     def _may_go_on(self, index: int) -> bool:
         if index + 1 == len(self._lines):
             return False
-        following = self._lines[index + 1]
-        is_adjacent = following.number == self._lines[index].number + 1
-        return is_adjacent and not following.speaker and not _OPENS_A_MESSAGE.match(following.text)
+        line, following = self._lines[index : index + 2]
+        is_our_error = following.had_our_prefix and not line.had_our_prefix
+        if following.number != line.number + 1 or following.speaker or is_our_error:
+            return False
+        return not _OPENS_A_MESSAGE.match(following.text)
 
     def _around(self, index: int) -> Tuple[str, str]:
         return self._lines[index].text, self._lines[index + 1].text

@@ -13,6 +13,11 @@ const JAVASCRIPT = {
     const pattern = RE2JS.compile(text, isCaseSensitive ? 0 : RE2JS.CASE_INSENSITIVE);
     return (name: string) => pattern.matcher(name).find();
   },
+  compile_set: (...texts: string[]) => {
+    const [any, ...each] = [texts.join("|"), ...texts].map((text) => new RegExp(text));
+    return (text: string) =>
+      any.test(text) ? each.flatMap((pattern, index) => (pattern.test(text) ? [index] : [])) : undefined;
+  },
 };
 
 export async function startPython(runtime: Runtime): Promise<PyodideAPI> {
