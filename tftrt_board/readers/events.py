@@ -153,7 +153,7 @@ def _payloads(stream: BinaryIO, record: Span) -> List[Payload]:
                         (kind, read_at(summary, *_VALUE_TAG), wire.find(stream, summary, *_VALUE_BLOB))
                     )
                 elif read_at(summary, *_VALUE_TAG) == PLUGIN_NAME.encode():
-                    records.verify(stream, record)  # ours by its tag alone: it may be damaged
+                    records.verify(stream, record)  # our tag without our plugin's name suggests damage
     checksum = wire.read(stream, Span(record.end, record.end + FOOTER_BYTES))
     return [
         Payload(kind, tag.decode(errors="replace"), span, record, checksum)

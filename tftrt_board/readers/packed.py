@@ -54,7 +54,7 @@ def unpacking(stream: IO[bytes]) -> Iterator[BinaryIO]:
 
 
 def unpacked_extent(stream: BinaryIO, limit: int) -> Extent:
-    """It keeps nothing, and stops just past `limit`."""
+    """Measures the unpacked data without keeping it, and stops just past `limit`."""
     stream.seek(0)
     size = 0
     try:
@@ -67,7 +67,7 @@ def unpacked_extent(stream: BinaryIO, limit: int) -> Extent:
 
 
 def archive_kind(head: bytes) -> Optional[str]:
-    """Words that can follow "is"."""
+    """Such as "a zip archive", for a sentence. None if the file is no archive."""
     if unpacked_head(head).startswith(_TAR_MARK, _TAR_MARK_OFFSET):
         return "a tar archive"
     return next((kind for mark, kind in _ARCHIVES.items() if head.startswith(mark)), None)

@@ -106,7 +106,7 @@ def _applied_rewrite(entry: Any) -> AppliedRewrite:
 
 
 def _magnitude(size: Any) -> float:
-    """A float32's can be far beyond any count."""
+    """A tensor's largest value. As a float, it is exempt from the bound on counts."""
     is_a_size = isinstance(size, float) and math.isfinite(size)
     return float(size if is_a_size else _checked(size, "largest_values", int))
 

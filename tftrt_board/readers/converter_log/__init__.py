@@ -89,12 +89,12 @@ def _is_known(text: str) -> bool:
 
 
 def read_logs(text: str, path: str) -> List[ConversionLog]:
-    """One for each conversion in the text, or one for run-time lines alone."""
+    """A log for each conversion in the text. A text with only run-time lines gives one."""
     return read_log_pieces([Piece(1, with_newlines(text))], path)
 
 
 def read_log_pieces(pieces: Sequence[Piece], path: str) -> List[ConversionLog]:
-    """The same, from the parts of a text that have its messages."""
+    """Like `read_logs`, from only those parts of a text that have its messages."""
     processes: Dict[str, Process] = {}
     for line in Unwrapper(list(log_lines(pieces)), _is_known, _VOCABULARY).messages():
         if line.speaker not in processes:

@@ -21,7 +21,7 @@ def _segment_node(process: Process, match: Match[str], quote: Quote) -> None:
 
 @rule("Not a TF-TRT", r"Not a TF-TRT candidate, \(Op type: (\w+)\), \(Op name: (\S+)\), \(Reason: (.*?)\)?$")
 def _rejection(process: Process, match: Match[str], quote: Quote) -> None:
-    process.is_segmented |= match[2] in process.log.rejected  # the last conversion stopped partway
+    process.is_segmented |= match[2] in process.log.rejected  # a repeated name starts a new conversion
     process.open_conversion(is_segmenter=True)
     process.sign(Sign.CONVERTER_RAN, quote)
     process.log.rejected[match[2]] = Rejection(match[1], match[3], quote)
@@ -89,7 +89,7 @@ def _report_op(process: Process, match: Match[str], quote: Quote) -> None:
 def _report_reason(process: Process, match: Match[str], quote: Quote) -> None:
     rows, op = process.log.op_report, process.reported_op
     if process.report_kind == "log" and op and rows:
-        if rows[-1] is op:  # its reasons stand in its place
+        if rows[-1] is op:  # the op's own row gives way to a row for each reason
             rows.pop()
         rows.append(OpReport(op.op_type, int(match[1]), match[2], quote))
 
@@ -193,7 +193,7 @@ def _grappler_ends(process: Process, match: Match[str], quote: Quote) -> None:
 
 @rule("layout: ", r"layout: (?:layout did nothing|Graph size after: \d+ nodes \((-?\d+)\))")
 def _layout_pass(process: Process, match: Match[str], quote: Quote) -> None:
-    # It finds nothing to do in an engine's own function, GPU or no GPU.
+    # Only the model's graph counts: in an engine's function the pass does nothing, even with a GPU.
     if process.grappler_item in (None, "tf_graph") and match[1] != "0":
         process.sign(Sign.LAYOUT_RAN if match[1] else Sign.LAYOUT_SKIPPED, quote)
 
@@ -201,7 +201,7 @@ def _layout_pass(process: Process, match: Match[str], quote: Quote) -> None:
 @rule("TensorRTOptimizer: ", r"TensorRTOptimizer: Graph size after: (\d{1,9}) nodes \((?:-(\d{1,9})|0)\)")
 def _converter_pass(process: Process, match: Match[str], quote: Quote) -> None:
     after, removed = int(match[1]), int(match[2] or 0)
-    # The pass removes nothing from an engine's own function, so such a line needs its heading.
+    # A line with no heading is about the model if nodes were removed, as none are from an engine's function.
     is_about_the_model = process.grappler_item == "tf_graph" or (removed and process.grappler_item is None)
     if is_about_the_model and "pass_after" not in process.log.counts:
         process.log.counts.update(pass_before=after + removed, pass_after=after)
@@ -231,6 +231,6 @@ def _summary_row(process: Process, match: Match[str], quote: Quote) -> None:
 
 @rule("Assets written", r"Assets written to: ")
 def _saved(process: Process, match: Match[str], quote: Quote) -> None:
-    # Before that, it is the original that is saved.
+    # A save before any sign of a conversion is the original's.
     if process.is_segmented or process.builds or Sign.CONVERTER_MADE in process.log.signs:
         process.sign(Sign.SAVED, quote)

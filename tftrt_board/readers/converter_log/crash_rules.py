@@ -13,7 +13,7 @@ _BY_SHELL = r"(?:^|(?<=\d )|(?<=[\d\]]))"
 
 
 def _is_under_way(log: ConversionLog) -> bool:
-    """A crash after the last segment may have come once the model was saved."""
+    """Whether segments were left to convert. A later crash may have come after the model was saved."""
     if log.candidate_segments is not None:
         return len(log.replacements) < log.candidate_segments
     has_begun = Sign.CONVERTER_MADE in log.signs or Sign.CONVERTER_RAN in log.signs
@@ -42,6 +42,6 @@ def _crash(process: Process, match: Match[str], quote: Quote) -> None:
 
 @rule("TensorRTOptimizer failed", r"TensorRTOptimizer failed: .*")
 def _pass_failed(process: Process, match: Match[str], quote: Quote) -> None:
-    """Grappler goes on without the pass. It also runs it on each engine's function, where no harm is done."""
+    """Once engines are made, a failure is that of the pass on an engine's function, and does no harm."""
     if not (process.log.engine_names or process.log.failure):
         _fail(process, match[0], quote)

@@ -17,7 +17,7 @@ _Handler = Callable[["Process", Match[str], Quote], None]
 _Rule = Tuple[str, Pattern[str], _Handler]
 _RULES: List[_Rule] = []
 _CUT_RULES: List[_Rule] = []
-# Other logs have these too.
+# Jobs that convert nothing print these too, so alone they do not make a log.
 _WEAK_SIGNS = {
     Sign.NO_GPU,
     Sign.GPU_FOUND,
@@ -33,9 +33,9 @@ _MOST_REPEATS = 4  # of a keyword in a real line; with more, a pattern could tak
 
 
 def rule(keyword: str, pattern: str, is_cut: bool = False) -> Callable[[_Handler], _Handler]:
-    """The keyword is a cheap test that spares most lines the pattern.
+    """Registers a handler. Its pattern is tried only on lines that have the keyword, which is cheaper.
 
-    A rule for a message that `is_cut` short applies only once wrapped lines have been joined.
+    `is_cut` marks a pattern for a message that was cut short. It is tried only if no other fits.
     """
 
     def register(handler: _Handler) -> _Handler:
@@ -73,8 +73,8 @@ class Process:
         self.reported_op: Optional[OpReport] = None
         self.report_kind: Optional[str] = None
         self.segment: Optional[LoggedSegment] = None
-        self.makers: Dict[Optional[str], ConversionLog] = {}  # the latest, by an engine's short name
-        self.builds: Dict[Optional[str], RuntimeEvent] = {}  # likewise
+        self.makers: Dict[Optional[str], ConversionLog] = {}  # the last to make each engine, by short name
+        self.builds: Dict[Optional[str], RuntimeEvent] = {}  # each engine's last build
         self.tensorrt_error: Optional[Quote] = None  # that no fallback has claimed yet
         self.grappler_item: Optional[str] = None  # whose passes are being listed
         self._tracebacks = TracebackReader()

@@ -55,7 +55,7 @@ def _input_shapes(text: str) -> Tuple[Dims, ...]:
 
 
 def _batch_of(shapes: Sequence[Dims]) -> Optional[int]:
-    """0 for an input with no element, whichever of its sizes is to blame."""
+    """The first input's batch size, or 0 if any input has a size of 0."""
     if any(0 in shape for shape in shapes):
         return 0
     return shapes[0][0] if shapes and shapes[0] else None
@@ -85,7 +85,7 @@ def _with_cause(process: Process, event: RuntimeEvent) -> RuntimeEvent:
 
 
 def _name_the_last(process: Process, event: RuntimeEvent) -> None:
-    """Some reasons do not name their engine, and leave that to the line that follows."""
+    """Gives this event's engine to the event just before it, whose line named none."""
     events = process.log.runtime
     if not events or events[-1].engine or events[-1].kind not in ("fallback", "batch_exceeded"):
         return

@@ -76,7 +76,7 @@ def _abort(process: Process, match: Match[str], quote: Quote) -> None:
 
 
 def _sign_rule(keyword: str, pattern: str, *signs: Sign, opens: bool = False) -> None:
-    """`opens` is for a line that comes before the segmenter's, and so after the last conversion's."""
+    """`opens` marks a line that is printed before segmenting, so that it starts a new conversion."""
 
     def handle(process: Process, match: Match[str], quote: Quote) -> None:
         if opens:

@@ -59,7 +59,7 @@ class TracebackReader:
         self._previous: Optional[Quote] = None
 
     def is_source_code(self, text: str) -> bool:
-        """Of a kind that did not run: a notebook shows the lines around the one that failed."""
+        """Whether it is source code that did not run, such as a notebook shows around a failed line."""
         is_open = bool(self._header or self._functions)
         if is_open and _SOURCE_AROUND_ARROW.match(text):
             return True

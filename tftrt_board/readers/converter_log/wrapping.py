@@ -34,7 +34,7 @@ _NO_SPACE_AT_BREAK = re.compile(
     r"|\w-\n|\w\n-\w|-\n>"
 )
 _INNER_WORD = re.compile(r"(?<=[^A-Za-z])[A-Za-z]{3,}(?=[^A-Za-z])")
-_MOST_PIECES = 12  # that it takes to recognise a message
+_MOST_PIECES = 12  # lines that are joined in search of a known message
 _MOST_SAMPLES = 1000
 _STRIPPED_SPACES = 2  # that a line of full width may have lost at its end
 
@@ -50,7 +50,7 @@ class Unwrapper:
     ) -> None:
         """`is_known` tells whether a text holds a message, and `vocabulary` has the messages' words."""
         self._lines = lines
-        self._is_known = functools.lru_cache(maxsize=4 * _MOST_PIECES)(is_known)  # neighbours ask alike
+        self._is_known = functools.lru_cache(maxsize=4 * _MOST_PIECES)(is_known)  # lines recur
         self._vocabulary = vocabulary
         # A word inside a line cannot have been cut.
         self._words = {*vocabulary}.union(*(_INNER_WORD.findall(line.text) for line in lines[:_MOST_SAMPLES]))
@@ -87,7 +87,7 @@ class Unwrapper:
         )
         breaks = list(itertools.islice(full, _MOST_SAMPLES))
         cuts = sum(self._cuts_a_word(*self._around(index), width) for index in breaks)
-        # A long line can also just be followed by other output. It takes pieces to show a wrap.
+        # A long line can also just be followed by other output. A cut word or message shows a wrap.
         if not cuts and not any(map(self._splits_a_message, breaks)):
             return None
         lead = cuts - sum(self._spares_a_word(*self._around(index), width) for index in breaks)
@@ -121,7 +121,7 @@ class Unwrapper:
         return text, index + 1
 
     def _gap(self, left: str, right: str, wrap: _Wrap) -> Optional[str]:
-        """None if `left` ends its message."""
+        """The spaces that the break stood for, or None if `left` ends its message."""
         room = _room(left, wrap.width)
         if wrap.cuts_words:
             return " " * room if room <= _STRIPPED_SPACES else None
@@ -158,7 +158,7 @@ class Unwrapper:
         return texts[taken], start + taken + 1
 
     def _reads_on(self, left: str, right: str) -> bool:
-        """For a message that makes sense as it is, so that the next line may be other output."""
+        """Whether `right` goes on with `left`, which fits a rule already and so may be complete."""
         is_open = left.count("(") > left.count(")") or left.count("[[") > left.count("]]")
         if is_open or left[-1] == "[" or right[0] in ".(":
             return True

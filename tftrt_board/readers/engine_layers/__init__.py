@@ -3,19 +3,15 @@
 from typing import List
 
 from tftrt_board.model.engine_layers import EngineExport
-from tftrt_board.model.errors import InputError
 from tftrt_board.readers.engine_layers.console import read_console
 from tftrt_board.readers.engine_layers.exported_json import read_json
 from tftrt_board.readers.plans.header import has_plan_header
 
 MARKERS = ('"Layers"', '"averageMs"', "LayerType", "Layer Information:", "Bindings:", "=== Profile (")
-MAX_CHARACTERS = 256 << 20
 
 
 def read_engine_exports(text: str, path: str) -> List[EngineExport]:
     """Each layer dump and each profile in a text, not yet joined. Empty if it is about something else."""
-    if len(text) > MAX_CHARACTERS:
-        raise InputError(f"a layer export may have {MAX_CHARACTERS >> 20} MiB at most")
     return read_json(text, path) + read_console(text, path)
 
 

@@ -17,7 +17,7 @@ _COPY_SUFFIX = " copy"  # TensorRT names these after a tensor, which it copies i
 
 
 def read_plan(stream: BinaryIO, plan: Span, path: str, origin: PlanOrigin) -> EngineExport:
-    """It has no layers if they cannot be told for sure."""
+    """The export has no layers if they cannot be told for sure."""
     try:
         names = _layer_names(stream, plan)
     except InputError:

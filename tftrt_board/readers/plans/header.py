@@ -27,7 +27,7 @@ def has_plan_header(head: bytes) -> bool:
 
 
 def may_be_whole(head: bytes, size: int) -> bool:
-    """It has a plan's header, which does not ask for more than `size` bytes."""
+    """Whether it has a plan's header, and that does not declare more than `size` bytes."""
     if len(head) < HEADER_BYTES or not has_plan_header(head):
         return False
     declared = _declared_sizes(head)
@@ -35,7 +35,7 @@ def may_be_whole(head: bytes, size: int) -> bool:
 
 
 def _declared_sizes(head: bytes) -> List[int]:
-    """The size has moved between versions, so only one of these is real."""
+    """The candidates for the plan's size. Its field has moved between versions, so only one is real."""
     if is_flat_buffer(head):
         return [struct.unpack_from("<Q", head)[0]]
     if head.startswith(_WRAPPED):

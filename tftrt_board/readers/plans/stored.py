@@ -43,7 +43,7 @@ def plan_in_file(file: File) -> StoredPlans:
 
 
 def may_name_its_layers(head: bytes, size: int) -> bool:
-    """Whether a plan's file is worth a run, as far as its start tells. A small plan is all there."""
+    """A file that fits in `head` is read to find out. A larger one need only have a sound header."""
     if len(head) < size:
         return may_be_whole(head, size)
     stream = io.BytesIO(head)

@@ -108,7 +108,7 @@ class Tally:
             self._copies[work.transfer] += us
 
     def _separate_launches(self, profile: Profile) -> None:
-        """Only now is it known which host events merely started work on a GPU."""
+        """Counts a GPU op's host time as its launch. Which ops those are is known only at the end."""
         # An engine proves a GPU. With no kernel traced, nothing tells a CPU op from a launch, unless the
         # format names each op's device.
         untraced_gpu = (
