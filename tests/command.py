@@ -1,6 +1,7 @@
 """Runs `tftrt-board` in this process, or in one of its own."""
 
 import contextlib
+import functools
 import io
 import json
 import subprocess
@@ -41,7 +42,20 @@ def run_json(*arguments):
 
 def report(path, *options):
     """The one run in `path`, which must give no notice."""
-    result = run_json("report", path, *options)
+    return _only_run(run_json("report", path, *options))
+
+
+def cached_report(path, *options):
+    """`report`, for files that never change. The command runs once, and each caller gets its own copy."""
+    return _only_run(json.loads(_report_json(path, *options)))
+
+
+@functools.lru_cache(maxsize=None)
+def _report_json(*arguments):
+    return run("report", *arguments, "--json").out
+
+
+def _only_run(result):
     assert result["notices"] == []
     (only,) = result["runs"]
     return only

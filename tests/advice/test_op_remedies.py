@@ -2,17 +2,17 @@
 
 import pytest
 
-from tests.command import report
+from tests.analyses import cached_run
+from tests.command import cached_report
 from tests.corpus import converted, corpus
 from tests.graph_builder import Builder
 from tftrt_board.advice.op_remedies import op_advice
 from tftrt_board.advice.reason_wording import reason_wording
-from tftrt_board.catalog import load_run
 from tftrt_board.model.settings import Change
 
 
 def remedy(path, code):
-    return next(each["remedy"] for each in report(corpus(path))["findings"] if each["code"] == code)
+    return next(each["remedy"] for each in cached_report(corpus(path))["findings"] if each["code"] == code)
 
 
 @pytest.mark.parametrize(
@@ -68,13 +68,13 @@ def test_the_denylist_has_its_releases_name(tensorflow, variable):
 
 
 def test_an_op_that_the_layout_pass_added_is_not_the_users_to_rewrite():
-    analysis = load_run(converted("tf2.5-retinanet"))
+    analysis = cached_run(converted("tf2.5-retinanet"))
     added = [op for op in analysis.graph.ops.values() if op.type == "DataFormatVecPermute"]
     advice = {op_advice(op, analysis.reasons[op.id], analysis.run) for op in added}
     assert len(advice) == 1 and "not in your model" in advice.pop()
 
 
 def test_a_cap_predicted_for_a_release_without_one_is_still_named():
-    predicted = load_run(corpus("tf1.15-ssd")).what_if(Change(max_engines=2))
+    predicted = cached_run(corpus("tf1.15-ssd")).what_if(Change(max_engines=2))
     cap = next(finding for finding in predicted.findings if finding.code == "engine_cap")
     assert cap.remedy.startswith("TF_TRT_MAX_ALLOWED_ENGINES=0 lifts the cap.")

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from tests import edits
-from tests.command import report, run, run_json
+from tests.command import cached_report, report, run, run_json
 from tests.corpus import converted, corpus, public
 from tests.made_up_graphs import add_engine, graph_def, write
 
@@ -12,7 +12,7 @@ INPUT = ("x", "Placeholder", [])
 
 
 def native_ops(case):
-    return {op["name"] for op in report(converted(case))["native"]}
+    return {op["name"] for op in cached_report(converted(case))["native"]}
 
 
 def test_moved_ops_are_matched_by_name():

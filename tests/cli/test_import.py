@@ -12,7 +12,7 @@ from tensorboard.backend.event_processing.event_file_loader import EventFileLoad
 
 import tftrt_board
 from tests import edits
-from tests.command import numbers, report, run, run_json
+from tests.command import cached_report, numbers, report, run, run_json
 from tests.corpus import converted, corpus
 from tests.made_up_graphs import dense_net, graph_def
 from tests.made_up_logs import NO_TENSORRT
@@ -41,7 +41,7 @@ def test_an_imported_run_tells_all_that_its_files_do(tmp_path, case, original):
     folder = corpus(case)
     options = ["--original", folder / original, "--log", folder / "convert.log"]
     assert run("import", converted(case), "--logdir", tmp_path, *options).status == 0
-    (file,), imported, direct = tmp_path.iterdir(), report(tmp_path), report(folder)
+    (file,), imported, direct = tmp_path.iterdir(), report(tmp_path), cached_report(folder)
     assert file.stat().st_size < 1_000_000
     for key in ("nodes_before", "reduction", "native", "flops", "tensorflow"):
         assert imported[key] == direct[key]

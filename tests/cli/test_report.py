@@ -1,5 +1,5 @@
 from tests import made_up_graphs as made_up
-from tests.command import report, run, run_json
+from tests.command import cached_report, report, run, run_json
 from tests.corpus import converted, corpus
 
 BERT = corpus("tf2.13-bert")
@@ -13,7 +13,7 @@ def test_the_text_opens_with_the_verdict_and_quotes_the_log():
 
 
 def test_the_json_has_the_public_keys_with_or_without_a_model():
-    model, log = report(BERT), report(BERT / "convert.log")
+    model, log = cached_report(BERT), cached_report(BERT / "convert.log")
     assert model.keys() == log.keys()
     assert model.keys() >= {
         "name",
@@ -26,7 +26,7 @@ def test_the_json_has_the_public_keys_with_or_without_a_model():
     assert model["native"][0]["reason"].keys() >= {"code", "evidence", "converter_message"}
     assert model["findings"][0].keys() >= {"code", "severity", "message", "remedy"}
     assert (model["nodes_before"], model["engine_layers"], model["timing"]) == (2034, [], None)
-    assert report(converted("tf2.13-bert"))["nodes_before"] is None
+    assert cached_report(converted("tf2.13-bert"))["nodes_before"] is None
 
 
 def test_unknown_dimensions_wait_for_an_input_shape():
@@ -54,7 +54,7 @@ def test_names_stay_text_in_the_terminal_and_in_markdown(tmp_path):
 
 def test_a_what_if_is_marked_and_matches_the_converter():
     (predicted,) = run_json("what-if", corpus("tf2.13-retinanet"), "--minimum-segment-size", 10)["runs"]
-    real = report(corpus("tf2.13-retinanet-min10"))
+    real = cached_report(corpus("tf2.13-retinanet-min10"))
     assert (predicted["predicted"], real["predicted"]) == (True, False)
     assert {op["name"] for op in predicted["native"]} == {op["name"] for op in real["native"]}
     assert "predicted" in run("what-if", BERT, "--dynamic-shape").out.splitlines()[1]

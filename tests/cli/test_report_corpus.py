@@ -4,13 +4,13 @@ from collections import Counter
 
 import pytest
 
-from tests.command import numbers, report, run_json
+from tests.command import cached_report, numbers, report, run_json
 from tests.corpus import ALL_CASES, converted, corpus, expected, public
 
 
 @pytest.mark.parametrize("case", ALL_CASES)
 def test_counts_and_engines(case):
-    answer, run = expected(case), report(converted(case))
+    answer, run = expected(case), cached_report(converted(case))
     for key in ("engine_count", "nodes_in_engines", "ops_in_engines", "ops_native"):
         assert run[key] == answer[key]
     inputs = 0 if case.startswith("tf1") else 1  # the answer counts the function's body alone
@@ -24,7 +24,7 @@ def test_counts_and_engines(case):
 @pytest.mark.parametrize("case", ALL_CASES)
 def test_a_folder_pairs_its_log_and_original(case):
     answer = expected(case)
-    run = report(corpus(case))
+    run = cached_report(corpus(case))
     roles = {pairing["role"] for pairing in run["pairings"]} - {"profile"}
     assert roles == ({"log", "original"} if answer["original"] else {"log"})
     *steps, after = (step["nodes"] for step in run["reduction"])
@@ -47,7 +47,7 @@ def test_a_folder_pairs_its_log_and_original(case):
     ],
 )
 def test_every_event_writer_gives_what_the_model_does(writer, case, nodes_before):
-    logged, saved = report(corpus(f"events/{writer}")), report(converted(case))
+    logged, saved = cached_report(corpus(f"events/{writer}")), cached_report(converted(case))
     for run in (logged, saved):
         run["engines"] = [(each["name"], each["ops"]) for each in run["engines"]]
     assert numbers(logged) == numbers(saved)

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from tests.command import report
+from tests.command import cached_report
 from tests.corpus import converted, corpus
 from tests.graph_builder import Builder
 from tftrt_board.model.graph import Tensor
@@ -31,7 +31,7 @@ def rewrites(run):
 )
 @pytest.mark.parametrize("has_log", [True, False])
 def test_ops_that_a_rule_would_rewrite_say_so_and_are_counted(case, expected, has_log):
-    run = report(corpus(case) if has_log else converted(case))
+    run = cached_report(corpus(case) if has_log else converted(case))
     assert rewrites(run) == expected
     assert run["plan"]["fixable_ops"] == sum(expected.values())
     for op in run["native"]:
@@ -40,11 +40,11 @@ def test_ops_that_a_rule_would_rewrite_say_so_and_are_counted(case, expected, ha
 
 
 def test_an_unconverted_model_is_told_of_fix_too():
-    assert report(corpus("tf2.13-bert/original"))["plan"]["fixable_ops"] >= 24
+    assert cached_report(corpus("tf2.13-bert/original"))["plan"]["fixable_ops"] >= 24
 
 
 def test_where_no_setting_helps_the_plan_is_the_command():
-    run = report(corpus("tf2.13-bert-dynamic-uncapped"))
+    run = cached_report(corpus("tf2.13-bert-dynamic-uncapped"))
     plan = run["plan"]
     assert (plan["change"], plan["engine_count"], len(plan["steps"])) == (None, run["engine_count"], 1)
     assert plan["fix_command"] == "tftrt-board fix MODEL -o fixed --precision-mode FP16"
@@ -60,7 +60,7 @@ def test_where_no_setting_helps_the_plan_is_the_command():
     ],
 )
 def test_a_remedy_offers_fix_where_it_has_a_rule(case, code, offers_fix):
-    (finding,) = (each for each in report(corpus(case))["findings"] if each["code"] == code)
+    (finding,) = (each for each in cached_report(corpus(case))["findings"] if each["code"] == code)
     assert ("tftrt-board fix" in finding["remedy"]) == offers_fix
 
 

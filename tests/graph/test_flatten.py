@@ -5,7 +5,8 @@ import random
 import pytest
 
 from tests import edits
-from tests.command import report
+from tests.analyses import cached_run
+from tests.command import cached_report, report
 from tests.corpus import converted, corpus
 from tests.made_up_graphs import chain, graph_def
 from tftrt_board.catalog import load_run
@@ -103,14 +104,14 @@ def test_node_order_changes_nothing(tmp_path, case, seed):
         random.Random(seed).shuffle(shuffled)
         del nodes[:]
         nodes.extend(shuffled)
-    assert report(edits.save_model(tmp_path, meta)) == report(converted(case))
+    assert report(edits.save_model(tmp_path, meta)) == cached_report(converted(case))
 
 
 @pytest.mark.parametrize(
     "case, path_engines", [("tf2.13-retinanet", 4), ("tf2.13-lstm", 1), ("tf1.15-ssd", 3)]
 )
 def test_producers_come_first_even_around_loops(case, path_engines):
-    analysis = load_run(converted(case))
+    analysis = cached_run(converted(case))
     place = {op_id: index for index, op_id in enumerate(analysis.graph.ops)}
     assert all(
         place[source] < place[op_id]

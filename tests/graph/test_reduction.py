@@ -5,7 +5,7 @@ from tensorboard.compat.proto import graph_pb2
 
 from tests import edits
 from tests import made_up_graphs as made_up
-from tests.command import report, run
+from tests.command import cached_report, report, run
 from tests.corpus import converted, corpus, expected
 from tests.made_up_graphs import add_engine
 
@@ -22,8 +22,12 @@ WITH_AN_ORIGINAL = [
 ]
 
 
+def steps_in(reported):
+    return {step["step"]: step["nodes"] for step in reported["reduction"]}
+
+
 def steps(*arguments):
-    return {step["step"]: step["nodes"] for step in report(*arguments)["reduction"]}
+    return steps_in(report(*arguments))
 
 
 def functions_of(graph):
@@ -79,13 +83,13 @@ def test_real_conversions_step_by_step(case):
     assert len(engines) == expected(case)["engine_count"]
     ending = {"moved": -len(moved), "engines": len(engines), "after": len(native) + len(engines)}
     segmented = native | moved
-    assert steps(corpus(case)) == {
+    assert steps_in(cached_report(corpus(case))) == {
         "before": len(before),
         "removed": -len(before - segmented),
         "added": len(segmented - before),
         **ending,
     }
-    assert steps(converted(case)) == {"segmented": len(segmented), **ending}
+    assert steps_in(cached_report(converted(case))) == {"segmented": len(segmented), **ending}
 
 
 # The graphs below are made up, and small enough to count by eye. A node is (name, op type, inputs).

@@ -7,7 +7,7 @@ from google.protobuf import text_format
 from tensorboard.compat.proto import graph_pb2
 
 from tests import edits
-from tests.command import numbers, report, run_json
+from tests.command import cached_report, numbers, report, run_json
 from tests.corpus import converted
 from tests.made_up_graphs import graph_def, opaque_engine, write
 from tftrt_board.catalog import load_run
@@ -33,7 +33,7 @@ def test_weights_are_stepped_over(tmp_path):
     assert stream.bytes_read < 1e6
     assert len(model.graph_def.serialized) < 1e6
     (tmp_path / "full.pb").write_bytes(data)
-    full, empty = report(tmp_path), report(converted("tf1.15-resnet50"))
+    full, empty = report(tmp_path), cached_report(converted("tf1.15-resnet50"))
     assert numbers(full) == numbers(empty)
     assert full["flops"] == empty["flops"]
 
@@ -46,17 +46,17 @@ def test_a_text_saved_model_reads_as_the_binary_one(tmp_path, encoding, newline)
         f"# a comment\nsaved_model_schema_version: 1\nmeta_graphs {{\n{text_format.MessageToString(meta)}}}\n"
     )
     (tmp_path / "saved_model.pbtxt").write_bytes(text.replace("\n", newline).encode(encoding))
-    assert numbers(report(tmp_path)) == numbers(report(converted(MOBILENET)))
+    assert numbers(report(tmp_path)) == numbers(cached_report(converted(MOBILENET)))
 
 
 @pytest.mark.parametrize("name", ["graph.pbtxt", "GRAPH.PB", "no_extension"])
 def test_a_text_graph_is_known_by_its_content(tmp_path, name):
     (tmp_path / name).write_text(text_format.MessageToString(edits.frozen()))
-    assert numbers(report(tmp_path)) == numbers(report(converted("tf1.15-resnet50")))
+    assert numbers(report(tmp_path)) == numbers(cached_report(converted("tf1.15-resnet50")))
 
 
 def test_a_meta_file_and_its_bare_graph_read_as_the_saved_model(tmp_path):
-    meta, saved = edits.meta_graph(MOBILENET), report(converted(MOBILENET))
+    meta, saved = edits.meta_graph(MOBILENET), cached_report(converted(MOBILENET))
     for path in (write(tmp_path / "model.meta", meta), write(tmp_path / "graph.pb", meta.graph_def)):
         run = report(path)
         assert (run["nodes_after"], run["native"]) == (saved["nodes_after"], saved["native"])
@@ -139,7 +139,7 @@ def test_fields_may_come_in_any_order(tmp_path):
         graph_pb2.GraphDef(node=graph.node),
     )
     (tmp_path / "graph.pb").write_bytes(b"".join(part.SerializeToString() for part in parts))
-    assert numbers(report(tmp_path)) == numbers(report(converted("tf1.15-resnet50")))
+    assert numbers(report(tmp_path)) == numbers(cached_report(converted("tf1.15-resnet50")))
 
 
 def test_of_several_meta_graphs_the_converted_one_is_read(tmp_path):

@@ -5,10 +5,11 @@ import ast
 import pytest
 
 from tests import edits
-from tests.command import report
+from tests.advice.findings.log_reports import by_code
+from tests.analyses import cached_run
+from tests.command import cached_report, report
 from tests.corpus import ALL_CASES, converted, corpus
 from tests.made_up_graphs import graph_def, opaque_engine, write
-from tftrt_board.catalog import load_run
 from tftrt_board.graph.flatten.entry import served_top_level
 from tftrt_board.model.run import FINDING_CODES
 from tftrt_board.model.stored import Signature
@@ -17,7 +18,11 @@ MOBILENET = "tf2.13-mobilenet"
 
 
 def findings(path, *options):
-    return {finding["code"]: finding for finding in report(path, *options)["findings"]}
+    return by_code(report(path, *options))
+
+
+def cached_findings(path, *options):
+    return by_code(cached_report(path, *options))
 
 
 def with_log(tmp_path, path, *lines):
@@ -54,14 +59,14 @@ def edited(tmp_path, case, **attrs):
     ],
 )
 def test_the_problems_of_real_conversions_most_costly_first(case, problems, has_log):
-    found = findings(converted(case), *(["--log", corpus(f"{case}/convert.log")] if has_log else []))
+    found = cached_findings(converted(case), *(["--log", corpus(f"{case}/convert.log")] if has_log else []))
     mismatch = ["version_mismatch"] if has_log and case.startswith("tf1") else []
     assert [code for code, finding in found.items() if finding["severity"] != "info"] == problems + mismatch
 
 
 @pytest.mark.parametrize("case", ALL_CASES)
 def test_each_finding_leads_to_real_nodes_and_code_that_parses(case):
-    analysis = load_run(corpus(case))
+    analysis = cached_run(corpus(case))
     assert analysis.findings
     for finding in analysis.findings:
         assert finding.code in FINDING_CODES
@@ -73,20 +78,20 @@ def test_each_finding_leads_to_real_nodes_and_code_that_parses(case):
 
 
 def test_a_remedy_carries_its_prediction():
-    remedy = findings(corpus("tf2.13-bert"))["implicit_batch"]["remedy"]
+    remedy = cached_findings(corpus("tf2.13-bert"))["implicit_batch"]["remedy"]
     assert "no cap: about 25 engines, 97% (predicted)" in remedy
     assert "use_dynamic_shape=True" in remedy
 
 
 def test_fragmentation_names_the_splitters_the_switches_and_the_bytes():
-    message = findings(corpus("tf2.13-mobilenet-denylist"))["fragmented"]["message"]
+    message = cached_findings(corpus("tf2.13-mobilenet-denylist"))["fragmented"]["message"]
     for part in ("5 engines", "8 times", "Pad (4)", "8 tensors", "MB for each example"):
         assert part in message
 
 
 def test_twenty_engines_do_not_prove_the_cap(tmp_path):
     graph = edits.frozen("tf1.15-resnet50-no-gpu/trt_graph.pb")
-    analysis = load_run(converted("tf1.15-resnet50-no-gpu"))
+    analysis = cached_run(converted("tf1.15-resnet50-no-gpu"))
     twentieth = next(
         name for name, each in analysis.graph.engines.items() if analysis.flow.stages[each.members[0]] == 19
     )
@@ -186,7 +191,7 @@ def test_only_an_older_or_another_major_tensorrt_is_a_mismatch(tmp_path, loaded,
 
 
 def test_only_int32_and_cpu_edges_are_likely_copies(tmp_path):
-    assert findings(converted("tf2.13-bert-dynamic"))["host_copies"]["evidence"] == "inferred"
+    assert cached_findings(converted("tf2.13-bert-dynamic"))["host_copies"]["evidence"] == "inferred"
     meta = edits.meta_graph("tf2.13-mobilenet-denylist")
     assert "host_copies" not in findings(edits.save_model(tmp_path, meta))
     next(node for node in edits.all_nodes(meta.graph_def) if node.op == "Pad").device = "/device:CPU:0"
@@ -194,13 +199,16 @@ def test_only_int32_and_cpu_edges_are_likely_copies(tmp_path):
 
 
 def test_growth_is_accounted_for():
-    message = findings(corpus("tf2.5-retinanet"))["file_growth"]["message"]
+    message = cached_findings(corpus("tf2.5-retinanet"))["file_growth"]["message"]
     for part in ("860 in the engines' fallback copies", "the original's functions", "saver ops"):
         assert part in message
 
 
 def test_a_remedy_for_fragmentation_does_not_give_the_model_away():
-    assert "minimum_segment_size" not in findings(corpus("tf1.15-resnet50-no-gpu"))["fragmented"]["remedy"]
+    assert (
+        "minimum_segment_size"
+        not in cached_findings(corpus("tf1.15-resnet50-no-gpu"))["fragmented"]["remedy"]
+    )
 
 
 def test_a_build_in_each_process_is_no_rebuild(tmp_path):
@@ -226,7 +234,7 @@ def test_a_calibration_graph_of_tf_1_8(tmp_path):
     ],
 )
 def test_the_title_names_each_kind_of_control_flow(path, title):
-    assert findings(corpus(path))["control_flow"]["title"] == title
+    assert cached_findings(corpus(path))["control_flow"]["title"] == title
 
 
 def test_a_list_of_tensors_is_not_called_a_branch(tmp_path):

@@ -7,6 +7,7 @@ import pytest
 
 from tests import edits
 from tests.advice.findings.log_reports import by_code, fault, of_lines, write_log
+from tests.analyses import cached_run, served
 from tests.command import run
 from tests.corpus import converted, corpus
 from tests.made_up_logs import BUILD_FAILED, BUILDING, ENGINE, ERROR, NO_ENGINE, WARNING
@@ -14,13 +15,10 @@ from tftrt_board.advice.analysis import Analysis
 from tftrt_board.advice.findings import findings_before_the_plan
 from tftrt_board.catalog import load_run
 from tftrt_board.model.settings import Settings
-from tftrt_board.readers.converter_log import read_logs
 
 
 def with_lines(model, *lines):
-    loaded = load_run(model).run
-    (loaded.log,) = read_logs("\n".join(lines), "serve.log")
-    return {finding.code: finding for finding in Analysis(loaded).findings}
+    return {finding.code: finding for finding in served(model, *lines).findings}
 
 
 def findings_of(model):
@@ -79,7 +77,7 @@ def test_a_fallback_under_an_optimal_profile_needs_a_range():
 
 
 def test_varying_shapes_need_a_cache_and_tell_how_to_see_rebuilds():
-    findings = findings_before_the_plan(load_run(converted("tf2.13-retinanet")).decisions)
+    findings = findings_before_the_plan(cached_run(converted("tf2.13-retinanet")).decisions)
     (finding,) = (each for each in findings if each.code == "cache_too_small")
     assert finding.need.settings == Settings(maximum_cached_engines=16)
     assert "maximum_cached_engines=16" in finding.remedy and "ynamic" not in finding.remedy
@@ -108,7 +106,7 @@ def test_an_empty_batch_in_a_loop():
 )  # fmt: skip
 def test_an_empty_batch_needs_a_minimum_above_the_engines_size(lines):
     model = converted("tf2.13-bert")
-    size = len(load_run(model).graph.engines[ENGINE].members)
+    size = len(cached_run(model).graph.engines[ENGINE].members)
     finding = with_lines(model, *lines)["runtime_fallback"]
     assert finding.need.settings == Settings(minimum_segment_size=size + 1)
     assert with_lines(converted("tf2.13-mobilenet"), *lines)["runtime_fallback"].need is None  # its only one
@@ -199,7 +197,5 @@ def test_the_snippets_run(tmp_path, monkeypatch):
 
 
 def test_the_script_builds_for_a_batch_that_was_too_large():
-    loaded = load_run(converted("tf2.13-mobilenet")).run
     line = "Engine buffer is full. buffer limit=1, current entries=1, requested batch=32"
-    (loaded.log,) = read_logs(WARNING + line, "serve.log")
-    assert "[32, 96, 96, 3]" in Analysis(loaded).planner.script
+    assert "[32, 96, 96, 3]" in served(converted("tf2.13-mobilenet"), WARNING + line).planner.script

@@ -5,23 +5,15 @@ from tensorboard.compat.proto.meta_graph_pb2 import MetaGraphDef
 
 from tests import edits
 from tests.advice.script_text import constants
-from tests.analyses import altered
+from tests.analyses import altered, cached_run, served
 from tests.command import report, run
 from tests.corpus import converted, corpus
 from tests.made_up_graphs import converted_chain
 from tests.made_up_logs import BUILD_FAILED, ENGINE, NO_ENGINE
-from tftrt_board.advice.analysis import Analysis
 from tftrt_board.catalog import load_run
 from tftrt_board.model.run import Recording, Version
 from tftrt_board.model.settings import Settings
-from tftrt_board.readers.converter_log import read_logs
 from tftrt_board.views.panels.plan import plan_view
-
-
-def served(model, *lines):
-    loaded = load_run(model).run
-    (loaded.log,) = read_logs("\n".join(lines), "serve.log")
-    return Analysis(loaded)
 
 
 def remedy(analysis, code):
@@ -34,7 +26,7 @@ def remedy(analysis, code):
 def test_dynamic_shapes_are_offered_only_where_int8_can_be_calibrated_in_them(minor, calibrates, is_offered):
     int8 = Recording(settings=Settings(precision_mode="INT8", use_calibration=calibrates))
     analysis = altered(
-        load_run(converted("tf2.13-bert")), recording=int8, tensorflow=Version(2, minor, False)
+        cached_run(converted("tf2.13-bert")), recording=int8, tensorflow=Version(2, minor, False)
     )
     assert ("use_dynamic_shape=True" in analysis.planner.script) == is_offered
     assert ("only from 2.10 on" in remedy(analysis, "implicit_batch")) != is_offered
@@ -80,14 +72,16 @@ def test_a_missing_tensorrt_is_repaired_before_the_script_runs():
 
 
 def test_a_tf1_engine_that_is_built_at_run_time_is_not_told_to_be():
-    analysis = load_run(converted("tf1.15-ssd"))
+    analysis = cached_run(converted("tf1.15-ssd"))
     engine = max(analysis.graph.engines.values(), key=lambda each: len(each.members))
     analysis = served(converted("tf1.15-ssd"), NO_ENGINE.format("1,300,300,3", engine.short_name))
     assert "is the build that failed" in remedy(analysis, "runtime_fallback")
 
 
 def test_a_plan_says_that_it_does_not_know_max_batch_size():
-    assert any("do not tell max_batch_size" in note for note in load_run(converted("tf1.15-ssd")).plan.notes)
+    assert any(
+        "do not tell max_batch_size" in note for note in cached_run(converted("tf1.15-ssd")).plan.notes
+    )
 
 
 def test_a_graph_with_variables_and_no_signature_gets_no_script():

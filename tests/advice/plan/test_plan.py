@@ -6,11 +6,10 @@ import pytest
 from tensorboard.compat.proto.graph_pb2 import GraphDef
 
 from tests import edits
-from tests.analyses import RECORDED_MODELS, altered, logged
-from tests.command import report, run, run_json
+from tests.analyses import RECORDED_MODELS, altered, cached_run, logged
+from tests.command import cached_report, run, run_json
 from tests.corpus import ALL_CASES, ROOT, converted, corpus
 from tests.graph_builder import Builder
-from tftrt_board.catalog import load_run
 from tftrt_board.model.run import Recording
 from tftrt_board.model.settings import Settings
 
@@ -34,8 +33,8 @@ EVERY_RUN = pytest.mark.parametrize("path", RUNS, ids=lambda path: "/".join(path
 )
 @pytest.mark.parametrize("has_log", [True, False])
 def test_a_plan_predicts_the_real_conversion_with_its_settings(case, settings, real, has_log):
-    plan = report(corpus(case) if has_log else converted(case))["plan"]
-    result = report(converted(real))
+    plan = cached_report(corpus(case) if has_log else converted(case))["plan"]
+    result = cached_report(converted(real))
     assert tuple(plan["settings"][name] for name in SEARCHED) == settings
     assert plan["engine_count"] == result["engine_count"]
     assert plan["coverage"] == pytest.approx(result["coverage"], abs=1e-4)
@@ -52,7 +51,7 @@ def test_a_plan_predicts_the_real_conversion_with_its_settings(case, settings, r
     ],
 )
 def test_the_best_settings_as_a_whole(case, change, engines):
-    plan = report(corpus(case))["plan"]
+    plan = cached_report(corpus(case))["plan"]
     assert (plan["change"], plan["engine_count"]) == (change, engines)
 
 
@@ -66,12 +65,12 @@ def test_the_best_settings_as_a_whole(case, change, engines):
     ],
 )
 def test_no_plan_where_nothing_is_worth_changing(case):
-    assert report(corpus(case))["plan"] is None
+    assert cached_report(corpus(case))["plan"] is None
 
 
 @EVERY_RUN
 def test_a_plan_neither_does_nothing_nor_harm(path):
-    before = report(path)
+    before = cached_report(path)
     plan = before["plan"]
     if plan and plan["change"]:
         assert plan["engine_count"] > 0
@@ -84,7 +83,7 @@ def test_a_plan_neither_does_nothing_nor_harm(path):
 
 @EVERY_RUN
 def test_every_quoted_prediction_is_that_of_its_link_and_builds_on_the_plan(path):
-    analysis = load_run(path)
+    analysis = cached_run(path)
     plan = analysis.plan
     if plan and plan.change:
         counts = analysis.what_if(plan.change).counts
@@ -102,7 +101,7 @@ def test_the_plan_leads_the_report_and_its_commands_work():
     assert text.index("  Plan\n") < text.index("  Findings\n")
     commands = [shlex.split(line) for line in text.splitlines() if line.lstrip().startswith("tftrt-board")]
     get_script, what_if = commands[0][1:-2], commands[1][1:]
-    plan = report(DEMO / "bert/default")["plan"]
+    plan = cached_report(DEMO / "bert/default")["plan"]
     assert run(*get_script).out == plan["script"]
     (predicted,) = run_json(*what_if)["runs"]
     assert (predicted["engine_count"], predicted["coverage"]) == (plan["engine_count"], plan["coverage"])
@@ -124,7 +123,7 @@ def test_the_users_choices_are_kept():
 
 
 def test_a_workspace_that_tf1_shared_out_is_put_together_again():
-    assert report(corpus("tf1.15-ssd"))["plan"]["settings"]["max_workspace_size_bytes"] == 1 << 30
+    assert cached_report(corpus("tf1.15-ssd"))["plan"]["settings"]["max_workspace_size_bytes"] == 1 << 30
 
 
 def test_an_optimal_profile_is_changed_only_with_a_step_that_says_why():
@@ -135,26 +134,26 @@ def test_an_optimal_profile_is_changed_only_with_a_step_that_says_why():
 
 
 def test_an_error_gives_a_plan_though_no_op_moves():
-    plan = report(corpus("tf1.15-resnet50-int8-uncalibrated"))["plan"]
+    plan = cached_report(corpus("tf1.15-resnet50-int8-uncalibrated"))["plan"]
     assert (plan["change"], plan["engine_count"], plan["settings"]["precision_mode"]) == (None, 1, "INT8")
     assert "converter.calibrate(" in plan["script"]
 
 
 def test_a_need_for_a_cache_goes_once_the_mode_is_dynamic():
-    before = report(corpus("tf2.13-retinanet"))
+    before = cached_report(corpus("tf2.13-retinanet"))
     assert "cache_too_small" in [finding["code"] for finding in before["findings"]]
     assert before["plan"]["settings"]["maximum_cached_engines"] == 1
     assert not any("maximum_cached_engines" in finding["remedy"] for finding in before["findings"])
 
 
 def test_an_unconverted_model_gets_a_plan_that_says_how_rough_it_is():
-    plan = report(corpus("tf2.13-bert/original"))["plan"]
+    plan = cached_report(corpus("tf2.13-bert/original"))["plan"]
     assert (plan["engine_count"], plan["steps"][0]["action"]) == (25, "Convert the model with the script.")
     assert "only imitates" in plan["notes"][0] and plan["kept"] == []
 
 
 def test_no_engine_at_all_is_not_laid_at_the_batch_modes_door():
-    result = report(corpus("faults/zero-engines-blames-batch-mode"))
+    result = cached_report(corpus("faults/zero-engines-blames-batch-mode"))
     (finding,) = (each for each in result["findings"] if each["code"] == "implicit_batch")
     assert (finding["title"], finding["severity"]) == ("Implicit batch mode keeps 2 ops native", "info")
     assert (result["plan"]["engine_count"], result["plan"]["coverage"]) == (1, 9 / 11)

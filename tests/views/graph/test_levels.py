@@ -5,6 +5,7 @@ import random
 import pytest
 
 from tests import made_up_graphs as made_up
+from tests.analyses import cached_run
 from tests.corpus import ALL_CASES, converted, expected
 from tests.views.graph.invariants import (
     check_partition,
@@ -23,7 +24,7 @@ from tftrt_board.views.graph.levels import contents_view, levels_view, tensors_v
 
 @pytest.mark.parametrize("case", ALL_CASES)
 def test_views_of_real_conversions(case):
-    analysis = load_run(converted(case))
+    analysis = cached_run(converted(case))
     check_views(analysis)
     first_picture = [
         box for level in levels_view(analysis, "segments", ["root"]).values() for box in level["boxes"]
@@ -68,7 +69,7 @@ def test_a_name_with_thousands_of_scopes(tmp_path):
 
 
 def root_boxes(case, view="segments"):
-    return levels_view(load_run(converted(case)), view, ["root"])["root"]["boxes"]
+    return levels_view(cached_run(converted(case)), view, ["root"])["root"]["boxes"]
 
 
 def test_bert_alternates_between_blocks_and_engines():
@@ -77,21 +78,21 @@ def test_bert_alternates_between_blocks_and_engines():
 
 
 def test_engines_with_the_same_ops_stack():
-    levels = every_level(load_run(converted("tf1.15-ssd")), "segments")
+    levels = every_level(cached_run(converted("tf1.15-ssd")), "segments")
     boxes = [*levels["root"]["boxes"], *levels["loop:Postprocessor/map/while"]["boxes"]]
     assert sorted(box["engines"] for box in boxes if box["kind"] == "engine") == [1, 1, 1, 180]
 
 
 def test_layers_are_the_authors_scopes_with_their_shares():
-    levels = levels_view(load_run(converted("tf2.13-bert")), "layers", ["root"])
+    levels = levels_view(cached_run(converted("tf2.13-bert")), "layers", ["root"])
     assert levels["root"]["open_at_first"] == ["scope:bert"]
-    layer = levels_view(load_run(converted("tf2.13-bert")), "layers", ["prefix:bert/layer_0"])
+    layer = levels_view(cached_run(converted("tf2.13-bert")), "layers", ["prefix:bert/layer_0"])
     ffn = next(box for box in layer["prefix:bert/layer_0"]["boxes"] if box["label"] == "layer_0_ffn")
     assert (ffn["placement"], ffn["ops_in_engines"]) == ("mixed", 6)
 
 
 def test_edges_carry_tensors_and_say_where_they_cross():
-    analysis = load_run(converted("tf2.13-bert"))
+    analysis = cached_run(converted("tf2.13-bert"))
     edges = levels_view(analysis, "segments", ["root"])["root"]["edges"]
     assert tensors_view(analysis, "segments", ["root"])["root"][0] == ["int64[?,128]"]
     for edge in edges:
@@ -99,7 +100,7 @@ def test_edges_carry_tensors_and_say_where_they_cross():
 
 
 def test_open_all_opens_every_engine():
-    analysis = load_run(converted("tf2.13-bert96"))
+    analysis = cached_run(converted("tf2.13-bert96"))
     contents = contents_view(analysis, "segments")
     assert {f"engine:{name}" for name in analysis.graph.engines} <= set(contents["open_all"])
     assert not contents["open_all_is_partial"]

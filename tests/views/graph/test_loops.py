@@ -5,6 +5,7 @@ import random
 import pytest
 
 from tests import made_up_graphs as made_up
+from tests.analyses import altered, cached_run
 from tests.corpus import ROOT, converted, corpus, public
 from tests.graph_builder import Builder
 from tests.views.graph.invariants import check_views, every_level
@@ -43,13 +44,13 @@ def types_in(analysis, view, box):
 
 @pytest.mark.parametrize("path", WITH_LOOPS)
 def test_counts_add_up_and_edges_run_forward(path):
-    analysis = load_run(corpus(path))
+    analysis = cached_run(corpus(path))
     check_views(analysis)
     check_views(analysis.what_if(Change(minimum_segment_size=1, use_dynamic_shape=True)))
 
 
 def test_the_demo_detector():
-    check_views(load_run(ROOT / "demo_logs" / "detector"))
+    check_views(cached_run(ROOT / "demo_logs" / "detector"))
 
 
 def test_a_published_training_graph():
@@ -58,7 +59,7 @@ def test_a_published_training_graph():
 
 @each_view
 def test_each_direction_of_an_lstm_is_a_loop_that_opens_to_its_body(view):
-    levels = every_level(load_run(converted("tf2.13-lstm")), view)
+    levels = every_level(cached_run(converted("tf2.13-lstm")), view)
     loops = [box for level in levels.values() for box in level["boxes"] if box["kind"] == "loop"]
     assert sorted((box["name"], box["label"], box["ops"]) for box in loops) == [
         ("sentiment/bidirectional/backward_lstm/while", "Loop · 50 iterations", 61),
@@ -70,7 +71,7 @@ def test_each_direction_of_an_lstm_is_a_loop_that_opens_to_its_body(view):
 
 
 def test_edges_are_drawn_through_the_machinery():
-    analysis = load_run(converted("tf2.13-lstm"))
+    analysis = cached_run(converted("tf2.13-lstm"))
     levels = every_level(analysis, "segments")
     loop = next(box for box in levels["root"]["boxes"] if "forward" in box["name"])["id"]
     edges = {(edge["from"], edge["to"]) for edge in levels[loop]["edges"]}
@@ -81,7 +82,7 @@ def test_edges_are_drawn_through_the_machinery():
 
 @each_view
 def test_a_loop_shows_the_engines_inside_it(view):
-    levels = every_level(load_run(converted("tf1.15-ssd")), view)
+    levels = every_level(cached_run(converted("tf1.15-ssd")), view)
     loops = [box for level in levels.values() for box in level["boxes"] if box["kind"] == "loop"]
     assert {box["name"]: (box["label"], box["engines"], box["placement"]) for box in loops} == {
         "Preprocessor/map/while": ("Loop", 0, "native"),
@@ -92,7 +93,7 @@ def test_a_loop_shows_the_engines_inside_it(view):
 @each_view
 @pytest.mark.parametrize("path", NESTED)
 def test_trip_counts_are_given_only_where_they_are_sure(path, view):
-    analysis = load_run(corpus(path))
+    analysis = cached_run(corpus(path))
     loops = loops_of(every_level(analysis, view))
     facts = {name: dict(details_view(analysis, view, box["id"])["facts"]) for name, box in loops.items()}
     unknown = "not known from the graph"
@@ -108,8 +109,7 @@ def test_trip_counts_are_given_only_where_they_are_sure(path, view):
 
 
 def test_a_given_batch_size_is_the_trip_count_of_a_map():
-    analysis = load_run(converted("tf1.15-ssd"))
-    analysis.run.input_shapes = {"image_tensor": (8, 300, 300, 3)}
+    analysis = altered(cached_run(converted("tf1.15-ssd")), input_shapes={"image_tensor": (8, 300, 300, 3)})
     boxes = levels_view(analysis, "segments", ["root"])["root"]["boxes"]
     labels = [box["label"] for box in boxes if box["kind"] == "loop"]
     assert labels == ["Loop · 8 iterations", "Loop · 8 iterations · 180 engines"]
@@ -118,13 +118,13 @@ def test_a_given_batch_size_is_the_trip_count_of_a_map():
 @each_view
 @pytest.mark.parametrize("path", NESTED)
 def test_loops_nest(path, view):
-    loops = loops_of(every_level(load_run(corpus(path)), view))
+    loops = loops_of(every_level(cached_run(corpus(path)), view))
     outer = range(loops["outer"]["start"] + 1, loops["outer"]["end"])
     assert {name for name, box in loops.items() if box["end"] in outer} == {"inner", "from_outer"}
 
 
 def test_a_branch_inside_a_loop_keeps_its_switch_and_merge():
-    analysis = load_run(corpus("loops/nested/converted"))
+    analysis = cached_run(corpus("loops/nested/converted"))
     levels = every_level(analysis, "segments")
     drawn = [
         box for level in levels.values() for box in level["boxes"] if box["label"] in ("Switch", "Merge")
@@ -138,7 +138,7 @@ def test_a_branch_inside_a_loop_keeps_its_switch_and_merge():
 
 def test_a_loop_is_open_at_first_only_if_it_has_every_engine():
     def open_at_first(path):
-        return levels_view(load_run(corpus(path)), "segments", ["root"])["root"]["open_at_first"]
+        return levels_view(cached_run(corpus(path)), "segments", ["root"])["root"]["open_at_first"]
 
     assert open_at_first("loops/engine_inside/converted") == ["loop:PartitionedCall/while"]
     assert open_at_first("loops/nested/converted") == []
@@ -189,5 +189,5 @@ def test_machinery_that_is_wired_at_random_loses_no_op(seed):
 
 
 def test_a_block_names_only_the_types_that_fit_on_it():
-    root = levels_view(load_run(corpus("tf1.15-ssd/trt_graph.pb")), "segments", ["root"])["root"]
+    root = levels_view(cached_run(corpus("tf1.15-ssd/trt_graph.pb")), "segments", ["root"])["root"]
     assert "TensorArraySizeV3, Range, …" in [box["detail"] for box in root["boxes"]]

@@ -3,6 +3,7 @@
 import pytest
 
 from tests import made_up_graphs as made_up
+from tests.analyses import cached_run
 from tests.corpus import converted
 from tests.views.graph.invariants import check_edges_run_forward, check_views, every_level
 from tftrt_board.catalog import load_run
@@ -13,7 +14,7 @@ def labels(levels, box_id):
 
 
 def test_resnet_has_stages_and_then_blocks():
-    levels = every_level(load_run(converted("tf2.13-resnet152v2")), "layers")
+    levels = every_level(cached_run(converted("tf2.13-resnet152v2")), "layers")
     stages = ["conv1", "pool1", "conv2", "conv3", "conv4", "conv5", "post", "predictions"]
     assert labels(levels, "scope:resnet152v2") == stages
     assert labels(levels, "prefix:resnet152v2/conv3") == [f"conv3_block{n}" for n in range(1, 9)]
@@ -22,12 +23,12 @@ def test_resnet_has_stages_and_then_blocks():
 
 
 def test_a_number_stays_with_the_word_before_it():
-    levels = every_level(load_run(converted("tf2.13-mobilenet")), "layers")
+    levels = every_level(cached_run(converted("tf2.13-mobilenet")), "layers")
     assert labels(levels, "scope:mobilenetv2_0.35_96")[2:18] == [f"block_{n}" for n in range(1, 17)]
 
 
 def test_a_residual_add_joins_the_layers_around_it():
-    levels = every_level(load_run(converted("tf2.13-bert")), "layers")
+    levels = every_level(cached_run(converted("tf2.13-bert")), "layers")
     assert labels(levels, "scope:bert")[:12] == [f"layer_{n}" for n in range(12)]
     assert [box["label"] for box in levels["prefix:bert/layer_0"]["boxes"]].count("AddV2") == 2
 
