@@ -10,7 +10,7 @@ from tests.command import run
 from tests.corpus import ROOT, converted, corpus
 from tests.made_up_graphs import dense_net
 from tests.made_up_logs import NO_TENSORRT
-from tests.plugin_client import get, listing, load
+from tests.plugin_client import get, listing, load, wait_for_warm_up
 from tftrt_board.catalog import Catalog
 from tftrt_board.catalog.contents import loaders
 
@@ -86,14 +86,13 @@ def test_the_tab_is_active_only_with_tftrt(tmp_path, case):
 
 
 def test_training_is_not_parsed_until_the_tab_is_chosen(tmp_path, monkeypatch):
+    wait_for_warm_up()  # of earlier tests' plugins
     read = []
     for name in ("flatten", "read_profile"):
         real = getattr(loaders, name)
         monkeypatch.setattr(loaders, name, lambda *args, real=real: read.append(real) or real(*args))
     plugin = load(filled(tmp_path, corpus("tf2.13-mobilenet/original")))
-    for thread in threading.enumerate():
-        if thread.name == "tftrt-warm-up":
-            thread.join()
+    wait_for_warm_up()
     assert (plugin.is_active(), read) == (False, [])
     assert get(plugin, "summary", run="original").json["has_timing"]
 
@@ -109,6 +108,7 @@ def test_a_conversion_that_is_still_being_read_makes_the_tab_active(tmp_path, mo
             assert plugin.is_active()
     finally:
         may_go_on.set()
+        wait_for_warm_up()
 
 
 @pytest.mark.parametrize("log", [SLURM, OLD_SLURM, SLURM + CRASH])

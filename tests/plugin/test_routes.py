@@ -7,7 +7,7 @@ import pytest
 
 from tests import made_up_graphs as made_up
 from tests.corpus import corpus, expected
-from tests.plugin_client import get, listing, load
+from tests.plugin_client import get, listing, load, wait_for_warm_up
 from tftrt_board.catalog import Catalog
 from tftrt_board.plugin.plugin import logdir_roots
 from tftrt_board.views.routes.api import ROUTES
@@ -178,6 +178,7 @@ def test_a_fault_stays_inside_the_plugin(plugin, monkeypatch, own_faults):
     def fail(*_):
         raise RuntimeError("made up")
 
+    wait_for_warm_up()
     monkeypatch.setitem(ROUTES, "summary", fail)
     monkeypatch.setattr(Catalog, "has_tftrt", fail)
     response = get(plugin, "summary", run=BERT)
