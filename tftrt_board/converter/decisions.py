@@ -16,7 +16,7 @@ from tftrt_board.model.settings import Change
 
 
 class ConverterDecisions:
-    """`prediction` is the what-if that made the graph, if the converter did not."""
+    """Explains one run. If a what-if made the run's graph, pass that what-if as `prediction`."""
 
     def __init__(self, facts: GraphFacts, prediction: Optional[Prediction] = None) -> None:
         self.facts = facts
@@ -24,12 +24,12 @@ class ConverterDecisions:
 
     @memoized_property
     def conversion(self) -> Conversion:
-        """The reasons and all what-ifs rest on this."""
+        """The reconstructed conversion, from which the reasons and all what-ifs are worked out."""
         return Conversion(self.facts.run, self._shapes)
 
     @memoized_property
     def reasons(self) -> Dict[str, Reason]:
-        """By `Op.id`. Each also tells whether `fix` is predicted to rewrite the op."""
+        """Why each op is native, by `Op.id`, and whether `fix` is predicted to rewrite it."""
         return with_rewrites(self._bare_reasons, self.facts.run, self._shapes) if self._bare_reasons else {}
 
     def predict(self, change: Change) -> Prediction:

@@ -19,7 +19,7 @@ _LOOP_SCOPE = re.compile(r"(?:^|/)while(?:_\d+)?(?:/|$)")
 
 
 class LoggedShare(NamedTuple):
-    """Of the nodes. They include constants, so this is not the coverage, which counts ops."""
+    """The share of nodes in engines. Nodes include constants, so this is not the coverage."""
 
     in_engines: int
     total: int
@@ -34,13 +34,16 @@ class LoggedShare(NamedTuple):
 
 
 def is_idle_warning(log: ConversionLog) -> bool:
-    """Whether it has only what any job prints on importing TensorFlow, on a machine without TensorRT."""
+    """Whether the log has only what importing TensorFlow prints on a machine without TensorRT."""
     has_more = log.runtime or log.failure or not log.signs.keys() <= _SIGNS_OF_ANY_JOB
     return Sign.LIBRARY_NOT_FOUND in log.signs and not has_more
 
 
 def is_in_loop(name: str) -> bool:
-    """Of a node, or of an engine: up to about TensorFlow 2.7 that has the scope that its nodes share."""
+    """Whether a node's or an engine's name has a while loop's scope.
+
+    Up to about TensorFlow 2.7, an engine's name starts with the scope that its nodes share.
+    """
     return bool(_LOOP_SCOPE.search(name))
 
 
@@ -49,14 +52,14 @@ def made_engines(log: ConversionLog) -> List[Replacement]:
 
 
 def engine_sizes(log: ConversionLog) -> List[int]:
-    """In nodes, largest first, of the engines that the log shows."""
+    """The node count of each engine that the log shows, largest first."""
     replaced = [each.nodes for each in made_engines(log) if each.nodes]
     summarized = list(log.summary_rows.values())
     return sorted(summarized if len(summarized) > len(replaced) else replaced, reverse=True)
 
 
 def shows_every_segment(log: ConversionLog) -> bool:
-    """False for a log that was cut, as far as that shows."""
+    """Whether the log has a line for every segment, as far as its counts and numbering tell."""
     if log.candidate_segments is not None:
         return len(log.replacements) >= log.candidate_segments
     if not log.replacements or _names_failures_only(log):
@@ -86,12 +89,15 @@ def engine_count(log: ConversionLog) -> Optional[int]:
 
 
 def removed_no_node(log: ConversionLog) -> bool:
-    """By Grappler's count for the converter's pass. An engine would have replaced several."""
+    """Whether the converter's pass left Grappler's node count as it was. An engine would lower it."""
     return "pass_after" in log.counts and log.counts["pass_after"] == log.counts["pass_before"]
 
 
 def segments_found(log: ConversionLog) -> int:
-    """At least, and less those that are seen to fail. A log that is cut short still numbers them."""
+    """A lower bound on the segments that the converter found, not counting those seen to fail.
+
+    Segments are numbered, so even a log that is cut short gives a bound.
+    """
     numbered = max((each.segment + 1 for each in log.replacements), default=0)
     return max(log.candidate_segments or 0, numbered) - (len(log.replacements) - len(made_engines(log)))
 
@@ -104,7 +110,7 @@ def nodes_in_engines(log: ConversionLog) -> Optional[int]:
 
 
 def node_share(log: ConversionLog) -> Optional[LoggedShare]:
-    """None where the log has only an upper bound that is too high to mean much."""
+    """The share of nodes in engines, or None if the log gives none or only a high upper bound."""
     share = _most_exact_share(log)
     return None if share and share.is_upper_bound and share.fraction >= LOW_SHARE else share
 
@@ -121,8 +127,8 @@ def _most_exact_share(log: ConversionLog) -> Optional[LoggedShare]:
         if inside:
             return LoggedShare(inside, inside + native)
         before = counts.get("pass_before", counts.get("native_tf", 0))
-        # Grappler removes nodes too, so not all that went are in engines.
+        # An upper bound: Grappler also removes nodes, so not all the missing ones are in engines.
         return LoggedShare(before - native, before, is_upper_bound=True) if before > native else None
-    if inside and "refused" in counts:  # which leaves out the nodes of dropped segments
+    if inside and "refused" in counts:  # "refused" leaves out the nodes of dropped segments
         return LoggedShare(inside, inside + counts["refused"], is_upper_bound=True)
     return None

@@ -8,7 +8,7 @@ from tftrt_board.model.settings import NO_CAP, Settings
 
 
 def known_settings(run: Run) -> Settings:
-    """What was recorded beats the graph and the log."""
+    """The run's settings. Recorded values win over the log's, and the log's over the engines'."""
     log = run.log or ConversionLog("")
     settings = _from_engines(run).overridden_by(_from_cap_line(log))
     if run.recording.settings or Sign.CONVERTER_RAN in log.signs:

@@ -36,7 +36,7 @@ _PRODUCERS = (
     (1882, (2, 17)),
     (1994, (2, 18)),
 )
-# The first and the last release whose log has these, the surest clue first.
+# Wordings in a log, each with the first and the last release that prints it. The surest come first.
 _WORDINGS = (
     (r"my_trt_op\d|subgraph conversion error", (1, 7), (1, 9)),
     (r"my_trt_op_\d|creation for segment|Segment @scope", (1, 10), (1, 12)),
@@ -94,7 +94,10 @@ def tensorflow_version(
 
 
 def _span_of_log(log: ConversionLog) -> Optional[Tuple[Release, Release]]:
-    """The releases that could have printed it all. A clue that goes against the earlier ones is dropped."""
+    """The first and last release that could have printed the log, or None if it has no clue.
+
+    A clue that contradicts surer ones is ignored.
+    """
     quotes = [
         *log.signs.values(),
         *(each.quote for each in log.replacements[:_SAMPLE]),

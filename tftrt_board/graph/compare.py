@@ -10,7 +10,7 @@ from tftrt_board.graph.linking import linked_groups
 from tftrt_board.model.graph import Graph, Op, computing_ops, portable_name
 
 RegroupingKind = Literal["merged", "split", "regrouped", "new", "dropped"]
-# "unknown" stands for "gone" beside an engine of unknown contents.
+# An op that is not found is "unknown", not "gone", if some engine's contents are not in the file.
 FateKind = Literal["engine", "native", "folded", "gone", "unknown", "added"]
 
 
@@ -33,7 +33,7 @@ class Comparison:
 
 
 def _by_name(ops: Iterable[Op]) -> Dict[str, Op]:
-    """Names as two files would share them, except where that would make two ops one."""
+    """Ops by portable name, which two files of one model share. Ops that share one go by their ids."""
     named = [(portable_name(op.name), op) for op in ops]
     counts = Counter(key for key, _ in named)
     return {key if counts[key] == 1 else op.id: op for key, op in named}
@@ -68,7 +68,7 @@ def _regroupings(pairs: Iterable[Tuple[Op, Op]]) -> List[Regrouping]:
     return regroupings
 
 
-# By the engines before and after, where 2 stands for several.
+# The kind for each number of engines before and after, where 2 stands for several.
 _REGROUPINGS: Dict[Tuple[int, int], RegroupingKind] = {
     (2, 1): "merged",
     (1, 2): "split",

@@ -13,7 +13,7 @@ class Counts(NamedTuple):
     nodes_in_engines: int
     ops_in_engines: int
     ops_native: int
-    unknown_engines: int = 0  # whose contents the file does not hold, so that they add no nodes or ops
+    unknown_engines: int = 0  # engines whose contents the file lacks; they add no nodes or ops
 
     @property
     def coverage(self) -> Optional[float]:
@@ -50,7 +50,10 @@ def nodes_before(original: Graph) -> int:
 
 
 def reduction(graph: Graph, original: Optional[Graph]) -> List[ReductionStep]:
-    """From the original's node count to the converted graph's. Without one, from the segmenter's input."""
+    """The steps from the original's node count to the converted graph's.
+
+    With no original, the steps start from the segmenter's input.
+    """
     counts = count(graph)
     native = counts.nodes_after - counts.engine_count
     # A Const that was copied into engines counts once, and as moved only if no copy stayed outside.

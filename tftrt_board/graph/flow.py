@@ -63,7 +63,7 @@ def source_of(ops: Mapping[str, Op], tensor: Tensor, hands_on: Callable[[Op], bo
 
 
 def post_order(before: Dict[str, List[str]]) -> List[str]:
-    """Depth first from the sinks, which keeps a layer's ops together."""
+    """The nodes of `before`, producers first. Going depth first keeps a layer's ops together."""
     sinks = before.keys() - set(chain.from_iterable(before.values()))
     order: List[str] = []
     seen: Set[str] = set()
@@ -90,7 +90,7 @@ def in_flow_order(graph: Graph) -> Graph:
     for op in ops.values():
         if op.engine is not None:
             members[_UNIT + op.engine].append(op.id)
-    steps = dict(before)  # in which an engine follows its inputs, and its ops follow only it
+    steps = dict(before)  # In `steps`, an engine follows its inputs, and its ops follow only the engine.
     for unit, names in members.items():
         inside = set(names)
         inner = {name: [source for source in before[name] if source in inside] for name in names}
@@ -133,7 +133,7 @@ class Flow:
 
 def trace_flow(graph: Graph) -> Flow:
     ops, before = graph.ops, predecessors(graph)
-    # A path scores by its engines, then by its ops. Engines are ahead whatever the op count.
+    # A path scores by its engines, then by its ops: one engine outweighs all the ops.
     per_engine = len(ops) + 1
     score: Dict[str, int] = {}
     came_from: Dict[str, Optional[str]] = {}

@@ -4,7 +4,7 @@ from typing import Dict, Hashable, Iterator, List, Sequence, Set
 
 
 def linked_groups(keys: Sequence[Sequence[Hashable]]) -> Iterator[List[int]]:
-    """The indices that a chain of shared keys connects, in order of first appearance."""
+    """Groups of indices into `keys` that a chain of shared keys connects, in order of appearance."""
     users: Dict[Hashable, List[int]] = {}
     for index, own in enumerate(keys):
         for key in own:

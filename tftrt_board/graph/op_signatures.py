@@ -33,7 +33,7 @@ def _registry() -> Dict[str, List[_Output]]:
 
 
 def output_dtypes(op: Op) -> List[Optional[str]]:
-    """By port. A custom op is taken to have one output, of unknown type."""
+    """The type of each output of an op. A custom op is taken to have one, of unknown type."""
     outputs = _registry().get(op.type)
     if outputs is None:
         return [None]
@@ -43,7 +43,7 @@ def output_dtypes(op: Op) -> List[Optional[str]]:
 
 
 def first_port(op_type: str, attrs: Mapping[str, Any], output_name: str) -> int:
-    """Where a named output starts. Inside functions, edges give that name in place of a port."""
+    """The first port of a named output. Inside functions, edges give that name in place of a port."""
     port = 0
     for output in _registry().get(op_type, ()):
         if output.name == output_name:

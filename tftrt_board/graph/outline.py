@@ -1,4 +1,4 @@
-"""What a model keeps through freezing and conversion, by which models with the same names are told apart."""
+"""A model's outline: what survives freezing and conversion. It tells apart models with the same names."""
 
 from __future__ import annotations
 
@@ -56,31 +56,33 @@ _FAMILIES = {
     **dict.fromkeys(("Pack", "ExpandDims"), "Pack"),
     **dict.fromkeys(_CONTROL, "control"),
 }
-# Past one of these, the depth depends on how the file holds a loop, a branch or an engine.
+# Past one of these ops, the depth depends on how the file holds a loop, a branch or an engine.
 _HIDES_DEPTH = frozenset({ENGINE_OP, "Enter", "Merge", "Switch", *_CONTROL})
 _READS_ONLY_SHAPE = frozenset({"Shape", "ShapeN", "Size", "Rank", "ZerosLike", "OnesLike"})
-_CONSTANT, _HIDDEN = -1, sys.maxsize  # as depths
+_CONSTANT, _HIDDEN = -1, sys.maxsize  # the depths of a constant, and of an op whose depth cannot be told
 MOST = 0.5
-_FEW_RETYPED = 0.1  # of the shared names: Grappler has rarer rewrites than those of _FAMILIES
+# The share of common names whose type may differ: Grappler has rare rewrites that _FAMILIES lacks.
+_FEW_RETYPED = 0.1
 
 
 class Outline(NamedTuple):
-    """Names are in portable form."""
+    """The traits by which a conversion is matched with its original. Names are in portable form."""
 
     names: FrozenSet[str] = frozenset()  # of all nodes
     op_names: FrozenSet[str] = frozenset()  # of the ops that its author wrote, which its original has too
     types: Mapping[str, str] = {}  # of those ops
-    landmarks: Mapping[str, int] = {}  # how many ops there are of each such type
-    weights: Mapping[str, Dims] = {}  # by the op that reads them
+    landmarks: Mapping[str, int] = {}  # how many ops there are of each type in LANDMARKS
+    weights: Mapping[str, Dims] = {}  # the shapes of weights, by the op that reads them
     depths: Mapping[str, int] = {}  # of layers and the output: the most layers on a path from an input
     strides: Mapping[str, Dims] = {}  # of convolutions and poolings, along the image's axes
     inputs: Mapping[str, TensorSpec] = {}
 
 
 def outline_of(graph: Graph, with_layers: bool = True) -> Outline:
-    """The fields from `weights` on take most of the time, and are left empty unless `with_layers`."""
+    """A graph's outline. Without `with_layers`, the costly fields from `weights` on are left empty."""
     ops = graph.ops.values()
-    names = list(map(sys.intern, portable_names(op.name for op in ops)))  # runs of one model share them
+    # Interned, because the runs of one model have the same names.
+    names = list(map(sys.intern, portable_names(op.name for op in ops)))
     nodes = [(name, op) for name, op in zip(names, ops) if op.type != ENGINE_OP]
     own = [(name, op) for name, op in nodes if op.type not in PLUMBING and not is_converter_made(op)]
     types = {name: sys.intern(op.type) for name, op in own or nodes}
@@ -104,7 +106,7 @@ def outline_of(graph: Graph, with_layers: bool = True) -> Outline:
 
 
 def _strides(op: Op) -> Optional[Dims]:
-    """The same before and after the layout pass."""
+    """A layer's strides along the image's axes, which the layout pass does not change."""
     strides = op.attrs.get("strides") if op.type in _DEEPENS else None
     if not isinstance(strides, list):
         return None
@@ -118,14 +120,17 @@ def _declared(model_input: Op) -> TensorSpec:
 
 
 def _are_incompatible(one: TensorSpec, other: TensorSpec) -> bool:
-    """People fix a model's batch and its open sizes before they convert it."""
+    """Whether two inputs differ in type or shape, apart from the batch and any open size.
+
+    People often fix those sizes before they convert a model.
+    """
     if one.dtype and other.dtype and one.dtype != other.dtype:
         return True
     return bool(one.shape and other.shape and not shapes_agree(one.shape[1:], other.shape[1:]))
 
 
 def _named_once(named: Sequence[Tuple[str, Op]]) -> List[Tuple[str, Op]]:
-    """Each call of one function gives the same portable names, with weights of its own."""
+    """The ops whose portable name is unique. Calls of one function share names, but not weights."""
     uses = Counter(name for name, _ in named)
     return [(name, op) for name, op in named if uses[name] == 1]
 
@@ -171,7 +176,10 @@ def has_variables(graph: Graph) -> bool:
 
 
 def has_unfolded_weights(graph: Graph) -> bool:
-    """Freezing leaves each weight behind an Identity, which Grappler, and so any conversion, takes out."""
+    """Whether most layers read their weights through an op such as an Identity.
+
+    Freezing leaves those ops in, and Grappler, and so any conversion, takes them out.
+    """
     layers = [op for op in graph.ops.values() if op.type in _LAYERS and _weight_source(graph, op)]
     readers = [graph.ops[op.inputs[1].op] for op in layers]
     unfolded = [op for op in readers if op.type not in ("Const", "Enter") and not op.control_inputs]
@@ -183,7 +191,10 @@ def share(names: AbstractSet[str], within: AbstractSet[str]) -> float:
 
 
 def retyped(later: Mapping[str, str], earlier: Mapping[str, str]) -> Optional[str]:
-    """Given op types by name, a name whose type differs, if too many do for these to be one model."""
+    """An op whose type differs between two graphs, if too many do for them to be one model.
+
+    Both arguments give op types by name.
+    """
     differing = [
         name
         for name, op_type in later.items() - earlier.items()

@@ -24,17 +24,17 @@ from tftrt_board.model.memo import memoized_property
 class WorkShare(NamedTuple):
     flops: int
     flops_in_engines: int
-    unknown_ops: int  # whose FLOPs are missing from the other two
+    unknown_ops: int  # ops whose FLOPs are unknown, and so missing from both sums
 
 
 @dataclass
 class Work:
-    """An op inside a loop counts once, since the file does not tell how often it runs."""
+    """A graph's FLOPs. An op in a loop counts once, since the file does not tell how often it runs."""
 
     flops: Dict[str, int] = field(default_factory=dict)  # by `Op.id`
     in_engines: int = 0
     unknown: List[str] = field(default_factory=list)  # ops with a dimension that is not known
-    open_inputs: List[str] = field(default_factory=list)  # inputs whose shapes may settle those
+    open_inputs: List[str] = field(default_factory=list)  # inputs whose shapes may settle `unknown`
     per_example: bool = False  # an unknown batch was taken as one
 
     @memoized_property
@@ -47,7 +47,7 @@ class Work:
 
     @property
     def share_in_engines(self) -> Optional[float]:
-        """None unless there are FLOPs, and all of them are known."""
+        """The share of FLOPs in engines. None unless there are FLOPs, and all of them are known."""
         return self.in_engines / self.total if self.total and not self.unknown else None
 
     def share_of(self, nodes: Sequence[Op]) -> WorkShare:
@@ -120,7 +120,7 @@ def _has_open_size(shape: Optional[Shape]) -> bool:
 
 
 def _open_inputs(graph: Graph, shapes: Shapes, unknown: Sequence[str]) -> List[str]:
-    """The inputs above these ops that have an unknown dimension besides the batch."""
+    """The inputs that feed the `unknown` ops and have an unknown dimension besides the batch."""
     dims = {name: shapes.info(Tensor(name, 0)).shape for name in graph.inputs} if unknown else {}
     candidates = [name for name, shape in dims.items() if _has_open_size(shape)]
     if not candidates:

@@ -23,7 +23,7 @@ def authored(name: str) -> str:
 
 
 class Names:
-    """Drops the scopes of calls, and the model's own, which nearly every op is in."""
+    """Shortens names by dropping the scopes of calls, and the model's scope that nearly all ops share."""
 
     def __init__(self, ops: Sequence[Op], outputs: Mapping[str, str]) -> None:
         self._outputs = outputs
@@ -39,7 +39,7 @@ class Names:
         return name
 
     def of_op(self, op: Op) -> str:
-        """An output goes by the signature's name for it."""
+        """An op's short name, or the signature's name for it if it is an output."""
         return self._outputs.get(op.id) or self.short(op.name)
 
     def layer(self, op: Op) -> str:
@@ -47,7 +47,7 @@ class Names:
         return short.rpartition("/")[0] or short
 
     def span(self, ops: Sequence[Op]) -> str:
-        """The layers from the first of some ops to the last."""
+        """A label that names the layers of the first and the last of `ops`."""
         computing = computing_ops(ops) or ops
         first, last = (self.layer(op).split("/") for op in (computing[0], computing[-1]))
         depth = shared_length(first, last)

@@ -66,7 +66,7 @@ def _value(query: Mapping[str, str], setting: Setting) -> Union[bool, int, None]
 
 
 def _is_no_limit(key: str, text: str) -> bool:
-    """TensorFlow takes a size of 0, and any negative cap, for no limit."""
+    """Whether a setting's text means "no limit" to TensorFlow: 0, or a negative engine cap."""
     return text == "0" or (key == "max_engines" and re.fullmatch(r"-[0-9]{1,18}", text) is not None)
 
 

@@ -15,7 +15,7 @@ class CountsJson(TypedDict):
     nodes_in_engines: int
     ops_in_engines: int
     ops_native: int
-    unknown_engines: int  # whose contents the file does not hold
+    unknown_engines: int  # engines whose contents the file does not hold
 
 
 def counts_json(counts: Counts) -> CountsJson:

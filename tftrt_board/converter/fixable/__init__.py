@@ -24,14 +24,14 @@ _NO_SETTING_HELPS = ("no_converter", "unsupported_dtype", "unsupported_use", "co
 
 
 def with_rewrites(reasons: Dict[str, Reason], run: Run, shapes: Shapes) -> Dict[str, Reason]:
-    """The same reasons, in which each such op says so."""
+    """`reasons`, with the rewrite added to the reason of each op that `fix` is predicted to rewrite."""
     graph = shapes.graph
     stuck = {
         op_id: graph.ops[op_id]
         for op_id, reason in reasons.items()
         if reason.code in _NO_SETTING_HELPS and not graph.ops[op_id].is_plumbing
     }
-    if run.recording.fix or not stuck:  # what fix has left, it would leave again
+    if run.recording.fix or not stuck:  # a second fix would leave the same ops as the first
         return reasons
     release = tensorflow_release(run)
     sites = Sites(shapes, release if release >= FIRST_TENSORFLOW else LAST_TENSORFLOW)

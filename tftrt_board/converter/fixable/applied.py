@@ -22,5 +22,5 @@ def rules_by_op(run: Run) -> Dict[str, str]:
 
 
 def rule_sentence(rule: str) -> str:
-    """Empty for a rule that only another release has."""
+    """The sentence that tells the user what a rule does. Empty if this release lacks the rule."""
     return REWRITES[rule].sentence if rule in REWRITES else ""

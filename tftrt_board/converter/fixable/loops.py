@@ -25,7 +25,8 @@ class Loops:
         self._graph = shapes.graph
         ops = self._graph.ops
         self.unrolled_structure: Set[str] = set()
-        self.kept_whole = set(self._in_branches())  # with the ops of the other loops
+        # The ops that the rewriter leaves alone: those in branches and in loops that it does not unroll.
+        self.kept_whole = set(self._in_branches())
         for loop, names in members_by_loop(nesting_of(self._graph)).items():
             members = [ops[name] for name in names]
             if self._is_unrolled(loop, members):
@@ -40,7 +41,10 @@ class Loops:
         return is_small and not any(map(is_random, members))
 
     def _structure_of(self, members: List[Op]) -> Iterator[str]:
-        """With the lists that the loop reads and fills, whose first and last ops lie outside it."""
+        """The ops that unrolling removes: the loop's control flow, and the ops of its tensor lists.
+
+        A list's first and last ops lie outside the loop, and are included.
+        """
         ops, consumers = self._graph.ops, self._graph.consumers
         pending = [op for op in members if op.type in LOWERED or op.type in WHILES or is_list_op(op.type)]
         seen = set(pending)

@@ -19,7 +19,7 @@ _WEIGHTS = ("Const", "ReadVariableOp", "VariableV2")
 
 class Match(NamedTuple):
     rewrite: Rewrite
-    op_ids: List[str]  # the op, and those before it that the rule takes in
+    op_ids: List[str]  # the matched op, and the ops before it that the rule also replaces
 
 
 class _GraphValue(Value):
@@ -52,7 +52,7 @@ class Sites:
         try:
             found = matching_rule(self._site(op))
         except (LookupError, ValueError, TypeError, ArithmeticError):
-            return None  # a rule takes an op to be well formed, and a damaged file's need not be
+            return None  # rules assume well-formed ops, which a damaged file may not have
         return Match(found[0], [op.id, *self._makers]) if found else None
 
     def gives_known_sizes(self, op: Op) -> bool:
@@ -69,7 +69,7 @@ class Sites:
         return self._open_sizes.setdefault(settled, OpenSize()) if certain is None else certain
 
     def maker(self, op: Op, op_types: Tuple[str, ...]) -> Optional[Site]:
-        """As the op was before the layout pass put Transposes around it."""
+        """`op` as a rule would see it before the layout pass, or None if it is not of `op_types`."""
         if self._is_layout_transpose(op):
             op = self._ops[self.source(op.inputs[0]).op]
         if op.type not in op_types:

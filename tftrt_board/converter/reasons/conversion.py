@@ -37,7 +37,7 @@ class Conversion:
         self.judge = self.judge_under(self.rules)
         ids = evidence.ids_by_logged_name(graph, log) if log else {}
         self._refusals = Refusals(graph, self.judge, log, ids)
-        self.refused = self._refusals.reasons  # by `Op.id`, plumbing included
+        self.refused = self._refusals.reasons  # why each node was refused, by `Op.id`, plumbing included
         self.refused.update(
             (op_id, _ADDED_LATER) for op_id in graph.added_later if graph.ops[op_id].engine is None
         )
@@ -64,13 +64,16 @@ class Conversion:
         together: Sequence[Segment] = (),
         part: Optional[Sequence[Op]] = None,
     ) -> List[Segment]:
-        """Run the segmenter on the graph, or on a part. Ops that were seen `together` share a batch size."""
+        """Run the segmenter on the graph, or on `part` of it.
+
+        `together` are segments that really formed, so the ops of each are known to share a batch size.
+        """
         network = self.network if part is None else Network(self.graph, part)
         accepted = list(map(is_accepted, network.ops))
         batches: Sequence[Optional[Hashable]] = [None] * len(accepted)
         if rules.compares_batches:
             batches = batch_labels(network.ops, accepted, self.shapes, together)
-            if not rules.after_grappler:  # which would have made weights of these, and those have no batch
+            if not rules.after_grappler:  # Grappler would fold these ops into weights, which have no batch
                 folded = self._operands.constants
                 batches = [None if op.id in folded else batch for op, batch in zip(network.ops, batches)]
         return find_segments(network, accepted, batches, rules.counts_identities)
@@ -95,7 +98,10 @@ class Conversion:
         return engines + self.segment(lambda op: op.id in native or op.type == "Const", self.rules, part=part)
 
     def _refuse_intruders(self, native: AbstractSet[str], engines: Sequence[Segment]) -> bool:
-        """An op that would have joined an engine was refused, for a reason that the tables lack."""
+        """Mark as refused the native ops that would have joined an engine. Returns whether there were any.
+
+        The converter must have refused them, for a reason that our tables lack.
+        """
         refused = self.refused
         suspects = Suspects(self.run, self.shapes, self.rules, self._refusals, self._types_in_engines)
         if not suspects.find(native):

@@ -27,11 +27,11 @@ _LINKED_TENSORRT = {
 
 
 class Converter(NamedTuple):
-    dtypes: Optional[FrozenSet[str]] = None  # of the input `data`; None if it takes any
+    dtypes: Optional[FrozenSet[str]] = None  # the types allowed for the data input; None allows any
     data: int = 0
-    rank: Optional[int] = None  # the only one that the op takes, which settles an unknown rank
+    rank: Optional[int] = None  # the only rank that the op takes, assumed where the rank is unknown
     tensor: Sequence[int] = ()  # inputs that may not be constant
-    constant: Mapping[str, int] = {}  # inputs that must be, by name
+    constant: Mapping[str, int] = {}  # inputs that must be constant: each one's name and index
     constant_in_implicit: Mapping[str, int] = {}
     dynamic_only: bool = False
     int8_only: bool = False

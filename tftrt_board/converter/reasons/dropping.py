@@ -17,10 +17,10 @@ _MISCOUNT = 1
 
 class Limits(NamedTuple):
     minimum_size: int
-    cap: int  # 0: none
+    cap: int  # the most engines to make; 0 for no cap
     minimum_is_known: bool = True  # stated by the log or the settings, not inferred from the engines
-    cap_is_known: bool = True  # the same, or this TensorFlow has no cap
-    is_ambiguous: bool = False  # a cap of as many engines as were made would do in place of a raised minimum
+    cap_is_known: bool = True  # stated by the log or the settings, or this TensorFlow has no cap
+    is_ambiguous: bool = False  # a lowered cap would explain the engines as well as a raised minimum
 
 
 def find_limits(
@@ -29,7 +29,10 @@ def find_limits(
     log: Optional[ConversionLog],
     tensorflow: Release,
 ) -> Limits:
-    """From the settings or the log; failing those, the plainest ones that give these engines."""
+    """The minimum segment size and the engine cap that the conversion had.
+
+    What neither the settings nor the log state is inferred: the plainest value that gives these engines.
+    """
     minimum, cap = settings.minimum_segment_size, settings.max_engines
     if log is not None and log.cap is not None:
         minimum, cap = log.cap.minimum_segment_size or minimum, log.cap.limit or NO_CAP
@@ -48,7 +51,7 @@ def find_limits(
     if made and len(made) == cap:
         below = []
     else:
-        # Dropping is no mystery where the log shows failures, or where an engine's size cannot be seen.
+        # Do not blame a raised minimum if the log shows failures, or if an engine's size is unknown.
         bound = 0 if _failures(log) or UNKNOWN_SIZE in made else min(made, default=UNKNOWN_SIZE)
         below = _too_small(made, native, bound)
     minimum = _minimum_above(below, made)
@@ -59,9 +62,9 @@ def find_limits(
 def _inferred_cap(
     made: Sequence[int], native: Sequence[int], minimum: Optional[int], has_failures: bool
 ) -> int:
-    """From the sizes of the segments with an engine and of those without."""
+    """The likeliest engine cap, given the sizes of the segments that are engines and that are native."""
     smallest = min(made, default=0)
-    # No minimum size can part segments of one size, or drop one that is above it.
+    # A minimum size treats equal segments alike and drops none above it, so either case means a cap.
     is_tied = smallest in native and smallest > (minimum or DEFAULT_MINIMUM_SIZE) + _MISCOUNT
     is_passed_over = minimum is not None and any(minimum + _MISCOUNT < size <= smallest for size in native)
     if (is_tied or is_passed_over) and not has_failures and UNKNOWN_SIZE not in made:
@@ -75,7 +78,11 @@ def _minimum_above(too_small: Sequence[int], made: Sequence[int]) -> int:
 
 
 def _too_small(made: Sequence[int], native: Sequence[int], bound: int) -> List[int]:
-    """The sizes below `bound`. A few tiny engines among many tiny native segments are miscounted."""
+    """The sizes of the native segments that are taken to have been too small: those below `bound`.
+
+    Engines under the default minimum do not lower the bound unless they outnumber the native segments of such
+    sizes. A few of them are more likely miscounted.
+    """
     tiny = range(min(made, default=0), DEFAULT_MINIMUM_SIZE)
     if sum(size in tiny for size in made) <= sum(size in tiny for size in native):
         bound = max(bound, DEFAULT_MINIMUM_SIZE)
@@ -89,7 +96,7 @@ def _failures(log: Optional[ConversionLog]) -> Dict[int, Replacement]:
 def reconcile(
     segments: Sequence[Segment], limits: Limits, log: Optional[ConversionLog], static: bool
 ) -> None:
-    """Bring the segments into line with the outcome, so that the limits select exactly the engines made."""
+    """Adjust the segments' sizes and obstacles, so that the limits select exactly the engines made."""
     made = sum(segment.engine is not None for segment in segments)
     may_be_miscounted = made and made != limits.cap and limits.minimum_size > 1 and not _failures(log)
     for segment in segments:
@@ -109,7 +116,7 @@ def _mark_failures(
     due = enumerate(largest(segments, limits.minimum_size, limits.cap))
     missing = {index: segment for index, segment in due if segment.engine is None}
     if not any(segment.quote for segment in segments):
-        # Only the order of inferred segments is the converter's, not their numbers.
+        # Inferred segments have the converter's order but not its numbers, so match failures by order.
         failures = dict(zip(missing, failures.values())) if len(missing) == len(failures) else {}
     for index, segment in missing.items():
         segment.obstacle = _failed(segment, failures.get(index), is_likely)

@@ -39,7 +39,7 @@ def _was_converted(run: Run, graph: Graph) -> bool:
         return False
     if run.is_converted:
         return True
-    # An original can be given for any graph, even one that was at most frozen.
+    # Having an original proves little: the user can pair one with a graph that was only frozen.
     return run.original is not None and not has_variables(graph) and not has_unfolded_weights(graph)
 
 
@@ -64,10 +64,10 @@ def _messages(log: ConversionLog) -> Iterator[Tuple[str, str]]:
 
 
 def ids_by_logged_name(graph: Graph, log: ConversionLog) -> Dict[str, str]:
-    """The op that each name in the log means. Importing or calling a graph adds scopes to its names."""
+    """The `Op.id` for each node name in the log. Importing or calling a graph adds scopes to names."""
     names = [*log.rejected, *(name for segment in log.segments for name in segment.nodes)]
     ids = {name: name for name in names if name in graph.ops}
-    # Importing renames the top level, where the refused nodes are, and not the engines' functions.
+    # Check the refused names apart: importing renames top-level nodes, but not those inside engines.
     if all(2 * sum(name in ids for name in each) >= len(each) for each in (log.refused_names, names)):
         return ids
     portable = {portable_name(op_id): op_id for op_id in graph.ops}

@@ -23,7 +23,7 @@ _UNEXPLAINED = Reason(
 
 
 def explain(conversion: Conversion) -> Dict[str, Reason]:
-    """By `Op.id`, in flow order: every native op, and the native plumbing that the log refuses."""
+    """A reason for each native op and each plumbing node that the log refuses, by id, in flow order."""
     if not conversion.rules.after_grappler:
         found, otherwise = conversion.refused, _NEVER_RAN
     elif _were_segments_dropped(conversion):
@@ -39,7 +39,10 @@ def explain(conversion: Conversion) -> Dict[str, Reason]:
 
 
 def _were_segments_dropped(conversion: Conversion) -> bool:
-    """With no engine and no word from the converter, only tiny segments are sure to have been."""
+    """Whether the segments without an engine can be put down to the converter's dropping them.
+
+    With no engine and no sign that the converter ran, that holds only if all are under the minimum size.
+    """
     log, limits = conversion.log, conversion.limits
     if conversion.graph.engines or (log is not None and Sign.CONVERTER_RAN in log.signs):
         return True

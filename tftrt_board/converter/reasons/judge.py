@@ -46,7 +46,8 @@ _MESSAGES = [
         ("graph_output", r"excluded by segmenter option"),
         ("denylisted", r"(?:Deny|Black)listed"),
         ("no_converter", r"Op type \S+ is not supported|No converter registered|in TRT version < "),
-        ("unvetted", r"at least two dimensions|dynamic non-batch"),  # said before looking for a converter
+        # printed before the converter is looked up
+        ("unvetted", r"at least two dimensions|dynamic non-batch"),
         ("unsupported_dtype", r"[Dd]ata type \w+|Cast op is not|Output type \w+ is not|DT_INT32|of int32"),
         (
             "batch",
@@ -74,7 +75,10 @@ def message_kind(message: str) -> str:
 
 
 def code_of_message(op_type: str, message: str) -> str:
-    """The likeliest code with no graph to look at. An op blamed on its batch may have other faults."""
+    """The likeliest reason code for a logged refusal, when there is no graph to look at.
+
+    An op that is blamed on its batch may have other faults too.
+    """
     kind = message_kind(message)
     if kind in ("graph_output", "denylisted"):
         return kind
@@ -106,7 +110,7 @@ class Judge:
         )
 
     def inferred(self, op: Op) -> Optional[Refusal]:
-        """None if the op looks acceptable."""
+        """Why the converter would refuse the op, judging by the graph. None if it looks acceptable."""
         refusal = by_structure(op)
         if refusal is not None:
             return refusal
@@ -120,7 +124,10 @@ class Judge:
         return self._without_batch.refusal(op) or self._by_batch_mode(refusal)
 
     def from_message(self, op: Op, message: str) -> Refusal:
-        """The converter reports its first objection, which is often not the one that matters."""
+        """The root cause of a logged refusal.
+
+        The message gives the converter's first objection, which is often not the one that matters.
+        """
         kind = message_kind(message)
         if kind == "graph_output" and op.call is None:
             return _OUTPUT if op.inputs else _INPUT

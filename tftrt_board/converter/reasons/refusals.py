@@ -12,7 +12,7 @@ from tftrt_board.model.log import ConversionLog, OpReport, Quote
 from tftrt_board.model.run import Reason
 
 _UNEXPLAINED = Refusal("unknown", "The log counts it among the refused ops, but does not say why.")
-# No op report overrules these. One that seems to is cut short, or is about another model.
+# No op report overrules these codes. A report that seems to is cut short, or is about another model.
 _CERTAIN = ("control_flow", "no_converter", "graph_output")
 
 
@@ -50,7 +50,7 @@ class Refusals:
         self.reasons[op.id] = reason
 
     def reported(self, op: Op) -> Optional[Refusal]:
-        """What the report's messages for an op's type would mean for it, if they agree."""
+        """The refusal that the op report's messages for this op's type imply, if they all agree."""
         refusals = [found for found, _ in self._readings(op) if found is not None]
         return refusals[0] if len({refusal.code for refusal in refusals}) == 1 else None
 
@@ -82,7 +82,7 @@ class Refusals:
             self.cleared.update(op.id for op in native if op.id not in self.reasons and not by_structure(op))
 
     def _read_row(self, row: OpReport) -> None:
-        """Some messages end with the node's name, even in a terse log."""
+        """Attach a row to the node that its message ends with, or else keep it under its op type."""
         op = self._graph.ops.get((row.message or "").rpartition(", at ")[2])
         if row.message and op is not None and op.engine is None and op.type == row.op_type:
             self._quote(op, row.message, row.quote)
@@ -91,7 +91,7 @@ class Refusals:
             self._rows.setdefault(row.op_type, {}).setdefault(kind, []).append(row)
 
     def _read_counts(self, native: Sequence[Op], report: Sequence[OpReport]) -> None:
-        """The report counts refusals by op type, which settles a type if it has all of them or none."""
+        """Use the op report's counts to settle each op type that was refused every time or never."""
         counts: Counter[str] = Counter()
         for row in report:
             counts[row.op_type] += row.count_of_ops or 1

@@ -190,7 +190,7 @@ def _transposed_convolution(candidate: Candidate) -> Optional[Refusal]:
 
 
 def _same_padding(size: int, kernel: int, stride: int) -> int:
-    """On both sides together."""
+    """The total that SAME padding adds to both sides of an axis."""
     last_start = (size - 1) // nonzero(stride) * stride
     return max(last_start + kernel - size, 0)
 

@@ -17,7 +17,7 @@ from tftrt_board.model.log import ConversionLog
 def logged_segments(
     graph: Graph, log: ConversionLog, ids: Mapping[str, str], counts_identities: bool
 ) -> Optional[List[Segment]]:
-    """None unless the log's segments are this graph's."""
+    """The segments that a verbose log lists, or None if they do not match this graph's engines."""
     segments = []
     for logged in log.segments:
         named = (graph.ops[ids[name]] for name in logged.nodes if name in ids)
@@ -29,7 +29,7 @@ def logged_segments(
         segment = Segment([op.id for op in ops], size, next(iter(engines), None))
         segment.is_too_small, segment.quote = logged.too_small is not None, logged.too_small or logged.quote
         segments.append(segment)
-    # The segments whose ops are nowhere to be seen are in the engines that cannot be opened.
+    # A logged segment with no op in the graph belongs to an engine whose contents the file lacks.
     opaque = sorted(
         (name for name, engine in graph.engines.items() if not engine.contents_known), key=_engine_number
     )
@@ -47,7 +47,7 @@ def _operations(graph: Graph, engine: str) -> List[str]:
 
 
 def engine_segments(graph: Graph, counts_identities: bool) -> List[Segment]:
-    """In the order of the engines' numbers."""
+    """A segment for each engine, in the order of the engines' numbers."""
     copies = Counter(op.name for op in graph.ops.values() if op.type == "Const")
     segments = []
     for name in sorted(graph.engines, key=_engine_number):
@@ -64,7 +64,10 @@ def _engine_number(name: str) -> Tuple[int, str]:
 
 
 def batch_of(op: Op, shapes: Shapes) -> Optional[Dim]:
-    """The first dimension of the op's widest input, an unknown one before a known one."""
+    """The op's batch size: the first dimension of its input of highest rank.
+
+    Among inputs of that rank, an unknown size wins over a known one, and a larger over a smaller.
+    """
     batch: Optional[Dim] = None
     rank = 1
     for tensor in batch_inputs(op.type, op.inputs):
@@ -80,7 +83,10 @@ def batch_of(op: Op, shapes: Shapes) -> Optional[Dim]:
 def batch_labels(
     ops: Sequence[Op], accepted: Sequence[bool], shapes: Shapes, together: Sequence[Segment]
 ) -> List[Optional[Hashable]]:
-    """Equal for ops that may share an engine. Ops that were seen `together` did have one batch size."""
+    """A label for each op's batch size. Only ops with equal labels may share an engine.
+
+    `together` are segments that really formed, so their ops' unknown batch sizes were equal.
+    """
     same: Dict[Hashable, Hashable] = {}
 
     def label(batch: Hashable) -> Hashable:

@@ -35,7 +35,8 @@ class Suspects:
         self._rules = rules
         self._refusals = refusals
         self._types_in_engines = types_in_engines
-        self._beside: Dict[str, List[str]] = defaultdict(list)  # the engines' ops that each feeds or reads
+        # For each native op, the ops in engines that it feeds or reads.
+        self._beside: Dict[str, List[str]] = defaultdict(list)
         self._causes: Dict[str, Refusal] = {}
         self._denylisted = Refusal(
             "denylisted",
@@ -44,7 +45,7 @@ class Suspects:
         )
 
     def find(self, native: AbstractSet[str]) -> bool:
-        """Look among these ops, and say whether there are any."""
+        """Find the suspects among the `native` ops, and return whether there are any."""
         graph, ops = self._shapes.graph, self._ops
         doubtful = native - self._refusals.cleared
         for op in ops.values():
@@ -56,7 +57,11 @@ class Suspects:
         return bool(self._causes)
 
     def confirmed(self, segments: Sequence[Segment], native: AbstractSet[str]) -> Dict[str, Refusal]:
-        """Those that no cycle keeps from their neighbour, given the segments of all acceptable ops."""
+        """The suspects that would have joined a neighbouring engine, each with its likely refusal.
+
+        `segments` are those that form if every acceptable op is accepted. A suspect that stays apart from its
+        neighbours even there, because joining them would make a cycle, is cleared.
+        """
         segment_of = {name: segment for segment in segments for name in segment.ops}
         found = {
             name: cause
@@ -78,11 +83,14 @@ class Suspects:
             return _BROADCAST
         if self._may_be_denylisted(op):
             return self._denylisted
-        # Two unknown batch sizes that look alike here may not have to the converter.
+        # Two unknown batch sizes that look equal here may have differed for the converter.
         return None if isinstance(self._batch(op), Symbol) else _REFUSED
 
     def _may_have_failed_to_broadcast(self, op: Op) -> bool:
-        """Grappler folds constants again after converting, so the file can show sizes that were unknown."""
+        """Whether the op's computed inputs differ in shape, which implicit batch mode may have refused.
+
+        Grappler folds constants again after converting, so the file can show sizes that were unknown then.
+        """
         if self._rules.use_dynamic_shape or self._rules.tensorflow < DYNAMIC_SHAPES_SINCE:
             return False
         computed = [
@@ -91,7 +99,7 @@ class Suspects:
         return len({(self._shapes.info(tensor).shape or ())[1:] for tensor in computed}) > 1
 
     def _may_be_denylisted(self, op: Op) -> bool:
-        # A log would have named it, and a recording would have the setting.
+        # A log would have named the denylist, and a recording would have the setting.
         if self._run.log is not None or self._run.recording.settings:
             return False
         is_absent = not op.is_plumbing and op.type not in self._types_in_engines

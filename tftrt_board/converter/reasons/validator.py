@@ -46,7 +46,7 @@ def no_converter(op_type: str) -> Refusal:
 
 
 class Operands(Dict[Tensor, Operand]):
-    """Described once, for the validators of both batch modes."""
+    """Each tensor as an `Operand`, made on first use and shared by both batch modes' validators."""
 
     def __init__(self, shapes: Shapes, rules: Rules) -> None:
         self.shapes = shapes
@@ -75,7 +75,10 @@ class Validator:
     def __init__(
         self, rules: Rules, operands: Operands, known: AbstractSet[str], missing: AbstractSet[str]
     ) -> None:
-        """`known` and `missing` op types overrule the table: the build may be a vendor's, or misjudged."""
+        """`known` and `missing` are op types that were seen to have a converter, and to have none.
+
+        They overrule the table, since the build may be a vendor's, or its version misjudged.
+        """
         self.rules = rules
         self._operands = operands
         self._dtypes = tensor_dtypes(rules.tensorflow, rules.tensorrt) | {None}
@@ -109,7 +112,10 @@ class Validator:
             return None
 
     def _unfit_inputs(self, op: Op, converter: Converter) -> Optional[Refusal]:
-        """Constants need no look: integers are narrowed, and any other shares its type with a tensor."""
+        """A refusal for the type or shape of a computed input, if one is unfit.
+
+        Constants are skipped: integer ones are narrowed, and any other has the type of a computed input.
+        """
         shapes, constants = self._operands.shapes, self._operands.constants
         refusal = None
         for tensor in op.inputs:
@@ -121,7 +127,7 @@ class Validator:
         return refusal
 
     def _is_switched_constant(self, tensor: Tensor) -> bool:
-        """tf.cond passes even its weights through a Switch."""
+        """Whether a tensor is a constant behind a Switch. tf.cond passes even weights through one."""
         ops, is_switched = self._operands.shapes.graph.ops, False
         op = ops[tensor.op]
         while op.id not in self._operands.constants and op.type in ("Identity", "Switch") and op.inputs:

@@ -13,7 +13,7 @@ from tftrt_board.model.settings import Change
 __all__ = ["Blocker", "Prediction", "rank_blockers"]
 
 _NOT_BLOCKERS = DROPPED | {"control_flow", "jit_compiled", "graph_output", "unknown"}
-# Ranking segments the graph once for each op type, so only small graphs get more tried than were asked for.
+# Each op type tried costs one run of the segmenter, so only small graphs try more types than `limit`.
 _RANKING_BUDGET = 12_000
 
 

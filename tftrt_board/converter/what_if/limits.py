@@ -11,7 +11,10 @@ from tftrt_board.model.settings import DEFAULT_CAP, DEFAULT_MINIMUM_SIZE, ENGINE
 
 
 def changed_limits(conversion: Conversion, change: Change, tensorflow: Release) -> Tuple[Limits, List[str]]:
-    """With notes on what was assumed. `tensorflow` is the release that the prediction is for."""
+    """The limits under `change`, and notes for the user on what was assumed.
+
+    `tensorflow` is the release that the prediction is for.
+    """
     limits = _starting_limits(conversion, change, tensorflow)
     minimum, cap = limits.minimum_size, limits.cap
     assumed, notes = [], []
@@ -32,7 +35,7 @@ def changed_limits(conversion: Conversion, change: Change, tensorflow: Release) 
 
 def _starting_limits(conversion: Conversion, change: Change, tensorflow: Release) -> Limits:
     limits = conversion.limits
-    # Whoever asks about the cap alone, of a run that a lowered cap would explain, has likely lowered it.
+    # If a lowered cap would explain the run and the user changes the cap, they probably did lower it.
     blames_the_cap = limits.is_ambiguous and change.max_engines is not None
     if blames_the_cap or not (conversion.graph.engines or limits.minimum_is_known):
         limits = limits._replace(minimum_size=DEFAULT_MINIMUM_SIZE)

@@ -25,7 +25,7 @@ _NO_INPUTS = Reason(
 
 
 def _predicted(reason: Reason) -> Reason:
-    """The log tells of the real conversion. That the converter would say the same again is inferred."""
+    """The reason with "log" evidence turned to "inferred": the log tells only of the real conversion."""
     return reason._replace(evidence="inferred") if reason.evidence == "log" else reason
 
 
@@ -60,7 +60,7 @@ class Prediction:
         self._refused_by_rules: Dict[str, Reason] = like._refused_by_rules if like else self._judged()
         self._refused = self._without_assumed(self._refused_by_rules)
         self._is_same = not change
-        self.segments: List[Segment]  # however small
+        self.segments: List[Segment]  # every segment, including those too small for an engine
         if self._refused is conversion.refused:
             self.segments = conversion.segments
         elif like and like.change.assume_supported == change.assume_supported:
@@ -74,13 +74,13 @@ class Prediction:
         self.notes += limit_notes
 
     def varied(self, change: Change) -> Prediction:
-        """With `change` made on top of this one's."""
+        """A new prediction, with `change` made on top of this one's change."""
         assumed = self.change.assume_supported | change.assume_supported
         both = replace(self.change, **change.given(), assume_supported=assumed)
         return Prediction(self._conversion, self._reasons, both, like=self)
 
     def can_be_engine(self, segment: Segment) -> bool:
-        """If the minimum size and the cap allow it."""
+        """Whether the segment would become an engine if the minimum size and the cap allowed it."""
         return self._obstacle(segment) is None
 
     @memoized_property
@@ -105,7 +105,7 @@ class Prediction:
 
     @memoized_property
     def native_reasons(self) -> Dict[str, Reason]:
-        """Of the ops that stay native, without the cost of the new graph."""
+        """Why each op stays native, by `Op.id`. Unlike `reasons`, this does not build the new graph."""
         chosen, found = set(self.engines), dict(self._reasons)
         for segment in self.segments:
             if segment not in chosen:
@@ -155,7 +155,7 @@ class Prediction:
         return rules._replace(use_dynamic_shape=dynamic, static_engines=False)
 
     def _judged(self) -> Dict[str, Reason]:
-        """The conversion's own refusals, the very object, if the rules are the same."""
+        """The refusals under the new rules. If no rule changed, this is `conversion.refused` itself."""
         conversion = self._conversion
         return conversion.refused if self._rules == conversion.rules else self._rejudged()
 
@@ -179,7 +179,10 @@ class Prediction:
         return refused
 
     def _rejudge(self, op: Op, judge: Judge) -> Optional[Reason]:
-        """Trust the rules under the new settings only as far as they explain what really happened."""
+        """Why an op is refused under the new rules, or None if it is accepted.
+
+        Where the old rules fail to explain what really happened to the op, the real outcome stands.
+        """
         before = self._conversion.refused.get(op.id)
         if op.type == "Const" or op.id in self._conversion.graph.added_later:
             return before

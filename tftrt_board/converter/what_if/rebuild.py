@@ -13,7 +13,7 @@ from tftrt_board.model.run import Run
 
 
 def with_engines(run: Run, shapes: Shapes, segments: Sequence[Segment], use_dynamic_shape: bool) -> Graph:
-    """An engine that the change leaves alone keeps its name and its record."""
+    """The graph with `segments` as its engines. An unchanged engine keeps its name and its record."""
     before = shapes.graph
     engines: Dict[str, Engine] = {}
     engine_of: Dict[str, str] = {}
@@ -30,7 +30,7 @@ def with_engines(run: Run, shapes: Shapes, segments: Sequence[Segment], use_dyna
 
 
 def _model_engine(run: Run, graph: Graph, use_dynamic_shape: bool) -> Engine:
-    """A new engine has the settings of those that exist, and nothing built."""
+    """The template for new engines: the settings of the existing ones, with nothing built."""
     other = next(iter(graph.engines.values()), None)
     if other is None:
         precision = run.recording.settings.precision_mode
@@ -91,7 +91,7 @@ class _Placement:
         return op_id
 
     def _awaited(self, op: Op) -> List[str]:
-        """Control inputs, less those from Consts that are no longer native."""
+        """The op's control inputs, without the Consts that no longer have a native copy."""
         sources = map(self._before.__getitem__, op.control_inputs)
         names = (self._copies.get((each.name, None)) if each.type == "Const" else each.id for each in sources)
         return [name for name in names if name is not None]

@@ -15,7 +15,7 @@ _PHRASES: Dict[str, Callable[[Any], str]] = {
 
 
 def change_words(change: Change) -> str:
-    """As in: dynamic shapes and no cap."""
+    """A change as a phrase, such as "dynamic shapes and no cap"."""
     phrases = [
         _PHRASES[name](value) if name in _PHRASES else f"{name}={value}"
         for name, value in change.given().items()

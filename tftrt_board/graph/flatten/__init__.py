@@ -27,7 +27,7 @@ _GRAPPLER_TRACE = re.compile(r"-LayoutOptimizer$|ConstantFolding(?:Ctrl)?/")
 class Flattened(NamedTuple):
     graph: Graph
     signature: Optional[str]  # None for a graph that has none, and for all of a TF1 model's together
-    signatures: List[str]  # all that could be chosen
+    signatures: List[str]  # the keys of all the signatures that could be chosen
     is_converted: bool  # it has engines, or else the converter's traces
 
 

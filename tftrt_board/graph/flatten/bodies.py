@@ -28,13 +28,14 @@ class Body(NamedTuple):
     types: Sequence[str]
     arguments: Sequence[str]
     results: Sequence[str]
-    runs: Dict[int, Dict[str, Body]]  # by a node's index, then by the scope that the inner nodes get
-    size: int  # with all that it runs
+    # The bodies that each node runs: by the node's index, then by the scope that their nodes get.
+    runs: Dict[int, Dict[str, Body]]
+    size: int  # in nodes, including those of every body that it runs
     depth: int
 
 
 class Bodies:
-    """Sizes are known before anything is inlined, since a small file can inline to billions of nodes."""
+    """Makes each `Body`, and checks its size first: a small file can inline to billions of nodes."""
 
     def __init__(self, library: Library) -> None:
         self._library = library

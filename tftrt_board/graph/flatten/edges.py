@@ -12,7 +12,7 @@ from tftrt_board.model.limits import MAX_OUTPUTS
 
 
 class Edges(Dict[str, Tensor]):
-    """The tensors of one body, by any reference to them. A control input's is its op's first."""
+    """The tensors of one body, by any spelling of an edge. A control edge gives its op's first output."""
 
     def __init__(self, ops: Mapping[str, Op], arguments: Mapping[str, Tensor], library: Library) -> None:
         # Most edges are a bare name. `tuple.__new__` makes a `Tensor` in a third of the time.

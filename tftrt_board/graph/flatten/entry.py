@@ -108,7 +108,7 @@ def owned_functions(node: Any) -> Dict[str, str]:
 
 
 def segment_function_name(attrs: Mapping[str, Any]) -> str:
-    """From an engine's attributes."""
+    """The name of the function that holds an engine's ops, from the engine's attributes."""
     return str(attrs.get("segment_func") or attrs.get("segment_funcdef_name") or "")
 
 
@@ -121,13 +121,13 @@ def is_pruned(function: Function) -> bool:
 
 
 class Entry(NamedTuple):
-    """Either a function or top-level nodes."""
+    """The body that a signature runs: a function, or some top-level nodes."""
 
     function: Optional[Function]
     nodes: Sequence[Any]
-    outputs: Sequence[str] = ()  # of top-level nodes, where a signature names them
+    outputs: Sequence[str] = ()  # the output tensors of top-level nodes, where a signature names them
     feeds: Sequence[Any] = ()  # the top-level node behind each of the function's arguments
-    # The place of a result or output, and a signature's key for it.
+    # Pairs of an index among the results or outputs, and the signature's key for that one.
     result_names: Sequence[Tuple[int, str]] = ()
 
 
@@ -136,7 +136,10 @@ def node_name(reference: str) -> str:
 
 
 def entries(model: StoredModel, library: Library) -> Dict[Optional[str], Entry]:
-    """By signature. TF1 signatures share one graph, which is converted whole, so they make one entry."""
+    """The entry of each signature, by its key.
+
+    TF1 signatures share one graph, which is converted whole, so they make one entry, under None.
+    """
     nodes = model.graph_def.nodes
     signatures = model.signatures or _implied_signatures(nodes, library)
     if not signatures:
@@ -167,7 +170,7 @@ def _top_level_entry(signatures: Iterable[Signature], by_name: Dict[str, Any]) -
 
 
 def _implied_signatures(nodes: Sequence[Any], library: Library) -> Dict[str, Signature]:
-    """A TF2 SavedModel's graph that was logged without its signatures still shows them by name."""
+    """The signatures of a TF2 SavedModel's graph that was logged without them, found by function name."""
     if not any(name.startswith("__inference__traced_restore") for name in library.functions):
         return {}
     return {
@@ -233,7 +236,7 @@ def _past_identities(reference: str, by_name: Dict[str, Any]) -> str:
 
 
 def _port(reference: str) -> int:
-    """Of a call's output, which is "call:1" at the top level and "call:output:1" in a function."""
+    """The output index in "call:1" (at the top level) or "call:output:1" (in a function)."""
     port = _PORT.search(reference)
     return int(port[1]) if port else 0
 
@@ -246,7 +249,7 @@ def served_top_level(model: StoredModel) -> Sequence[Any]:
 
 
 def refuse_if_served_parts_are_damaged(model: StoredModel) -> None:
-    """Parses what findings and scripts read beyond the flat graph, while the file can still be blamed."""
+    """Parse the nodes that findings and scripts read later, so that damage is reported with the file."""
     Library(model.graph_def).reachable(served_top_level(model))
     inputs = {node_name(tensor) for each in model.signatures.values() for tensor in each.inputs.values()}
     for node in model.graph_def.nodes:
@@ -266,7 +269,7 @@ def _ancestors(outputs: Sequence[str], by_name: Dict[str, Any]) -> List[Any]:
 
 
 def default_signature(choices: Dict[Optional[str], Entry], library: Library) -> Optional[str]:
-    """The converter works on one signature, so show that one."""
+    """The signature to show at first. The converter works on only one, so prefer the converted one."""
 
     def rank(key: Optional[str]) -> Tuple[bool, ...]:
         entry = choices[key]

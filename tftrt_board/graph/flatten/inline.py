@@ -56,12 +56,12 @@ class Inliner:
         self._bodies = Bodies(library)
         self._ops: Dict[str, Op] = {}
         self._engines: Dict[str, Engine] = {}
-        self._results: Dict[str, List[Tensor]] = {}  # of the calls and engines that were opened
+        self._results: Dict[str, List[Tensor]] = {}  # the outputs of each call and engine that was opened
         self._returned: List[Tensor] = []
         self._converted: Set[str] = set()  # the ops of converted functions that a larger graph calls
 
     def graph(self, entry: Entry) -> Graph:
-        """In no particular order."""
+        """The entry with everything inlined. Its ops are not yet in flow order."""
         if entry.function is None:
             body = self._bodies.of_nodes("", entry.nodes, (), entry.outputs)
         else:
@@ -77,7 +77,7 @@ class Inliner:
         )
 
     def _output_names(self, entry: Entry, results: Sequence[Tensor]) -> Dict[str, str]:
-        """An op that gives several outputs has all their names."""
+        """The signature's key for each output op, by id. An op that gives several has them joined."""
         keys: Dict[str, Set[str]] = {}
         for place, key in entry.result_names:
             keys.setdefault(self._resolve(results[place]).op, set()).add(key)
@@ -92,7 +92,7 @@ class Inliner:
         for node, op in zip(body.nodes, ops):
             if references := node.input[:]:
                 edges.connect(op, references)
-        if site.control_inputs:  # what the call waited for, the readers of its inputs now do
+        if site.control_inputs:  # the ops that read the call's inputs inherit its control inputs
             passed = set(site.inputs)
             for op in ops:
                 if not passed.isdisjoint(op.inputs):
@@ -123,7 +123,7 @@ class Inliner:
         return by_name
 
     def _replace_traced_end(self, op: Op) -> None:
-        """A traced function's graph has these in place of Placeholders and a signature."""
+        """Turn an _Arg into a Placeholder, and a _Retval into an output. Traced graphs have these."""
         if op.type == "_Arg":
             shapes = op.attrs.get("_output_shapes")
             shape = shapes[0] if isinstance(shapes, list) and shapes else TensorSpec()
@@ -137,7 +137,8 @@ class Inliner:
         if op.type == ENGINE_OP:
             self._open_engine(node, op, bodies.get(""), site)
         elif op.type in FUNCTION_ATTRS:
-            inputs = op.inputs if op.type.endswith("While") else op.inputs[1:]  # the first picks a branch
+            # An If's or a Case's first input only picks the branch.
+            inputs = op.inputs if op.type.endswith("While") else op.inputs[1:]
             for scope, body in bodies.items():
                 results = self._inline(
                     body, site._replace(prefix=f"{op.name}/{scope}/", inputs=inputs, owner=op.id)
@@ -155,7 +156,10 @@ class Inliner:
                 self._converted.update(itertools.islice(self._ops, earlier, None))
 
     def _converted_function(self, call: Any, called: Body) -> Optional[Body]:
-        """Called from a larger graph too, the first converted function keeps the names that its log uses."""
+        """The body with engines that `call` wraps, if it is the graph's first. Otherwise None.
+
+        That body is inlined with no prefix, so that its nodes keep the names that the log uses.
+        """
         function = None if self._engines else self._library.unwrap([call])
         body = None if function is None else self._bodies.of_function(function)
         if body is None or ENGINE_OP not in body.types:
@@ -184,7 +188,7 @@ class Inliner:
         raise InputError(f"the edges through {tensor.op!r} form a cycle")
 
     def _awaited(self, names: Sequence[str]) -> List[str]:
-        """Waiting for a call is waiting for its results."""
+        """The control inputs `names`, with each opened call replaced by the ops that give its results."""
         tensors = (tensor for name in names for tensor in self._results.get(name, [Tensor(name, 0)]))
         return list(dict.fromkeys(self._resolve(tensor).op for tensor in tensors))
 

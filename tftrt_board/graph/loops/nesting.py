@@ -31,7 +31,7 @@ class Loop:
         return self.steering.type in WHILES
 
     def outward(self) -> Iterator[Loop]:
-        """Itself, then the loops around it."""
+        """This loop, then the loops around it."""
         loop: Optional[Loop] = self
         while loop is not None:
             yield loop
@@ -39,14 +39,14 @@ class Loop:
 
     @property
     def condition(self) -> Optional[Tensor]:
-        """While this is true, the loop goes on."""
+        """The boolean tensor that keeps the loop going."""
         if not self.is_functional:
             return next(iter(self.steering.inputs), None)
         results = (each for each in self.steering.control_inputs if each.startswith(f"{self.name}/cond/"))
         return next((Tensor(result, 0) for result in results), None)
 
 
-# The innermost loop of each op that has one. A loop holds its Exits, or its While.
+# The innermost loop of each op that is in one. A loop's Exits, or its While, count as inside it.
 Nesting = Mapping[str, Loop]
 
 
@@ -58,7 +58,7 @@ def steering_of(switch: Op, ops: Mapping[str, Op]) -> Optional[str]:
 
 
 def find_nesting(ops: Mapping[str, Op], before: Mapping[str, Sequence[str]]) -> Nesting:
-    """`ops` are in flow order, and `before` is what each follows."""
+    """The innermost loop of each op. `ops` are in flow order, and `before` gives their predecessors."""
     types = {op.type for op in ops.values()}
     frames = _frames(ops, before) if "LoopCond" in types else {}
     if not frames and types.isdisjoint(WHILES):
@@ -69,7 +69,11 @@ def find_nesting(ops: Mapping[str, Op], before: Mapping[str, Sequence[str]]) -> 
 
 
 class _Frame:
-    """Each Enter starts one, and those that meet are joined: a function called twice repeats frame names."""
+    """The frame of a lowered loop.
+
+    Each Enter starts a frame, and frames that meet at an op are joined. Their names cannot be used, because a
+    function that is called twice repeats them.
+    """
 
     def __init__(self, enter: Op, outer: Optional[_Frame]) -> None:
         self.enter = enter
@@ -87,7 +91,7 @@ class _Frame:
         return whole
 
     def join(self, other: _Frame) -> None:
-        """With one of the same depth, and likewise the frames around the two."""
+        """Merge this frame with another of the same depth, and likewise the frames around the two."""
         kept, joining = self.whole(), other.whole()
         if kept is not joining:
             joining._joined = kept
@@ -122,7 +126,7 @@ def _frames(ops: Mapping[str, Op], before: Mapping[str, Sequence[str]]) -> Dict[
 
 
 class _Finder:
-    """Either form of loop can be inside the other."""
+    """Finds the `Loop` of each op. A lowered loop can be inside a While, and a While inside a frame."""
 
     def __init__(self, ops: Mapping[str, Op], frames: Mapping[str, _Frame]) -> None:
         self._ops = ops
@@ -137,7 +141,7 @@ class _Finder:
         return self._by_steering[op.id]
 
     def _around(self, frame: Optional[_Frame], owner: Optional[str]) -> Optional[Loop]:
-        """The frame's loop if that is in the owner's function, and else the owner's."""
+        """The innermost loop: the frame's if the frame is in `owner`'s function, or else `owner`'s."""
         if frame is None or frame.enter.owner != owner:
             return self.loop_of(self._ops[owner]) if owner else None
         steering = frame.whole().steering

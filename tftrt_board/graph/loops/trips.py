@@ -13,7 +13,7 @@ from tftrt_board.model.graph import Graph, Op, Tensor
 
 _FORWARDS = frozenset({"Identity", *ENTERS, *SWITCHES, *BACK_EDGES})
 _PAST_THE_LIMIT = {"Less": 0, "LessEqual": 1}  # how far past its limit a counter stops
-_MOST_CONDITIONS = 4  # joined by "and"
+_MOST_CONDITIONS = 4  # how deep conditions joined by "and" are followed
 
 
 class _Count(NamedTuple):
@@ -24,13 +24,16 @@ class _Count(NamedTuple):
 
 
 def trip_count(loop: Loop, graph: Graph, shapes: Shapes) -> Optional[int]:
-    """`shapes` are those of the graph, or of its part `behind_conditions`."""
+    """How often the loop runs, or None if that is in doubt.
+
+    `shapes` are those of the graph, or of the part that `behind_conditions` gives.
+    """
     condition = loop.condition
     return None if condition is None else _Reader(loop, graph, shapes).steps(condition, _MOST_CONDITIONS)
 
 
 def behind_conditions(graph: Graph) -> Graph:
-    """The part that decides how often its loops run."""
+    """The part of a graph on which its loops' conditions depend."""
     conditions = (loop.condition for loop in set(nesting_of(graph).values()))
     pending = [tensor.op for tensor in conditions if tensor]
     needed = set()
@@ -99,7 +102,8 @@ class _Reader:
     def _handed_back(self, argument: Tensor) -> List[Tensor]:
         """What a While's body returns for each variable that starts as `argument`."""
         steering, condition = self._loop.steering, self._loop.condition
-        awaited = list(steering.control_inputs)  # they end with the condition, and then the body's results
+        # A While's control inputs end with its condition, and then its body's results.
+        awaited = list(steering.control_inputs)
         results = awaited[awaited.index(condition.op) + 1 :] if condition else []
         if len(results) != len(steering.inputs):
             return []
@@ -123,7 +127,7 @@ class _Reader:
         return innermost is not None and self._loop in innermost.outward()
 
     def _source(self, tensor: Tensor) -> Tensor:
-        """Past the ops of the loop that only hand it on."""
+        """Where a tensor comes from, past the loop's ops that only hand it on."""
         return source_of(self._ops, tensor, lambda op: op.type in _FORWARDS and self._is_inside(op))
 
     def _integer(self, tensor: Tensor) -> Optional[int]:

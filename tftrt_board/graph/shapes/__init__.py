@@ -14,7 +14,7 @@ from tftrt_board.model.memo import memoized_property
 
 
 class Shapes(Mapping[str, Sequence[TensorSpec]]):
-    """`Specs`, with the symbolic dimensions behind them. Nothing is worked out until it is asked for."""
+    """A graph's `Specs`, and the symbolic dimensions behind them. They are worked out on first use."""
 
     def __init__(self, graph: Graph, input_shapes: Mapping[str, Dims]) -> None:
         self.graph = graph
@@ -27,7 +27,7 @@ class Shapes(Mapping[str, Sequence[TensorSpec]]):
 
     @memoized_property
     def as_converted(self) -> Shapes:
-        """The same without the user's input shapes, which the converter never saw."""
+        """The shapes without the user's input shapes, which the converter never saw."""
         return Shapes(self.graph, {}) if self._input_shapes else self
 
     def info(self, tensor: Tensor) -> TensorInfo:
@@ -64,7 +64,7 @@ def _plain(info: TensorInfo) -> Optional[Dims]:
 
 
 def infer_specs(graph: Graph, input_shapes: Optional[Mapping[str, Dims]] = None) -> Shapes:
-    """`input_shapes` are the user's, by `Op.id`. They replace what the inputs declare."""
+    """The shapes of a graph. `input_shapes`, by `Op.id`, replace what the inputs declare."""
     return Shapes(graph, input_shapes or {})
 
 

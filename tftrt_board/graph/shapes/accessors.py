@@ -1,6 +1,7 @@
 """How a rule reads an op that may be malformed, or of which too little may be known.
 
-Each of these raises `Undecided` then. Callers of rules catch nothing else, so a mistake in a rule surfaces.
+Each accessor raises `Undecided` in those cases. Callers of rules catch nothing else, so a mistake in a rule
+surfaces.
 """
 
 from __future__ import annotations
@@ -19,7 +20,6 @@ class Undecided(Exception):
 
 
 def at(items: Sequence[_T], position: int) -> _T:
-    """An input, a dimension or a value that should be there."""
     try:
         return items[position]
     except IndexError:
@@ -45,7 +45,6 @@ def known(value: Optional[_T]) -> _T:
 
 
 def nonzero(step: int) -> int:
-    """A stride or a divisor."""
     if step == 0:
         raise Undecided
     return step

@@ -162,7 +162,10 @@ def _concat(op: Op, inputs: Inputs) -> TensorInfo:
 
 
 def _joined_entries(parts: Inputs) -> Shape:
-    """A part that Grappler did not follow, like tf.tensordot's gathered sizes, hides the others too."""
+    """The entries of concatenated vectors.
+
+    If Grappler did not follow one part, such as tf.tensordot's gathered sizes, it sees none of them.
+    """
     entries = tuple(entry for part in parts for entry in part.entries)
     if all(map(_is_followed, parts)):
         return entries

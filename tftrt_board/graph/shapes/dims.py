@@ -21,8 +21,9 @@ class Symbol:
     __slots__ = ("size", "batch_power", "same_as")
 
     def __init__(self, size: Optional[int] = None, batch_power: int = 0) -> None:
-        self.size = size if size is not None and 0 <= size < _MAX_SIZE else None  # with a batch of one
-        self.batch_power = batch_power  # 0: `size` holds for any batch
+        # the size for a batch of one
+        self.size = size if size is not None and 0 <= size < _MAX_SIZE else None
+        self.batch_power = batch_power  # the size grows as the batch to this power; 0 if it does not grow
         self.same_as: Optional[Dim] = None
 
 
@@ -134,7 +135,7 @@ def quotient(dividend: Dim, divisor: Dim) -> Dim:
         return Symbol()
     power = batch_power(dividend) - batch_power(divisor)
     result = derive(lambda a, b: a // b, dividend, divisor, power=power)
-    # One example cannot be divided, so its size says nothing about a real batch.
+    # Dividing one example's size can round to 0, which says nothing about a real batch.
     return Symbol() if power and size_per_example(result) == 0 else result
 
 

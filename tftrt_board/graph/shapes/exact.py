@@ -18,8 +18,8 @@ from tftrt_board.graph.shapes.tensor_info import MAX_VALUES, TensorInfo
 from tftrt_board.model.graph import Constant, Graph, Op, Tensor
 
 _MAX_DEPTH = 100
-# An unknown batch is tried as one and as this, which is one more than a prime: the two then leave
-# different remainders, so that only what does not depend on the batch comes out the same.
+# An unknown batch is tried as 1 and as this number, which is one more than a prime. The two leave different
+# remainders, so only what does not depend on the batch comes out the same.
 _LARGE_BATCH = 1_000_004
 _BATCH_POWERS = (0, 1, 2)
 
@@ -78,7 +78,7 @@ class _Values:
         return Small(shape, exactly(math.prod(shape), entries))
 
     def _followed(self, op: Op, info: TensorInfo) -> Sequence[Entry]:
-        """What is known without arithmetic."""
+        """The entries that a Const holds or the shape rules have found, with no arithmetic done here."""
         constant = op.attrs.get("value") if op.type == "Const" else None
         if isinstance(constant, Constant):
             return [value if math.isfinite(value) else None for value in constant.values or ()]
@@ -101,14 +101,17 @@ class ExactSizes:
         self._consulted: Set[str] = set()
 
     def forget(self) -> Set[str]:
-        """For when shapes have changed. Returns the ops whose values some size may rest on."""
+        """Drop the cached values, after shapes have changed. Returns the ops whose values were ever read."""
         for found in (self._one.found, self._many.found, self._untaken):
             self._consulted.update(tensor.op for tensor in found)
             found.clear()
         return self._consulted
 
     def inputs_of(self, op: Op, inputs: Sequence[TensorInfo]) -> Optional[List[TensorInfo]]:
-        """For a second try of an op's rule. They are copies, since a rule ties its inputs' sizes together."""
+        """The op's inputs with their exact values, for a second try of its rule. None if none was found.
+
+        They are copies, because a rule unifies the sizes of its inputs.
+        """
         positions = range(len(inputs))[SIZE_INPUTS[op.type]]
         found = {
             position: self._integers(op, op.inputs[position])

@@ -38,7 +38,7 @@ class Small(NamedTuple):
         return axis_of(position, len(self.shape))
 
     def take(self, picks: Sequence[Iterable[int]], strides: Optional[Sequence[int]] = None) -> List[Entry]:
-        """The entries at each combination of some indices of every axis."""
+        """The entries at every combination of indices, where `picks` has the indices for each axis."""
         steps = strides or self.strides
         places = (sum(map(operator.mul, index, steps)) for index in itertools.product(*picks))
         return [at(self.entries, place) for place in places]
@@ -47,7 +47,7 @@ class Small(NamedTuple):
         return self.take([indices if each == axis else range(size) for each, size in enumerate(self.shape)])
 
     def spread(self, shape: Sizes) -> List[Entry]:
-        """Broadcast or tiled to a shape."""
+        """The entries after broadcasting or tiling to `shape`."""
         own = (1,) * (len(shape) - len(self.shape)) + self.shape
         picks = [[index % (size or 1) for index in range(wanted)] for size, wanted in zip(own, shape)]
         return Small(own, self.entries).take(picks)
@@ -68,7 +68,7 @@ def fold(output: OpOutput, dtype: Optional[str]) -> Small:
 
 
 def _stored(entry: Entry, dtype: Optional[str]) -> Entry:
-    """As the type holds it, since the last bit of a product can decide which integer it is cut to."""
+    """The entry rounded as `dtype` stores it. The last bit can decide which integer a cast gives."""
     if entry is None or not abs(entry) < _LARGEST:
         return None
     if dtype == "float32":
@@ -101,7 +101,7 @@ def _over_all(function: Callable[[Any], Any]) -> _Fold:
 
 
 def _join(parts: Sequence[Small], rows: int) -> List[Entry]:
-    """`rows` is the number of entries in the axes before the one that is joined."""
+    """The entries of `parts` concatenated. `rows` is the product of the axes before the joined one."""
     entries: List[Entry] = []
     for row, part in itertools.product(range(rows), parts):
         length = len(part.entries) // rows

@@ -32,9 +32,10 @@ class Propagation:
         self._model_inputs = set(graph.inputs)
         self._at_engines = _shapes_at_engines(graph)
         self._loop_starts: Dict[str, Op] = {}
-        self._loosened: Dict[str, Optional[Set[int]]] = {}  # axes that a loop changes; None if the rank too
+        # For each loop's Merge, the axes that the loop changes; None if it changes the rank too.
+        self._loosened: Dict[str, Optional[Set[int]]] = {}
         self._infos: OutputInfos = {}
-        self._has_open_input = False  # apart from its batch
+        self._has_open_input = False  # whether a model input has an unknown size besides its batch
         self._exact = ExactSizes(graph, functools.partial(info_of, self._infos))
 
     def run(self) -> OutputInfos:
@@ -123,7 +124,10 @@ class Propagation:
             return [info_of(infos, tensor) for tensor in op.inputs]
 
     def _function_input(self, op: Op, tensor: Tensor) -> TensorInfo:
-        """A While's body is wired to the loop's first values, which later iterations do not share."""
+        """What is known of an input of an op in a While, If or Case.
+
+        Values from outside are dropped: they hold for a loop's first iteration, and not for later ones.
+        """
         info = info_of(self._infos, tensor)
         crosses = self._graph.ops[tensor.op].owner != op.owner
         return TensorInfo(info.shape, element=info.element) if crosses else info
@@ -141,7 +145,7 @@ class Propagation:
         return TensorInfo(shape)
 
     def _loosen(self, merge: Op) -> bool:
-        """Note where a loop hands back another shape than it was given, and say whether that is news."""
+        """Record the axes on which a loop changes a variable's shape. Returns whether any is new."""
         axes = self._loosened.get(merge.id, set())
         start = info_of(self._infos, Tensor(merge.id, 0)).shape
         if axes is None or start is None:
@@ -167,7 +171,7 @@ def _apply(rule: Rule, op: Op, inputs: Sequence[TensorInfo]) -> Sequence[TensorI
 
 
 def _returned(info: TensorInfo) -> TensorInfo:
-    """Grappler follows known sizes through a call that it leaves whole, but not which unknown is which."""
+    """A result of a call that is left whole, as Grappler sees it: with new symbols for unknown sizes."""
     if info.shape is None:
         return info
     return info.with_hidden_values(tuple(dim if isinstance(dim, int) else hidden(dim) for dim in info.shape))
@@ -185,7 +189,7 @@ def _loosen(info: TensorInfo, axes: Optional[Set[int]]) -> TensorInfo:
 
 
 def _forgotten(dim: Dim) -> Symbol:
-    """A batch stays a batch even where the converter loses track of it."""
+    """A new unknown in place of `dim`. If `dim` grows with the batch, its hidden size is kept."""
     return hidden(dim) if isinstance(dim, Symbol) and dim.batch_power else Symbol()
 
 
@@ -205,7 +209,7 @@ def _is_open(shape: Optional[Shape]) -> bool:
 
 
 def _corrected(outputs: Sequence[TensorInfo], by_port: Mapping[int, Dims]) -> List[TensorInfo]:
-    """Take over what the converter is seen to have known."""
+    """`outputs`, with the sizes filled in that the converter wrote on an engine's attributes."""
     infos = [*outputs, *[UNKNOWN] * (max(by_port) + 1 - len(outputs))]
     for port, seen in by_port.items():
         info = infos[port]
@@ -236,7 +240,7 @@ def _refined(seen: Sequence[TensorInfo], better: Sequence[TensorInfo]) -> Sequen
 
 
 def _refine(seen: TensorInfo, better: TensorInfo) -> TensorInfo:
-    """Add what is known beyond the converter's view."""
+    """`seen`, which is the converter's view, with what `better` knows added out of its sight."""
     if better.shape is None:
         return seen
     known = seen.best.shape

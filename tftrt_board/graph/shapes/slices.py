@@ -55,7 +55,7 @@ def _strided_slice(op: Op, inputs: Inputs) -> TensorInfo:
 
 
 def _sliced_size(dim: Dim, begin: Dim, size: Dim) -> Dim:
-    """A size of -1 takes all that is left."""
+    """The length of one axis of a Slice. A size of -1 takes all that is left."""
     if size != -1:
         return size
     return dim if begin == 0 else derive(operator.sub, dim, begin)

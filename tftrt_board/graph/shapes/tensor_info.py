@@ -56,7 +56,7 @@ class TensorInfo:
 
     @property
     def entries(self) -> Shape:
-        """The values, or as many unknowns as there are."""
+        """The values, or an unknown for each entry if only the shape is known."""
         if self.values is not None:
             return self.values
         count = 1
@@ -87,7 +87,7 @@ class TensorInfo:
 
 
 class ConstantInfo(TensorInfo):
-    """Half of a graph's nodes are Consts, and most are never looked at, so each is decoded on first use."""
+    """A Const's `TensorInfo`, decoded on first use: half of all nodes are Consts, and few are read."""
 
     __slots__ = ("_op",)
 

@@ -16,7 +16,7 @@ ROOT = "root"
 UNUSED = "unused"  # the box around constants that nothing reads
 
 _SOURCES = frozenset({"Const", "NoOp", "Placeholder", "VarHandleOp", "VariableV2"})
-_PRODUCER = operator.attrgetter("op")  # of a tensor; several times quicker than a generator
+_PRODUCER = operator.attrgetter("op")  # a tensor's op; mapping this is several times quicker than a generator
 _MOST_ENDS = 12  # more inputs or outputs than this are drawn as ordinary ops
 
 
@@ -59,14 +59,14 @@ class Box:
         return "mixed" if self.ops_in_engines or self.unknown_engines else "native"
 
     def wired_ops(self) -> List[Op]:
-        """Its nodes, less the folded constants, which draw no edges."""
+        """The box's nodes without the folded constants, which draw no edges."""
         if self.op is not None:
             return [self.op]
         return [op for child in self.children for op in child.wired_ops()]
 
 
 class LoopBox(Box):
-    """Its children are its body, and last its `LoopControl`."""
+    """A loop's box. Its children are the boxes of its body, and last its `LoopControl`."""
 
     def __init__(self, id: str, loop: Loop, children: Sequence[Box], name: str) -> None:
         super().__init__(id, "loop", children, name=name)
@@ -74,7 +74,7 @@ class LoopBox(Box):
 
     @property
     def engines_inside(self) -> int:
-        """Also in the Layers view, which has no boxes for them."""
+        """How many engines the loop holds, even in the Layers view, which has no boxes for engines."""
         return self.engines or len({op.engine for op in self.wired_ops()} - {None})
 
 
@@ -147,7 +147,7 @@ def _constants(graph: Graph) -> Set[str]:
 
 
 def _hosts(graph: Graph, constants: Set[str]) -> Dict[str, str]:
-    """For each constant that has a consumer, the op whose box it goes into: the first, and in its engine."""
+    """The op into whose box each constant is folded: its first consumer, in its engine if it has one."""
     hosts: Dict[str, str] = {}
     for op in reversed(graph.ops.values()):
         host = hosts.get(op.id, op.id)
@@ -167,7 +167,7 @@ def _ends(graph: Graph, hosts: Dict[str, str]) -> Dict[str, BoxKind]:
         for op_id in graph.inputs
         if all(tensor.op in hosts for tensor in ops[op_id].inputs) and not ops[op_id].control_inputs
     ]
-    used.update(nesting_of(graph))  # what ends in a loop is no end of the model
+    used.update(nesting_of(graph))  # an op inside a loop is not an output of the model
     outputs = [op_id for op_id in graph.outputs if op_id not in used and ops[op_id].is_plumbing]
     kinds: Dict[str, BoxKind] = {}
     if len(outputs) <= _MOST_ENDS:

@@ -66,7 +66,7 @@ class Hierarchy:
         self._number(root)
 
     def _number(self, box: Box) -> None:
-        if box.id in self.boxes:  # as for a prefix that comes up again further on
+        if box.id in self.boxes:  # a prefix can recur later in the model, and ids must be unique
             box.id += f"#{len(self.boxes)}"
         self.boxes[box.id] = box
         box.start = len(self.nodes)
@@ -85,7 +85,10 @@ class Hierarchy:
         return self._wires_to(self.nodes_of(box), range(box.start, box.end))
 
     def _wires_to(self, targets: List[Op], inside: range) -> Iterator[Wire]:
-        """Less those that start `inside`. They are drawn through a loop's machinery."""
+        """The wires into `targets`, except from the nodes whose numbers are in `inside`.
+
+        A wire through a loop's machinery starts at the tensor that entered the loop.
+        """
         ops, leaves, origins = self.graph.ops, self._leaves, self._origins
         for op in targets:
             if op.id not in leaves:
@@ -111,7 +114,7 @@ class Hierarchy:
     def wires_in(self, box: Box) -> Iterator[Wire]:
         wires = self._wires_into(box)
         if isinstance(box, LoopControl) and (loop := box.parent):
-            # All of a loop's inputs pass through it. Those that the body reads are drawn there.
+            # All of a loop's inputs pass through its control. Draw those that the body reads at the body.
             shown = {wire.source for wire in self._wires_into(loop) if not self._is_inside(wire.target, box)}
             return (wire for wire in wires if wire.source not in shown)
         return wires
@@ -123,7 +126,10 @@ class Hierarchy:
         return (wire for wire in wires if not self._is_inside(wire.target, box))
 
     def edges(self, level: Box) -> List[Edge]:
-        """Among a box's children, and between them and the outermost boxes around the ops beyond it."""
+        """The edges among a box's children, and to and from the outside.
+
+        An end outside the box is the outermost box that holds that op but not `level`.
+        """
         starts = [child.start for child in level.children]
         edges: Dict[Tuple[Box, Box], Edge] = {}
 

@@ -108,7 +108,7 @@ class Labels:
 
 
 def _enclosing(box: Box) -> Box:
-    """The nearest box around it that is not a section."""
+    """The nearest box around `box` that is not a section."""
     while box.parent is not None:
         box = box.parent
         if box.kind != "section":
@@ -119,7 +119,7 @@ def _enclosing(box: Box) -> Box:
 def _below_scope(box: Box) -> str:
     around = _enclosing(box)
     name = box.name if box.op is None else authored(box.name)
-    for scope in (around.scope, around.name):  # a loop's are its body's, and its own
+    for scope in (around.scope, around.name):  # a loop's `scope` is its body's, and its `name` is its own
         if name.startswith(f"{scope}/"):
             return name[len(scope) + 1 :]
     return name

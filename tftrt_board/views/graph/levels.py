@@ -18,7 +18,7 @@ _MOST_DRAWN = 6000  # boxes, after "Open all"
 
 
 class BoxJson(TypedDict):
-    """Its nodes are those of `ContentsJson.nodes` from `start` up to `end`."""
+    """One box. Its nodes are `ContentsJson.nodes[start:end]`."""
 
     id: str
     kind: BoxKind
@@ -56,7 +56,7 @@ class ContentsJson(TypedDict):
 
 
 def levels_view(analysis: Analysis, view: str, box_ids: Iterable[str]) -> Dict[str, LevelJson]:
-    """By box, leaving out what does not open. The root brings along what is open at first."""
+    """The level inside each box that opens, by box id. The root also brings those open at first."""
     hierarchy = hierarchy_of(analysis, view)
     levels = {box.id: _level(analysis, view, box) for box in _groups(hierarchy, box_ids)}
     if ROOT in levels:
@@ -138,7 +138,7 @@ def _edge(edge: Edge) -> EdgeJson:
 
 
 def _open_at_first(root: Box, is_lone_engine: bool) -> List[str]:
-    """The boxes around the first engine. With none to show, those that hold nearly everything.
+    """The boxes to open at first: those around the first engine, or else around nearly all ops.
 
     A loop stays closed where there is an engine to show outside it.
     """
@@ -163,7 +163,7 @@ def _has_engine_outside_loops(box: Box) -> bool:
 
 
 def _all_to_open(root: Box, only_engines: bool) -> List[Box]:
-    """Outer boxes first."""
+    """The boxes that "Open all" opens, outer ones first."""
     found = [root]
     for box in found:
         found += (

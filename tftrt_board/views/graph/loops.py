@@ -28,7 +28,7 @@ def trips_of(analysis: Analysis, loop: Loop) -> Optional[int]:
 
 @memoized
 def _shapes_for_trips(analysis: Analysis) -> Shapes:
-    """The first picture waits for these, so they are only of what the conditions depend on."""
+    """Shapes for only the ops that loop conditions depend on, since the first picture waits for them."""
     return infer_specs(behind_conditions(analysis.graph), analysis.run.input_shapes)
 
 
@@ -48,7 +48,7 @@ class Machinery(NamedTuple):
     """The ops that only run a loop. A branch's Switch and Merge are not among them."""
 
     ops: Set[str]
-    # For those that the body can read, the tensor behind them in the first iteration.
+    # For each of `ops` that the body can read, the tensor behind it in the first iteration.
     origins: Dict[str, Optional[Tensor]]
 
 

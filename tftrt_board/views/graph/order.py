@@ -9,7 +9,10 @@ from tftrt_board.views.graph.box import Box
 
 
 def producers_first(boxes: Sequence[Box], links: Iterable[Tuple[Box, Box]]) -> List[Box]:
-    """Each link is a producer and its consumer. Where scopes feed each other, the earliest goes ahead."""
+    """The boxes sorted so that producers come first. Each link is a producer and its consumer.
+
+    Where boxes feed each other, the earliest goes first.
+    """
     places = {box: place for place, box in enumerate(boxes)}
     waiting: Dict[int, Set[int]] = {place: set() for place in places.values()}
     followers: List[Set[int]] = [set() for _ in boxes]
@@ -31,7 +34,7 @@ def producers_first(boxes: Sequence[Box], links: Iterable[Tuple[Box, Box]]) -> L
 
 
 def links_among(boxes: Sequence[Box]) -> Iterator[Tuple[Box, Box]]:
-    """For boxes that are not yet in a hierarchy, which would know their edges."""
+    """The producer and consumer of each edge among boxes that are not yet in a `Hierarchy`."""
     ops = [(op, box) for box in boxes for op in box.wired_ops()]
     holders = {op.id: box for op, box in ops}
     for op, box in ops:

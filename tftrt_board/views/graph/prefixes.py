@@ -10,14 +10,14 @@ from tftrt_board.views.graph.order import links_among, producers_first
 from tftrt_board.views.graph.sections import group
 from tftrt_board.views.names import shared_start
 
-_FEW = 16  # so many layers are easier to read than groups of them
+_FEW = 16  # up to this many layers are easier to read ungrouped
 _NEARLY_ALL = 0.8
-# Layers in a row that have no prefix, such as a residual's add, and join those around them.
+# How many layers in a row may lack the prefix, as a residual's add does, and still join its group.
 _MOST_STRANGERS = 3
 _MOST_WORDS = 8
 
 _COPY_NUMBER = re.compile(r"_\d+$")
-# How the names begin that Keras makes from a layer's type, where several types begin alike.
+# First words of the names that Keras makes from layer types. Several types share each, so they make no group.
 _TYPE_WORD = re.compile(
     r"tf[._].*|tf|conv\dd|(?:average|batch|dense|depthwise|gaussian|global|group|layer|max|multi|random"
     r"|separable|simple|spatial|up|zero)"
@@ -30,13 +30,16 @@ class _Layer(NamedTuple):
 
 
 def group_by_prefix(boxes: Sequence[Box], names: Mapping[Box, str], scope: str) -> Sequence[Box]:
-    """`boxes` are those of one scope, and `names` have the last part of each layer's name."""
+    """One scope's boxes, grouped by the prefixes of their names where that makes them fewer.
+
+    `names` has the last part of each layer's name.
+    """
     if len(boxes) <= _FEW:
         return boxes
     layers = {box: _Layer(box, _words(names.get(box, ""))) for box in boxes}
     if not _shared_words(list(layers.values()), 0):
         return boxes
-    # In this order, consecutive boxes can be joined with no edge coming to run backwards.
+    # In this order, grouping consecutive boxes cannot make an edge run backwards.
     grouped = _grouped([layers[box] for box in producers_first(boxes, links_among(boxes))], 0, scope)
     return grouped if len(grouped) < _NEARLY_ALL * len(boxes) else boxes  # a few chance groups only confuse
 

@@ -15,7 +15,7 @@ from tftrt_board.views.names import authored, shared_start
 _DEEPEST_SCOPE = 24
 
 _Path = List[str]
-_Member = Tuple[_Path, Box]  # a leaf or a loop, after the scopes that it is in
+_Member = Tuple[_Path, Box]  # the scopes around a leaf or a loop, and its box
 
 
 def group_by_scope(graph: Graph) -> Box:
@@ -39,17 +39,20 @@ def _members(loop: Optional[Loop], regions: Regions) -> List[_Member]:
 
 
 def _move_beside(loops: Set[Tuple[str, ...]], depth: int, members: List[_Member]) -> None:
-    """Some ops in a loop's scope come before it and some after. One box around them would make a cycle."""
+    """Move the members that are in a loop's scope, but not in the loop, out to the scope around it.
+
+    Some come before the loop and some after, so one box around them would make a cycle.
+    """
     for scopes, _ in members:
         if tuple(scopes[:depth]) in loops and len(scopes) >= depth:
             del scopes[depth - 1 :]
 
 
 def _loop(loop: Loop, regions: Regions) -> Box:
-    """It opens to its body's layers: the scopes that a While's two functions add are skipped."""
+    """A loop's box. It opens straight to the body's layers, past the scopes that a While adds."""
     members, own = _members(loop, regions), _path(loop.name)
     body = shared_start([scopes for scopes, _ in members if scopes[: len(own) + 1] == [*own, "body"]]) or own
-    # What is named from elsewhere, as the condition is, lies directly in the loop.
+    # Ops outside the body's scope, such as the condition's, lie directly in the loop.
     placed = [(scopes if scopes[: len(body)] == body else body, box) for scopes, box in members]
     box = regions.box(loop, _children(placed, len(body)))
     box.scope = "/".join(body)
@@ -57,7 +60,7 @@ def _loop(loop: Loop, regions: Regions) -> Box:
 
 
 def _children(members: List[_Member], depth: int) -> Sequence[Box]:
-    """In the order in which they finish, which is nearer to the flow than that in which they start."""
+    """The boxes of one scope, ordered by their last ops, which follows the flow better than the first."""
     found: Dict[Union[str, Box], List[_Member]] = {}
     for member in members:
         scopes, leaf = member
@@ -70,7 +73,7 @@ def _children(members: List[_Member], depth: int) -> Sequence[Box]:
 
 
 def _scope(members: List[_Member], depth: int) -> Box:
-    """A scope with a single child is skipped."""
+    """A scope's box, or its child's if it has only one."""
     if len(members) == 1:
         return members[0][1]
     children = _children(members, depth)

@@ -33,9 +33,9 @@ class HitJson(TypedDict):
     type: str
     placement: Placement
     label: str  # the name as the tab shortens it
-    title: str  # the two lines on its box, unless that is an ordinary op's
+    title: str  # with `subtitle`, the two lines on its box; empty for an ordinary op
     subtitle: str
-    node: int  # a group's first, as a place in `ContentsJson.nodes`; -1 for an op or an engine
+    node: int  # the index of a group's first node in `ContentsJson.nodes`; -1 for an op or an engine
 
 
 class SearchJson(TypedDict):
@@ -46,7 +46,7 @@ class SearchJson(TypedDict):
 def search_view(
     analysis: Analysis, text: str, view: Optional[str] = None, limit: Optional[int] = MOST_HITS
 ) -> SearchJson:
-    """Engines come first, then the groups of `view`, then ops, and plumbing last, each in flow order."""
+    """The hits for `text`: engines, then the groups of `view`, ops and plumbing, each in flow order."""
     entries = [*_engines(analysis), *(_groups(analysis, view) if view else ()), *_ops(analysis)]
     matches = _matcher(text)
     types = {name for name in {entry["type"] for entry in entries} if matches(name)}
@@ -55,7 +55,7 @@ def search_view(
         for entry in entries
         if entry["type"] in types or any(map(matches, (entry["name"], entry["label"], entry["title"])))
     ]
-    # A second line sums up ops, which are the better hits.
+    # Subtitles only sum up ops, so they are searched only if nothing else matches.
     hits = hits or [entry for entry in entries if matches(entry["subtitle"])]
     return {"total": len(hits), "hits": hits[:limit]}
 
@@ -120,7 +120,7 @@ def _ops(analysis: Analysis) -> List[HitJson]:
 
 
 def _matcher(text: str) -> Callable[[str], bool]:
-    """Letter case is ignored. Text matches as it stands, and also as a pattern if it is one."""
+    """A test for names that ignores case. `text` matches literally, and also as a pattern if valid."""
     literal, pattern = text.lower(), None
     if not _REGEX_SIGNS.isdisjoint(text):
         options = re2.Options()

@@ -10,7 +10,7 @@ from tftrt_board.views.graph.box import ROOT, UNUSED, Box, BoxKind
 
 LEVEL_LIMIT = 100
 _SECTION_SIZE = 48
-_SECTION_LIMIT = 60  # it opens inside other open boxes, which are laid out again with it
+_SECTION_LIMIT = 60  # lower, because the open boxes around a section are laid out again with it
 _MOST_SECTIONS = 24
 
 
@@ -38,7 +38,7 @@ def root(children: Sequence[Box], unused: Sequence[Box]) -> Box:
 
 
 def _cuts(boxes: Sequence[Box]) -> List[int]:
-    """About evenly spaced, each where the fewest tensors are in flight: between a model's blocks."""
+    """Where sections start and end: about evenly spaced, each cut where the fewest tensors cross it."""
     count = min(_MOST_SECTIONS, math.ceil(len(boxes) / _SECTION_SIZE))
     slack = len(boxes) // count // 4
     in_flight = _in_flight(boxes)

@@ -51,7 +51,7 @@ def _block_id(stage: Stage, loop: Optional[Loop]) -> str:
 
 
 def _stacked(members: Dict[str, List[Box]]) -> List[Box]:
-    """One stage's engines, those with the same ops as one box."""
+    """The boxes of one stage's engines. Engines with the same op types are stacked in one box."""
     alike: DefaultDict[Hashable, List[Box]] = defaultdict(list)
     for name, boxes in members.items():
         if boxes[0].kind == "engine":  # its contents are unknown, so it is like no other

@@ -15,7 +15,7 @@ _LOOP = "\0"  # marks a loop among op ids
 
 
 class Stages:
-    """A loop is one step of what is around it. So is an engine, for which its first op stands."""
+    """The stage of each box. A whole loop is one step, and so is an engine, which its first op names."""
 
     def __init__(self, analysis: Analysis) -> None:
         self._graph = graph = analysis.graph
@@ -50,7 +50,7 @@ class Stages:
         return stages
 
     def _steps_before(self) -> Dict[str, List[str]]:
-        """An edge that enters or leaves loops joins the steps that hold its ends."""
+        """Each step's predecessors. An edge into or out of a loop counts as an edge of the loop's step."""
         homes, firsts = self._homes, self._firsts
         before: Dict[str, List[str]] = {firsts.get(name, name): [] for name in self._graph.ops}
         before.update((_step_of(loop), []) for loop in dict.fromkeys(homes.values()))
@@ -70,7 +70,7 @@ def _step_of(loop: Loop) -> str:
 
 
 def _path(step: str, home: Optional[Loop]) -> List[str]:
-    """From the outermost loop around a step down to the step."""
+    """The steps of the loops around `step`, outermost first, and then `step` itself."""
     return [step, *map(_step_of, home.outward() if home else ())][::-1]
 
 

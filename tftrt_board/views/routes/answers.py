@@ -1,4 +1,4 @@
-"""What each route answers, or why it refuses. The plugin and the static page only carry this."""
+"""What each route answers, or why it refuses. The plugin and the static page only pass answers on."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ Answerer = Callable[[Query], Answer]
 
 
 def answerers(catalog: Catalog, logdirs: Sequence[str]) -> Dict[str, Answerer]:
-    """By route. docs/reference/routes.md describes each."""
+    """The function that answers each route, by its name. docs/reference/routes.md describes them."""
 
     def script(name: str) -> Answerer:
         return partial(_answer, catalog, "application/javascript", lambda request: read_script(name))

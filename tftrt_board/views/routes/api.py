@@ -50,7 +50,7 @@ def runs_route(request: Request, logdirs: Sequence[str]) -> listing.ListingJson:
 
 
 def best_route(request: Request) -> best.BestRunsJson:
-    """Like `runs_route`, it is about the whole logdir."""
+    """The best runs of the whole logdir."""
     return {"best": best.ranked_view(_candidates(request))}
 
 

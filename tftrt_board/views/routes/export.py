@@ -48,11 +48,14 @@ script-src 'sha256-{digest}' 'unsafe-eval'; worker-src blob:; img-src blob: data
 
 
 def export_requested(request: Request) -> str:
-    """The requested run and its what-if, with the runs to `include`: by default, those nearest in name."""
+    """The page for the requested run and its what-if.
+
+    It also holds the runs that `include` names, or by default those nearest in name.
+    """
     name, listing = request.analysis.run.name, request.catalog.listing()
     if "include" in request.query:
         runs = _named({name, *request.query.getlist("include")}, listing)
-        listing = listing._replace(runs=runs, notices=[])  # they name files that were not asked for
+        listing = listing._replace(runs=runs, notices=[])  # notices would name files that were not asked for
     else:
         listing = listing._replace(runs=_nearest(name, listing))
     return _export(request, listing)[0]
@@ -75,7 +78,7 @@ def _nearest(name: str, listing: Listing) -> List[RunEntry]:
 
 
 def _export(request: Request, listing: Listing) -> Tuple[str, List[Notice]]:
-    """The page starts with the request's run, if it has one."""
+    """The page for the listed runs, and what could not be read. It opens on the request's run, if any."""
     notices = list(listing.notices)
     answers: List[str] = []
     included: List[RunEntry] = []
@@ -108,7 +111,10 @@ def _bases(request: Request, name: str, listing: Listing) -> List[str]:
 def _run_answers(
     request: Request, name: str, bases: Sequence[str], change: Optional[Change] = None
 ) -> Iterator[str]:
-    """Pairings and shapes are baked in: the page asks by the run's name and its what-if alone."""
+    """Every answer about one run, packed.
+
+    The viewer's pairings and shapes are baked in, so the page asks only by the run's name and what-if.
+    """
     run = {"run": name, **(change_query(change) if change else {})}
     about_run = request.about(run)
     for route, query in chain(_requests(about_run.analysis), _comparisons(bases)):
@@ -124,7 +130,7 @@ def _run_answers(
 
 
 def _packed(route: str, query: _Parameters, answer: Mapping[str, object]) -> str:
-    """As text at once, which takes less memory, and gives the garbage collector nothing to walk through."""
+    """One answer as JSON text, which takes less memory than objects and spares the garbage collector."""
     return json.dumps([route, query, answer])
 
 

@@ -6,7 +6,10 @@ from typing import Dict, Iterable, List, Mapping, Tuple, Union
 
 
 class Query(Dict[str, str]):
-    """Each key's first value, and all of them through `getlist`. A browser's Python has no werkzeug."""
+    """A request's parameters: each key's first value, and all its values through `getlist`.
+
+    It stands in for werkzeug's class, which a browser's Python lacks.
+    """
 
     def __init__(self, parameters: Union[Mapping[str, str], Iterable[Tuple[str, str]]] = ()) -> None:
         self._pairs = list(parameters.items() if isinstance(parameters, Mapping) else parameters)

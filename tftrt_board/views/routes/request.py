@@ -35,17 +35,17 @@ class Request:
         return Request(self.catalog, Query(query), self._choices)
 
     def asking(self, query: Mapping[str, str]) -> Request:
-        """With a route's own parameters. It shares the run, which an export asks about very often."""
+        """A copy with other parameters that shares the opened run, which an export asks about often."""
         request = copy.copy(self)
         request.query = Query(query)
         return request
 
     def open(self, name: str) -> Analysis:
-        """Any run, as it was converted."""
+        """The analysis of any run, with the viewer's choices but no what-if."""
         return self.catalog.open(name, self._choices.get(name))
 
     def remembered(self, name: str, work: Callable[[Analysis, str], _T]) -> _T:
-        """Something small about any run, worked out again only when the run changes."""
+        """The result of `work` on a run, kept until the run changes. It should be small."""
         return self.catalog.remembered(name, self._choices.get(name), work)
 
     @memoized_property
@@ -61,7 +61,7 @@ class Request:
 
     @property
     def is_outdated(self) -> bool:
-        """Whether it is about a version of the run's files that has been replaced."""
+        """Whether the request names a revision of the run's files that has since been replaced."""
         return "revision" in self.query and self["revision"] != self.catalog.revision_of(self["run"])
 
     @property
