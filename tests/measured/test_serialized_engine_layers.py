@@ -11,7 +11,7 @@ from tests.made_up_layer_exports import layer_info
 from tests.made_up_serialized_engines import CASE, ENGINE, FUSED, LAYERS, SCOPE, tagged_engine, write_asset
 from tftrt_board.catalog import Catalog
 from tftrt_board.model.run import Recording
-from tftrt_board.readers import plans
+from tftrt_board.readers import serialized_engines
 from tftrt_board.readers.models import read_model
 from tftrt_board.recording.writer import write_recording
 from tftrt_board.views.routes.api import ROUTES
@@ -99,9 +99,9 @@ def test_real_static_engines():
 
 def test_listing_and_the_first_picture_read_no_serialized_engine(model, monkeypatch):
     (model.parent / "bare.plan").write_bytes(tagged_engine(["a"], weights=LARGE))
-    sizes, read = [], plans._layer_names
+    sizes, read = [], serialized_engines._layer_names
     monkeypatch.setattr(
-        plans, "_layer_names", lambda stream, span: sizes.append(span.size) or read(stream, span)
+        serialized_engines, "_layer_names", lambda stream, span: sizes.append(span.size) or read(stream, span)
     )
     catalog = Catalog({"": model.parent})
     assert [each.name for each in catalog.listing().runs] == ["model", "bare.plan"]

@@ -11,7 +11,7 @@ from tests.made_up_serialized_engines import FUSED, LAYERS, VERSIONS, engine_of_
 from tftrt_board.model.engine_layers import PlanOrigin
 from tftrt_board.readers import chunks, wire
 from tftrt_board.readers.models import engine_plans
-from tftrt_board.readers.plans import read_plan
+from tftrt_board.readers.serialized_engines import read_plan
 
 
 def read(engine):

@@ -22,9 +22,9 @@ from tftrt_board.model.errors import InputError, Notice
 from tftrt_board.readers import events, files, packed, remote, sniff
 from tftrt_board.readers.engine_layers import is_engine_plan
 from tftrt_board.readers.files import File
-from tftrt_board.readers.plans.stored import may_name_its_layers
 from tftrt_board.readers.profiles import looks_like_profile
 from tftrt_board.readers.recorded import is_recording
+from tftrt_board.readers.serialized_engines.stored import may_name_its_layers
 from tftrt_board.readers.sniff import Head
 
 Scan = Union[events.Scan, texts.TextScan]

@@ -15,9 +15,9 @@ from tftrt_board.readers import converter_log, engine_layers, events, models, pa
 from tftrt_board.readers.events import Payload
 from tftrt_board.readers.files import File
 from tftrt_board.readers.keyword_search import Excerpt
-from tftrt_board.readers.plans.stored import plan_in_file, plans_of_model
 from tftrt_board.readers.profiles import profile_from_run_metadata, read_profile
 from tftrt_board.readers.recorded import read_recording
+from tftrt_board.readers.serialized_engines.stored import plan_in_file, plans_of_model
 
 
 class LoadedModel:

@@ -5,7 +5,7 @@ from typing import List
 from tftrt_board.model.engine_layers import EngineExport
 from tftrt_board.readers.engine_layers.console import read_console
 from tftrt_board.readers.engine_layers.exported_json import read_json
-from tftrt_board.readers.plans.header import has_plan_header
+from tftrt_board.readers.serialized_engines.header import has_plan_header
 
 MARKERS = ('"Layers"', '"averageMs"', "LayerType", "Layer Information:", "Bindings:", "=== Profile (")
 

@@ -10,7 +10,7 @@ from typing import BinaryIO, List
 from tftrt_board.model.engine_layers import EngineExport, Layer, PlanOrigin
 from tftrt_board.model.errors import InputError
 from tftrt_board.readers import wire
-from tftrt_board.readers.plans import flat_buffer, header, self_named, tagged
+from tftrt_board.readers.serialized_engines import flat_buffer, header, self_named, tagged
 from tftrt_board.readers.wire import Span
 
 _COPY_SUFFIX = " copy"  # TensorRT names these after a tensor, which it copies into a concatenation

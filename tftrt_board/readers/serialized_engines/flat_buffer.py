@@ -6,7 +6,7 @@ import struct
 from typing import BinaryIO, List
 
 from tftrt_board.model.errors import InputError
-from tftrt_board.readers.plans.scanning import Names, number_at, read_within
+from tftrt_board.readers.serialized_engines.scanning import Names, number_at, read_within
 from tftrt_board.readers.wire import Span
 
 # Where the root table has its fields. With other fields, the vector could be one of tensors.

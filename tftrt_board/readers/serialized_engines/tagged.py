@@ -15,7 +15,7 @@ from typing import BinaryIO, Iterator, List, Tuple
 
 from tftrt_board.model.errors import InputError
 from tftrt_board.readers import wire
-from tftrt_board.readers.plans.scanning import Names, matches, number_at
+from tftrt_board.readers.serialized_engines.scanning import Names, matches, number_at
 from tftrt_board.readers.wire import Span
 
 # A string has a tag and its length, then these six bytes, its length again, and its text.

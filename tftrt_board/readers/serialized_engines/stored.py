@@ -11,8 +11,8 @@ from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph_def import GraphDef
 from tftrt_board.readers import assets, records, wire
 from tftrt_board.readers.files import File
-from tftrt_board.readers.plans import read_plan
-from tftrt_board.readers.plans.header import may_be_whole
+from tftrt_board.readers.serialized_engines import read_plan
+from tftrt_board.readers.serialized_engines.header import may_be_whole
 from tftrt_board.readers.weightless import plan_span, small_plan
 
 

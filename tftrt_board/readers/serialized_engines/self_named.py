@@ -10,7 +10,7 @@ import re
 from typing import BinaryIO, List
 
 from tftrt_board.readers import wire
-from tftrt_board.readers.plans.scanning import Names, matches, number_at
+from tftrt_board.readers.serialized_engines.scanning import Names, matches, number_at
 from tftrt_board.readers.wire import Span
 
 # The last six bytes of a length of eight, before some text.
