@@ -9,7 +9,7 @@ from tests.corpus import converted, public
 from tests.made_up_profiles import CASE, ENGINE
 from tftrt_board.catalog import Catalog
 from tftrt_board.cli.main import main
-from tftrt_board.readers.engine_layers import is_engine_plan
+from tftrt_board.readers.engine_layers import is_serialized_engine
 from tftrt_board.readers.records import frame
 
 
@@ -21,7 +21,7 @@ def extract(model, folder):
 def test_real_static_engines_are_written_whole(tmp_path):
     status, written = extract(public("trt-graph/serving-half-plus-two-2019"), tmp_path)
     assert (status, sorted(map(len, written.values()))) == (0, [2880, 5352])
-    assert all(map(is_engine_plan, written.values()))
+    assert all(map(is_serialized_engine, written.values()))
 
 
 def test_each_serialized_engine_of_a_made_up_asset_gets_a_file_and_a_command(tmp_path, capsys):
@@ -39,9 +39,9 @@ def test_each_serialized_engine_of_a_made_up_asset_gets_a_file_and_a_command(tmp
 
 def test_an_engines_name_cannot_choose_the_folder(tmp_path):
     graph = graph_pb2.GraphDef()
-    graph.node.add(name="../..\\..;x", op="TRTEngineOp").attr["serialized_segment"].s = b"ftrt\0plan"
+    graph.node.add(name="../..\\..;x", op="TRTEngineOp").attr["serialized_segment"].s = b"ftrt\0data"
     (tmp_path / "graph.pb").write_bytes(graph.SerializeToString())
-    assert extract(tmp_path / "graph.pb", tmp_path / "out") == (0, {"______x.engine": b"ftrt\0plan"})
+    assert extract(tmp_path / "graph.pb", tmp_path / "out") == (0, {"______x.engine": b"ftrt\0data"})
 
 
 def test_a_model_with_no_built_engine_says_how_to_build_one(tmp_path, capsys):

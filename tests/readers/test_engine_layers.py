@@ -11,7 +11,7 @@ from tftrt_board.advice.findings import layer_findings
 from tftrt_board.measured.engine_layers import layers_graph
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.run import Run
-from tftrt_board.readers.engine_layers import MARKERS, fields, is_engine_plan, read_engine_exports
+from tftrt_board.readers.engine_layers import MARKERS, fields, is_serialized_engine, read_engine_exports
 from tftrt_board.readers.text import decode
 from tftrt_board.views.panels.engine_layers import layer_lines, layers_comparison, layers_view
 
@@ -176,8 +176,8 @@ def test_too_many_layers_are_refused(monkeypatch):
 
 
 def test_serialized_engines_are_known_by_their_start_or_as_binary_files_by_their_name():
-    assert is_engine_plan(b"ftrt\0\0\0\0", "anything") and is_engine_plan(b"\1\0\2", "Model.PLAN")
-    assert not is_engine_plan(b"ptrt is a word", "release.plan")
+    assert is_serialized_engine(b"ftrt\0\0\0\0", "anything") and is_serialized_engine(b"\1\0\2", "Model.PLAN")
+    assert not is_serialized_engine(b"ptrt is a word", "release.plan")
 
 
 SAMPLES = [CONSOLE, ONE_LINE, layer_info([layer("a"), layer("a", reads="y")]) + "\n" + layer_times({"a": 2})]

@@ -128,8 +128,8 @@ def test_a_static_serialized_engine_keeps_its_size_and_can_be_taken_out(tmp_path
     engine = edits.engines(graph)[0]
     engine.attr["static_engine"].b, engine.attr["serialized_segment"].s = True, serialized
     path = write(tmp_path / "static.pb", graph)
-    assert load_run(path).graph.engines[engine.name].built[0].plan_bytes == size
-    assert list(models.engine_plans(path)) == [(engine.name, serialized)]
+    assert load_run(path).graph.engines[engine.name].built[0].serialized_bytes == size
+    assert list(models.read_serialized_engines(path)) == [(engine.name, serialized)]
 
 
 def test_fields_may_come_in_any_order(tmp_path):

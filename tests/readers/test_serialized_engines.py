@@ -8,15 +8,15 @@ import pytest
 
 from tests.corpus import public
 from tests.made_up_serialized_engines import FUSED, LAYERS, VERSIONS, engine_of_unknown_layout, tagged_engine
-from tftrt_board.model.engine_layers import PlanOrigin
+from tftrt_board.model.engine_layers import SerializedOrigin
 from tftrt_board.readers import chunks, wire
-from tftrt_board.readers.models import engine_plans
-from tftrt_board.readers.serialized_engines import read_plan
+from tftrt_board.readers.models import read_serialized_engines
+from tftrt_board.readers.serialized_engines import read_layers
 
 
 def read(engine):
     stream = io.BytesIO(b"before" + engine + b"after")
-    return read_plan(stream, wire.Span(6, 6 + len(engine)), "engine", PlanOrigin())
+    return read_layers(stream, wire.Span(6, 6 + len(engine)), "engine", SerializedOrigin())
 
 
 def names(engine):
@@ -24,7 +24,7 @@ def names(engine):
 
 
 def public_engines():
-    return dict(engine_plans(public("trt-graph/serving-half-plus-two-2019")))
+    return dict(read_serialized_engines(public("trt-graph/serving-half-plus-two-2019")))
 
 
 @pytest.mark.parametrize("version", VERSIONS)
@@ -44,7 +44,7 @@ def test_real_serialized_engines_of_tensorrt_5_give_their_layers_in_order():
 
 def test_copies_of_tensors_are_counted_apart():
     export = read(tagged_engine(["conv", "a copy", "b copy"]))
-    assert (len(export.layers), export.plan.unlisted_copies) == (1, 2)
+    assert (len(export.layers), export.serialized.unlisted_copies) == (1, 2)
 
 
 def test_a_name_is_found_once_wherever_a_chunk_ends(monkeypatch):
@@ -114,7 +114,7 @@ def test_memory_does_not_grow_with_the_serialized_engine(tmp_path):
     (tmp_path / "engine").write_bytes(tagged_engine(LAYERS, weights=bytes(32 << 20)))
     tracemalloc.start()
     with open(tmp_path / "engine", "rb") as stream:
-        export = read_plan(stream, wire.whole(stream), "engine", PlanOrigin())
+        export = read_layers(stream, wire.whole(stream), "engine", SerializedOrigin())
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert len(export.layers) == 3 and peak < 5 << 20

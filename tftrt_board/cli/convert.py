@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 _PREVIEW = "No GPU is visible, so this is a preview: it places each op, but builds and runs no engine."
 _INPUTS_UNUSED = "The inputs that you gave fit the model, but building for them needs a GPU."
 _NOT_FOR_SERVING = (
-    "The saved preview is for inspection, not for serving: it has no engine built, and was planned for a GPU "
-    "that is not here. To get a model to serve, convert on the GPU that will run it."
+    "The saved preview is for inspection, not for serving: it has no engine built, and was converted for a "
+    "GPU that is not here. To get a model to serve, convert on the GPU that will run it."
 )
 _SHARED_NAMES = (
     "The saved models have the same engine names, and TensorFlow caches engines by name. Load and time each "

@@ -43,7 +43,7 @@ def _run(args: argparse.Namespace) -> int:
     from tftrt_board.measured.engine_layers import trtexec
     from tftrt_board.model.wording import plural
     from tftrt_board.readers.files import join
-    from tftrt_board.readers.models import engine_plans, read_model
+    from tftrt_board.readers.models import read_model, read_serialized_engines
     from tftrt_board.recording import whole
 
     model = read_model(args.model)
@@ -55,9 +55,9 @@ def _run(args: argparse.Namespace) -> int:
     written: Counter[str] = Counter()
     paths, commands = [], []
     with whole.Batch() as batch:
-        for name, plan in engine_plans(args.model):
+        for name, serialized in read_serialized_engines(args.model):
             path = join(os.path.expanduser(args.output), _file_name(name, taken))
-            batch.add(path, plan)
+            batch.add(path, serialized)
             engine = engines.get(short_engine_name(name))
             batch_size = trtexec.implicit_batch_size(engine, written[name]) if engine else None
             written[name] += 1
@@ -81,7 +81,7 @@ def _run(args: argparse.Namespace) -> int:
 
 
 def _file_name(engine: str, taken: Set[str]) -> str:
-    """An engine's name comes from the file, so it must not choose the folder. It may have several plans."""
+    """An engine's name comes from the file, so it must not choose the folder. Each build gets a file."""
     stem = re.sub(r"[^A-Za-z0-9_]", "_", short_engine_name(engine))[-100:] or "engine"
     name, number = f"{stem}.engine", 1
     while name.lower() in taken:

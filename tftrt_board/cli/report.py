@@ -94,7 +94,7 @@ def print_report(
 def _has_raw_engine(notices: List[Notice]) -> bool:
     """Its notice, which gives the trtexec command that exports its layers, is all the report that it gets."""
     has_problem = any(notice.is_problem for notice in notices)
-    return not has_problem and any(notice.is_of_plan for notice in notices)
+    return not has_problem and any(notice.is_of_serialized_engine for notice in notices)
 
 
 def _run_arguments(args: argparse.Namespace, name: str, run_count: int) -> List[str]:

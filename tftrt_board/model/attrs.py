@@ -120,6 +120,6 @@ class Attrs(Mapping[str, Any]):
 
 
 def bytes_attr(node: Any, key: Optional[str]) -> bytes:
-    """An attribute that is not text, such as a plan. It is empty if the node lacks it."""
+    """An attribute that is not text, such as a serialized engine. It is empty if the node lacks it."""
     values = {entry.key: entry.value for entry in (parse(ATTR_ENTRY, each) for each in node.attr)}
     return bytes(parse(attr_value_pb2.AttrValue, values.get(key, b"")).s)

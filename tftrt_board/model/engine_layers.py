@@ -1,4 +1,4 @@
-"""The layers of a built TensorRT engine, as TensorRT exports them or its plan names them."""
+"""The layers of a built TensorRT engine, from TensorRT's export or from the serialized engine."""
 
 from __future__ import annotations
 
@@ -28,17 +28,17 @@ class Layer(NamedTuple):
     average_ms: Optional[float] = None
 
 
-class PlanOrigin(NamedTuple):
-    """Marks layers that were read from a plan, whose format is undocumented."""
+class SerializedOrigin(NamedTuple):
+    """Marks layers that were read from a serialized engine, whose format is undocumented."""
 
-    engine: str = ""  # as the model's file names it; empty for a plan by itself
+    engine: str = ""  # as the model's file names it; empty for an engine in a file of its own
     input_shapes: Tuple[Optional[Dims], ...] = ()  # that it was built for, where an asset states them
     unlisted_copies: int = 0  # steps that only copy a tensor, and are named after it
 
 
 @dataclass
 class EngineExport:
-    """Layer information, a profile of the layers, the two joined, or the names in a plan."""
+    """Layer information, a profile of the layers, the two joined, or the names in a serialized engine."""
 
     path: str
     layers: List[Layer]  # in the order in which they run; names may repeat
@@ -47,7 +47,7 @@ class EngineExport:
     times_only: bool = False  # a profile that no layer information has joined
     times_path: Optional[str] = None  # the file that gave the times
     iterations: Optional[int] = None
-    plan: Optional[PlanOrigin] = None
+    serialized: Optional[SerializedOrigin] = None
 
     @property
     def is_detailed(self) -> bool:
@@ -61,8 +61,8 @@ class EngineExport:
         return sum(layer.average_ms or 0.0 for layer in self.layers)
 
 
-class StoredPlans:
-    """A model's plans. They can have gigabytes, so they are read only when their layers are asked for."""
+class SerializedEngines:
+    """Serialized engines can have gigabytes, so they are read only when their layers are asked for."""
 
     def __init__(self, read: Callable[[], List[EngineExport]]) -> None:
         self._read = read

@@ -14,7 +14,7 @@ class Notice(NamedTuple):
     path: str
     message: str
     is_problem: bool = True  # False for a file that is fine, but needs a step before it can be shown
-    is_of_plan: bool = False  # a TensorRT plan whose layers cannot be read, for which this is the report
+    is_of_serialized_engine: bool = False  # its layers cannot be read, so this notice is its report
 
     @property
     def line(self) -> str:

@@ -134,10 +134,10 @@ def short_engine_name(name: str) -> str:
 
 
 class BuiltEngine(NamedTuple):
-    """A TensorRT plan that was saved with the model."""
+    """A serialized engine that was saved with the model."""
 
     input_shapes: Tuple[Optional[Dims], ...]
-    plan_bytes: int
+    serialized_bytes: int
 
 
 @dataclass
@@ -158,7 +158,7 @@ class Engine:
     builds_at_runtime: bool = True
     cache_size: int = 1
     max_batch_size: Optional[int] = None
-    # None: the source cannot hold plans. Empty: it could, and has none.
+    # None: the source cannot hold serialized engines. Empty: it could, and has none.
     built: Optional[Tuple[BuiltEngine, ...]] = None
     build_was_tried: bool = False  # the SavedModel has an asset for it, even an empty one
     attrs: Mapping[str, Any] = field(default_factory=dict)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Dict, FrozenSet, List, Literal, Mapping, NamedTuple, Optional, Sequence, Tuple
 
-from tftrt_board.model.engine_layers import EngineExport, StoredPlans
+from tftrt_board.model.engine_layers import EngineExport, SerializedEngines
 from tftrt_board.model.graph import Dims, Graph
 from tftrt_board.model.log import ConversionLog, Quote
 from tftrt_board.model.profile import Profile
@@ -113,7 +113,7 @@ class Run:
     profile: Optional[Profile] = None
     original_profile: Optional[Profile] = None
     engine_exports: List[EngineExport] = field(default_factory=list)
-    plans: Optional[StoredPlans] = None  # stand in for the exports that built engines lack
+    serialized_engines: Optional[SerializedEngines] = None  # give the layers where no export does
     input_shapes: Dict[str, Dims] = field(default_factory=dict)  # given by the user, by `Op.id`
     pairings: List[Pairing] = field(default_factory=list)
     recording: Recording = field(default_factory=Recording)  # empty unless the run was recorded
@@ -135,10 +135,11 @@ class Run:
         return self.is_converted or self.original is not None
 
     @property
-    def has_plans(self) -> bool:
-        """Whether a built engine's plan is within reach. This reads none."""
+    def has_serialized_engines(self) -> bool:
+        """Whether the bytes of a built engine are within reach. They are not read to find out."""
         engines = self.graph.engines.values() if self.graph else ()
-        return self.plans is not None and not self.predicted and any(engine.built for engine in engines)
+        is_within_reach = self.serialized_engines is not None and not self.predicted
+        return is_within_reach and any(engine.built for engine in engines)
 
     @property
     def kind(self) -> RunKind:

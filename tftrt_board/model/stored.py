@@ -13,8 +13,8 @@ from tftrt_board.model.graph_def import Function, GraphDef
 # Integer attributes that readers and recorders leave in place of what they drop.
 ELIDED_BYTES = ELIDED_PREFIX + "bytes"  # on a node or a function
 ELIDED_NODES = ELIDED_PREFIX + "nodes"  # on a function that serving never reaches
-PLAN_BYTES = ELIDED_PREFIX + "plan_bytes"  # on a TRTEngineOp
-PLAN_OFFSET = ELIDED_PREFIX + "plan_offset"  # where in the file the plan starts
+ENGINE_BYTES = ELIDED_PREFIX + "plan_bytes"  # on a TRTEngineOp: the size of its serialized engine
+ENGINE_OFFSET = ELIDED_PREFIX + "plan_offset"  # where in the file the serialized engine starts
 CALIBRATION_BYTES = ELIDED_PREFIX + "calibration_bytes"
 
 
@@ -38,8 +38,8 @@ class StoredModel:
     problems: List[str] = field(default_factory=list)  # with parts that it can do without
 
 
-def plan_attr(engine_attrs: Mapping[str, Any]) -> Optional[str]:
-    """The attribute in which a TRTEngineOp embeds its TensorRT plan, if it is static."""
+def serialized_engine_attr(engine_attrs: Mapping[str, Any]) -> Optional[str]:
+    """The attribute in which a TRTEngineOp embeds its serialized engine, if it is static."""
     if "input_nodes" in engine_attrs or "serialized_engine" in engine_attrs:  # TensorFlow 1.7 to 1.9
         return "serialized_engine"
     return "serialized_segment" if engine_attrs.get("static_engine", True) is True else None

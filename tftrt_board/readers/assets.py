@@ -20,7 +20,7 @@ from tftrt_board.readers.wire import Span
 SAVED_MODEL_NAMES = ("saved_model.pb", "saved_model.pbtxt")
 FOLDERS = ("assets", "variables")
 _ENGINE_PREFIX = "trt-serialized-engine."
-_SHAPE, _PLAN = 1, 2
+_SHAPE, _SERIALIZED_ENGINE = 1, 2
 
 
 def is_saved_model(path: str) -> bool:
@@ -52,12 +52,12 @@ def add_companions(model: StoredModel, companions: Sequence[File]) -> None:
         model.problems.append(str(error))
 
 
-def asset_plans(companions: Sequence[File]) -> Iterator[Tuple[str, bytes]]:
+def serialized_engines(companions: Sequence[File]) -> Iterator[Tuple[str, bytes]]:
     for name, asset in engine_assets(companions):
         with asset.open() as stream:
-            for _, plan, record in _read(asset):
+            for _, serialized, record in _read(asset):
                 records.verify(stream, record)
-                yield name, wire.read(stream, plan)
+                yield name, wire.read(stream, serialized)
 
 
 def engine_assets(companions: Sequence[File]) -> Iterator[Tuple[str, File]]:
@@ -78,12 +78,12 @@ def _read(asset: File) -> List[Tuple[BuiltEngine, Span, Span]]:
 
 
 def built_engines(asset: BinaryIO) -> Iterator[Tuple[BuiltEngine, Span, Span]]:
-    """Each engine, with where its plan and its whole record lie."""
+    """Each engine, with where its serialized bytes and its whole record lie."""
     for record in records.payloads(asset):
         shapes = tuple(
             dims(parse(tensor_shape_pb2.TensorShapeProto, wire.read(asset, shape)))
             for shape in wire.all_sized(asset, record, _SHAPE)
         )
-        plan = wire.find(asset, record, _PLAN)
-        if plan and plan.size:
-            yield BuiltEngine(shapes, plan.size), plan, record
+        serialized = wire.find(asset, record, _SERIALIZED_ENGINE)
+        if serialized and serialized.size:
+            yield BuiltEngine(shapes, serialized.size), serialized, record

@@ -16,7 +16,7 @@ from tftrt_board.model.stored import Signature, StoredModel
 from tftrt_board.readers import assets, files, text_models, wire
 from tftrt_board.readers.files import File
 from tftrt_board.readers.text import decode
-from tftrt_board.readers.weightless import plan_span, read_graph_def, small_plan
+from tftrt_board.readers.weightless import read_graph_def, serialized_engine_span, small_serialized_engine
 from tftrt_board.readers.wire import Field, Span
 
 PathLike = Union[str, "os.PathLike[str]"]
@@ -155,7 +155,7 @@ def read_model_file(file: File, companions: Sequence[File] = ()) -> StoredModel:
 
 
 def reopen_as_binary(file: File) -> BinaryIO:
-    """The bytes that a model's plan offsets count in."""
+    """The bytes that the offsets of a model's serialized engines count in."""
     with file.open_head(HEAD_BYTES) as head:
         kind, is_text = _kind(head)
     if not is_text:
@@ -183,16 +183,18 @@ def read_model(path: PathLike) -> StoredModel:
         raise InputError(f"{os.fspath(path)}: {error_text(error)}") from error
 
 
-def engine_plans(path: PathLike) -> Iterator[Tuple[str, bytes]]:
-    """(engine name, TensorRT plan) for each plan in a model. An engine can have several."""
+def read_serialized_engines(path: PathLike) -> Iterator[Tuple[str, bytes]]:
+    """(name, bytes) of each serialized engine in a model. An engine has one for each build."""
     model = read_model(path)
     file, companions = locate(path)
-    yield from assets.asset_plans(companions)
+    yield from assets.serialized_engines(companions)
     for engine in model.graph_def.engine_nodes():
-        if in_file := plan_span(engine):
+        if in_file := serialized_engine_span(engine):
             with file.open() as stream:
                 if binary_model_kind(stream) is None:
-                    raise InputError(f"{file.path}: plans cannot be taken from a model in text format")
+                    raise InputError(
+                        f"{file.path}: serialized engines cannot be taken from a model in text format"
+                    )
                 yield engine.name, wire.read(stream, in_file)
-        elif small := small_plan(engine):
+        elif small := small_serialized_engine(engine):
             yield engine.name, small

@@ -1,4 +1,4 @@
-"""Reads a GraphDef from a file without its weights and engine plans, keeping their sizes."""
+"""Reads a GraphDef from a file without its weights and serialized engines, keeping their sizes."""
 
 from __future__ import annotations
 
@@ -16,9 +16,9 @@ from tftrt_board.model.messages import does_not_parse, parse
 from tftrt_board.model.stored import (
     CALIBRATION_BYTES,
     ELIDED_BYTES,
-    PLAN_BYTES,
-    PLAN_OFFSET,
-    plan_attr,
+    ENGINE_BYTES,
+    ENGINE_OFFSET,
+    serialized_engine_attr,
     stated_size,
 )
 from tftrt_board.readers import wire
@@ -45,16 +45,16 @@ def read_graph_def(stream: BinaryIO, span: Span) -> GraphDef:
     return GraphDef(_Stripper(stream).graph(span), _name_of)
 
 
-def plan_span(engine: Any) -> Optional[Span]:
-    """Where in the file an engine's plan was left."""
+def serialized_engine_span(engine: Any) -> Optional[Span]:
+    """Where in the file a TRTEngineOp's serialized engine was left."""
     attrs = Attrs(engine)
-    start = stated_size(attrs, PLAN_OFFSET)
-    return Span(start, start + stated_size(attrs, PLAN_BYTES)) if PLAN_OFFSET in attrs else None
+    start = stated_size(attrs, ENGINE_OFFSET)
+    return Span(start, start + stated_size(attrs, ENGINE_BYTES)) if ENGINE_OFFSET in attrs else None
 
 
-def small_plan(engine: Any) -> bytes:
-    """A plan that was too small to leave in the file."""
-    return bytes_attr(engine, plan_attr(Attrs(engine)))
+def small_serialized_engine(engine: Any) -> bytes:
+    """A serialized engine that was too small to leave in the file."""
+    return bytes_attr(engine, serialized_engine_attr(Attrs(engine)))
 
 
 def _name_of(function: bytes) -> str:
@@ -150,8 +150,8 @@ class _Stripper:
         return self._keep(Span(tensor.start, end))
 
     def _of_engine_bytes(self, engine: Any, key: str, content: Span) -> Dict[str, bytes]:
-        if key == plan_attr({**Attrs(engine), key: ""}):
-            return {PLAN_BYTES: _attr(i=content.size), PLAN_OFFSET: _attr(i=content.start)}
+        if key == serialized_engine_attr({**Attrs(engine), key: ""}):
+            return {ENGINE_BYTES: _attr(i=content.size), ENGINE_OFFSET: _attr(i=content.start)}
         if key == "calibration_data":
             return {CALIBRATION_BYTES: _attr(i=content.size)}
         if key == "serialized_segment" and not self._in_segment:  # a GraphDef, in TensorFlow 1.10 to 1.14

@@ -14,17 +14,17 @@ from tftrt_board.model.stored import (
     CALIBRATION_BYTES,
     ELIDED_BYTES,
     ELIDED_NODES,
-    PLAN_BYTES,
-    PLAN_OFFSET,
+    ENGINE_BYTES,
+    ENGINE_OFFSET,
     StoredModel,
-    plan_attr,
+    serialized_engine_attr,
     stored_bytes,
     stored_nodes,
 )
 
 
 def scrubbed(model: StoredModel) -> Any:
-    """A GraphDef with no weights, plans, source paths or unserved functions, only their sizes."""
+    """A GraphDef without weights, serialized engines, source paths or unserved functions. Sizes are kept."""
     library = Library(model.graph_def)
     served = library.reachable(served_top_level(model))
     whole = parse(graph_pb2.GraphDef, model.graph_def.serialized)
@@ -60,14 +60,14 @@ def _scrub_nodes(nodes: Any) -> None:
 
 
 def _scrub_engine(node: Any) -> None:
-    plan = plan_attr({key: value.b for key, value in node.attr.items()})
-    for key, size_key in ((plan, PLAN_BYTES), ("calibration_data", CALIBRATION_BYTES)):
+    engine_key = serialized_engine_attr({key: value.b for key, value in node.attr.items()})
+    for key, size_key in ((engine_key, ENGINE_BYTES), ("calibration_data", CALIBRATION_BYTES)):
         if key is not None and key in node.attr and node.attr[key].s:
             node.attr[size_key].i = len(node.attr[key].s)
             node.attr[key].s = b""
-    if plan is None and "serialized_segment" in node.attr and node.attr["serialized_segment"].s:
+    if engine_key is None and "serialized_segment" in node.attr and node.attr["serialized_segment"].s:
         segment = parse(graph_pb2.GraphDef, node.attr["serialized_segment"].s)
         _scrub_nodes(segment.node)
         node.attr["serialized_segment"].s = segment.SerializeToString()
-    if PLAN_OFFSET in node.attr:
-        del node.attr[PLAN_OFFSET]
+    if ENGINE_OFFSET in node.attr:
+        del node.attr[ENGINE_OFFSET]

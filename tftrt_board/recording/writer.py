@@ -109,9 +109,9 @@ def _describe(model: Optional[StoredModel]) -> Optional[Dict[str, Any]]:
         "file_bytes": model.file_bytes,
         "variable_bytes": model.variable_bytes,
         "engine_assets": assets
-        and {name: [_plan_entry(plan) for plan in plans] for name, plans in assets.items()},
+        and {name: [_built_entry(built) for built in builds] for name, builds in assets.items()},
     }
 
 
-def _plan_entry(plan: BuiltEngine) -> Dict[str, Any]:
-    return {"input_shapes": plan.input_shapes, "plan_bytes": plan.plan_bytes}
+def _built_entry(built: BuiltEngine) -> Dict[str, Any]:
+    return {"input_shapes": built.input_shapes, "plan_bytes": built.serialized_bytes}

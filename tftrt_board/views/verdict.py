@@ -86,11 +86,11 @@ def _without_model(run: Run) -> List[str]:
 
 def _engine_verdict(run: Run) -> List[str]:
     export = run.engine_exports[0]
-    if export.plan and not export.layers:
-        return ["A TensorRT engine", "its layers could not be read from its plan"]
+    if export.serialized and not export.layers:
+        return ["A serialized TensorRT engine", "its layers could not be read"]
     verdict = [f"A TensorRT engine of {plural(len(export.layers), 'layer')}", *_precisions(run)]
-    if export.plan:
-        verdict.append("read from its plan, an undocumented format")
+    if export.serialized:
+        verdict.append("read from the serialized engine, an undocumented format")
     if export.total_ms:
         verdict.append(f"{duration_of_ms(export.total_ms)} over all layers")
     return verdict

@@ -39,7 +39,7 @@ const RANK_GAP = 36;
 const MARGIN = 18;
 const LEAST_WIDTH = 330;
 
-interface Plan {
+interface Wiring {
   job: LayoutJob;
   entries: Map<string, number>;
   exits: Map<string, number>;
@@ -47,7 +47,7 @@ interface Plan {
   ends: [from: number, to: number][];
 }
 
-function plan({ boxes, edges }: LevelJson, sizes: LayoutJob["sizes"]): Plan {
+function wiringOf({ boxes, edges }: LevelJson, sizes: LayoutJob["sizes"]): Wiring {
   const inside = new Map(boxes.map((box, index) => [box.id, index]));
   const [entries, exits] = [new Map<string, number>(), new Map<string, number>()];
   const job: LayoutJob = { sizes: [...sizes], edges: [] };
@@ -123,20 +123,20 @@ class Router {
 
   constructor(
     boxes: Omit<PlacedBox, "x" | "y">[],
-    private readonly plan: Plan,
+    private readonly wiring: Wiring,
     private readonly result: LayoutResult,
   ) {
-    const sizes = plan.job.sizes.slice(0, boxes.length);
-    const ports = [...plan.entries.values(), ...plan.exits.values()].map((node) => result.centers[node]);
+    const sizes = wiring.job.sizes.slice(0, boxes.length);
+    const ports = [...wiring.entries.values(), ...wiring.exits.values()].map((node) => result.centers[node]);
     const xs = [
       ...sizes.flatMap(([width], node) => [-1, 1].map((side) => result.centers[node].x + (side * width) / 2)),
-      ...[...ports, ...result.bends.slice(0, plan.ends.length).flat()].map((point) => point.x),
+      ...[...ports, ...result.bends.slice(0, wiring.ends.length).flat()].map((point) => point.x),
     ];
     const [left, right] = [Math.min, Math.max].map((pick) => xs.reduce((a, b) => pick(a, b), xs[0] ?? 0));
     this.width = Math.max(LEAST_WIDTH, right - left + 2 * MARGIN);
     this.shift = (this.width - left - right) / 2;
-    this.bands = stackRanks(result.centers, sizes, plan.entries.size ? RANK_GAP : MARGIN);
-    this.height = ([...this.bands.values()].at(-1)?.bottom ?? 0) + (plan.exits.size ? RANK_GAP : MARGIN);
+    this.bands = stackRanks(result.centers, sizes, wiring.entries.size ? RANK_GAP : MARGIN);
+    this.height = ([...this.bands.values()].at(-1)?.bottom ?? 0) + (wiring.exits.size ? RANK_GAP : MARGIN);
     this.boxes = boxes.map((box, node) => ({
       ...box,
       x: this.x(node) - box.width / 2,
@@ -153,8 +153,8 @@ class Router {
   }
 
   route(edge: EdgeJson, index: number): PlacedEdge {
-    const [upper, lower] = this.plan.job.edges[index];
-    const back = upper !== this.plan.ends[index][0];
+    const [upper, lower] = this.wiring.job.edges[index];
+    const back = upper !== this.wiring.ends[index][0];
     const passes = this.result.bends[index].flatMap(({ x, y }) => {
       const band = this.bands.get(y);
       return band ? upright(x + this.shift, band.top, band.bottom) : [];
@@ -193,13 +193,13 @@ export async function layOut(id: string, level: LevelJson, inners: (Layout | und
     const [width, height] = inner ? [inner.width, HEADER_HEIGHT + inner.height] : closedSize(box);
     return { box, inner, width, height };
   });
-  const planned = plan(
+  const wiring = wiringOf(
     level,
     boxes.map(({ width, height }) => [width, height]),
   );
-  const { job, ends } = planned;
+  const { job, ends } = wiring;
   const result = arrangeRegular(job, boxes.length, ends) ?? (await arrange(job));
-  const router = new Router(boxes, planned, result);
+  const router = new Router(boxes, wiring, result);
   const placePorts = (ports: Map<string, number>) =>
     new Map([...ports].map(([key, node]) => [key, router.x(node)]));
   return {
@@ -208,7 +208,7 @@ export async function layOut(id: string, level: LevelJson, inners: (Layout | und
     height: router.height,
     boxes: router.boxes,
     edges: level.edges.map((edge, index) => router.route(edge, index)),
-    entries: placePorts(planned.entries),
-    exits: placePorts(planned.exits),
+    entries: placePorts(wiring.entries),
+    exits: placePorts(wiring.exits),
   };
 }

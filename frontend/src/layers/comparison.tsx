@@ -60,7 +60,7 @@ function Side({ title, summaries }: { title: string; summaries: ExportSummaryJso
 /** Two runs' engine layers side by side, aligned by the source ops in their names. */
 export function LayersComparison({ data }: { data: LayersComparisonJson }) {
   const [a, b] = [hasTimes(data.a), hasTimes(data.b)];
-  const planNote = [...data.a, ...data.b].find((summary) => summary.from_plan)?.notes[0];
+  const formatNote = [...data.a, ...data.b].find((summary) => summary.from_plan)?.notes[0];
   const columns: Column<AlignedRowJson>[] = [
     { title: "Source ops", wide: true, value: (row) => row.sources.join(" + ") },
     ...sideColumns("a", a),
@@ -69,7 +69,7 @@ export function LayersComparison({ data }: { data: LayersComparisonJson }) {
   ];
   return (
     <>
-      {planNote && <Callout>{planNote}</Callout>}
+      {formatNote && <Callout>{formatNote}</Callout>}
       {(a || b) && data.no_speedup_reason && <Callout>{data.no_speedup_reason}</Callout>}
       <div class="summaries">
         <Side title="A: the other run" summaries={data.a} />

@@ -130,7 +130,7 @@ function Layers({ shown }: { shown: LayerExportJson }) {
       <Table
         name="layers"
         rows={rows}
-        source={shown.from_plan ? "the engine's plan, an undocumented format" : undefined}
+        source={shown.from_plan ? "the serialized engine, an undocumented format" : undefined}
         columns={columnsOf(shown, rows)}
         onRow={(row) => leadTo(row, shown.engine)}
       />
@@ -139,7 +139,7 @@ function Layers({ shown }: { shown: LayerExportJson }) {
 }
 
 function basis({ from_plan, total_ms }: LayerExportJson): string {
-  if (from_plan) return "read from the engine's plan";
+  if (from_plan) return "read from the serialized engine";
   return total_ms === null
     ? "with no times: trtexec --exportProfile adds them"
     : "as the sum of their averages";
@@ -204,16 +204,16 @@ function Unread({ exports, unread }: LayersJson) {
   if (!unread.length) {
     return exports.length ? null : (
       <Callout>
-        No layers could be read from this plan, whose format is undocumented. On a GPU,{" "}
-        <code>trtexec --loadEngine=PLAN --exportLayerInfo=layers.json</code> exports them.
+        No layers could be read from this serialized engine, whose format is undocumented. On a GPU,{" "}
+        <code>trtexec --loadEngine=FILE --exportLayerInfo=layers.json</code> exports them.
       </Callout>
     );
   }
   return (
     <Callout>
       The layers of {unread.length === 1 ? unread[0] : plural(unread.length, "built engine")} could not be
-      read: a plan's format is undocumented. <code>tftrt-board extract</code> prints the command that exports
-      them on a GPU.
+      read: a serialized engine's format is undocumented. <code>tftrt-board extract</code> prints the command
+      that exports them on a GPU.
     </Callout>
   );
 }

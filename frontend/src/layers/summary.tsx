@@ -68,7 +68,7 @@ export function ExportFacts({ summary }: { summary: ExportSummaryJson }) {
       "Tensor Cores",
       tensor_core_share === null ? "unknown" : `${percent(tensor_core_share, 1)} ${of}, by tactic name`,
     ],
-    [summary.from_plan ? "Plan in" : "File", file(source)],
+    [summary.from_plan ? "Stored in" : "File", file(source)],
   ];
   if (summary.built_for) facts.push(["Built for", summary.built_for]);
   if (times_source && times_source !== source) facts.push(["Profile", file(times_source)]);

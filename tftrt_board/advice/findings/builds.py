@@ -119,7 +119,7 @@ def _unbuilt_in_model(context: CheckContext, lacking: Sequence[Engine]) -> Findi
 
 
 def _describe_built(engine: Engine) -> str:
-    shapes = (shape_list(plan.input_shapes, "?") for plan in engine.built or ())
+    shapes = (shape_list(built.input_shapes, "?") for built in engine.built or ())
     return f"{engine.short_name} for {' and '.join(shapes)}"
 
 

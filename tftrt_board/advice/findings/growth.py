@@ -52,8 +52,9 @@ def _inventory(model: StoredModel) -> _Inventory:
 
 
 def _disk_bytes(model: StoredModel) -> int:
-    plans = sum(plan.plan_bytes for built in (model.engine_assets or {}).values() for plan in built)
-    return model.file_bytes + model.variable_bytes + plans if model.file_bytes else 0
+    assets = (model.engine_assets or {}).values()
+    engine_bytes = sum(built.serialized_bytes for builds in assets for built in builds)
+    return model.file_bytes + model.variable_bytes + engine_bytes if model.file_bytes else 0
 
 
 def file_growth(context: CheckContext) -> Optional[Finding]:
@@ -102,8 +103,8 @@ def _size_parts(context: CheckContext, model: StoredModel, inventory: _Inventory
     size = _disk_bytes(model)
     if not size:
         return []
-    plans = sum(plan.plan_bytes for engine in context.engines for plan in engine.built or ())
+    engine_bytes = sum(built.serialized_bytes for engine in context.engines for built in engine.built or ())
     sizes = {part: inventory.bytes[part] for part in (_FALLBACK, _UNSERVED, _SAVER)}
-    sizes.update({"built TensorRT plans": plans, "the checkpoint": model.variable_bytes})
+    sizes.update({"serialized engines": engine_bytes, "the checkpoint": model.variable_bytes})
     sizes[_SERVED] = size - sum(sizes.values())
     return [f"{describe_bytes(count)} in {part}" for part, count in sizes.items() if count > 0.02 * size]

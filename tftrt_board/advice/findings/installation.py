@@ -114,8 +114,8 @@ def version_mismatch(context: CheckContext) -> Optional[Finding]:
     quotes = context.quotes(Sign.VERSION_MISMATCH) or context.quotes(
         Sign.LINKED_TENSORRT, Sign.LOADED_TENSORRT
     )
-    is_about_a_plan = bool(re.search("plan file|Version tag", quotes[0].text)) if quotes else False
-    if is_about_a_plan and not is_unsupported:
+    refused_an_engine = bool(re.search("plan file|Version tag", quotes[0].text)) if quotes else False
+    if refused_an_engine and not is_unsupported:
         title = "An engine was built by another TensorRT version, or for another GPU"
         message = "TensorRT refused a saved engine. An engine loads only where it was built."
         remedy = BUILD_WHERE_SERVED

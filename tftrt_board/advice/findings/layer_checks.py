@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Callable, Iterator, List, Optional, Sequence
 
 from tftrt_board.measured.engine_layers.described import (
-    PLAN_NOTE,
+    SERIALIZED_ENGINE_NOTE,
     DescribedExport,
     DescribedLayer,
     describe_exports,
@@ -63,7 +63,7 @@ def layer_finding(
         code,
         severity,
         f"{title} ({short_engine_name(export.engine)})" if export.engine else title,
-        f"{message} {PLAN_NOTE}" if export.source.plan else message,
+        f"{message} {SERIALIZED_ENGINE_NOTE}" if export.source.serialized else message,
         remedy,
         "layers",
         snippet,

@@ -26,7 +26,7 @@ def heavy_reformatting(export: DescribedExport) -> Iterator[Finding]:
     threshold = _HEAVY_REFORMAT_TIME if export.is_timed else _HEAVY_REFORMAT_COUNT
     if export.share(layers) < threshold or not (export.is_timed or len(layers) > 2):
         return
-    if export.source.plan:
+    if export.source.serialized:
         yield layer_finding(
             export,
             layers,
@@ -97,7 +97,7 @@ def opaque_foreign_node(export: DescribedExport) -> Iterator[Finding]:
 
 
 def names_only_export(export: DescribedExport) -> Iterator[Finding]:
-    if export.source.is_detailed or export.source.plan:
+    if export.source.is_detailed or export.source.serialized:
         return
     remedy = (
         "Build the engine again with --profilingVerbosity=detailed, and export its layers with "

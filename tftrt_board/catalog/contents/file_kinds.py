@@ -16,11 +16,11 @@ from tftrt_board.catalog.contents.sources import (
     model_source,
     whole_file_source,
 )
-from tftrt_board.measured.engine_layers.trtexec import plan_notice
+from tftrt_board.measured.engine_layers.trtexec import how_to_export
 from tftrt_board.model import limits
 from tftrt_board.model.errors import InputError, Notice
 from tftrt_board.readers import events, files, packed, remote, sniff
-from tftrt_board.readers.engine_layers import is_engine_plan
+from tftrt_board.readers.engine_layers import is_serialized_engine
 from tftrt_board.readers.files import File
 from tftrt_board.readers.profiles import looks_like_profile
 from tftrt_board.readers.recorded import is_recording
@@ -86,12 +86,13 @@ def _model(visit: Visit) -> Found:
     return Found([model_source(visit.file, visit.companions)])
 
 
-def _engine_plan(visit: Visit) -> Found:
+def _unreadable_engine(visit: Visit) -> Found:
     file = visit.file
-    return Found(notices=[Notice(file.name, plan_notice(file.path), is_problem=False, is_of_plan=True)])
+    notice = Notice(file.name, how_to_export(file.path), is_problem=False, is_of_serialized_engine=True)
+    return Found(notices=[notice])
 
 
-def _is_readable_plan(head: Head) -> bool:
+def _is_readable_engine(head: Head) -> bool:
     return may_name_its_layers(head.data, head.file.size)
 
 
@@ -137,8 +138,8 @@ FILE_KINDS = (
     FileKind(sniff.is_keras_hdf5, _noted(f"is an HDF5 file, as Keras saves; {_EXPORT_FIRST}")),
     FileKind(sniff.is_keras_archive, _noted(f"is a Keras model; {_EXPORT_FIRST}")),
     FileKind(sniff.is_onnx, _noted(_ONNX)),
-    FileKind(_is_readable_plan, _read_by(loaders.load_plan)),
-    FileKind(lambda head: is_engine_plan(head.data, head.file.name), _engine_plan),
+    FileKind(_is_readable_engine, _read_by(loaders.load_serialized_engine)),
+    FileKind(lambda head: is_serialized_engine(head.data, head.file.name), _unreadable_engine),
     FileKind(_is_archive, lambda visit: Found()),
     FileKind(lambda head: packed.is_gzip(head.data) and _is_other_text(head), _gzipped_text),
     FileKind(_is_other_text, _text),

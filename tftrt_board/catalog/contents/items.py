@@ -26,7 +26,7 @@ from tftrt_board.converter.version import tensorflow_version
 from tftrt_board.graph.counts import Counts, count
 from tftrt_board.graph.flatten.entry import segment_function_name
 from tftrt_board.graph.outline import Outline, has_unfolded_weights, has_variables, outline_of
-from tftrt_board.model.engine_layers import EngineExport, StoredPlans
+from tftrt_board.model.engine_layers import EngineExport, SerializedEngines
 from tftrt_board.model.graph import PLUMBING, Dims, Graph, portable_name, portable_names, short_engine_name
 from tftrt_board.model.log import ConversionLog, Sign, Trigger
 from tftrt_board.model.memo import memoized_property
@@ -82,8 +82,8 @@ class ModelItem(Item):
     freezing: Optional[Freezing] = None  # of a frozen graph with no sign of a conversion
     engines: Dict[str, int] = field(default_factory=dict)  # nodes, by short name
     engine_inputs: Dict[str, Dims] = field(default_factory=dict)  # the shape that each declares for its first
-    plan_sizes: FrozenSet[Tuple[str, int]] = frozenset()  # of its built engines, each after its short name
-    holds_plans: bool = False  # a recording has only their sizes
+    built_sizes: FrozenSet[Tuple[str, int]] = frozenset()  # (short name, bytes) of each built engine
+    holds_serialized_engines: bool = False  # a recording has only their sizes
     is_converted: bool = False  # it has engines, or the converter's traces
     release: Optional[Tuple[int, int]] = None  # of TensorFlow, where the file states it
     has_original: bool = False
@@ -131,11 +131,11 @@ class ExportItem(Item):
 
 
 @dataclass(eq=False)
-class PlanItem(Item):
-    """A TensorRT plan in a file of its own."""
+class SerializedEngineItem(Item):
+    """A serialized engine in a file of its own."""
 
     run_kind = RunKind.ENGINE
-    plans: StoredPlans
+    contents: SerializedEngines
 
     @property
     def engine(self) -> str:
@@ -158,8 +158,8 @@ def item_for(source: Source, index: int, loaded: Loaded) -> Item:
         return log_item(source, index, loaded)
     if isinstance(loaded, Profile):
         return ProfileItem(source, index, loaded)
-    if isinstance(loaded, StoredPlans):
-        return PlanItem(source, index, loaded)
+    if isinstance(loaded, SerializedEngines):
+        return SerializedEngineItem(source, index, loaded)
     return ExportItem(source, index, loaded)
 
 
@@ -181,12 +181,12 @@ def _model_item(item: ModelItem, model: LoadedModel) -> ModelItem:
         for engine in graph.engines.values()
         if engine.input_specs and (shape := engine.input_specs[0].shape)
     }
-    item.plan_sizes = frozenset(
-        (engine.short_name, plan.plan_bytes)
+    item.built_sizes = frozenset(
+        (engine.short_name, built.serialized_bytes)
         for engine in graph.engines.values()
-        for plan in engine.built or ()
+        for built in engine.built or ()
     )
-    item.holds_plans = model.plans is not None
+    item.holds_serialized_engines = model.serialized_engines is not None
     item.is_converted |= flat.is_converted
     item.outline = outline_of(graph, with_layers=not item.has_original)
     item.names = item.outline.names

@@ -6,7 +6,7 @@ from typing import BinaryIO, Callable, List, NamedTuple, Optional, Sequence, Uni
 
 from tftrt_board.graph.flatten import Flattened, flatten
 from tftrt_board.graph.flatten.entry import refuse_if_served_parts_are_damaged
-from tftrt_board.model.engine_layers import EngineExport, StoredPlans
+from tftrt_board.model.engine_layers import EngineExport, SerializedEngines
 from tftrt_board.model.log import ConversionLog
 from tftrt_board.model.profile import Profile
 from tftrt_board.model.run import Recording
@@ -17,18 +17,21 @@ from tftrt_board.readers.files import File
 from tftrt_board.readers.keyword_search import Excerpt
 from tftrt_board.readers.profiles import profile_from_run_metadata, read_profile
 from tftrt_board.readers.recorded import read_recording
-from tftrt_board.readers.serialized_engines.stored import plan_in_file, plans_of_model
+from tftrt_board.readers.serialized_engines.stored import engine_in_file, engines_of_model
 
 
 class LoadedModel:
     """A graph in a file, or a recorded run. A plain graph is a recording with nothing else in it."""
 
     def __init__(
-        self, recording: Recording, is_recorded: bool = False, plans: Optional[StoredPlans] = None
+        self,
+        recording: Recording,
+        is_recorded: bool = False,
+        serialized_engines: Optional[SerializedEngines] = None,
     ) -> None:
         self.recording = recording
         self.is_recorded = is_recorded
-        self.plans = plans  # a recorded run keeps none
+        self.serialized_engines = serialized_engines  # a recorded run keeps none
         self.flat = flatten(recording.converted) if recording.converted else None
         if recording.converted:
             refuse_if_served_parts_are_damaged(recording.converted)
@@ -49,14 +52,16 @@ class LoadedModel:
         return list(filter(None, others))
 
 
-Loaded = Union[LoadedModel, ConversionLog, Profile, EngineExport, StoredPlans]
+Loaded = Union[LoadedModel, ConversionLog, Profile, EngineExport, SerializedEngines]
 FileLoader = Callable[[File], Sequence[Loaded]]
 
 
 def load_model(file: File, companions: Sequence[File]) -> List[Loaded]:
     model = models.read_model_file(file, companions)
-    plans = plans_of_model(model.graph_def, file.name, lambda: models.reopen_as_binary(file), companions)
-    return [LoadedModel(Recording(model), plans=plans)]
+    serialized = engines_of_model(
+        model.graph_def, file.name, lambda: models.reopen_as_binary(file), companions
+    )
+    return [LoadedModel(Recording(model), serialized_engines=serialized)]
 
 
 class Text(NamedTuple):
@@ -82,9 +87,9 @@ def load_profile(file: File) -> List[Loaded]:
     return [profile] if profile else []
 
 
-def load_plan(file: File) -> List[Loaded]:
-    """It reads nothing yet."""
-    return [plan_in_file(file)]
+def load_serialized_engine(file: File) -> List[Loaded]:
+    """The file is not read until its layers are asked for."""
+    return [engine_in_file(file)]
 
 
 def load_recording(file: File) -> List[Loaded]:
@@ -104,7 +109,8 @@ def load_payload(file: File, payload: Payload) -> List[Loaded]:
 
 
 def _logged_graph(file: File, model: StoredModel) -> LoadedModel:
-    return LoadedModel(Recording(model), plans=plans_of_model(model.graph_def, file.name, file.open))
+    serialized = engines_of_model(model.graph_def, file.name, file.open)
+    return LoadedModel(Recording(model), serialized_engines=serialized)
 
 
 def _load_trace(file: File, stream: BinaryIO, payload: Payload) -> List[Loaded]:

@@ -6,7 +6,14 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Callable, Dict, FrozenSet, Iterator, List, Optional, Sequence, Set, Tuple, TypeVar
 
-from tftrt_board.catalog.contents.items import ExportItem, Item, LogItem, ModelItem, PlanItem, ProfileItem
+from tftrt_board.catalog.contents.items import (
+    ExportItem,
+    Item,
+    LogItem,
+    ModelItem,
+    ProfileItem,
+    SerializedEngineItem,
+)
 from tftrt_board.catalog.pairing.fit import (
     is_in_line,
     log_fit,
@@ -24,7 +31,7 @@ _I = TypeVar("_I", bound=Item)
 
 @dataclass
 class RunParts:
-    """What makes up one run. `main` is a model, unless a log, profile, layer export or plan stands alone."""
+    """What makes up one run. `main` is a model, unless a file of another kind stands alone."""
 
     main: Item
     original: Optional[ModelItem] = None
@@ -32,7 +39,7 @@ class RunParts:
     profile: Optional[ProfileItem] = None
     original_profile: Optional[ProfileItem] = None
     exports: List[ExportItem] = field(default_factory=list)
-    plans: List[PlanItem] = field(default_factory=list)  # of a recorded run's engines
+    serialized_engines: List[SerializedEngineItem] = field(default_factory=list)  # a recorded run's
     # A viewer can set aside what a recorded run holds itself.
     uses_recorded_original: bool = True
     uses_recorded_log: bool = True
@@ -191,20 +198,22 @@ class Pairer:
             else:
                 self._alone.append(RunParts(item, exports=[item]))
 
-    def pair_plans(self, plans: Sequence[PlanItem]) -> None:
-        """A plan is a run of its own only if no model or export shows its layers. This reads none."""
-        held = {size for model in self._runs if model.holds_plans for size in model.plan_sizes}
-        recordings = [model for model in self._runs if model.plan_sizes and not model.holds_plans]
+    def pair_serialized_engines(self, engines: Sequence[SerializedEngineItem]) -> None:
+        """An engine's file is a run of its own only if no model or export shows its layers. None is read."""
+        held = {size for model in self._runs if model.holds_serialized_engines for size in model.built_sizes}
+        recordings = [
+            model for model in self._runs if model.built_sizes and not model.holds_serialized_engines
+        ]
         owners = Candidates(recordings, self._fits)
         export_stems: Dict[Tuple[str, ...], List[str]] = defaultdict(list)
         for export in (item for parts in self.runs() for item in parts.exports):
             export_stems[export.source.folder].append(export.source.stem)
-        plan_counts = Counter(item.source.folder for item in plans)
-        for item in plans:
-            recorded, folder = owners.nearest(item, _plan_fit), item.source.folder
-            is_exported = _is_exported(item, export_stems[folder], is_only=plan_counts[folder] == 1)
+        engine_counts = Counter(item.source.folder for item in engines)
+        for item in engines:
+            recorded, folder = owners.nearest(item, _serialized_engine_fit), item.source.folder
+            is_exported = _is_exported(item, export_stems[folder], is_only=engine_counts[folder] == 1)
             if len(recorded) == 1:
-                self._runs[recorded[0]].plans.append(item)
+                self._runs[recorded[0]].serialized_engines.append(item)
             elif (item.engine, item.source.file.size) not in held and not is_exported:
                 self._alone.append(RunParts(item))
 
@@ -217,10 +226,10 @@ def _fit_of_log(model: ModelItem, log: LogItem) -> float:
     return log_fit(log, model)
 
 
-def _plan_fit(plan: PlanItem, model: ModelItem) -> float:
-    return float((plan.engine, plan.source.file.size) in model.plan_sizes)
+def _serialized_engine_fit(item: SerializedEngineItem, model: ModelItem) -> float:
+    return float((item.engine, item.source.file.size) in model.built_sizes)
 
 
-def _is_exported(plan: PlanItem, stems_beside: Sequence[str], is_only: bool) -> bool:
-    """By an export in its folder that is named after it, or by any there if it is the folder's only plan."""
-    return any(is_only or f"{stem}.".startswith(f"{plan.source.stem}.") for stem in stems_beside)
+def _is_exported(item: SerializedEngineItem, stems_beside: Sequence[str], is_only: bool) -> bool:
+    """An export covers the engine in its folder that it is named after, or the only engine there."""
+    return any(is_only or f"{stem}.".startswith(f"{item.source.stem}.") for stem in stems_beside)

@@ -6,14 +6,21 @@ import functools
 from dataclasses import replace
 from typing import Any, Callable, Dict, List, Mapping, Optional, Sequence
 
-from tftrt_board.catalog.contents.items import ExportItem, Item, ModelItem, PlanItem, log_item, portable
+from tftrt_board.catalog.contents.items import (
+    ExportItem,
+    Item,
+    ModelItem,
+    SerializedEngineItem,
+    log_item,
+    portable,
+)
 from tftrt_board.catalog.contents.loaders import LoadedModel
 from tftrt_board.catalog.pairing.automatic import RunParts
 from tftrt_board.catalog.pairing.chosen import RECORDED, Options
 from tftrt_board.catalog.pairing.fit import best_fits, log_fit
 from tftrt_board.converter.version import tensorflow_version
 from tftrt_board.measured.engine_layers import layers_graph
-from tftrt_board.model.engine_layers import EngineExport, PlanOrigin, StoredPlans
+from tftrt_board.model.engine_layers import EngineExport, SerializedEngines, SerializedOrigin
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import Dims, Graph, TensorSpec, shapes_agree
 from tftrt_board.model.log import ConversionLog, Sign
@@ -31,7 +38,8 @@ def assemble(
         model: LoadedModel = load(parts.main)
         flat = model.flattened(options.signature)
         run.recording, run.model = model.recording, model.recording.converted
-        run.plans = _extracted(parts.plans) if parts.plans else model.plans
+        extracted = parts.serialized_engines
+        run.serialized_engines = _extracted(extracted) if extracted else model.serialized_engines
         if flat:
             run.graph, run.signature, run.signatures = flat.graph, flat.signature, flat.signatures
             run.is_converted = flat.is_converted or bool(model.recording.settings)
@@ -46,9 +54,9 @@ def assemble(
             logs += _recorded_logs(model.recording.log_text, parts.main)
     elif isinstance(parts.main, ExportItem) and parts.exports:
         run.graph = layers_graph(parts.exports[0].export)
-    elif isinstance(parts.main, PlanItem):
-        unread = EngineExport(parts.main.source.file.name, [], plan=PlanOrigin())
-        run.engine_exports = run.engine_exports or parts.main.plans.exports or [unread]
+    elif isinstance(parts.main, SerializedEngineItem):
+        unread = EngineExport(parts.main.source.file.name, [], serialized=SerializedOrigin())
+        run.engine_exports = run.engine_exports or parts.main.contents.exports or [unread]
         run.graph = layers_graph(run.engine_exports[0])
     run.log = _joined(logs, run.graph)
     run.profile = parts.profile.profile if parts.profile else None
@@ -60,16 +68,16 @@ def assemble(
     return run
 
 
-def _extracted(items: Sequence[PlanItem]) -> StoredPlans:
+def _extracted(items: Sequence[SerializedEngineItem]) -> SerializedEngines:
     def read() -> List[EngineExport]:
         return [
-            replace(export, plan=export.plan._replace(engine=item.engine))
+            replace(export, serialized=export.serialized._replace(engine=item.engine))
             for item in items
-            for export in item.plans.exports
-            if export.plan
+            for export in item.contents.exports
+            if export.serialized
         ]
 
-    return StoredPlans(read)
+    return SerializedEngines(read)
 
 
 def _require_signature(asked: Optional[str], keys: Sequence[str]) -> None:

@@ -7,7 +7,14 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Callable, Dict, List, Mapping, Sequence
 
-from tftrt_board.catalog.contents.items import ExportItem, Item, LogItem, ModelItem, PlanItem, of_kind
+from tftrt_board.catalog.contents.items import (
+    ExportItem,
+    Item,
+    LogItem,
+    ModelItem,
+    SerializedEngineItem,
+    of_kind,
+)
 from tftrt_board.catalog.contents.sources import Source
 from tftrt_board.catalog.pairing.automatic import Pairer, RunParts
 from tftrt_board.catalog.pairing.given import attach_given, doubts_about_given
@@ -31,7 +38,11 @@ class Snapshot:
 
 
 def revision(parts: RunParts) -> str:
-    keys = [parts.main.key, *(item.key for _, item in parts.attached()), *(item.key for item in parts.plans)]
+    keys = [
+        parts.main.key,
+        *(item.key for _, item in parts.attached()),
+        *(item.key for item in parts.serialized_engines),
+    ]
     return f"{zlib.crc32(repr(keys).encode(errors='replace')):08x}"
 
 
@@ -59,7 +70,7 @@ def take_snapshot(
     pairer.pair_logs(logs)
     pairer.pair_profiles(profiles)
     pairer.pair_exports(exports, export_fit)
-    pairer.pair_plans(of_kind(PlanItem, items))
+    pairer.pair_serialized_engines(of_kind(SerializedEngineItem, items))
     runs = attach_given(pairer.runs(), flagged)
 
     snapshot = Snapshot(notices=_folded(contents.notices + pairer.notices))

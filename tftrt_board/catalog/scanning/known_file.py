@@ -33,7 +33,9 @@ class KnownFile(NamedTuple):
 
     @property
     def shows_tftrt(self) -> bool:
-        if self.glance is Glance.TFTRT or any(notice.is_of_plan for notice in self.found.notices):
+        if self.glance is Glance.TFTRT or any(
+            notice.is_of_serialized_engine for notice in self.found.notices
+        ):
             return True
         return any(shows_tftrt(item) for each in self.examined.values() for item in each.items)
 

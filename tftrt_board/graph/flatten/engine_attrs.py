@@ -7,7 +7,13 @@ from typing import Any, List, Optional, Tuple, TypeVar
 
 from tftrt_board.model.attrs import Attrs, bytes_attr
 from tftrt_board.model.graph import BuiltEngine, Engine, TensorSpec
-from tftrt_board.model.stored import CALIBRATION_BYTES, PLAN_BYTES, StoredModel, plan_attr, stated_size
+from tftrt_board.model.stored import (
+    CALIBRATION_BYTES,
+    ENGINE_BYTES,
+    StoredModel,
+    serialized_engine_attr,
+    stated_size,
+)
 
 _T = TypeVar("_T")
 
@@ -40,7 +46,7 @@ def describe_engine(name: str, node: Any, model: StoredModel) -> Engine:
         output_specs=_specs(attrs, "OutT", "output_shapes", "_output_shapes"),
         precision=requested.replace("CALIB", "") or None,
         use_dynamic_shape=not _typed(attrs, "_use_implicit_batch", True),
-        static=plan_attr(attrs) is not None,
+        static=serialized_engine_attr(attrs) is not None,
         builds_at_runtime=_typed(attrs, "_allow_build_at_runtime", True),
         cache_size=_typed(attrs, "max_cached_engines_count", 1),
         attrs=attrs,
@@ -66,6 +72,6 @@ def _int_list(attrs: Attrs, key: str) -> List[int]:
 
 def _built(engine: Engine, node: Any, model: StoredModel) -> Optional[Tuple[BuiltEngine, ...]]:
     if engine.static:
-        size = _size(node, plan_attr(engine.attrs), PLAN_BYTES)
+        size = _size(node, serialized_engine_attr(engine.attrs), ENGINE_BYTES)
         return (BuiltEngine(tuple(spec.shape for spec in engine.input_specs), size),) if size else ()
     return None if model.engine_assets is None else model.engine_assets.get(engine.short_name, ())

@@ -1,4 +1,4 @@
-"""A run's exports and plans, with what can be told of each layer worked out once."""
+"""A run's engine layers, from exports and serialized engines, with each layer's traits and ops."""
 
 from __future__ import annotations
 
@@ -13,7 +13,9 @@ from tftrt_board.model.engine_layers import EngineExport, Layer
 from tftrt_board.model.memo import memoized
 from tftrt_board.model.run import Run, RunKind
 
-PLAN_NOTE = "The layers' names were read from the engine's plan, whose format is undocumented."
+SERIALIZED_ENGINE_NOTE = (
+    "The layers' names were read from the serialized engine, whose format is undocumented."
+)
 _MOVES_DATA = (REFORMAT, NO_OP, "Shuffle", "Constant", "Slice", "Padding")
 
 
@@ -23,7 +25,7 @@ class DescribedLayer(NamedTuple):
     precision: Optional[str]
     tensor_cores: Optional[bool]
     ops: List[str]  # in the run's graph: the TensorFlow ops in the layer, or else the layer itself
-    from_plan: bool
+    from_serialized_engine: bool
 
     @property
     def label(self) -> str:
@@ -61,12 +63,12 @@ def describe_exports(run: Run) -> List[DescribedExport]:
     exports = [
         _describe(export, run, _engine_of(export, run)) for export in run.engine_exports if export.layers
     ]
-    exports += _from_plans(run, {export.engine for export in exports})
+    exports += _from_serialized_engines(run, {export.engine for export in exports})
     return sorted(exports, key=lambda export: order.get(export.engine or "", len(order)))
 
 
 def built_layers(run: Run) -> List[DescribedLayer]:
-    """The layers that TensorRT made of the run's engines, where an export or a plan shows them."""
+    """The layers that TensorRT made of the run's engines, as far as its files show them."""
     return [layer for export in describe_exports(run) for layer in export.layers]
 
 
@@ -74,13 +76,13 @@ def _engine_of(export: EngineExport, run: Run) -> Optional[str]:
     return match_engine(export, run.graph) if run.graph and run.kind is RunKind.MODEL else None
 
 
-def _from_plans(run: Run, exported: Collection[Optional[str]]) -> Iterator[DescribedExport]:
-    if not (run.has_plans and run.plans and run.graph):
+def _from_serialized_engines(run: Run, exported: Collection[Optional[str]]) -> Iterator[DescribedExport]:
+    if not (run.has_serialized_engines and run.serialized_engines and run.graph):
         return
     wanted = [name for name, engine in run.graph.engines.items() if engine.built and name not in exported]
     stored: DefaultDict[str, List[EngineExport]] = defaultdict(list)
-    for export in run.plans.exports if wanted else ():
-        stored[export.plan.engine if export.plan else ""].append(export)
+    for export in run.serialized_engines.exports if wanted else ():
+        stored[export.serialized.engine if export.serialized else ""].append(export)
     for engine in wanted:
         # An asset has the last part of the name, and inlining puts the scopes of calls before a node's.
         scopes = engine.split("/")
@@ -105,7 +107,7 @@ def _describe(export: EngineExport, run: Run, engine: Optional[str]) -> Describe
             layer_precision(layer),
             uses_tensor_cores(layer.tactic),
             ids,
-            bool(export.plan),
+            bool(export.serialized),
         )
         for layer, ids in zip(export.layers, ops)
     ]

@@ -11,31 +11,31 @@ from tftrt_board.model.release import Release, dotted
 LAYER_INFO_SINCE = (8, 2)  # trtexec stops at a flag that it does not know
 
 
-def trtexec_command(plan: str, tensorrt: Release = LAYER_INFO_SINCE, batch: Optional[int] = None) -> str:
+def trtexec_command(path: str, tensorrt: Release = LAYER_INFO_SINCE, batch: Optional[int] = None) -> str:
     """It writes the exports beside the engine."""
-    words = ["trtexec", f"--loadEngine={shlex.quote(plan)}"]
+    words = ["trtexec", f"--loadEngine={shlex.quote(path)}"]
     if batch:
         words.append(f"--batch={batch}")
-    words.append(f"--exportProfile={shlex.quote(f'{plan}.profile.json')}")
+    words.append(f"--exportProfile={shlex.quote(f'{path}.profile.json')}")
     if tensorrt >= LAYER_INFO_SINCE:
-        words.append(f"--exportLayerInfo={shlex.quote(f'{plan}.layers.json')}")
+        words.append(f"--exportLayerInfo={shlex.quote(f'{path}.layers.json')}")
         words += ["--profilingVerbosity=detailed", "--separateProfileRun"]
     return " ".join(words)
 
 
-def implicit_batch_size(engine: Engine, plan_number: int) -> Optional[int]:
+def implicit_batch_size(engine: Engine, build_number: int) -> Optional[int]:
     """What trtexec has to be told, or it times a batch of 1. None for a dynamic-shape engine."""
     if engine.use_dynamic_shape:
         return None
-    plans = engine.built or ()
-    shapes = plans[plan_number].input_shapes if plan_number < len(plans) else ()
+    builds = engine.built or ()
+    shapes = builds[build_number].input_shapes if build_number < len(builds) else ()
     built_for = shapes[0][0] if shapes and shapes[0] and shapes[0][0] > 0 else None
     return (engine.max_batch_size or built_for) if engine.static else built_for
 
 
-def plan_notice(plan: str) -> str:
+def how_to_export(path: str) -> str:
     return (
         "is a built TensorRT engine. To export its layers, run this command with the GPU and the TensorRT "
         f"version that built it. Before TensorRT {dotted(LAYER_INFO_SINCE)}, leave out its last three flags. "
-        f"For an implicit-batch engine, add --batch=N: {trtexec_command(plan)}"
+        f"For an implicit-batch engine, add --batch=N: {trtexec_command(path)}"
     )

@@ -93,15 +93,15 @@ def _name_the_last(process: Process, event: RuntimeEvent) -> None:
         events[-1] = events[-1]._replace(engine=event.engine, scope=event.scope)
 
 
-_FOREIGN_PLAN = (
+_FOREIGN_ENGINE = (
     r"The engine plan file is (?:not compatible with this version|generated on an incompatible device)"
     r"|Version tag does not match"
 )
 
 
-@rule("plan file is", _FOREIGN_PLAN)
-@rule("Version tag", _FOREIGN_PLAN)
-def _foreign_plan(process: Process, match: Match[str], quote: Quote) -> None:
+@rule("plan file is", _FOREIGN_ENGINE)
+@rule("Version tag", _FOREIGN_ENGINE)
+def _foreign_engine(process: Process, match: Match[str], quote: Quote) -> None:
     process.sign(Sign.VERSION_MISMATCH, quote)
     process.tensorrt_error = quote
 

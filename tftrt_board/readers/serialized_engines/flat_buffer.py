@@ -1,4 +1,4 @@
-"""Plans of TensorRT 5: the plan's size, then a FlatBuffer whose root table has a vector of layers."""
+"""Serialized engines of TensorRT 5: a size, then a FlatBuffer whose root table has a vector of layers."""
 
 from __future__ import annotations
 
@@ -15,21 +15,21 @@ _ROOT_AT, _LAYERS_FIELD_AT = 8, 24
 _LAYER_LAYOUT_BYTES, _NAME_FIELD_AT = 20, 4
 
 
-def layer_names(stream: BinaryIO, plan: Span) -> List[str]:
+def layer_names(stream: BinaryIO, engine: Span) -> List[str]:
     def number(at: int, size: int = 4) -> int:
-        return number_at(stream, plan, at, size)
+        return number_at(stream, engine, at, size)
 
     def follow(at: int) -> int:
         return at + number(at)
 
     def layout_of(table: int) -> int:
-        return table - number_at(stream, plan, table, 4, signed=True)
+        return table - number_at(stream, engine, table, 4, signed=True)
 
-    root = follow(plan.start + _ROOT_AT)
-    if read_within(stream, plan, layout_of(root), len(_ROOT_LAYOUT)) != _ROOT_LAYOUT:
+    root = follow(engine.start + _ROOT_AT)
+    if read_within(stream, engine, layout_of(root), len(_ROOT_LAYOUT)) != _ROOT_LAYOUT:
         return []
     vector = follow(root + _LAYERS_FIELD_AT)
-    names = Names(stream, plan)
+    names = Names(stream, engine)
     for index in range(number(vector)):
         layer = follow(vector + 4 + 4 * index)
         layout = layout_of(layer)
@@ -37,6 +37,6 @@ def layer_names(stream: BinaryIO, plan: Span) -> List[str]:
         text = Span(name + 4, name + 4 + number(name))
         is_layer = (number(layout, 2), number(layout + 4, 2)) == (_LAYER_LAYOUT_BYTES, _NAME_FIELD_AT)
         if not is_layer or number(text.end, 1) != 0:
-            raise InputError("the plan lists something that is not a layer")
+            raise InputError("the engine lists something that is not a layer")
         names.add(text)
     return names.found

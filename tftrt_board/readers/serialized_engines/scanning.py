@@ -1,4 +1,4 @@
-"""Finds strings and numbers in a plan, without holding all of it."""
+"""Finds strings and numbers in a serialized engine, without holding all of it."""
 
 from __future__ import annotations
 
@@ -26,33 +26,33 @@ def matches(stream: BinaryIO, span: Span, pattern: Pattern[bytes]) -> Iterator[i
             if start + match.start() < own.end:
                 count += 1
                 if count > _MOST_MATCHES:
-                    raise InputError("the plan has more strings than the limit")
+                    raise InputError("the engine has more strings than the limit")
                 yield start + match.start()
 
 
-def read_within(stream: BinaryIO, plan: Span, start: int, size: int) -> bytes:
-    if not plan.start <= start <= plan.end - size:
-        raise InputError("the plan points outside itself")
+def read_within(stream: BinaryIO, engine: Span, start: int, size: int) -> bytes:
+    if not engine.start <= start <= engine.end - size:
+        raise InputError("the engine points outside itself")
     return wire.read(stream, Span(start, start + size))
 
 
-def number_at(stream: BinaryIO, plan: Span, start: int, size: int, signed: bool = False) -> int:
-    return int.from_bytes(read_within(stream, plan, start, size), "little", signed=signed)
+def number_at(stream: BinaryIO, engine: Span, start: int, size: int, signed: bool = False) -> int:
+    return int.from_bytes(read_within(stream, engine, start, size), "little", signed=signed)
 
 
 class Names:
-    """Collects a plan's layer names, which must be text, within limits."""
+    """Collects an engine's layer names, which must be text, within limits."""
 
-    def __init__(self, stream: BinaryIO, plan: Span) -> None:
+    def __init__(self, stream: BinaryIO, engine: Span) -> None:
         self.found: List[str] = []
-        self._stream, self._plan = stream, plan
+        self._stream, self._engine = stream, engine
         self._bytes = 0
 
     def add(self, text: Span) -> None:
         self._bytes += text.size
         if text.size > _LONGEST_NAME or self._bytes > _MOST_TEXT_BYTES or len(self.found) >= _MOST_LAYERS:
-            raise InputError("the plan has more or longer names than the limit")
-        name = read_within(self._stream, self._plan, text.start, text.size).decode(errors="replace")
+            raise InputError("the engine has more or longer names than the limit")
+        name = read_within(self._stream, self._engine, text.start, text.size).decode(errors="replace")
         if not name or not name.isprintable() or "\ufffd" in name:
-            raise InputError("a layer's name in the plan is not text")
+            raise InputError("a layer's name in the engine is not text")
         self.found.append(name)

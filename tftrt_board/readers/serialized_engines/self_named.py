@@ -1,4 +1,4 @@
-"""In a plan of an unknown layout, the names that can only be those of layers.
+"""In a serialized engine of an unknown layout, the names that can only be those of layers.
 
 From TensorFlow 2.5, TF-TRT calls a layer `<engine>/<node>:<TYPE>`, and never a tensor. TensorRT's own names
 for reformats and unnamed layers are as distinct. Other names could be tensors', and give nothing.
@@ -22,13 +22,13 @@ _TENSOR = re.compile(rb"(?i)\breformatted |_output$|_out_tensor$")
 _PRINTABLE = re.compile(rb"[ -~]+")
 
 
-def layer_names(stream: BinaryIO, plan: Span) -> List[str]:
-    names = Names(stream, plan)
+def layer_names(stream: BinaryIO, engine: Span) -> List[str]:
+    names = Names(stream, engine)
     is_of_tf_trt = False
-    for start in matches(stream, plan, _BEFORE_TEXT):
-        length = number_at(stream, plan, start + _TO_LENGTH, 2)
+    for start in matches(stream, engine, _BEFORE_TEXT):
+        length = number_at(stream, engine, start + _TO_LENGTH, 2)
         span = Span(start + _TO_TEXT, start + _TO_TEXT + length)
-        text = wire.read(stream, Span(span.start, min(span.end, plan.end)))
+        text = wire.read(stream, Span(span.start, min(span.end, engine.end)))
         if not _PRINTABLE.fullmatch(text) or _TENSOR.search(text):
             continue
         by_tf_trt = bool(_BY_TF_TRT.search(text))

@@ -1,4 +1,4 @@
-"""Plans from TensorRT 7 on, in which each value follows a tag of four bytes.
+"""Serialized engines from TensorRT 7 on, in which each value follows a tag of four bytes.
 
 The tags' numbers change with the version, but their arrangement has not:
 
@@ -27,31 +27,31 @@ _COUNT = rb"\x08.\x01\0(....)\0{4}(?:..\x01\0)?"
 _LONGEST_TENSOR_LIST = 1 << 20
 
 
-def layer_names(stream: BinaryIO, plan: Span) -> List[str]:
-    """Empty if nothing in the plan has this layout."""
-    names = Names(stream, plan)
-    left, previous_end = 0, plan.start
-    for name, mark in _marked_names(stream, plan):
-        if not left:  # a plan may hold several lists, as for several optimization profiles
+def layer_names(stream: BinaryIO, engine: Span) -> List[str]:
+    """Empty if nothing in the engine has this layout."""
+    names = Names(stream, engine)
+    left, previous_end = 0, engine.start
+    for name, mark in _marked_names(stream, engine):
+        if not left:  # an engine may hold several lists, as for several optimization profiles
             left = _count_before(stream, Span(previous_end, name.start), mark)
         names.add(name)
         left, previous_end = left - 1, name.end
     if left:
-        raise InputError("the plan counts more layers than were found")
+        raise InputError("the engine counts more layers than were found")
     return names.found
 
 
-def _marked_names(stream: BinaryIO, plan: Span) -> Iterator[Tuple[Span, bytes]]:
+def _marked_names(stream: BinaryIO, engine: Span) -> Iterator[Tuple[Span, bytes]]:
     previous, has_metadata = Span(0, 0), None
-    for start in matches(stream, plan, _STRING):
-        length = number_at(stream, plan, start + _TO_LENGTH, 8)
+    for start in matches(stream, engine, _STRING):
+        length = number_at(stream, engine, start + _TO_LENGTH, 8)
         text = Span(start + _TO_TEXT, start + _TO_TEXT + length)
-        if text.end + _AFTER_NAME_BYTES > plan.end:
+        if text.end + _AFTER_NAME_BYTES > engine.end:
             continue
         if after := _AFTER_NAME.match(wire.read(stream, Span(text.end, text.end + _AFTER_NAME_BYTES))):
             follows_a_string = previous.end == start - _BEFORE_MATCH
             if has_metadata not in (None, follows_a_string):
-                raise InputError("only some of the plan's layers have metadata")
+                raise InputError("only some of the engine's layers have metadata")
             has_metadata = follows_a_string
             yield previous if has_metadata else text, after[1]
         previous = text
@@ -62,5 +62,5 @@ def _count_before(stream: BinaryIO, gap: Span, mark: bytes) -> int:
     counts = re.findall(_COUNT + re.escape(mark), data, re.DOTALL)
     count = int.from_bytes(counts[-1], "little") if counts else 0
     if not count:
-        raise InputError("the plan has a layer that it does not count")
+        raise InputError("the engine has a layer that it does not count")
     return count

@@ -39,7 +39,7 @@ def _new_converter(trt: Any, model: str, keywords: Dict[str, Any]) -> Any:
 
 
 def pretend_gpu(trt: Any) -> None:
-    """Let the converter plan for a GPU that is not there. Only building engines needs a real one."""
+    """Let the converter assume a GPU that is not there. Only building engines needs a real one."""
     from tensorflow.core.protobuf.device_properties_pb2 import DeviceProperties, NamedDevice
     from tensorflow.python.grappler import cluster, tf_optimizer
 

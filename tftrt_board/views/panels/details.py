@@ -28,8 +28,8 @@ _Facts = List[Tuple[str, Optional[str]]]
 
 _YES_OR_NO: Dict[Optional[bool], str] = {True: "yes", False: "no"}
 _UNKNOWN_CONTENTS = (
-    "This file does not hold the engine's contents: early versions of TF-TRT kept only TensorRT's plan. "
-    "A conversion with a newer TensorFlow shows them."
+    "This file does not hold the engine's contents: early versions of TF-TRT kept only the serialized "
+    "engine. A conversion with a newer TensorFlow shows them."
 )
 _COUNTED_ONCE = "Its ops and FLOPs are counted once, not for each iteration."
 _ENGINES_IN_LOOP = " Its engines are launched in every iteration that reaches them."
@@ -107,7 +107,9 @@ def _producers(analysis: Analysis, tensors: Iterable[Tensor]) -> List[LinkJson]:
 def _op(analysis: Analysis, op: Op) -> DetailsJson:
     facts = _measures(analysis, [op])
     if layer := _layer_holding(analysis, op):
-        source = " (from its plan, an undocumented format)" if layer.from_plan else ""
+        source = (
+            " (from the serialized engine, an undocumented format)" if layer.from_serialized_engine else ""
+        )
         facts += [(f"TensorRT layer{source}", layer.layer.name), ("Layer's precision", layer.precision)]
         facts += _layer_facts(layer)
     return _node(analysis, op, op.engine, facts)
@@ -278,7 +280,7 @@ def _loop(analysis: Analysis, box: LoopBox, as_group: DetailsJson) -> DetailsJso
 
 def _built(engine: Engine) -> str:
     if engine.built:
-        return "ahead: " + "; ".join(map(_plan, engine.built))
+        return "ahead: " + "; ".join(map(_size_and_shapes, engine.built))
     if engine.built is None:
         return "this file cannot tell"
     if engine.builds_at_runtime:
@@ -286,7 +288,7 @@ def _built(engine: Engine) -> str:
     return "never: it was saved unbuilt, and may not be built at run time"
 
 
-def _plan(plan: BuiltEngine) -> str:
-    shapes = shape_list(plan.input_shapes, "any shape")
-    size = describe_bytes(plan.plan_bytes)
+def _size_and_shapes(built: BuiltEngine) -> str:
+    shapes = shape_list(built.input_shapes, "any shape")
+    size = describe_bytes(built.serialized_bytes)
     return f"{size} for {shapes}" if shapes else size

@@ -77,7 +77,7 @@ def summary_view(analysis: Analysis) -> SummaryJson:
         "settings": {key: str(value) for key, value in sorted(recording.settings.to_json().items())},
         "measurements": [] if run.predicted else measurements_json(run),
         "has_timing": run.profile is not None or run.original_profile is not None,
-        "has_engine_layers": bool(run.engine_exports) or run.has_plans,
+        "has_engine_layers": bool(run.engine_exports) or run.has_serialized_engines,
         "has_layer_times": any(export.total_ms for export in run.engine_exports),
         "is_rewritten": bool(recording.fix and recording.fix.rewrites),
         "preview": recording.preview,

@@ -155,9 +155,9 @@ def _engines(analysis: Analysis) -> List[Block]:
 
 
 def _built_for(engine: Engine) -> str:
-    """The input shapes of each plan. A plan that is embedded in the graph does not always state them."""
-    plans = [shape_list(plan.input_shapes, "any shape") for plan in engine.built or ()]
-    return "; ".join(shapes or "shapes that the file does not state" for shapes in plans) or "not built"
+    """The input shapes of each build. An engine that is embedded in the graph does not always state them."""
+    builds = [shape_list(built.input_shapes, "any shape") for built in engine.built or ()]
+    return "; ".join(shapes or "shapes that the file does not state" for shapes in builds) or "not built"
 
 
 def _engine_row(analysis: Analysis, engine: Engine) -> Sequence[object]:

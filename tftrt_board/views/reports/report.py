@@ -104,7 +104,7 @@ def _engine(engine: Engine, graph: Graph) -> ReportedEngineJson:
         "nodes": len(engine.members) if known else None,
         "ops": dict(op_types.most_common()) if known else {},
         "contents_known": known,
-        "built_for": None if engine.built is None else [plan.input_shapes for plan in engine.built],
+        "built_for": None if engine.built is None else [built.input_shapes for built in engine.built],
     }
 
 

@@ -39,7 +39,7 @@ class ReportedEngineJson(TypedDict):
     nodes: Optional[int]
     ops: Dict[str, int]  # by type, plumbing included
     contents_known: bool
-    built_for: Optional[List[Sequence[Optional[Dims]]]]  # the input shapes of each saved plan
+    built_for: Optional[List[Sequence[Optional[Dims]]]]  # the input shapes of each serialized engine
 
 
 class ReportedReasonJson(TypedDict):

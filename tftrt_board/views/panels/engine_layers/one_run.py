@@ -6,7 +6,7 @@ from collections import defaultdict
 from typing import Callable, DefaultDict, Iterator, List, Literal, Mapping, Optional, Sequence, TypedDict
 
 from tftrt_board.measured.engine_layers.described import (
-    PLAN_NOTE,
+    SERIALIZED_ENGINE_NOTE,
     DescribedExport,
     DescribedLayer,
     describe_exports,
@@ -31,8 +31,8 @@ class ExportTotalsJson(TypedDict):
     source: str
     fused_count: int  # layers whose names list several of the network's
     reformat_count: int
-    from_plan: bool  # and not from an export: read from an undocumented format
-    built_for: Optional[str]  # a plan's input shapes, where they are stated
+    from_plan: bool  # read from a serialized engine, whose format is undocumented, and not from an export
+    built_for: Optional[str]  # a serialized engine's input shapes, where they are stated
     notes: List[str]
 
 
@@ -86,7 +86,7 @@ class LayerExportJson(ExportSummaryJson):
 
 class LayersJson(TypedDict):
     exports: List[LayerExportJson]
-    unread: List[str]  # built engines with no export, whose plans gave no layers
+    unread: List[str]  # built engines with no export, whose serialized form gave no layers
 
 
 def layer_totals(run: Run) -> List[ReportedLayersJson]:
@@ -103,7 +103,7 @@ def layers_view(run: Run) -> LayersJson:
 
 
 def _unread(run: Run, exports: Sequence[DescribedExport]) -> List[str]:
-    if not (run.has_plans and run.graph):
+    if not (run.has_serialized_engines and run.graph):
         return []
     shown = {export.engine for export in exports}
     return [name for name, engine in run.graph.engines.items() if engine.built and name not in shown]
@@ -113,17 +113,17 @@ def layer_lines(run: Run) -> List[str]:
     exports = describe_exports(run)
     lines = [line for export in exports for line in _lines(export)]
     if unread := _unread(run, exports):
-        lines.append(f"The layers of {listing(unread)} could not be read from the plan.")
+        lines.append(f"The layers of {listing(unread)} could not be read from the serialized engine.")
         lines.append("tftrt-board extract prints the command that exports them on a GPU.")
     return lines
 
 
-def plan_notes(export: DescribedExport) -> List[str]:
-    return [PLAN_NOTE, *_copies_note(export)] if export.source.plan else []
+def serialized_engine_notes(export: DescribedExport) -> List[str]:
+    return [SERIALIZED_ENGINE_NOTE, *_copies_note(export)] if export.source.serialized else []
 
 
 def _copies_note(export: DescribedExport) -> List[str]:
-    count = export.source.plan.unlisted_copies if export.source.plan else 0
+    count = export.source.serialized.unlisted_copies if export.source.serialized else 0
     return [f"Not listed: {plural(count, 'step')} named as a tensor's copy."] if count else []
 
 
@@ -136,14 +136,14 @@ def _totals(export: DescribedExport) -> ExportTotalsJson:
         "source": export.source.path,
         "fused_count": sum(is_fused(row.layer) for row in export.layers),
         "reformat_count": sum(row.kind == REFORMAT for row in export.layers),
-        "from_plan": export.source.plan is not None,
+        "from_plan": export.source.serialized is not None,
         "built_for": _built_for(export),
-        "notes": plan_notes(export),
+        "notes": serialized_engine_notes(export),
     }
 
 
 def _built_for(export: DescribedExport) -> Optional[str]:
-    shapes = export.source.plan.input_shapes if export.source.plan else ()
+    shapes = export.source.serialized.input_shapes if export.source.serialized else ()
     return shape_list(shapes, "?") or None
 
 
@@ -212,7 +212,7 @@ def headline(totals: ExportTotalsJson) -> str:
     if totals["built_for"]:
         name += f" for {shortened(totals['built_for'])}"
     if totals["from_plan"]:
-        last = "read from its plan (an undocumented format)"
+        last = "read from the serialized engine (an undocumented format)"
     else:
         last = "no profile" if totals["total_ms"] is None else duration_of_ms(totals["total_ms"])
     return f"{name}: {plural(totals['layer_count'], 'layer')}, {last}"

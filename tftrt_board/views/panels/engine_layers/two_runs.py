@@ -48,8 +48,10 @@ def layers_comparison(a: Run, b: Run) -> Optional[LayersComparisonJson]:
     if not first or not second:
         return None
     if all(any(export.is_timed for export in exports) for exports in (first, second)):
-        # Plans have no times, and must not keep the exports' from being compared.
-        first, second = ([each for each in exports if not each.source.plan] for exports in (first, second))
+        # Serialized engines have no times, and must not keep the exports' from being compared.
+        first, second = (
+            [each for each in exports if not each.source.serialized] for exports in (first, second)
+        )
     rows = align_layers(_all_layers(first), _all_layers(second))
     sides = Side(a.graph, first), Side(b.graph, second)
     reason = why_unlike(*sides, rows)

@@ -10,7 +10,7 @@ from tftrt_board.measured.engine_layers.described import DescribedExport, Descri
 from tftrt_board.measured.engine_layers.graph import layer_ids
 from tftrt_board.measured.engine_layers.traits import REFORMAT, UNKNOWN, is_fused
 from tftrt_board.model.wording import duration_of_ms
-from tftrt_board.views.panels.engine_layers.one_run import export_headline, plan_notes
+from tftrt_board.views.panels.engine_layers.one_run import export_headline, serialized_engine_notes
 from tftrt_board.views.reports.dot.picture import TENSORRT_FILL
 from tftrt_board.views.reports.dot.writer import Dot
 from tftrt_board.views.verdict import caption_lines
@@ -31,7 +31,7 @@ def layers_dots(analysis: Analysis) -> LayersDotJson:
 
 def layers_dot(analysis: Analysis, export: DescribedExport) -> str:
     graph, specs = layers_graph(export.source), layer_specs(export.source)
-    notes = [*plan_notes(export), *(() if export.source.is_detailed else [_ORDER_NOTE])]
+    notes = [*serialized_engine_notes(export), *(() if export.source.is_detailed else [_ORDER_NOTE])]
     dot = Dot([*caption_lines(analysis), export_headline(export)], _LEGEND, notes)
     ids: Dict[str, str] = {
         op_id: dot.node([graph.ops[op_id].name, "input"], shape="oval", fillcolor="white")
