@@ -35,9 +35,9 @@ class Analysis:
         self.decisions = ConverterDecisions(self._facts, prediction)
         self.time = MeasuredTime(self._facts)
         self.graph = self._facts.graph
-        # Empty unless the graph is a TensorFlow model's. That of a lone engine has layers for ops.
+        # Empty unless the run is a TensorFlow model. A lone engine's `graph` has its layers for ops.
         self.model_graph = self.graph if self.kind is RunKind.MODEL else Graph({}, {})
-        self.notes = prediction.notes if prediction else []  # what to know before relying on it
+        self.notes = prediction.notes if prediction else []  # caveats of the prediction, for the user
         self.change = prediction.change if prediction else Change()
 
     @memoized_property

@@ -37,7 +37,7 @@ def op_advice(op: Op, reason: Reason, run: Run) -> str:
 
 
 def after_fix(rewrite: Optional[str], by_hand: str) -> str:
-    """Puts the command first, where it has a rule."""
+    """The advice `by_hand`, after the advice to run `fix` if it has a rewrite for the op."""
     if rewrite is None:
         return by_hand
     sentence = REWRITES[rewrite].sentence
@@ -52,7 +52,7 @@ def _advice_by_hand(op: Op, reason: Reason, run: Run) -> str:
 
 
 def message_advice(op_type: str, message: Optional[str]) -> Optional[str]:
-    """Where there is only the converter's message about an op."""
+    """Advice for a refused op, where only its type and the converter's message are known."""
     if op_type.startswith("FusedBatchNorm") and "is_training" in (message or ""):
         return f"{_LAYER_NORM} If it is a real batch norm instead: {_TRAINING}"
     if op_type.startswith("DataFormat"):
@@ -69,7 +69,10 @@ def _own_remedy(op: Op, reason: Reason, run: Run) -> Optional[str]:
 
 
 def _is_layer_norm(op: Op, run: Run) -> bool:
-    """Keras reshapes the input so that each row is a channel. A real batch norm is fed as it is."""
+    """Whether a batch norm op computes a Keras LayerNormalization, by its name or its input.
+
+    Keras reshapes that layer's input so that each row is a channel. A real batch norm has no Reshape.
+    """
     source = run.graph.ops.get(op.inputs[0].op) if run.graph and op.inputs else None
     scope = op.name.rpartition("/")[0]
     is_fed_its_own_reshape = source is not None and source.name == f"{scope}/Reshape"

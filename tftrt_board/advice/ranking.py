@@ -23,9 +23,9 @@ from tftrt_board.graph.work import Work
 from tftrt_board.measured.timing.split import BASIS_WORDS, Basis, time_words
 from tftrt_board.model.run import RunKind
 
-TIED_TIMES = 0.02  # of the shortest
+TIED_TIMES = 0.02  # times within this share of the shortest are a tie
 TIED_SCORES = 0.001
-# A label such as "native" is the time of the unconverted model, which says nothing of the conversion.
+# Words that mark a measurement as the unconverted model's, which says nothing of the conversion.
 _BASELINE = frozenset({"native", "original", "orig", "baseline", "reference", "unconverted", "before"})
 _FRAMEWORK = frozenset({"tf", "tensorflow", "keras"})
 _CONVERSION = frozenset({"trt", "tensorrt", "converted"})
@@ -43,7 +43,7 @@ class Candidate(NamedTuple):
     """The little that ranking needs of a run, so that a large logdir is never held whole."""
 
     name: str
-    title: str  # for sentences
+    title: str  # the run's name in sentences
     outline: Outline
     times: Mapping[Measure, float]  # in µs a call
     score: Optional[float]  # None where FLOPs are not known
@@ -51,7 +51,7 @@ class Candidate(NamedTuple):
     precision: Optional[str]
     is_preview: bool
     errors: Sequence[str]  # the titles of its gravest findings
-    profile_kinds: AbstractSet[Basis]  # of time, in its profile's total
+    profile_kinds: AbstractSet[Basis]  # the kinds of time in its profile's total
 
 
 class Ranked(NamedTuple):
@@ -62,12 +62,15 @@ class Ranked(NamedTuple):
 class Ranking(NamedTuple):
     measure: Measure
     ranked: List[Ranked]  # the best first
-    best: List[Candidate]  # several are a tie
+    best: List[Candidate]  # more than one if they tie
     left_out: List[Candidate]  # runs of the same model that lack this measure
 
 
 def candidate(analysis: Analysis, name: str) -> Optional[Candidate]:
-    """None for what is not a real conversion, or hides its engines' contents and so which model it is."""
+    """What ranking needs of a run. None unless it is a real conversion whose engines can be opened.
+
+    Without its engines' contents, a run cannot be matched with the other runs of its model.
+    """
     run, graph = analysis.run, analysis.graph
     if analysis.kind is not RunKind.MODEL or not run.is_conversion or run.predicted or run.recording.error:
         return None
@@ -127,7 +130,10 @@ def _are_one_model(first: Outline, second: Outline) -> bool:
 
 
 def _rankings_of(group: Sequence[Candidate]) -> Iterator[Ranking]:
-    """One for each time that two runs share. A weaker kind of measure follows until one covers all."""
+    """The rankings of one model's runs: one for each time that two or more of them have.
+
+    Latencies come first, then profiles, then placement, until one measure covers every run.
+    """
     measures = dict.fromkeys(measure for each in group for measure in each.times)
     for kind in ("latency", "profile"):
         timed = [_by_time(group, measure) for measure in measures if measure.kind == kind]

@@ -38,7 +38,7 @@ class Remedy(NamedTuple):
 
 
 def how_to_build(run: Run, engines: Sequence[Engine]) -> str:
-    """For TensorFlow 2. With no engines to look at, it covers each mode that the release has."""
+    """Advice on calling build() in TensorFlow 2. With no engines, it covers each possible mode."""
     if engines:
         return RANGE_OF_SHAPES if engines[0].use_dynamic_shape else ONE_ENGINE_FOR_EACH_SHAPE
     if run.log and Sign.PROFILES in run.log.signs:
@@ -49,7 +49,7 @@ def how_to_build(run: Run, engines: Sequence[Engine]) -> str:
 
 
 def for_unserved_shapes(run: Run, engines: Sequence[Engine]) -> Remedy:
-    """For engines that fell back because none was built for the input."""
+    """The remedy for engines that fell back because none was built for the input."""
     if is_tf1(run) and engines and not any(engine.static for engine in engines):
         return Remedy(
             "These engines are built at run time, for any input shape, so it is the build that failed. The "
@@ -97,7 +97,7 @@ def _for_static_engines(run: Run) -> Remedy:
 
 
 def how_to_keep_out(run: Run) -> str:
-    """An op type on which building an engine fails."""
+    """Advice on keeping an op out of TensorRT, when it makes an engine's build fail."""
     if variable := SETTINGS["op_denylist"].variable_in(tensorflow_release(run)):
         return f"If one op type is to blame, keep it out of TensorRT with {variable}."
     if (1, 14) <= tensorflow_release(run) < (2, 0):
@@ -108,7 +108,7 @@ def how_to_keep_out(run: Run) -> str:
 
 
 def how_to_log_builds(run: Run) -> str:
-    """TensorFlow 2.1 and older log each build by default."""
+    """Advice on seeing each build in the log. TensorFlow 2.1 and older log builds by default."""
     if tensorflow_release(run) <= (2, 1):
         return 'The log has a line "Building a new TensorRT engine" for each build.'
     return "To see each build in the log, serve with TF_CPP_VMODULE=trt_engine_op=1."

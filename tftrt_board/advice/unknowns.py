@@ -31,7 +31,7 @@ def checked(run: Run) -> str:
 
 
 def unknowns(run: Run) -> List[str]:
-    """Each is a question that the files leave open, and the way to find out."""
+    """The questions that the files leave open, each with the way to find out."""
     if run.kind is RunKind.ENGINE or run.predicted or run.error or _made_nothing(run):
         return []
     questions = list(_of_model(run) if run.kind is RunKind.MODEL else _without_model(run))
@@ -44,7 +44,7 @@ def unknowns(run: Run) -> List[str]:
 
 
 def _made_nothing(run: Run) -> bool:
-    """Then there is nothing to serve or to time, and a finding says so."""
+    """Whether the conversion made no engine, so that there is nothing to serve or to time."""
     if run.graph is not None:
         return not run.graph.engines
     if run.log is None:

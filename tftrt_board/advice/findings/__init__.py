@@ -44,7 +44,7 @@ from tftrt_board.model.run import Finding, Run, RunKind
 _Context = TypeVar("_Context", bound=CheckContext)
 _Checks = Sequence[Callable[[_Context], Optional[Finding]]]
 
-# Before the plan. These are about engines and files that exist, which a what-if's do not.
+# These run before the plan, and not for a what-if: they are about engines and files that exist.
 _REAL_CHECKS: _Checks[CheckContext] = (
     installation.tensorrt_missing,
     installation.version_mismatch,
@@ -60,13 +60,13 @@ _REAL_CHECKS: _Checks[CheckContext] = (
     overflow.fp16_overflow,
     growth.file_growth,
 )
-# Before the plan, for a what-if too.
+# These run before the plan, for a what-if too.
 _PLACEMENT_CHECKS: _Checks[CheckContext] = (
     no_engines.no_engines,
     layout_pass.in_model,
     host_copies.host_copies,
 )
-# After the plan, since their remedies quote it.
+# These run after the plan, since their remedies quote it.
 _PLAN_CHECKS: _Checks[PlanContext] = (
     batch_mode.in_model,
     engine_cap.in_model,
@@ -108,7 +108,7 @@ _SEVERITIES = ("error", "warning", "info")
 
 
 def findings_before_the_plan(decisions: ConverterDecisions) -> List[Finding]:
-    """The plan takes up their needs."""
+    """The findings that do not depend on the plan. The plan must meet their needs."""
     run = decisions.facts.run
     if run.kind is RunKind.ENGINE:
         return []

@@ -83,7 +83,10 @@ def _message(refused: str) -> str:
 
 
 def _gain_of_dynamic_shapes(context: PlanContext, refused: List[Op]) -> float:
-    """In coverage, with the same limits in both modes, so that no other cause is laid at the mode's door."""
+    """The share of ops that dynamic-shape mode would add to the engines.
+
+    Both modes are predicted with the same limits, so that the mode is not blamed for another cause.
+    """
     planner = context.planner
     if planner is None or context.counts.coverage is None:
         return len(refused) / context.op_count

@@ -62,7 +62,7 @@ def in_log(context: CheckContext) -> Optional[Finding]:
     for_layout = set(rows_refused_for_layout(context))
     codes = list(_REFUSALS)
     has_other_cause = bool(refused_with(context, "needs_dynamic_shape", "control_flow"))
-    if not has_other_cause:  # or else that may be their reason too
+    if not has_other_cause:  # otherwise that cause may also explain the refusals with no reason
         codes.append("unknown")
     rows = [row for row in refused_with(context, *codes) if row not in for_layout and not is_nms(row)]
     if not rows:

@@ -54,13 +54,13 @@ def not_prebuilt(context: CheckContext) -> Optional[Finding]:
 
 
 def logged_builds(context: CheckContext) -> List[RuntimeEvent]:
-    """It leaves out the engines that fell back, which have a finding and a remedy of their own."""
+    """The builds that the log shows, except of engines that fell back: those have their own finding."""
     broken = {event.engine for event in events_of(context, "fallback")}
     return [event for event in events_of(context, "build") if event.batch != 0 and event.engine not in broken]
 
 
 def is_while_serving(context: CheckContext, build: RuntimeEvent) -> bool:
-    """And not during converter.build(), which logs the same line."""
+    """Whether a build happened while serving, and not in converter.build(), which logs the same line."""
     path, line, _ = build.quote
     for saved in context.quotes(Sign.SAVED):
         if saved.path == path:

@@ -13,13 +13,13 @@ from tftrt_board.model.memo import memoized_property
 from tftrt_board.model.run import Evidence
 
 MOST_QUOTES = 5
-WORTH_A_WARNING = 0.05  # of the model
+WORTH_A_WARNING = 0.05  # a share of the model
 WORTH_A_WORD = 0.01
 FRAGMENTED_FROM = 4  # engines on one path
 
 
 class CheckContext:
-    """It has no plan. A check that quotes one takes the `PlanContext` of outcomes.py."""
+    """What every check is given. A check that quotes the plan takes the `PlanContext` of outcomes.py."""
 
     def __init__(self, decisions: ConverterDecisions) -> None:
         self.facts = facts = decisions.facts
@@ -57,7 +57,7 @@ class CheckContext:
         return spec_of(self.specs, tensor)
 
     def weight_of(self, ops: Sequence[Op]) -> float:
-        """Their share of the ops or of the FLOPs, whichever is larger."""
+        """The share of the model that `ops` make up, by count or by FLOPs, whichever is larger."""
         work = self.facts.work
         return max(len(ops) / self.op_count, sum(work.flops.get(op.id, 0) for op in ops) / (work.total or 1))
 
@@ -65,7 +65,7 @@ class CheckContext:
         return sum(len(engine.members) for engine in engines) / max(len(self.graph.ops), 1)
 
     def support(self, ops: Sequence[Op]) -> Tuple[Evidence, List[Quote]]:
-        """What the reasons of these ops rest on, with a log line for each op type."""
+        """The commonest kind of evidence for these ops' reasons, and a log line for each op type."""
         reasons = [(op.type, self.reasons[op.id]) for op in ops if op.id in self.reasons]
         kinds = Counter(reason.evidence for _, reason in reasons)
         evidence = kinds.most_common(1)[0][0] if kinds else "inferred"

@@ -62,7 +62,10 @@ def in_model(context: PlanContext) -> Optional[Finding]:
 
 
 def _culprits(context: CheckContext, structure: List[Op], looped: List[Op], nms: List[Op]) -> str:
-    """As in "Loops and NMS keep". It says "keep", since the ops on a loop's lists lie outside the loop."""
+    """The start of the title, such as "Loops and NMS keep".
+
+    It says that they keep ops native, and not that they hold them: a loop's list ops lie outside it.
+    """
     if not structure:
         return "NMS keeps"
     in_loops = nesting_of(context.graph)
@@ -148,10 +151,10 @@ def in_log(context: CheckContext) -> Optional[Finding]:
         remedy,
         "log",
         quotes=type_quotes(rows),
-        cost=max(weight(context, rows), WORTH_A_WARNING),  # the count leaves out the ops inside
+        cost=max(weight(context, rows), WORTH_A_WARNING),  # the log's count leaves out the ops inside a loop
     )
 
 
 def is_nms(row: Refused) -> bool:
-    """The combined op converts in dynamic-shape mode, and is no loop."""
+    """Whether a row is a plain NMS op. CombinedNonMaxSuppression is not one, since it can convert."""
     return row.op_type.startswith("NonMaxSuppression")

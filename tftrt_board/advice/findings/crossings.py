@@ -12,12 +12,12 @@ from tftrt_board.model.graph import Engine, Op, Tensor
 from tftrt_board.model.limits import describe_bytes
 from tftrt_board.model.wording import plural
 
-_SOURCES = ("Const", "Placeholder")  # no op of TensorFlow's runs before an engine reads these
+_SOURCES = ("Const", "Placeholder")  # an engine reads these with no TensorFlow op running first
 _WIDTHS = {"float32": 4, "int32": 4, "float16": 2, "int8": 1, "uint8": 1, "bool": 1}
 
 
 def crossings_of(context: CheckContext) -> Iterator[Tuple[Tensor, Op, Engine]]:
-    """Each tensor that passes between an engine and a native node, with both."""
+    """Each tensor that passes between an engine and a native node, with that node and that engine."""
     ops = context.graph.ops
     for engine in context.engines:
         for tensor in engine.inputs:

@@ -22,8 +22,8 @@ def cache_too_small(context: CheckContext) -> Optional[Finding]:
     rebuilds = _rebuilds(context)
     if rebuilds:
         return _built_again(context, rebuilds)
-    # An engine's own shapes are often unknown only because the converter lost track of them. The batch
-    # does not count, since an engine serves any smaller one.
+    # Go by the model's inputs: an engine's are often unknown only because the converter lost track of them.
+    # The batch does not count, since an engine serves any smaller one.
     if not input_can_vary(context, from_axis=1):
         return None
     engines = [
@@ -46,7 +46,10 @@ def cache_too_small(context: CheckContext) -> Optional[Finding]:
 
 
 def _rebuilds(context: CheckContext) -> List[RuntimeEvent]:
-    """Repeated builds in one process. Just two, for one shape, can be a restart that shares the log."""
+    """The builds of each engine that one process built repeatedly.
+
+    Two builds for the same shape do not count: they can come from a restart that shares the log.
+    """
     builds: Dict[object, List[RuntimeEvent]] = {}
     for event in logged_builds(context):
         builds.setdefault((event.quote.path, event.speaker, event.engine), []).append(event)

@@ -28,7 +28,7 @@ def engines_of(context: CheckContext, events: Sequence[RuntimeEvent]) -> List[En
 
 
 def first_quotes(events: Sequence[RuntimeEvent]) -> List[Quote]:
-    """One for each engine and detail, in the log's order."""
+    """The first log line for each engine and detail, in the log's order."""
     first = {(event.engine, event.detail): event.quote for event in reversed(events)}
     return sorted(set(first.values()))[:MOST_QUOTES]
 

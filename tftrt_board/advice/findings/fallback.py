@@ -76,13 +76,13 @@ def batch_exceeded(context: CheckContext) -> Optional[Finding]:
         "log",
         engines=names(engines_of(context, events)),
         quotes=first_quotes(events),
-        cost=1.0,  # ahead of the fallback that it causes
+        cost=1.0,  # ranks ahead of the fallback that it causes
         need=_joint_need(remedies),
     )
 
 
 def _joint_need(remedies: Sequence[Remedy]) -> Optional[Need]:
-    """A finding has one need, so this has the steps and the settings of them all."""
+    """The remedies' needs merged into one, since a finding has only one."""
     needs = [remedy.need for remedy in remedies if remedy.need]
     if not needs:
         return None
@@ -94,7 +94,7 @@ def _joint_need(remedies: Sequence[Remedy]) -> Optional[Need]:
 
 
 def _root_causes(context: CheckContext) -> List[RuntimeEvent]:
-    """Each engine's first event that gives a reason. After a failed build, later ones only follow."""
+    """Each engine's first event that gives a reason. After a failed build, later events are effects."""
     causes: Dict[Optional[str], RuntimeEvent] = {}
     for event in events_of(context, "fallback", "batch_exceeded"):
         known = causes.get(event.engine)

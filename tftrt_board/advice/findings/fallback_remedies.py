@@ -43,7 +43,7 @@ def _counts_boxes(context: CheckContext, event: RuntimeEvent) -> bool:
 
 
 def remedies_for(context: CheckContext, events: Sequence[RuntimeEvent]) -> List[Remedy]:
-    """One for each kind of cause, so that it holds for all the engines of that kind."""
+    """One remedy for each kind of cause, which holds for all the engines that fell back for it."""
     unbatched, exceeded, unserved, others = [], [], [], []
     for event in {(event.engine, event.batch, event.trigger): event for event in events}.values():
         is_too_large = exceeds_batch(context, event)
@@ -93,7 +93,10 @@ def _for_error(context: CheckContext, event: RuntimeEvent) -> str:
 
 
 def _size(context: CheckContext, event: RuntimeEvent) -> int:
-    """In nodes, or 0 if that is unknown. Grappler folds an engine's nodes after the segmenter counts them."""
+    """The node count of the event's engine, or 0 if it is unknown.
+
+    It is the larger of the log's and the model's, since Grappler folds nodes after the segmenter counts.
+    """
     in_model = [len(engine.members) for engine in engines_of(context, [event]) if engine.contents_known]
     in_log = [
         each.nodes or 0

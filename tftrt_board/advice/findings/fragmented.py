@@ -44,7 +44,7 @@ def in_model(context: PlanContext) -> Optional[Finding]:
         "graph",
         ops=ids(op for op in context.native if op.type in types and context.code_of(op.id) not in DROPPED),
         quotes=context.support(splitters)[1],
-        # A rough weight: it should lead only where no single cause is known to cost more.
+        # A rough weight, so that this finding leads only where no single cause is known to cost more.
         cost=min(0.002 * switches, 0.3),
         change=change,
     )
@@ -73,7 +73,8 @@ def _defragmenting(context: PlanContext, splitters: List[Op]) -> Tuple[str, Opti
     commonest_type = Counter(op.type for op in remaining).most_common(1)[0][0]
     worst = next(op for op in remaining if op.type == commonest_type)
     fixes = best_fixes(context, {op.type for op in remaining})[:1]
-    reason = reasons[worst.id]._replace(rewrite=context.reasons[worst.id].rewrite)  # a prediction has none
+    # a predicted reason lacks the rewrite
+    reason = reasons[worst.id]._replace(rewrite=context.reasons[worst.id].rewrite)
     sentences = [
         f"{'After the plan, ' if outcome else ''}{worst.type} splits it most often.",
         op_advice(worst, reason, context.run),

@@ -22,7 +22,7 @@ _INSTALL_LIBRARY = (
 
 
 def tensorrt_missing(context: CheckContext) -> Optional[Finding]:
-    """It gives one cause: a TensorFlow without TF-TRT, or a library that was not found."""
+    """The finding that TensorRT is missing, with its cause: the TensorFlow build, or the library."""
     signs, version = context.log.signs, context.run.tensorflow
     if context.run.kind is RunKind.LOG and is_idle_warning(context.log):
         return Finding(
@@ -86,14 +86,17 @@ def tensorrt_missing(context: CheckContext) -> Optional[Finding]:
 def _missing(
     title: str, message: str, remedy: str, quotes: List[Quote], evidence: Evidence = "log"
 ) -> Finding:
-    # It leads, ahead of the failure or the lack of engines that it causes.
+    # The cost ranks this ahead of the failure or the lack of engines that it causes.
     return Finding(
         "tensorrt_missing", "error", title, message, remedy, evidence, DOCTOR, quotes=quotes, cost=1.1
     )
 
 
 def has_used_tensorrt(log: ConversionLog) -> bool:
-    """Then a warning that it is missing came from another process, or was about the plugins alone."""
+    """Whether the log shows TensorRT at work.
+
+    If so, a warning that it is missing came from another process, or was only about its plugins.
+    """
     has_segmented = log.candidate_segments is not None or bool(log.replacements or log.op_report)
     has_built = any(event.kind == "build" for event in log.runtime)
     return has_segmented or has_built or any(_numbers(log.loaded_tensorrt))

@@ -20,7 +20,7 @@ REDUCED_PRECISIONS = ("FP16", "BF16", "INT8", "FP8", "INT4", "FP4")
 
 
 def worst_of_each(checks: Sequence[LayerCheck], run: Run) -> List[Finding]:
-    """One finding for each check, about the engine where it costs most. There can be hundreds."""
+    """One finding for each check, about the engine where it costs most, since engines can be hundreds."""
     exports = describe_exports(run)
     sizes = [export.source.total_ms or 0.0 for export in exports]
     if not all(sizes):

@@ -10,7 +10,10 @@ from tftrt_board.model.log import Quote, Sign
 
 
 def next_step(context: CheckContext) -> str:
-    """It refers to the other findings' remedies, so that it cannot contradict them."""
+    """The remedy for a poor result in a log.
+
+    It points to the other findings, so as not to contradict them.
+    """
     causes = (
         batch_mode.in_log,
         layout_pass.in_log,

@@ -26,18 +26,18 @@ _NEARLY_ALL = 0.95
 
 class Refused(NamedTuple):
     op_type: str
-    ops: Optional[int]  # the one-line report has no counts
+    ops: Optional[int]  # how many were refused; None in the one-line report, which has no counts
     message: Optional[str]
     quote: Quote
-    code: str  # a reason's
+    code: str  # a reason code
 
 
 @memoized
 def refusals(context: CheckContext) -> List[Refused]:
     rows = [row for row in _rows(context) if row.op_type not in PLUMBING]
     has_dynamic_mode = tensorflow_release(context.run) >= DYNAMIC_SHAPES_SINCE
-    # Of a report with no reasons, Shape tells the mode: only dynamic-shape mode converts it.
-    # Profiles belong to that mode too, and outweigh a guess.
+    # In a report with no reasons, a refused Shape suggests implicit batch mode, which cannot convert it.
+    # Profiles in the log show dynamic-shape mode, and outweigh that guess.
     may_guess = Sign.PROFILES not in context.log.signs
     is_implicit = any(
         _IMPLICIT_BATCH.search(row.message) if row.message else may_guess and row.op_type == "Shape"
@@ -57,11 +57,14 @@ def refusals(context: CheckContext) -> List[Refused]:
 
 
 def _rows(context: CheckContext) -> List[OpReport]:
-    """The report comes after the lines about each node, so it is the more likely to have survived a cut."""
+    """The log's refusals as rows of an op report.
+
+    The report is preferred to the lines about each node: it comes later, so a cut log more often has it.
+    """
     log = context.log
     named = [OpReport(each.op_type, 1, each.message, each.quote) for each in log.rejected.values()]
     if any(row.message for row in log.op_report):
-        # Its lines about reasons name no op, so a line about a node makes the better quote.
+        # The report's lines about reasons name no op, so a line about a node makes the better quote.
         quotes = {(row.op_type, row.message): row.quote for row in reversed(named)}
         return [
             row._replace(quote=quotes.get((row.op_type, row.message), row.quote)) for row in log.op_report
@@ -85,19 +88,19 @@ def refused_with(context: CheckContext, *codes: str) -> List[Refused]:
 
 
 def op_count(rows: Sequence[Refused]) -> int:
-    """A lower bound, where the report has no counts."""
+    """How many ops the rows stand for. A row with no count is taken as one."""
     return sum(row.ops or 1 for row in rows)
 
 
 def weight(context: CheckContext, rows: Sequence[Refused]) -> float:
-    """Their share of the nodes, or else of the refused ops."""
+    """The rows' share of all nodes, or of the refused ops if the log has no node count."""
     share = logged.node_share(context.log)
     total = share.total if share else op_count(refusals(context))
     return min(op_count(rows) / max(total, 1), 1.0)
 
 
 def type_tally(rows: Sequence[Refused]) -> str:
-    """As in: Einsum (72), Shape (48) and 3 more."""
+    """The rows' op types with their counts, such as "Einsum (72), Shape (48) and 3 more"."""
     counts: Counter[str] = Counter()
     for row in rows:
         counts[row.op_type] += row.ops or 0
@@ -120,7 +123,7 @@ def is_broken_up(context: CheckContext) -> bool:
 
 
 def severity_of(context: CheckContext, rows: List[Refused], is_main_cause: bool) -> Severity:
-    """A main cause matters however few its ops, unless nearly all of the model converted in one go."""
+    """A warning for a main cause or for many ops, unless nearly all converted into a few engines."""
     share = logged.node_share(context.log)
     if share and share.fraction >= _NEARLY_ALL and not is_broken_up(context):
         return "info"

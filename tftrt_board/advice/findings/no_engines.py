@@ -37,7 +37,7 @@ def no_engines(context: CheckContext) -> Optional[Finding]:
             severity="error",
             title="Nothing was converted: every segment failed",
             cost=1.0,
-            need=None,  # the finding about the segments has it
+            need=None,  # `conversion_failed` already has this need
         )
     if any(op.type == CALIBRATION_OP for op in context.native):
         return None  # its engines come with calibration, which has its own finding

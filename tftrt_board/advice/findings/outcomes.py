@@ -14,14 +14,14 @@ from tftrt_board.model.run import Finding
 from tftrt_board.model.settings import Change
 from tftrt_board.model.wording import percent, plural
 
-# Above this, findings quote only the plan's prediction: a report would wait seconds for each other one.
+# Above this many nodes, findings quote only the plan's prediction, since each other one takes seconds.
 LARGEST_PREDICTED = 30_000
 _MOST_BLOCKERS = 4
 _ABOUT_BUILDING = ("not_prebuilt", "cache_too_small", "never_runs")
 
 
 class PlanContext(CheckContext):
-    """For the checks that run after the plan. A what-if's run has no planner."""
+    """The context of the checks that run after the plan. `planner` is None for a what-if."""
 
     def __init__(self, decisions: ConverterDecisions, planner: Optional[Planner]) -> None:
         super().__init__(decisions)
@@ -39,7 +39,7 @@ class Outcome(NamedTuple):
 
 
 def planned(context: PlanContext, setting: Optional[str] = None) -> Optional[Outcome]:
-    """The plan's outcome, if the plan moves ops, and changes this setting to do so."""
+    """The plan's predicted outcome. None if the plan moves no op, or leaves `setting` as it is."""
     planner = context.planner
     plan = planner and planner.plan
     if not (planner and plan and plan.change) or plan.predicted.coverage is None:
@@ -50,7 +50,7 @@ def planned(context: PlanContext, setting: Optional[str] = None) -> Optional[Out
 
 
 def in_line_with_the_plan(context: PlanContext, finding: Finding) -> Finding:
-    """For a finding that was made before the plan, whose remedy is for the present settings."""
+    """An earlier finding, with its remedy changed to agree with the plan where the two would differ."""
     if finding.code == "no_engines" and (outcome := planned(context)):
         remedy = f"{finding.remedy} The plan's script converts the model. {outcome}"
         return finding._replace(remedy=remedy, change=outcome.change)
@@ -87,7 +87,10 @@ def best_fixes(context: PlanContext, op_types: AbstractSet[str]) -> List[Outcome
 
 
 def _helps(blocker: Blocker, base: Prediction) -> bool:
-    """More ops in more engines is no cure for a model that is cut into pieces."""
+    """Whether converting an op type gives fewer engines, or more ops in as many.
+
+    More ops in more engines is no cure for a model that is cut into pieces.
+    """
     if blocker.engine_count == base.engine_count:
         return blocker.gained_ops > 0
     return blocker.engine_count < base.engine_count and blocker.gained_ops >= 0

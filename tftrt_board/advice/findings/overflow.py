@@ -18,7 +18,7 @@ class Overflow(NamedTuple):
 
 
 def overflows(run: Run) -> List[Overflow]:
-    """In flow order, so that a cause comes before what follows from it."""
+    """The ops in engines whose values left FP16's range, in flow order, so that causes come first."""
     largest = run.recording.fix.largest_values if run.recording.fix else {}
     ops = run.graph.ops.values() if run.graph and largest else ()
     in_engines = {op.name: op for op in ops if op.engine is not None}  # a Const can be in several

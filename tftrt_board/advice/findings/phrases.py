@@ -23,7 +23,7 @@ def environment_snippet(**variables: object) -> str:
 
 
 def some_engines(context: CheckContext, engines: Sequence[Engine]) -> str:
-    """As in "2 of 5 engines". It can be singular, so follow it with "will" or "can"."""
+    """A sentence's subject, such as "2 of 5 engines". It can be singular, so use "will" or "can"."""
     if len(engines) < len(context.engines):
         return f"{len(engines)} of {len(context.engines)} engines"
     return "The engine" if len(engines) == 1 else f"The {len(engines)} engines"

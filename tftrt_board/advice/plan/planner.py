@@ -26,7 +26,7 @@ from tftrt_board.model.memo import memoized, memoized_property
 from tftrt_board.model.run import Finding, Need
 from tftrt_board.model.settings import NO_CAP, Change, Settings
 
-# These can ask for a build before saving, which the script always does.
+# A need of these findings can be just a build before saving, which the script always does.
 _MAY_ONLY_WANT_A_BUILD = ("not_prebuilt", "cache_too_small")
 
 
@@ -38,7 +38,7 @@ class Placement(NamedTuple):
 
 @dataclass
 class Plan:
-    settings: Settings  # all of them
+    settings: Settings  # every setting, changed or not
     change: Change  # the what-if that gives `predicted`. It is empty if no op moves
     now: Placement
     predicted: Placement
@@ -47,13 +47,13 @@ class Plan:
     offers: List[str]  # what else the user may choose, at a price
     still_native: Dict[str, List[Op]]  # by reason code, the commonest first
     notes: List[str]  # what to know before relying on it
-    keeps_settings: bool  # so that it only asks for `fix`
-    fixable_ops: int  # of those still native
+    keeps_settings: bool  # no setting changes, so the plan only asks for `fix`
+    fixable_ops: int  # how many of the ops still native `fix` would rewrite
     fix_command: Optional[str]
 
 
 class Planner:
-    """For a real run that has a model. `findings` are those that do not depend on the plan."""
+    """Makes the plan for a real run of a model. `findings` are those that do not depend on the plan."""
 
     def __init__(self, decisions: ConverterDecisions, findings: Sequence[Finding]) -> None:
         self._decisions = decisions
@@ -71,7 +71,10 @@ class Planner:
 
     @memoized
     def in_mode(self, use_dynamic_shape: bool) -> Prediction:
-        """With every acceptable segment as an engine. Other limits are cheap variations of it."""
+        """The prediction for one batch mode, with every acceptable segment as an engine.
+
+        Any other minimum size or cap is a cheap variation of it.
+        """
         assumed = frozenset(op_type for _, need in self._needy for op_type in need.assume_supported)
         change = Change(
             use_dynamic_shape=use_dynamic_shape,
@@ -87,7 +90,7 @@ class Planner:
         least_size = max((need.settings.minimum_segment_size or 1 for _, need in self._needy), default=1)
         if self._facts.counts.coverage is None:
             return present._replace(minimum_segment_size=max(present.minimum_segment_size, least_size))
-        # Never the way back: what implicit batch mode would refuse is too hard to predict.
+        # Never go back to implicit batch mode: what it would refuse is too hard to predict.
         modes = [present.use_dynamic_shape]
         if not (present.use_dynamic_shape or self.why_not_dynamic):
             modes.append(True)
@@ -95,12 +98,12 @@ class Planner:
 
     @memoized_property
     def prediction(self) -> Prediction:
-        """Under the chosen settings, whether or not they are the present ones."""
+        """The prediction for the chosen settings, whether or not they are the present ones."""
         return self.in_mode(self.choice.use_dynamic_shape).varied(Change(**self.choice._asdict()))
 
     @memoized_property
     def plan(self) -> Optional[Plan]:
-        """None where nothing is worth changing."""
+        """The plan, or None if nothing is worth changing or no script can be written."""
         planned, change = self._planned_settings(), self._change()
         is_broken = any(finding.severity == "error" for finding, _ in self._needy)
         keeps_settings, fixable = not (change or planned != self.present or is_broken), self._fixable()
@@ -132,7 +135,7 @@ class Planner:
 
     @memoized_property
     def script(self) -> str:
-        """Of the plan, or with none, of the present settings."""
+        """The script for the plan's settings, or for the present ones if there is no plan."""
         if self.why_no_script:
             raise InputError(self.why_no_script)
         return write_script(self.target, self.plan.settings if self.plan else self.present)
@@ -164,7 +167,7 @@ class Planner:
         gains_its_first_engine = self.prediction.engine_count and not self._facts.graph.engines
         if not (changed or assumed or gains_its_first_engine):
             return Change()
-        # A limit that the files do not state is spelled out, so that the link predicts the script's value.
+        # Spell out a limit that the files do not state, so that the what-if uses the script's value.
         known = known_settings(self._facts.run)
         if known.minimum_segment_size is None or gains_its_first_engine:
             changed["minimum_segment_size"] = self.choice.minimum_segment_size
@@ -181,7 +184,7 @@ class Planner:
                 yield Step(need.step, need.why)
         present = self.present
         needed_sizes = {need.settings.minimum_segment_size for _, need in self._needy}
-        if self.choice.minimum_segment_size in needed_sizes:  # that step has been given
+        if self.choice.minimum_segment_size in needed_sizes:  # a need's step has already asked for this size
             present = replace(present, minimum_segment_size=self.choice.minimum_segment_size)
         yield from steps.placement_steps(self._decisions, present, planned, self.prediction, self._scorer)
 
@@ -209,7 +212,7 @@ class Planner:
         return [ops[op_id] for op_id in marked if op_id in self.prediction.native_reasons]
 
     def _chosen_by_user(self) -> Settings:
-        """The present settings, less a precision that is only assumed."""
+        """The present settings, without a precision that is only assumed."""
         shows_precision = self._facts.graph.engines or self._facts.run.recording.settings.precision_mode
         is_assumed = not shows_precision and self.present.precision_mode == "FP32"
         return replace(self.present, precision_mode=None) if is_assumed else self.present
@@ -232,6 +235,6 @@ class Planner:
 
 
 def _is_left_to_user(finding: Finding) -> bool:
-    """Whether it would spoil the next conversion too, and no setting is known to end it."""
+    """Whether a finding's fault would spoil the next conversion too, and no setting is known to end it."""
     is_grave = finding.severity == "error" or finding.code == "version_mismatch"
     return is_grave and finding.need is None and finding.code != "no_engines"

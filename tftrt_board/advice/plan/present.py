@@ -19,7 +19,7 @@ _MIB = 1 << 20
 
 
 def present_settings(decisions: ConverterDecisions, target: Target) -> Settings:
-    """What is known beats what is inferred, and that beats TensorFlow's defaults."""
+    """The run's settings: those that are known, or else inferred, or else TensorFlow's defaults."""
     defaults = Settings(precision_mode=SETTINGS["precision_mode"].default, use_dynamic_shape=False)
     settings = defaults.overridden_by(_inferred(decisions))
     settings = settings.overridden_by(_from_engine_attrs(decisions.facts, target))

@@ -11,9 +11,9 @@ from tftrt_board.graph.flow import Flow
 from tftrt_board.graph.work import Work
 from tftrt_board.model.graph import Graph, computing_ops
 
-# In average ops. An engine must replace a few kernel launches to pay for its own.
+# What an engine costs, in average ops. It must replace a few kernel launches to pay for its own.
 ENGINE_COST = 2
-# One in a loop is launched at each iteration, and built again whenever its input changes shape.
+# An engine in a loop is launched at each iteration, and built again whenever its input changes shape.
 LOOP_ENGINE_COST = 20
 
 
@@ -38,7 +38,7 @@ class Scorer:
         return not self._in_loop.isdisjoint(op_ids)
 
     def engine_score(self, op_ids: Sequence[str]) -> float:
-        """The work that an engine with these ops holds, less its cost."""
+        """The share of the work that an engine with these ops holds, minus the engine's cost."""
         work = self.op_share(op_ids)
         if self.knows_flops:  # FLOPs alone would overlook all that only moves memory
             work = (work + self.flops_share(op_ids)) / 2
@@ -46,5 +46,5 @@ class Scorer:
         return work - cost / (len(self._ops) or 1)
 
     def score(self) -> float:
-        """Of the graph as it is: 1 would be all the work in TensorRT at no cost."""
+        """The score of the graph as it is. 1 would be all the work in TensorRT at no cost."""
         return sum(self.engine_score(engine.members) for engine in self._graph.engines.values())

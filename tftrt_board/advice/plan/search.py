@@ -38,7 +38,10 @@ def best_choice(
     predict_mode: Callable[[bool], Prediction],
     scorer: Scorer,
 ) -> Choice:
-    """`modes` are the values that use_dynamic_shape may take. No minimum size is below `least_size`."""
+    """The choice that scores best, after a small cost for each setting that it changes.
+
+    `modes` are the values that use_dynamic_shape may take. No minimum size is below `least_size`.
+    """
     candidates = [
         candidate
         for mode in modes
@@ -58,14 +61,17 @@ def best_choice(
 
 
 def _harms(candidate: _Candidate, unchanged: _Candidate) -> bool:
-    """Whatever the score says, fewer ops in TensorRT must at least buy fewer engines."""
+    """Whether a candidate converts fewer ops without making fewer engines, which no score excuses."""
     return candidate.op_share < unchanged.op_share and candidate.engine_count >= unchanged.engine_count
 
 
 def _candidates(
     mode: bool, prediction: Prediction, present: Choice, least_size: int, scorer: Scorer
 ) -> Iterator[_Candidate]:
-    """One segmentation serves for every size and cap, which only select among its segments."""
+    """The minimum sizes and caps worth trying in one mode, each with its score.
+
+    One segmentation serves them all, since they only select among its segments.
+    """
     segments = prediction.segments
     possible = [segment for segment in segments if prediction.can_be_engine(segment)]
     scores = {segment: scorer.engine_score(segment.ops) for segment in possible}
@@ -80,7 +86,7 @@ def _candidates(
 
 def _sizes_to_try(segments: Sequence[Segment], present: int, least: int) -> List[int]:
     """The present size, the default, and one in each gap between the segments' sizes."""
-    lowest = max(min(present, DEFAULT_MINIMUM_SIZE), least)  # smaller engines than the default fuse nothing
+    lowest = max(min(present, DEFAULT_MINIMUM_SIZE), least)  # engines below the default size fuse nothing
     sizes = sorted({segment.size for segment in segments if lowest <= segment.size < UNKNOWN_SIZE})
     gaps = [_size_between(dropped, kept) for dropped, kept in zip(sizes, sizes[1:])]
     return list(dict.fromkeys([max(present, least), max(DEFAULT_MINIMUM_SIZE, least), *gaps]))

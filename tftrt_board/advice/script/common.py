@@ -95,7 +95,10 @@ def covers_a_range(settings: Settings) -> bool:
 
 
 def stated_keywords(target: Target, settings: Settings) -> Dict[str, Any]:
-    """The converter's keywords that this release has, less most of those at their default."""
+    """The keyword arguments that the script gives the converter.
+
+    Those that this release lacks are left out, and so are most that have their default value.
+    """
     keywords = {
         name: value
         for name, value in settings.keywords().items()

@@ -103,7 +103,7 @@ def _keywords(target: Target, settings: Settings) -> Dict[str, Any]:
     keywords = {name: value for name, value in stated.items() if name not in _OF_OTHER_APIS}
     keywords["max_batch_size"] = settings.max_batch_size or _LARGEST_BATCH
     if SETTINGS["is_dynamic_op"].since <= target.tensorflow:
-        # Where the files do not tell: static engines need sizes that the model may leave open.
+        # True unless the files say otherwise: static engines need sizes that the model may leave open.
         keywords["is_dynamic_op"] = settings.is_dynamic_op is not False
     return keywords
 

@@ -10,7 +10,7 @@ _WIDTH = 100
 
 
 class Code(str):
-    """Source of our own, to stand where a value could."""
+    """Python source of our own, which `literal` writes as it is, with no quotes."""
 
 
 def literal(value: Any) -> str:
@@ -26,7 +26,7 @@ def literal(value: Any) -> str:
 
 
 def assignment(name: str, value: Any) -> str:
-    """Of a list or a dictionary, with one item a line if it would not fit on one."""
+    """Source that assigns a list or a dictionary, with one item a line if it would not fit on one."""
     line = f"{name} = {literal(value)}"
     if len(line) <= _WIDTH:
         return line

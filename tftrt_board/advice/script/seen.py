@@ -1,4 +1,4 @@
-"""The input shapes that a model is known to have been given: its engines were built or asked for them."""
+"""The input shapes that a model is known to have had, from its engines' builds and log lines."""
 
 from __future__ import annotations
 
@@ -12,7 +12,10 @@ _MOST_REQUESTS = 16  # each can cost a build
 
 
 def seen_requests(run: Run, graph: Graph) -> List[Dict[str, Dims]]:
-    """By `Op.id`. Only an engine that reads a model's input directly tells that input's shape."""
+    """For each request that was seen, the shapes of the model's inputs by `Op.id`.
+
+    An input's shape is known only if an engine reads that input directly.
+    """
     requests: List[Dict[str, Dims]] = []
     for engine, shapes in _engine_requests(run, graph):
         request = {

@@ -18,7 +18,11 @@ _LENGTH = 32
 
 
 def served_shapes(target: Target, settings: Settings) -> List[Shapes]:
-    """In dynamic-shape mode the smallest and the largest. Otherwise an engine serves smaller batches too."""
+    """The script's SHAPES: the input shapes to build the engines for.
+
+    In dynamic-shape mode they are the smallest and the largest. In implicit batch mode each size is listed at
+    its largest batch, since an engine serves smaller batches too.
+    """
     given = {each.name: each.given_shape for each in target.inputs if each.given_shape}
     seen = list(filter(None, (_fitting(target, request) for request in target.seen_requests)))
     usual_batch = _batch_in(target, given) or settings.max_batch_size or _BATCH
@@ -36,7 +40,7 @@ def has_open_sizes(target: Target) -> bool:
 
 
 def _fitting(target: Target, request: Mapping[str, Dims]) -> Dict[str, Dims]:
-    """By the inputs' names, and less the shapes that the model would refuse."""
+    """A request's shapes by the inputs' names, without those that the model would refuse."""
     return {
         each.name: request[each.op_id]
         for each in target.inputs
@@ -46,7 +50,7 @@ def _fitting(target: Target, request: Mapping[str, Dims]) -> Dict[str, Dims]:
 
 
 def _batch_in(target: Target, known: Mapping[str, Dims]) -> int:
-    """That of one input holds for the others too. 0 if none is known."""
+    """The batch size in the `known` shapes, or 0 if they show none. All inputs share it."""
     sizes = (known[each.name][0] for each in target.inputs if each.name in known and _has_open_batch(each))
     return next((size for size in sizes if size != UNKNOWN_DIM), 0)
 
@@ -57,7 +61,10 @@ def _has_open_batch(model_input: Input) -> bool:
 
 
 def _completed(target: Target, known: Mapping[str, Dims], batch: int) -> Shapes:
-    """Inputs that are declared alike, such as token ids and their mask, are taken to have the same sizes."""
+    """A shape for every input: the `known` ones, and guesses for the rest.
+
+    Inputs that are declared alike, such as token ids and their mask, are taken to have the same sizes.
+    """
     alike = {each.spec.shape: known[each.name] for each in target.inputs if each.name in known}
     alike.pop(None, None)
     return {
@@ -92,7 +99,7 @@ def _with_batch(target: Target, shapes: Shapes, batch: int) -> Shapes:
 
 
 def _bound(pick: Callable[[Sequence[int]], int], requests: Sequence[Shapes]) -> Shapes:
-    """Each size at its smallest or its largest."""
+    """The shapes with each size at its smallest or its largest over `requests`, as `pick` chooses."""
     bounds: Shapes = {}
     for name in requests[0]:
         shapes = [shape for request in requests if (shape := request[name]) is not None]

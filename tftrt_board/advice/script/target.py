@@ -29,7 +29,7 @@ class Api(Enum):
 class Input(NamedTuple):
     name: str  # a signature's key, or a frozen graph's tensor
     spec: TensorSpec
-    given_shape: Optional[Dims]  # by the user
+    given_shape: Optional[Dims]  # the shape that the user gave, if any
     op_id: str = ""  # empty if serving does not read it
 
 
@@ -41,7 +41,7 @@ class Target(NamedTuple):
     outputs: List[str]  # the nodes of a frozen graph
     decodes_images: bool
     seen_requests: Sequence[Mapping[str, Dims]] = ()  # the shapes of some inputs, by `Input.op_id`
-    served_batch: int = 0  # the largest that a log shows
+    served_batch: int = 0  # the largest batch that a log shows
 
 
 def target_of(run: Run, graph: Graph, specs: Specs) -> Target:
@@ -52,7 +52,7 @@ def target_of(run: Run, graph: Graph, specs: Specs) -> Target:
         signature_key: Optional[str] = key
         inputs = _signature_inputs(model, model.signatures[key], run, graph, specs)
         if api is Api.V2 and model is run.model and run.is_converted:
-            # The converter made these keys from the nodes' names, by which the script finds the original's.
+            # The converter made these keys from node names. The script finds the original's inputs by those.
             inputs = [each._replace(name=_as_argument(each.name)) for each in inputs]
     else:
         # A graph that was logged from a SavedModel has lost the signature, but its inputs keep their names.
@@ -90,7 +90,7 @@ def _api(run: Run, graph: Graph) -> Api:
 
 
 def _signature(run: Run) -> Optional[Tuple[StoredModel, str]]:
-    """The original's where there is one, since that is what the script loads."""
+    """The model and signature key to convert. The original is preferred, since the script loads it."""
     wanted = (run.recording.settings.input_saved_model_signature_key, run.signature, DEFAULT_SIGNATURE)
     models = [model for model in (run.original_model, run.model) if model and model.signatures]
     for key in wanted:
@@ -122,7 +122,7 @@ def _signature_inputs(
 
 
 def _as_argument(name: str) -> str:
-    """As TensorFlow spells a name when it becomes a function's argument."""
+    """A name as TensorFlow spells it when it becomes a function's argument."""
     return re.sub(r"\W", "_", name.lower()).lstrip("_0123456789")
 
 
@@ -134,6 +134,6 @@ def _input(name: str, op: Op, run: Run, specs: Specs) -> Input:
 
 
 def _output_nodes(graph: Graph) -> List[str]:
-    """Those with a value to fetch. An engine is a name that the original does not have."""
+    """The outputs that a script can fetch: those with a value, and with a name that the original has."""
     ops = map(graph.ops.__getitem__, graph.outputs)
     return sorted(op.name for op in ops if op.type not in ("NoOp", "Assert", ENGINE_OP))

@@ -78,7 +78,7 @@ def sections(target: Target, settings: Settings) -> Iterator[str]:
 def _keywords(target: Target, settings: Settings) -> Dict[str, Any]:
     stated = stated_keywords(target, settings)
     keywords = {name: value for name, value in stated.items() if name not in (*_OF_OTHER_APIS, _STRATEGY)}
-    if settings.use_dynamic_shape:  # stated even if it is the default, which older releases do not share
+    if settings.use_dynamic_shape:  # stated even if it is the default, since older releases have another
         keywords[_STRATEGY] = settings.dynamic_shape_profile_strategy or SETTINGS[_STRATEGY].default
     if target.tensorflow >= _PLAIN_KEYWORDS_SINCE:
         return keywords
