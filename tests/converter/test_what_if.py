@@ -186,6 +186,7 @@ def test_the_best_blocker_of_a_real_model():
     )
 
 
+@pytest.mark.slow
 def test_a_very_deep_chain():
     made = Builder()
     x = made.chain("Relu", made.input(-1, 4), 25_000, engine="engine")

@@ -123,6 +123,7 @@ def test_a_long_chain_of_arithmetic_is_given_up():
     assert infer_specs(made.graph())[filled][0].shape == (-1,)
 
 
+@pytest.mark.slow
 @settings(max_examples=300, deadline=None, derandomize=True)
 @given(st.data())
 def test_made_up_arithmetic_never_raises(data):

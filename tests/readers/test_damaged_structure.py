@@ -128,6 +128,7 @@ def zipped(parts):
     return buffer.getvalue()
 
 
+@pytest.mark.slow
 def test_a_changed_manifest(tmp_path):
     parts = recorded_parts()
     for seed in range(4 * len(SEEDS)):

@@ -68,6 +68,7 @@ def test_so_it_does_in_other_peoples_logs(path):
         assert read_file(path, text) == read_logs(text, "log") != []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("encoding, ending", [("utf-8", "\n"), ("utf-16", "\r\n"), ("utf-8-sig", "\r")])
 def test_a_log_read_in_random_steps_reads_as_a_fresh_one(path, encoding, ending):
     crash = corpus("faults/no-gpu-traceback/convert.log").read_text()
@@ -156,6 +157,7 @@ def test_a_file_that_was_replaced_or_cut_is_read_again(path, growth, is_renamed)
     assert found.sources[0].key != earlier.sources[0].key
 
 
+@pytest.mark.slow
 def test_a_checkpoint_at_each_epoch_does_not_make_reloads_dearer(path, bytes_read):
     epoch = output(training_line, 5000) + "INFO:tensorflow:Assets written to: best/assets\n"
     append(path, 100 * epoch + LSTM + 1000 * epoch)

@@ -56,6 +56,7 @@ def test_views_of_random_graphs(seed):
     check_views(random_run(seed))
 
 
+@pytest.mark.slow
 def test_a_chain_50000_ops_deep(tmp_path):
     analysis = load_run(made_up.write(tmp_path / "chain.pb", made_up.chain(50_000)))
     for view in VIEWS:
