@@ -3,14 +3,14 @@
 # The tests start hundreds of Pythons, and with no cached bytecode each would compile its imports again.
 unset PYTHONDONTWRITEBYTECODE
 
-# uv installs several times as fast as pip, and its environments share their files. It reads none of pip's settings.
+# uv installs several times as fast as pip. It reads none of pip's settings, so it is told of pip's mirror.
 ensure_uv() {
   if [ ! -x .venv-uv/bin/uv ]; then
     "${PYTHON:-python3}" -m venv .venv-uv
     .venv-uv/bin/python -m pip install --quiet uv
   fi
   local pips_index
-  pips_index=$(.venv-uv/bin/python -m pip config list | sed -n "/\.index-url=/ { s/^[^']*'//; s/'$//; p; q; }")
+  pips_index=$(.venv-uv/bin/python -m pip config list | awk -F "'" '/\.index-url=/ && !seen++ { print $2 }')
   export UV_DEFAULT_INDEX=${UV_DEFAULT_INDEX:-$pips_index} UV_SYSTEM_CERTS=1
 }
 
@@ -33,7 +33,7 @@ has_chromium() {
   [ -n "${CHROMIUM:-}" ] || command -v chromium-headless-shell chromium chromium-browser >/dev/null
 }
 
-# Only as root on Debian. Elsewhere Playwright brings a Chromium, and the tests of DOT files skip without Graphviz.
+# Only as root on Debian. Elsewhere Playwright brings a Chromium, and tests of DOT files skip without Graphviz.
 install_debian_packages() {
   local missing=()
   has_chromium || missing+=(chromium-headless-shell)
