@@ -1,6 +1,6 @@
 // Numbers and names as the tab writes them.
 
-/** Not through Intl, whose first use would delay the first picture. */
+/** A number with thousands separators. It avoids Intl, whose first use would delay the first picture. */
 export function integer(value: number): string {
   return Math.round(value)
     .toString()
@@ -11,7 +11,7 @@ export function plural(count: number, noun: string): string {
   return `${integer(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-/** As Python rounds. */
+/** Rounds as Python does, so that the tab and the command agree. */
 function roundHalfToEven(value: number): number {
   const isTie = value % 1 === 0.5;
   return isTie ? 2 * Math.round(value / 2) : Math.round(value);
@@ -22,7 +22,7 @@ export function percent(part: number, whole: number): string {
   if (part <= 0 || whole <= 0) return "0%";
   if (part >= whole) return "100%";
   const exact = part / whole;
-  // The order of a sum must not decide which way a half goes.
+  // Round off float error, so that the order of a sum does not decide which way a half goes.
   const share = exact > 0.005 && exact < 0.995 ? Number(exact.toFixed(9)) : exact;
   if (share < 0.01) return "<1%";
   if (share > 0.99) return ">99%";

@@ -11,7 +11,7 @@ export function startTab(layoutWorkerUrl: string): void {
   startWorker(layoutWorkerUrl);
   prefetchPictures();
   followLinks();
-  host.addEventListener("hashchange", forgetLeftOut); // it was about the last link
+  host.addEventListener("hashchange", forgetLeftOut); // the warning was about the last link
   followFailures();
   keepFocus();
 }

@@ -25,13 +25,13 @@ const SETTING_TITLES: Record<string, string> = {
   tensorflow: "TF",
 };
 
-/** With the files and shapes that were chosen for the run. */
+/** A run's row of figures, under the files and shapes that were chosen for it. */
 function briefOf(run: string): Promise<BriefJson> {
   const query = { run, ...choices.peek().get(run) };
   return cached(routeUrl("brief", query) + revisionOf(run), () => request("brief", query));
 }
 
-/** A run that is refused says why when it is opened. Any other failure would meet the next run too. */
+/** Swallows a refusal, which shows when that run is opened. Any other failure would hit every run. */
 function unlessRefused(error: Error): undefined {
   if (!(error instanceof Refusal)) throw error;
 }
@@ -42,7 +42,7 @@ interface Briefs {
   error?: string;
 }
 
-/** One request at a time, so that the server stays free for the rest of the page. */
+/** Loads each run's row, one at a time, so that the server stays free for the rest of the page. */
 function useBriefs(): Briefs {
   const [state, setState] = useState<Briefs>({ briefs: [] });
   useEffect(() => {
@@ -165,7 +165,7 @@ const PLACEMENT: Column<BriefJson> = {
 
 export function AllRuns({ summary }: { summary: SummaryJson }) {
   const { briefs, isWhole, error } = useBriefs();
-  // It needs every run, so it is asked for once the rows are there.
+  // The ranking needs every run, so it is asked for once the rows are there.
   const ranked = useLogdirRoute("best", isWhole ? { chosen: chosenFor(() => true) } : null);
   const verdicts = ranked.data?.best ?? [];
   const predicted = useRoute("brief", summary.predicted ? {} : null).data;

@@ -5,7 +5,7 @@ import { listing } from "../data/runs";
 
 const askedBase = addressKey("base");
 
-/** How the routes are told of a base run, with the files and shapes that were chosen for it. */
+/** The query that names a base run, with the files and shapes that were chosen for it. */
 export function baseQuery(base: string | undefined): Params {
   return { base, chosen: chosenFor((run) => run === base) };
 }
@@ -15,7 +15,7 @@ export function comparableRuns({ name, kind }: SummaryJson): string[] {
   return runs.filter((run) => run.name !== name && run.kind === kind).map((run) => run.name);
 }
 
-/** For a prediction, the real run. Otherwise the one asked for, or the first in the same folder. */
+/** The run to compare with: for a prediction the real run, else the one asked for or a neighbour. */
 export function baseOf(summary: SummaryJson): string | undefined {
   if (summary.predicted) return summary.name;
   const others = comparableRuns(summary);

@@ -2,7 +2,7 @@
 import { Badge, Callout } from "../components/status";
 import type { BestJson } from "../data/generated";
 
-/** Beside a run's name. */
+/** The badges beside a run's name, one for each ranking that it wins. */
 export function BestBadges({ run, verdicts }: { run: string; verdicts: BestJson[] }) {
   const won = verdicts.filter(({ best }) => best.includes(run));
   return won.map(({ best, measure, headline }) => {

@@ -1,4 +1,4 @@
-// How the user left a panel. It outlives the panel, until the page is loaded again.
+// How the user left each panel. This state outlives the panel, until the page is loaded again.
 import { type Signal, signal } from "@preact/signals";
 import type { RefObject } from "preact";
 import { useLayoutEffect } from "preact/hooks";
@@ -9,7 +9,7 @@ export type MemoryKey = (string | undefined)[];
 
 const memory = new Map<string, Signal<unknown>>();
 
-/** The same signal whenever the same key is asked for. */
+/** The signal that is kept under `key`. It starts as `initial`. */
 export function remembered<T>(key: MemoryKey, initial: T): Signal<T> {
   const text = JSON.stringify(key);
   if (!memory.has(text)) memory.set(text, signal(initial));

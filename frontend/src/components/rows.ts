@@ -31,7 +31,7 @@ export function sorted<Row>(rows: Row[], columns: Field<Row>[], order: Order): R
   });
 }
 
-/** So that 1030 finds 1,030. */
+/** Text in lower case and without thousands separators, so that 1030 finds 1,030. */
 function comparable(text: string): string {
   return text.toLowerCase().replace(/(\d),(?=\d{3})/g, "$1");
 }

@@ -21,7 +21,7 @@ export interface Column<Row> extends Field<Row> {
   hint?: string;
 }
 
-/** For `added`, where a column shortens a name. */
+/** The CSV's extra column, for the `added` of a column that shortens a name. */
 export function fullName<Row>(value: (row: Row) => string): Field<Row> {
   return { title: "Full name", value };
 }
@@ -46,7 +46,7 @@ interface TableProps<Row> {
   ofLogdir?: boolean;
   /** What the rows assume, if they are a prediction even when the run on show is not. */
   predictedWith?: string;
-  /** What the rows were read from, if that is a reason for care. */
+  /** What the rows were read from, if the reader should be warned of it. The CSV gets it as a column. */
   source?: string;
   /** Controls to put beside the filter. */
   children?: ComponentChildren;
@@ -141,13 +141,13 @@ function Group<Row>({ heading, ...table }: RowsProps<Row> & { heading: Component
   );
 }
 
-/** The filter matches only what is on the screen. A number with a `cell` and no `text` is not. */
+/** The fields that the filter searches: those whose text is on the screen. */
 function searchable<Row>({ columns, groups }: TableProps<Row>): Field<Row>[] {
   const worded = columns.filter(({ numeric, cell, text }) => text || !(numeric && cell));
   return groups?.title ? [...worded, { title: "Group", value: groups.title }] : worded;
 }
 
-/** A prediction says so in a column, since a comment line would stop a program from reading the file. */
+/** Saves rows as CSV. A prediction is marked in a column, since a comment line would break parsers. */
 async function saveCsv<Row>(
   { name, columns, ofLogdir, predictedWith, source }: TableProps<Row>,
   rows: Row[],
@@ -161,10 +161,10 @@ async function saveCsv<Row>(
   save(`${words.join("-")}.csv`, new Blob([csv(rows, fields)], { type: "text/csv" }));
 }
 
-/** A table that sorts, filters and saves as CSV. Its order holds in every run; the rest is kept for each. */
+/** A table that sorts, filters and saves as CSV. All runs share its order, and each has its own filter. */
 export function Table<Row>(props: TableProps<Row>) {
   const { name, columns, groups, children } = props;
-  // Tables of one name differ in their first columns.
+  // Two tables can share a name, so the key also has their first columns.
   const table = [name, ...columns.slice(0, 2).map((column) => column.title)];
   const place = [...table, props.ofLogdir ? undefined : currentRun.value?.name];
   const order = remembered<Order>([...table, "order"], null);

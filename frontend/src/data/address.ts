@@ -86,7 +86,7 @@ function readChoices(text: string | undefined): [run: string, choices: Params][]
   }
 }
 
-/** By run. Those of the run on show are keys of the address, and the others wait in its `chosen` key. */
+/** Each run's choices. The shown run's are keys of the address, and the others' are in its `chosen`. */
 export const choices = computed(() => {
   const all = new Map(readChoices(othersChoices.value));
   if (askedRun.value !== undefined) all.set(askedRun.value, only(CHOICE_KEYS, runOptions.value));
@@ -99,7 +99,7 @@ export function chosenFor(isWanted: (run: string) => boolean, all = choices.valu
   return made.length ? JSON.stringify(Object.fromEntries(made)) : undefined;
 }
 
-/** Takes some choices from a run that is not on show. */
+/** Removes some choices from a run that is not on show. */
 export function forgetChoices(run: string, keys: string[]): void {
   const all = new Map(choices.peek());
   all.set(run, defined({ ...all.get(run), ...without(keys) }));
@@ -111,7 +111,7 @@ export function showRun(run: string, changes: Params = {}): void {
   go({ ...without([...OPTION_KEYS, ...PICTURE_KEYS]), run, ...choices.peek().get(run), chosen, ...changes });
 }
 
-/** Changes what the run's graph is, so its open boxes and selection no longer apply. */
+/** Applies options that change the run's graph, and drops the open boxes and the selection. */
 export function reshape(changes: Params): void {
   go({ ...without(PICTURE_KEYS), ...changes });
 }

@@ -22,7 +22,7 @@ export function forgetAnswers(): void {
   cache.clear();
 }
 
-/** Of the current run, and of any that `query` compares it with. */
+/** The revision of the current run's files, and of the base run's if `query` names one. */
 function revisionFor(query: Query | null): string {
   return runRevision.value + (typeof query?.base === "string" ? revisionOf(query.base) : "");
 }

@@ -40,7 +40,7 @@ export function useEntry(apply: (options: Params) => void): Entry {
 interface LeftOut {
   key: string;
   cause: string;
-  /** Unless it is the run on show. */
+  /** The run whose choice was left out. Undefined for the run on show. */
   run?: string;
 }
 
@@ -57,7 +57,7 @@ function noteLeftOut(more: LeftOut[]): void {
   repair.value = { query: runQuery.peek(), leftOut: [...leftOut.peek(), ...more] };
 }
 
-/** Adds the options one by one, since an input shape depends on the signature before it. */
+/** The options that the server refuses. They are tried in order, since a shape needs its signature. */
 async function refusedOptions({ run, ...options }: Params): Promise<LeftOut[]> {
   const accepted: Params = { run };
   await request("summary", accepted);
@@ -74,7 +74,7 @@ async function refusedOptions({ run, ...options }: Params): Promise<LeftOut[]> {
   return refused;
 }
 
-/** The run's summary, less any of the address's options that the server refuses. */
+/** The run's summary. Any options that the server refuses are first taken out of the address. */
 export async function summaryWithoutRefused(): Promise<SummaryJson> {
   const query = runQuery.peek();
   try {
@@ -109,7 +109,7 @@ async function leaveOutRefused(run: string, chosen: Params): Promise<void> {
   noteLeftOut(stillChosen.map((each) => ({ ...each, run })));
 }
 
-/** Compare and the report use other runs' choices, so those that the server refuses are left out too. */
+/** Drops the other runs' choices that the server refuses, since Compare and the report use them. */
 export function useCheckedChoices(): void {
   const isOther = (run: string) => run !== runQuery.value.run;
   const chosen = listing.value?.pending ? undefined : chosenFor(isOther);

@@ -12,7 +12,7 @@ export function readHash(hash: string): Record<string, string> {
   return Object.fromEntries(new URLSearchParams(ours.map((part) => part.slice(PREFIX.length)).join("&")));
 }
 
-/** Whether it has our parts or opens our tab. That of another tab says nothing of ours. */
+/** Whether a hash has our parts or opens our tab. Another tab's hash says nothing of ours. */
 export function isForThisTab(hash: string): boolean {
   const parts = partsOf(hash);
   return (parts[0] ?? PLUGIN) === PLUGIN || parts.some((part) => part.startsWith(PREFIX));

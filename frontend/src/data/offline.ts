@@ -8,7 +8,7 @@ import type { Query, RouteName } from "./request";
 
 type Stored = Routes[RouteName] | { refused: string };
 
-/** Each is a line of JSON. */
+/** The lines of the packed report, each of which is JSON. */
 type Pack = [
   head: { worker: string; prediction: Params | null },
   ...answers: [route: string, query: Query, answer: Stored][],
@@ -32,12 +32,12 @@ export function firstAddress(): Params {
   return { ...readHash(document.getElementById(VIEW_ELEMENT)?.textContent ?? ""), ...prediction };
 }
 
-/** A report has one revision of each run, read whole, with the viewer's choices baked in. */
+/** An answer's key. It ignores revisions and choices: a report has one of each run, baked in. */
 function keyOf(route: string, { revision, in_view, chosen, ...query }: Query): string {
   return route + JSON.stringify(query, Object.keys(query).sort());
 }
 
-/** Gives the layout worker's script. */
+/** Reads the report's answers into memory, and returns the layout worker's script. */
 export async function unpack(): Promise<Blob> {
   const bytes = Uint8Array.from(atob(packed ?? ""), (char) => char.charCodeAt(0));
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
@@ -65,7 +65,7 @@ function matcher(text: string): (name: string) => boolean {
   }
 }
 
-/** The export holds the hits of an empty search, which are all that there is to find. */
+/** Searches in the browser. The report holds the hits of an empty search, which match everything. */
 function search({ q, ...query }: Query): SearchJson {
   const matches = matcher(String(q));
   const everything = lookUp("search", { ...query, q: "" });
@@ -80,7 +80,7 @@ export function answerOffline(route: RouteName, query: Query): unknown {
   if (route === "search") return search(query);
   if (!Array.isArray(query.box)) return lookUp(route, query);
   lookUp(route, { ...query, box: "root" }); // refuses a run or an option that the report lacks
-  // As the server does, it leaves out the boxes that the run does not have.
+  // Leave out the boxes that the run does not have, as the server does.
   const queries = query.box.map((box) => ({ ...query, box }));
   const known = queries.filter((each) => answers.has(keyOf(route, each)));
   return Object.assign({}, ...known.map((each) => lookUp(route, each)));

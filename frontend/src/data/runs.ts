@@ -29,7 +29,7 @@ export const logdirRevision = computed(() =>
   JSON.stringify(listing.value?.runs.map((run) => [run.name, run.revision])),
 );
 
-/** Changes with a run's files. One that the viewer paired with it belongs to any of the other runs. */
+/** Text that changes with a run's files. With a chosen file, which may be any run's, it covers them all. */
 export function revisionOf(name: string | undefined): string {
   const hasChoices = Object.keys(choices.value.get(name ?? "") ?? {}).length > 0;
   return hasChoices ? logdirRevision.value : String(entryOf(name)?.revision);
@@ -43,7 +43,7 @@ export const recoveries = signal(0);
 /** What tells the server which run is meant, and with which options. */
 export const runQuery = computed(() => ({ ...runOptions.value, run: runName.value }));
 
-/** With this, the server refuses to answer from other files than those that the page shows. */
+/** The parameter that makes the server refuse to answer from other files than the page shows. */
 export function shownRevision(): { revision?: string } {
   return listing.peek()?.pending ? {} : { revision: currentRun.peek()?.revision };
 }
@@ -61,7 +61,7 @@ function take(next: ListingJson): void {
     listing.value = { ...known, pending: true };
     return;
   }
-  // It also stays while others arrive ahead of it.
+  // The first run also stays while others arrive ahead of it.
   if (!entryOf(firstRun.peek(), next)) firstRun.value = next.first ?? undefined;
   listing.value = next;
 }
@@ -70,7 +70,7 @@ let isBehind = false;
 
 const MOST_IN_VIEW = 40; // their names must fit in a URL
 
-/** The run on show and the list's rows on screen, as far as they lack their figures. */
+/** The runs that the server should read first: the unread ones that are on show or on screen. */
 function unreadInView(): string[] {
   if (!listing.peek()?.pending) return [];
   const names = [askedRun.peek(), ...runsOnScreen.peek()];
@@ -103,13 +103,13 @@ export function refreshRuns(): Promise<void> {
   return refreshing;
 }
 
-/** Unlike `refreshRuns`, it does not settle for a listing that was asked for earlier. */
+/** Lists the runs again. Unlike `refreshRuns`, it does not reuse a request that is under way. */
 export async function listAfresh(): Promise<void> {
   await refreshing;
   await refreshRuns();
 }
 
-/** Any failure may come of files that have changed, or of a server that has stopped. */
+/** Reacts to failed requests, which may mean that files have changed or the server has stopped. */
 export function followFailures(): void {
   lastFailure.subscribe((failure) => {
     if (failure instanceof Unreachable || failure instanceof Outdated) isBehind = true;

@@ -154,7 +154,7 @@ export function DetailsPane({
   // An op's details are the same in both views.
   const query = id?.startsWith("op:") ? { id } : { id, view: view.value };
   const answer = useRoute("details", settled.value && id !== undefined ? query : null);
-  // A link can select what the run no longer has. Any other failure befalls the overview too, and shows there.
+  // A link can select what the run no longer has, so an error shows the overview, which reports real ones.
   const isSelected = id !== undefined && answer.error === undefined;
   return (
     <aside class="details" aria-label="Details" key={id}>

@@ -30,7 +30,7 @@ interface PartProps<Row> {
   columns: Column<Row>[];
 }
 
-/** A table of what some lines say, without the columns that they all leave empty. */
+/** A table of log lines, without the columns that are empty in every row. */
 function Part<Row extends { quote: QuoteJson }>({ title, rows, columns }: PartProps<Row>) {
   if (!rows.length) return null;
   const filled = columns.filter(({ value }) => rows.some((row) => value(row) !== null));

@@ -9,7 +9,7 @@ function isExported(change: Params): boolean {
   return isOfThisRun && CHANGE_KEYS.every((key) => prediction?.[key] === change[key]);
 }
 
-/** Opens a what-if, and says which. */
+/** A button that opens a what-if, and names its change. */
 export function PredictionLink({ change, change_label }: Pick<FindingJson, "change" | "change_label">) {
   if (!change) return null;
   const predict = () => {

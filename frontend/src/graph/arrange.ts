@@ -9,7 +9,7 @@ let worker: Worker | undefined;
 let workerUrl = "";
 let tickets = 0;
 
-/** Called early, so that the worker loads while the first answers are on their way. */
+/** Starts the worker once. Call it early, so that it loads while the first answers are on their way. */
 export function startWorker(url = workerUrl): Worker {
   if (worker) return worker;
   workerUrl = url;

@@ -73,7 +73,7 @@ export class Camera {
     this.place({ x: root.width / 2, y: root.height / 2 }, middle, this.scaleToFit(root));
   }
 
-  /** The whole picture if that is legible, else its beginning. */
+  /** Shows the whole picture if that is legible, or else its beginning. */
   start({ root, drawn }: Picture): void {
     const whole = this.scaleToFit(root);
     const scale = whole >= LEGIBLE ? whole : Math.max(LEGIBLE, this.scaleToFit({ ...root, height: 1 }));
@@ -85,7 +85,7 @@ export class Camera {
     this.place({ x, y }, { x: this.svg.clientWidth / 2, y: 0 }, scale);
   }
 
-  /** Shows a box at a legible size, with as much around it as fits: a closed one halfway down. */
+  /** Shows a box at a legible size, with as much around it as fits. A closed box goes halfway down. */
   center(target: Drawn, { root }: Picture): void {
     const scale = this.scale < LEGIBLE ? 1 : this.scale;
     const fits = ({ width }: { width: number }) => width * scale <= this.svg.clientWidth;

@@ -9,7 +9,7 @@ import type { Drawn, Picture } from "./levels";
 import { destination } from "./navigate";
 import { inView, toggle } from "./state";
 
-/** A frame on another TensorBoard tab, or behind another panel, has no size to fit anything to. */
+/** Whether an element has a size to fit to. It has none on a hidden TensorBoard tab or panel. */
 function useHasSize(element: { current: Element | null }): boolean {
   const [hasSize, setHasSize] = useState(false);
   useLayoutEffect(() => {

@@ -42,7 +42,7 @@ function Sign({ sign }: { sign: Element }) {
   ));
 }
 
-/** Lines are broken at `room`, but one long word can make it wider. */
+/** The caption's drawing and size. Lines break at `room`, but one long word can make it wider. */
 export function captionOf(summary: SummaryJson, room: number) {
   const said = summary.caption.flatMap((text) => wrapped(text, LABEL_FONT, room));
   const lines = [...said, ...legendLines(room)];

@@ -3,7 +3,7 @@ import { ask } from "../data/api";
 import { levelsOf, type Picture } from "./levels";
 import { askedOpen, view } from "./state";
 
-/** As `unpack_open_boxes` in views/reports/dot/picture.py reads it. */
+/** Which boxes are open, as hex digits for `unpack_open_boxes` in views/reports/dot/picture.py. */
 function packOpenBoxes({ drawn }: Picture): string {
   const groups = [...drawn.values()].filter(({ box }) => box.children);
   groups.sort((a, b) => a.box.start - b.box.start); // stable, so a box stays before those inside it

@@ -120,7 +120,7 @@ function drawFace({ box, width, inner }: PlacedBox, dressing: Dressing) {
   );
 }
 
-/** Drawn again only when its own look changes, which keeps a click quick among thousands of boxes. */
+/** A memoized `drawFace`, which keeps a click quick among thousands of boxes. */
 function Face({ placed, dressing }: { placed: PlacedBox; dressing: Dressing }) {
   const { box, width, inner } = placed;
   const { paint, hits, marks, selected } = dressing;

@@ -43,7 +43,7 @@ function curves({ points }: PlacedEdge): Obstacle[] {
   return found;
 }
 
-/** A label sits beside its edge, in the first gap with room. One with none is left to the tooltip. */
+/** Puts each label beside its edge, in the first gap with room. Without room, only the tooltip has it. */
 function placeLabels(layout: Layout, tensors: string[][]): Label[] {
   const labels: Label[] = [];
   const own = layout.edges.map(curves);

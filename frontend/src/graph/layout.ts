@@ -63,7 +63,7 @@ function wiringOf({ boxes, edges }: LevelJson, sizes: LayoutJob["sizes"]): Wirin
   return { job, entries, exits, ends };
 }
 
-/** Boxes come in flow order, so turning these edges round leaves dagre no cycle to break. */
+/** Whether an edge runs against the flow. Turning such edges round leaves dagre no cycle to break. */
 function runsBack(from: number, to: number, boxCount: number): boolean {
   return from < boxCount && from > to;
 }

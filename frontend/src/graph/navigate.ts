@@ -29,7 +29,7 @@ export function setView(next: ViewName): void {
   if (next !== view.peek()) go({ view: next === "layers" ? next : undefined, open: undefined });
 }
 
-/** Tells later whether the same run and view are still on show, since levels can be slow to come. */
+/** Returns a test of whether the run and view are still those of now. Levels can be slow to come. */
 function samePicture(): () => boolean {
   const [query, shownView] = [runQuery.peek(), view.peek()];
   return () => runQuery.peek() === query && view.peek() === shownView;

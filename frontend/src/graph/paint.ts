@@ -61,7 +61,7 @@ function paintCategories(overlay: OverlayJson, nodes: Nodes): Painter {
 
 interface Amount {
   amount: number;
-  /** It has a part of some engine's amount, which is known only as a whole. */
+  /** Whether the box holds only part of an engine, whose amount is known only as a whole. */
   isEstimate: boolean;
 }
 
@@ -99,7 +99,7 @@ export function paintOverlay(overlay: OverlayJson, { nodes }: ContentsJson, pict
   return overlay.categories ? paintCategories(overlay, nodes) : paintAmounts(overlay, nodes, picture);
 }
 
-/** Tells which of some ops and engines, given as box ids, a box holds a node of. */
+/** Returns a function that tells which of `ids`, the box ids of ops and engines, lie in a box. */
 export function findWithin(ids: string[], { nodes }: ContentsJson): (box: BoxJson) => string[] {
   const wanted = new Set(ids);
   const matches = nodes.map(([id, engine]) =>

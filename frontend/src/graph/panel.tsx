@@ -82,12 +82,12 @@ async function loadPicture(): Promise<Picture> {
 /** Sends for a run's picture as soon as the run is known, ahead of drawing the page around it. */
 export function prefetchPictures(): void {
   runQuery.subscribe(() => {
-    // The panel asks for the same, and shows the error.
+    // The panel asks for the same picture, and shows any error.
     if (currentRun.peek()?.counts) loadPicture().catch(() => {});
   });
 }
 
-/** It starts drawing before `summary` has arrived. */
+/** The Graph panel. It starts drawing before `summary` has arrived. */
 export function GraphPanel({ summary, hidden }: { summary: SummaryJson | undefined; hidden: boolean }) {
   const picture = useAnswer(
     routeUrl(view.value, runQuery.value),

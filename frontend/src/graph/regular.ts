@@ -8,7 +8,7 @@ const LANE = 8;
 
 type Ends = [from: number, to: number][];
 
-/** Undefined for a level of any other shape. */
+/** Lays out a grid or a chain. Returns undefined for a level of any other shape. */
 export function arrangeRegular(job: LayoutJob, boxCount: number, ends: Ends): LayoutResult | undefined {
   const isUnlinked = ends.every(([from, to]) => from >= boxCount || to >= boxCount);
   return isUnlinked && boxCount > COLUMNS

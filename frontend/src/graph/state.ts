@@ -36,5 +36,5 @@ export const inView = signal<BoxJson[]>([]);
 
 export const settledQuery = signal<object | null>(null);
 
-/** Slower requests wait for this, so that they do not hold up the first picture. */
+/** Whether the first picture is done. Slower requests wait for this, so as not to hold it up. */
 export const settled = computed(() => settledQuery.value === runQuery.value);

@@ -6,7 +6,7 @@ import { duration, integer, lastPart, percent, plural } from "../format";
 import { Breakdown } from "../time/breakdown";
 
 const MOST_GROUPS = 6;
-// As in the graph's colouring by precision.
+// The same colours as in the graph's overlay of precision.
 const FIXED_COLORS: Record<string, string> = {
   FP32: paletteColor(0),
   FP16: TENSORRT,

@@ -24,7 +24,7 @@ interface AppProps {
 const FIRST_WAIT = 1000;
 const LONGEST_WAIT = 8000;
 
-/** While it is on the page, the runs are listed again and again, so that a passing error clears by itself. */
+/** While mounted, lists the runs again and again, so that a passing error clears by itself. */
 function KeepLooking() {
   const [wait, setWait] = useState({ ms: FIRST_WAIT });
   useEffect(() => {

@@ -41,7 +41,7 @@ export async function report(summary: SummaryJson): Promise<Blob> {
   const base = include.find((run) => run === comparedRun(summary));
   const chosen = chosenFor((run) => include.includes(run));
   const page = await download("export", { ...runQuery.value, include, base, chosen });
-  // It is added here, since a long list of open boxes would not fit into a request.
+  // The view is appended here, since a long list of open boxes would not fit into a request.
   const view = writeHash("", { run: summary.name, ...only(VIEW_KEYS, address.value), ...(base && { base }) });
   return new Blob([page, `<script type="text/plain" id="${VIEW_ELEMENT}">${view}</script>\n`]);
 }

@@ -14,7 +14,7 @@ const COLORS = { tensorrt: TENSORRT, native: NATIVE, mixed: NEUTRAL };
 
 const isGroup = (hit: HitJson) => hit.node >= 0;
 
-/** A scope's title is only the last part of its name. */
+/** A hit's first line. A scope's title is only the last part of its name, so its label is used. */
 function mainText({ label, title }: HitJson): string {
   return label.endsWith(title) ? label : title;
 }

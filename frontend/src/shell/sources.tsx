@@ -13,14 +13,14 @@ const ROLES: Record<Role, { label: string; noun: string }> = {
   profile: { label: "Profile", noun: "profile" },
   engine_layers: { label: "Layers", noun: "layer export" },
 };
-/** What a run that is one file would be to a model. */
+/** For a run that is one file, the role that the file would have beside a model. */
 const OWN_ROLES: Partial<Record<RunKind, Role>> = { engine: "engine_layers", log: "log", profile: "profile" };
-// No source has this name.
+// The menu's value for automatic pairing. No source has this name.
 const AUTOMATIC = "\0";
 
 type MenuProps = Parameters<typeof Select<string>>[0] & { shown: string };
 
-/** A menu's own face would cut a path to one line, so it lies unseen over the whole text. */
+/** A select that lies unseen over its wrapped text, since its own face would cut a path to one line. */
 function FileMenu({ shown, title, ...menu }: MenuProps) {
   return (
     <div class="file-menu">
@@ -70,7 +70,7 @@ function Pairing({ role, summary }: { role: Role; summary: SummaryJson }) {
   );
 }
 
-/** For a file that found no model by itself. */
+/** A menu of models, for a file that was not paired with one automatically. */
 function Model({ name, role }: { name: string; role: Role }) {
   const models = listing.value?.runs.filter((run) => run.counts).map((run) => run.name) ?? [];
   if (!models.length) return null;
@@ -122,7 +122,7 @@ export function Sources({ summary }: { summary: SummaryJson }) {
   );
 }
 
-/** A chosen file is used even if it is another model's, so the viewer is told. */
+/** Warns of chosen files that do not fit the run, since they are used all the same. */
 export function Doubts({ pairings }: { pairings: PairingJson[] }) {
   return pairings
     .filter(({ doubt }) => doubt)

@@ -6,7 +6,7 @@ async function bytesOf(file: Blob, from: number, to: number): Promise<Uint8Array
   return new Uint8Array(await file.slice(from, to).arrayBuffer());
 }
 
-/** A browser refuses a file that has changed or gone since it was handed over. */
+/** Whether a file can still be read. A browser refuses one that has changed since it was added. */
 export function isReadable(file: Blob): Promise<boolean> {
   return bytesOf(file, 0, 1).then(
     () => true,

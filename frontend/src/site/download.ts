@@ -13,7 +13,7 @@ async function fetchOwn(path: string): Promise<Response> {
   return response;
 }
 
-/** Once it is here, Python can be started again with no network. */
+/** Downloads Python's runtime. After that, Python can be started again with no network. */
 export async function downloadRuntime(): Promise<Runtime> {
   const total = Object.values(RUNTIME_SIZES).reduce((sum, size) => sum + size);
   const downloadPart = async ([name, size]: [string, number]) => {

@@ -50,7 +50,7 @@ async function filesUnder(tops: FileSystemEntry[]): Promise<PlacedFile[]> {
   return Promise.all(found.map(placed));
 }
 
-/** Call it while the event lasts, since the browser empties `transfer` afterwards. */
+/** The files of a drop or a paste. Call it during the event: the browser empties `transfer` after. */
 export function transferred(transfer: DataTransfer): Promise<PlacedFile[]> {
   const entries = [...transfer.items].flatMap((item) => item.webkitGetAsEntry() ?? []);
   if (entries.some((entry) => entry.isDirectory)) return filesUnder(entries);

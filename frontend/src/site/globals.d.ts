@@ -3,7 +3,7 @@
 /** Bytes of each file in runtime/. A host that compresses them gives other lengths. */
 declare const RUNTIME_SIZES: Record<import("./messages").RuntimePart, number>;
 
-/** Of the files in demo/. */
+/** The paths of the files in demo/. */
 declare const DEMO_PATHS: string[];
 
 declare module "pyodide/pyodide.asm.mjs";

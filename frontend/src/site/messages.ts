@@ -3,7 +3,7 @@
 export interface PlacedFile {
   /** With forward slashes, as if all files were in one logdir. */
   path: string;
-  /** The path that it came with, if that was taken. */
+  /** The path that the file came with, if another file already had that path. */
   movedFrom?: string;
   file: File;
 }
@@ -15,7 +15,7 @@ export type Runtime = Record<RuntimePart, Blob>;
 export type ToWorker =
   /** `known` are files that an earlier worker has listed. Its answers about them must still hold. */
   | { kind: "start"; runtime: Runtime; known: PlacedFile[] }
-  /** `closed` are the paths of open files that these take the place of. */
+  /** `closed` are the paths of the open files that `files` replace. */
   | { kind: "add"; files: PlacedFile[]; closed: string[] }
   | { kind: "ask"; url: string };
 
@@ -23,6 +23,6 @@ export type FromWorker =
   | { kind: "ready" }
   | { kind: "reading"; path: string | undefined }
   | { kind: "unreadable"; path: string }
-  /** To the oldest question that has none. */
+  /** The answer to the oldest question that is still open. */
   | { kind: "answer"; status: number; body: Blob }
   | { kind: "broken"; cause: string };

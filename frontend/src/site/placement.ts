@@ -4,7 +4,7 @@ import { isReadable, isSame, startsWith } from "./contents";
 import type { PlacedFile } from "./messages";
 
 export interface Placing {
-  /** Those that are not open yet, each at a path that is free once the replaced ones are closed. */
+  /** The files that are not open yet, each at a path that is free once `replaced` are closed. */
   fresh: PlacedFile[];
   replaced: Set<PlacedFile>;
 }
@@ -29,7 +29,7 @@ function take(taken: Taken, { path, file }: PlacedFile): void {
   taken.set(path, file);
 }
 
-/** Open files that have changed on the disk or grown, and loose ones that now come in their folder. */
+/** The open files that `given` replace: those that have changed or grown, or now come in a folder. */
 async function replacedBy(given: PlacedFile[], open: PlacedFile[]): Promise<Set<PlacedFile>> {
   const tops = new Set(given.map(({ path }) => topOf(path)));
   const byPath = new Map(given.map(({ path, file }) => [path, file]));
@@ -49,7 +49,7 @@ async function replacedBy(given: PlacedFile[], open: PlacedFile[]): Promise<Set<
   return new Set(open.filter((_, index) => answers[index]));
 }
 
-/** Those of `files` that are not there yet. Nothing if another file or a folder is in the way of any. */
+/** The `files` that are not open yet. Undefined if another file or a folder is in the way of any. */
 async function missingFrom(taken: Taken, files: PlacedFile[]): Promise<PlacedFile[] | undefined> {
   const missing: PlacedFile[] = [];
   for (const placed of files) {
@@ -61,7 +61,7 @@ async function missingFrom(taken: Taken, files: PlacedFile[]): Promise<PlacedFil
   return missing;
 }
 
-/** All move together, since a SavedModel is known by what lies beside its graph. */
+/** The files under a numbered folder. All move together, since a SavedModel needs its neighbours. */
 function moved(files: PlacedFile[], number: number): PlacedFile[] {
   const top = topOf(files[0].path);
   const isOneFolder = files.every(({ path }) => path.startsWith(`${top}/`));
@@ -72,7 +72,7 @@ function moved(files: PlacedFile[], number: number): PlacedFile[] {
   }));
 }
 
-/** Files from several folders can be chosen at once, and two may both be saved_model.pb. */
+/** Splits files into groups with no path twice. Two chosen files may both be saved_model.pb. */
 function withoutNamesakes(files: PlacedFile[]): PlacedFile[][] {
   const groups: PlacedFile[][] = [];
   const seen = new Map<string, number>();

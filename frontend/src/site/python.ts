@@ -8,7 +8,7 @@ interface Question {
 }
 
 interface Listener {
-  /** Python can answer no more. */
+  /** Called when Python can answer no more. */
   onBroken: (cause: string) => void;
   onUnreadable: (path: string) => void;
 }
@@ -46,7 +46,7 @@ export class Python {
     });
   }
 
-  /** Interrupting Python would need shared memory, for which a host must send special headers. */
+  /** Ends the worker. Interrupting Python would need shared memory, and so special headers from a host. */
   end(reason: Error): void {
     this.withWorker((worker) => worker.terminate());
     for (const { reject } of this.questions.peek()) reject(reason);

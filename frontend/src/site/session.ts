@@ -12,7 +12,7 @@ import { Python } from "./python";
 
 export interface Note {
   lines: string[];
-  /** What was stopped can be asked for again. */
+  /** Whether to offer to ask again for what was stopped. */
   canRetry?: boolean;
 }
 
@@ -21,7 +21,7 @@ const GIVING_WAY_MS = 30;
 const STOPPED = new Error("This was stopped.");
 const NOTHING_READ = { files: [] as PlacedFile[], listing: null as ListingJson | null };
 
-/** What has been read to its end. A stop goes back to it. */
+/** The files that have been read in full, and their listing. Stop goes back to these. */
 const settled = signal(NOTHING_READ);
 export const adding = signal<PlacedFile[]>([]);
 export const openFiles = computed(() => [...settled.value.files, ...adding.value]);
@@ -42,7 +42,7 @@ function newPython(): Python {
 
 /** The tab's transport. */
 export async function askPython(url: string): Promise<Response> {
-  // Python does one thing at a time, so what the last listing led to goes ahead of further reading.
+  // Python does one thing at a time, so let the requests that the last listing caused go first.
   const readsOn = url.startsWith("runs?") && listing.peek()?.pending;
   const asked = python.peek();
   if (readsOn) await new Promise((resolve) => setTimeout(resolve, GIVING_WAY_MS));
@@ -59,7 +59,7 @@ function onUnreadable(path: string): void {
   note.value = { lines: [`${path} cannot be read. If it has changed since you added it, add it again.`] };
 }
 
-/** Python starts afresh, with the files that were read to their end. */
+/** Starts Python afresh, with the files that were read in full. */
 function restart(reason: Error): void {
   batch(() => {
     python.peek().end(reason);
@@ -108,7 +108,7 @@ function showWhatIsNew(before: ListingJson | null): void {
   else if (first !== null && askedRun.peek() !== undefined && !currentRun.peek()) showRun(first);
 }
 
-/** In a logdir, unrelated files are passed over in silence. One that was handed over gets an answer. */
+/** Says why added files gave no run. A logdir's are passed over in silence, but these were chosen. */
 async function explainUnused(files: PlacedFile[], reader: Python): Promise<void> {
   const name = [...new Set(files.map(({ path }) => topOf(path)))];
   const { lines = [] } = await (await reader.ask(routeUrl("passed_over", { name }))).json();
@@ -162,7 +162,7 @@ function addGathered(given: PlacedFile[], isWanted: () => boolean): Promise<void
     if (placed.fresh.length) openPlaced(placed);
     else note.value = { lines: [given.length ? "That is open already." : "That folder has no files."] };
   });
-  lastPlacing = placing.catch(() => {}); // the caller tells
+  lastPlacing = placing.catch(() => {}); // the caller reports the error
   return placing;
 }
 

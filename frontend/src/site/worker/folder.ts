@@ -50,14 +50,14 @@ function takeOverReads({ FS, ERRNO_CODES }: PyodideAPI, folder: string, tell: (m
     try {
       return part?.length ?? readFromDisk(stream, into, at, length, from);
     } catch {
-      // A browser refuses a file that has changed. Any other kind of error would be Python's end.
+      // A browser refuses a file that has changed. Python survives only an ErrnoError.
       tell({ kind: "unreadable", path });
       throw new FS.ErrnoError(ERRNO_CODES.EIO);
     }
   };
 }
 
-/** Gives the function that adds files to the folder. */
+/** Mounts the folder, and returns the function that adds files to it. */
 export function mountFolder(python: PyodideAPI, folder: string, tell: (message: FromWorker) => void) {
   const { WORKERFS } = python.FS.filesystems;
   const { DIR_MODE, FILE_MODE, createNode } = WORKERFS as unknown as BlobFileSystem;

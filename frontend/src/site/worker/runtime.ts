@@ -23,7 +23,7 @@ const JAVASCRIPT = {
 export async function startPython(runtime: Runtime): Promise<PyodideAPI> {
   // Pyodide would wait for ever in a browser that cannot compile it.
   await WebAssembly.compile(await runtime["pyodide.asm.wasm"].arrayBuffer());
-  // It takes its parts only through `fetch`.
+  // Pyodide takes its parts only through `fetch`.
   globalThis.fetch = async (url) => new Response(runtime[String(url).split("/").at(-1) as RuntimePart]);
   const python = await loadPyodide({
     createPyodideModule,
