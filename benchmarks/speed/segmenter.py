@@ -6,7 +6,7 @@ from typing import Iterator, Tuple
 from benchmarks.speed.cpu import command_cpu_seconds
 from tests.converter.deep_graphs import SHAPES, serialized
 
-_LAYERS = (3_000, 30_000)
+_LAYERS = (1_000, 10_000)
 _COMMANDS = (["report"], ["what-if", "--dynamic-shape"])
 
 

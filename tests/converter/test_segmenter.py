@@ -139,3 +139,21 @@ def test_edges_over_the_whole_depth_give_the_clusters_of_the_plain_rule(shape, m
     force("both-ways", monkeypatch)
     graph = deep_graph(shape, 96)
     assert Merger(*graph).clusters() == plain_clusters(*graph)
+
+
+class CountedList(list):
+    reads = 0
+
+    def __getitem__(self, index):
+        self.reads += 1
+        return super().__getitem__(index)
+
+
+def test_the_skip_edges_of_a_deep_u_net_take_close_to_linear_work():
+    def steps(layers):
+        merger = Merger(*deep_graph("nested skip edges", layers))
+        merger._parent = parents = CountedList(merger._parent)  # every step of a search reads it
+        merger.clusters()
+        return parents.reads
+
+    assert steps(4000) < 5 * steps(1000)
