@@ -92,7 +92,7 @@ class Nonsense(Builder):
 
 def judge_in_every_way(made, ops):
     shapes = infer_specs(made.graph())
-    estimate = work.estimate_work(shapes.graph, shapes)
+    estimate = work.estimate_work(shapes)
     assert all(flops >= 0 for flops in estimate.flops.values())
     for op in ops:
         assert all(dim >= -1 for spec in shapes[op.id] for dim in spec.shape or ())

@@ -8,7 +8,6 @@ from tftrt_board.converter.fixable import with_rewrites
 from tftrt_board.converter.reasons import Conversion, explain
 from tftrt_board.converter.what_if import Prediction
 from tftrt_board.graph.facts import GraphFacts
-from tftrt_board.graph.shapes import Shapes, shapes_behind
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.memo import memoized_property
 from tftrt_board.model.run import Reason
@@ -25,21 +24,19 @@ class ConverterDecisions:
     @memoized_property
     def conversion(self) -> Conversion:
         """The reconstructed conversion, from which the reasons and all what-ifs are worked out."""
-        return Conversion(self.facts.run, self._shapes)
+        return Conversion(self.facts.run, self.facts.specs.as_converted)
 
     @memoized_property
     def reasons(self) -> Dict[str, Reason]:
         """Why each op is native, by `Op.id`, and whether `fix` is predicted to rewrite it."""
-        return with_rewrites(self._bare_reasons, self.facts.run, self._shapes) if self._bare_reasons else {}
+        if not self._bare_reasons:
+            return {}
+        return with_rewrites(self._bare_reasons, self.facts.run, self.facts.specs.as_converted)
 
     def predict(self, change: Change) -> Prediction:
         if not self.facts.is_model:
             raise InputError("a what-if needs the converted model, and this run has none")
         return Prediction(self.conversion, self._bare_reasons, change)
-
-    @memoized_property
-    def _shapes(self) -> Shapes:
-        return shapes_behind(self.facts.specs, self.facts.graph).as_converted
 
     @memoized_property
     def _bare_reasons(self) -> Dict[str, Reason]:

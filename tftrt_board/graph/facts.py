@@ -6,9 +6,9 @@ from typing import List
 
 from tftrt_board.graph.counts import Counts, ReductionStep, count, reduction
 from tftrt_board.graph.flow import Flow, trace_flow
-from tftrt_board.graph.shapes import infer_specs
+from tftrt_board.graph.shapes import Shapes, infer_specs
 from tftrt_board.graph.work import Work, estimate_work
-from tftrt_board.model.graph import Graph, Specs
+from tftrt_board.model.graph import Graph
 from tftrt_board.model.memo import memoized_property
 from tftrt_board.model.run import Run, RunKind
 
@@ -32,9 +32,9 @@ class GraphFacts:
         return trace_flow(self.graph)
 
     @memoized_property
-    def specs(self) -> Specs:
+    def specs(self) -> Shapes:
         return infer_specs(self.graph, self.run.input_shapes)
 
     @memoized_property
     def work(self) -> Work:
-        return estimate_work(self.graph, self.specs) if self.is_model else Work()
+        return estimate_work(self.specs) if self.is_model else Work()

@@ -17,6 +17,7 @@ from typing import (
     Tuple,
 )
 
+from tftrt_board.graph.flow import source_of
 from tftrt_board.model.graph import (
     ENGINE_OP,
     PLUMBING,
@@ -153,13 +154,11 @@ def _depths(ops: Iterable[Op]) -> Dict[str, int]:
 
 def _weight_source(graph: Graph, op: Op) -> Optional[Op]:
     """The constant or variable that an op has as its weights."""
-    inputs = op.inputs[_WEIGHT_INPUT[op.type] :]
-    for _ in graph.ops:  # a damaged file can have a cycle
-        source = graph.ops[inputs[0].op] if inputs else None
-        if source is None or source.type not in _READS:
-            return source if source and source.type in _STORED else None
-        inputs = source.inputs
-    return None
+    index = _WEIGHT_INPUT[op.type]
+    if index >= len(op.inputs):
+        return None
+    source = graph.ops[source_of(graph.ops, op.inputs[index], lambda each: each.type in _READS).op]
+    return source if source.type in _STORED else None
 
 
 def _weight_shape(graph: Graph, op: Op) -> Optional[Dims]:

@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass, field
 from typing import Callable, Dict, FrozenSet, List, NamedTuple, Optional, Sequence
 
-from tftrt_board.graph.shapes import Shapes, shapes_behind
+from tftrt_board.graph.shapes import Shapes
 from tftrt_board.graph.shapes.accessors import Undecided, at
 from tftrt_board.graph.shapes.dims import Dim, Shape, batch_power, size_per_example
 from tftrt_board.graph.shapes.networks import (
@@ -17,7 +17,7 @@ from tftrt_board.graph.shapes.networks import (
     matrix_operands,
 )
 from tftrt_board.graph.shapes.tensor_info import Inputs
-from tftrt_board.model.graph import Graph, Op, Specs, Tensor
+from tftrt_board.model.graph import Graph, Op, Tensor
 from tftrt_board.model.memo import memoized_property
 
 
@@ -87,13 +87,12 @@ _FACTORS: Dict[str, Callable[[Op, Inputs, Sequence[Dim]], Sequence[Dim]]] = {
 }
 
 
-def estimate_work(graph: Graph, specs: Specs) -> Work:
-    shapes = shapes_behind(specs, graph)
+def estimate_work(shapes: Shapes) -> Work:
     work = Work()
-    for op in graph.ops.values():
+    for op in shapes.graph.ops.values():
         if op.type in _FACTORS:
             _add(work, op, shapes)
-    work.open_inputs = _open_inputs(graph, shapes, work.unknown)
+    work.open_inputs = _open_inputs(shapes.graph, shapes, work.unknown)
     return work
 
 

@@ -47,7 +47,7 @@ class Inventor:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
         self.specs = infer_specs(graph, {})
-        self.flops = estimate_work(graph, self.specs).flops
+        self.flops = estimate_work(self.specs).flops
 
     def layers(self, engine: Engine) -> List[Dict[str, Any]]:
         """Each with its time in microseconds, under "us"."""

@@ -6,7 +6,6 @@ import math
 from typing import Iterator, Tuple
 
 from tftrt_board.advice.findings.context import CheckContext
-from tftrt_board.graph.shapes import shapes_behind
 from tftrt_board.graph.shapes.dims import batch_power, size_per_example
 from tftrt_board.model.graph import Engine, Op, Tensor
 from tftrt_board.model.limits import describe_bytes
@@ -31,7 +30,7 @@ def crossings_of(context: CheckContext) -> Iterator[Tuple[Tensor, Op, Engine]]:
 
 
 def describe_crossings(context: CheckContext) -> str:
-    shapes = shapes_behind(context.specs, context.graph)
+    shapes = context.specs
     tensors = {tensor for tensor, neighbour, _ in crossings_of(context) if neighbour.type not in _SOURCES}
     sizes, is_per_example = [], False
     for tensor in tensors:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import reduce
 from typing import Dict, Iterator, List, Optional, Sequence
 
 from tftrt_board.advice.findings.context import MOST_QUOTES, CheckContext, names
@@ -86,9 +87,7 @@ def _joint_need(remedies: Sequence[Remedy]) -> Optional[Need]:
     needs = [remedy.need for remedy in remedies if remedy.need]
     if not needs:
         return None
-    settings = Settings()
-    for need in needs:
-        settings = settings.overridden_by(need.settings)
+    settings = reduce(Settings.overridden_by, (need.settings for need in needs), Settings())
     steps, whys = " ".join(need.step for need in needs), " ".join(need.why for need in needs)
     return Need(steps, whys, settings, batch=max(need.batch for need in needs))
 

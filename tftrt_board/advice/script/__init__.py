@@ -7,7 +7,7 @@ docs/reference/plan.md describes it.
 from __future__ import annotations
 
 from tftrt_board.advice.script import graph_mode, v2
-from tftrt_board.advice.script.common import closing, opening
+from tftrt_board.advice.script.common import CLOSING, opening
 from tftrt_board.advice.script.target import Api, Target, target_of
 from tftrt_board.model.settings import Settings
 
@@ -19,6 +19,6 @@ def write_script(target: Target, settings: Settings) -> str:
     sections = [
         *opening(target, settings, converting.imports(target)),
         *converting.sections(target, settings),
-        closing(),
+        CLOSING,
     ]
     return "\n\n\n".join(section.strip("\n") for section in sections) + "\n"

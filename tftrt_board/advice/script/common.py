@@ -64,7 +64,7 @@ def calibration_inputs():
             yield {{name: {value} for name, dtype in DTYPES.items()}}
 """
 
-_CLOSING = '''
+CLOSING = '''
 def milliseconds(model, inputs):
     """The median of 20 calls, after 5 that warm the model up."""
     times = timeit.repeat(lambda: model(inputs), number=1, repeat=25)
@@ -137,10 +137,6 @@ def opening(target: Target, settings: Settings, imports: str) -> Iterator[str]:
     if settings.is_calibrated:
         cast = 'batch[name].astype(object if dtype == "string" else dtype)'
         yield _CALIBRATION_INPUTS.format(value=cast if has_strings else "batch[name].astype(dtype)")
-
-
-def closing() -> str:
-    return _CLOSING
 
 
 def _docstring(target: Target, settings: Settings) -> str:

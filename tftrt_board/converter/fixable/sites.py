@@ -56,11 +56,8 @@ class Sites:
         return Match(found[0], [op.id, *self._makers]) if found else None
 
     def gives_known_sizes(self, op: Op) -> bool:
-        return self.integers(Tensor(op.id, 0)) is not None
-
-    def integers(self, tensor: Tensor) -> Optional[Tuple[int, ...]]:
-        entries = _GraphValue(self, tensor).entries
-        return None if entries is None else known(entries)
+        entries = _GraphValue(self, Tensor(op.id, 0)).entries
+        return entries is not None and known(entries) is not None
 
     def size(self, dim: Dim) -> Size:
         certain, settled = certain_size(dim), settle(dim)

@@ -176,7 +176,7 @@ def _implied_signatures(nodes: Sequence[Any], library: Library) -> Dict[str, Sig
     return {
         node.name: Signature({}, {"output": node.name})
         for node in nodes
-        if node.op in CALL_OPS and str(Attrs(node).get("f")).startswith("__inference_signature_wrapper")
+        if node.op in CALL_OPS and _called_name(node).startswith("__inference_signature_wrapper")
     }
 
 

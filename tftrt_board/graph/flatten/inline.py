@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Sequence, Set
+from typing import Any, Dict, Iterator, List, Mapping, NamedTuple, Optional, Sequence, Set
 
 from tftrt_board.graph.flatten.bodies import Bodies, Body
 from tftrt_board.graph.flatten.edges import Edges, no_such_output
@@ -29,7 +29,7 @@ class _Site(NamedTuple):
     call: Optional[str] = None
 
 
-def _listed_shapes(attrs: Attrs, key: str) -> List[Any]:
+def _listed_shapes(attrs: Mapping[str, Any], key: str) -> List[Any]:
     shapes = attrs.get(key)
     return shapes if isinstance(shapes, list) else []
 
@@ -125,8 +125,7 @@ class Inliner:
     def _replace_traced_end(self, op: Op) -> None:
         """Turn an _Arg into a Placeholder, and a _Retval into an output. Traced graphs have these."""
         if op.type == "_Arg":
-            shapes = op.attrs.get("_output_shapes")
-            shape = shapes[0] if isinstance(shapes, list) and shapes else TensorSpec()
+            shape, *_ = _listed_shapes(op.attrs, "_output_shapes") or [TensorSpec()]
             op.type, op.attrs = "Placeholder", {**op.attrs, "dtype": op.attrs.get("T"), "shape": shape}
         elif op.type == "_Retval":
             self._returned += op.inputs

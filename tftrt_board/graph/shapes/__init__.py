@@ -9,7 +9,7 @@ from tftrt_board.graph.op_signatures import output_dtypes
 from tftrt_board.graph.shapes.dims import certain_size
 from tftrt_board.graph.shapes.propagate import OutputInfos, Propagation, info_of
 from tftrt_board.graph.shapes.tensor_info import UNKNOWN, TensorInfo
-from tftrt_board.model.graph import UNKNOWN_DIM, Dims, Graph, Specs, Tensor, TensorSpec
+from tftrt_board.model.graph import UNKNOWN_DIM, Dims, Graph, Tensor, TensorSpec
 from tftrt_board.model.memo import memoized_property
 
 
@@ -66,7 +66,3 @@ def _plain(info: TensorInfo) -> Optional[Dims]:
 def infer_specs(graph: Graph, input_shapes: Optional[Mapping[str, Dims]] = None) -> Shapes:
     """The shapes of a graph. `input_shapes`, by `Op.id`, replace what the inputs declare."""
     return Shapes(graph, input_shapes or {})
-
-
-def shapes_behind(specs: Specs, graph: Graph) -> Shapes:
-    return specs if isinstance(specs, Shapes) and specs.graph is graph else infer_specs(graph)
