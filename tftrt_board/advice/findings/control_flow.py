@@ -51,7 +51,7 @@ def in_model(context: PlanContext) -> Optional[Finding]:
     return Finding(
         "control_flow",
         "warning" if cost >= WORTH_A_WARNING else "info",
-        f"{_culprits(context, structure, looped, nms)} {plural(len(ops), 'op')} native",
+        f"{_title_start(context, structure, looped, nms)} {plural(len(ops), 'op')} native",
         " ".join(message),
         " ".join(_remedies(context, structure, looped, nms)),
         "graph",
@@ -61,7 +61,7 @@ def in_model(context: PlanContext) -> Optional[Finding]:
     )
 
 
-def _culprits(context: CheckContext, structure: List[Op], looped: List[Op], nms: List[Op]) -> str:
+def _title_start(context: CheckContext, structure: List[Op], looped: List[Op], nms: List[Op]) -> str:
     """The start of the title, such as "Loops and NMS keep".
 
     It says that they keep ops native, and not that they hold them: a loop's list ops lie outside it.

@@ -58,15 +58,15 @@ class Planner:
     def __init__(self, decisions: ConverterDecisions, findings: Sequence[Finding]) -> None:
         self._decisions = decisions
         self._facts = facts = decisions.facts
-        self._needy = [(finding, finding.need) for finding in findings if finding.need]
+        self._needs = [(finding, finding.need) for finding in findings if finding.need]
         self._left_to_user = list(filter(_is_left_to_user, findings))
         self._scorer = Scorer(facts.graph, facts.flow, facts.work)
         target = target_of(facts.run, facts.graph, facts.specs)
-        served_batch = max((need.batch for _, need in self._needy), default=0)
+        served_batch = max((need.batch for _, need in self._needs), default=0)
         self.target: Target = target._replace(served_batch=served_batch)
         self.present = present_settings(decisions, self.target)
         self.why_no_script = obstacle_to_a_script(self.target, facts.graph)
-        needed = self._present_with(need for _, need in self._needy)
+        needed = self._present_with(need for _, need in self._needs)
         self.why_not_dynamic = obstacle_to_dynamic_shapes(self.target, needed)
 
     @memoized
@@ -75,7 +75,7 @@ class Planner:
 
         Any other minimum size or cap is a cheap variation of it.
         """
-        assumed = frozenset(op_type for _, need in self._needy for op_type in need.assume_supported)
+        assumed = frozenset(op_type for _, need in self._needs for op_type in need.assume_supported)
         change = Change(
             use_dynamic_shape=use_dynamic_shape,
             minimum_segment_size=1,
@@ -87,7 +87,7 @@ class Planner:
     @memoized_property
     def choice(self) -> Choice:
         present = self._present_choice
-        least_size = max((need.settings.minimum_segment_size or 1 for _, need in self._needy), default=1)
+        least_size = max((need.settings.minimum_segment_size or 1 for _, need in self._needs), default=1)
         if self._facts.counts.coverage is None:
             return present._replace(minimum_segment_size=max(present.minimum_segment_size, least_size))
         # Never go back to implicit batch mode: what it would refuse is too hard to predict.
@@ -105,7 +105,7 @@ class Planner:
     def plan(self) -> Optional[Plan]:
         """The plan, or None if nothing is worth changing or no script can be written."""
         planned, change = self._planned_settings(), self._change()
-        is_broken = any(finding.severity == "error" for finding, _ in self._needy)
+        is_broken = any(finding.severity == "error" for finding, _ in self._needs)
         keeps_settings, fixable = not (change or planned != self.present or is_broken), self._fixable()
         if self.why_no_script or (keeps_settings and not fixable):
             return None
@@ -145,7 +145,7 @@ class Planner:
         return Choice(*(getattr(self.present, name) for name in Choice._fields))
 
     def _needs_to_meet(self) -> Iterator[Tuple[Finding, Need]]:
-        for finding, need in self._needy:
+        for finding, need in self._needs:
             only_wants_a_cache = need.settings.given().keys() == {"maximum_cached_engines"}
             if not (only_wants_a_cache and self.choice.use_dynamic_shape):  # one engine then serves a range
                 yield finding, need
@@ -183,7 +183,7 @@ class Planner:
             if need.settings or finding.code not in _MAY_ONLY_WANT_A_BUILD:
                 yield Step(need.step, need.why)
         present = self.present
-        needed_sizes = {need.settings.minimum_segment_size for _, need in self._needy}
+        needed_sizes = {need.settings.minimum_segment_size for _, need in self._needs}
         if self.choice.minimum_segment_size in needed_sizes:  # a need's step has already asked for this size
             present = replace(present, minimum_segment_size=self.choice.minimum_segment_size)
         yield from steps.placement_steps(self._decisions, present, planned, self.prediction, self._scorer)

@@ -36,10 +36,10 @@ def with_rewrites(reasons: Dict[str, Reason], run: Run, shapes: Shapes) -> Dict[
     release = tensorflow_release(run)
     sites = Sites(shapes, release if release >= FIRST_TENSORFLOW else LAST_TENSORFLOW)
     rewrites = {op_id: rewrite for op_id, rewrite in _rewrites(stuck, graph, sites) if op_id in stuck}
-    return {**reasons, **{op_id: _saying_so(reasons[op_id], rewrite) for op_id, rewrite in rewrites.items()}}
+    return {**reasons, **{op_id: _as_fixable(reasons[op_id], rewrite) for op_id, rewrite in rewrites.items()}}
 
 
-def _saying_so(reason: Reason, rewrite: Rewrite) -> Reason:
+def _as_fixable(reason: Reason, rewrite: Rewrite) -> Reason:
     explanation = f"{reason.explanation} `tftrt-board fix` is predicted to rewrite it."
     return reason._replace(explanation=explanation, rewrite=rewrite.name)
 

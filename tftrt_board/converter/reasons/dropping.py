@@ -53,7 +53,7 @@ def find_limits(
     else:
         # Do not blame a raised minimum if the log shows failures, or if an engine's size is unknown.
         bound = 0 if _failures(log) or UNKNOWN_SIZE in made else min(made, default=UNKNOWN_SIZE)
-        below = _too_small(made, native, bound)
+        below = _too_small_sizes(made, native, bound)
     minimum = _minimum_above(below, made)
     is_ambiguous = bool(made) and not cap_is_known and minimum > DEFAULT_MINIMUM_SIZE
     return Limits(minimum, cap, minimum_is_known, cap_is_known, is_ambiguous)
@@ -77,7 +77,7 @@ def _minimum_above(too_small: Sequence[int], made: Sequence[int]) -> int:
     return max(usual, max(too_small, default=0) + 1)
 
 
-def _too_small(made: Sequence[int], native: Sequence[int], bound: int) -> List[int]:
+def _too_small_sizes(made: Sequence[int], native: Sequence[int], bound: int) -> List[int]:
     """The sizes of the native segments that are taken to have been too small: those below `bound`.
 
     Engines under the default minimum do not lower the bound unless they outnumber the native segments of such

@@ -61,7 +61,7 @@ class Refusals:
             for rows in groups
         ]
 
-    def _quote(self, op: Op, message: str, quote: Quote) -> None:
+    def _record_logged(self, op: Op, message: str, quote: Quote) -> None:
         code, explanation = self._judge.from_message(op, message)
         self.reasons[op.id] = Reason(code, "log", explanation, message, quote)
 
@@ -70,10 +70,10 @@ class Refusals:
             op = self._graph.ops.get(ids.get(name, ""))
             # Grappler runs again afterwards, and may turn a refused op into a Const or an Identity.
             if op is not None and op.engine is None and (op.type == op_type or op.is_plumbing):
-                self._quote(op, message, quote)
+                self._record_logged(op, message, quote)
         for op in native:
             if op.call in log.rejected and not op.is_plumbing:
-                self._quote(op, log.rejected[op.call].message, log.rejected[op.call].quote)
+                self._record_logged(op, log.rejected[op.call].message, log.rejected[op.call].quote)
         if log.segments:
             self.cleared.update(
                 ids[name] for segment in log.segments for name in segment.nodes if name in ids
@@ -85,7 +85,7 @@ class Refusals:
         """Attach a row to the node that its message ends with, or else keep it under its op type."""
         op = self._graph.ops.get((row.message or "").rpartition(", at ")[2])
         if row.message and op is not None and op.engine is None and op.type == row.op_type:
-            self._quote(op, row.message, row.quote)
+            self._record_logged(op, row.message, row.quote)
         else:
             kind = message_kind(row.message) if row.message else ""
             self._rows.setdefault(row.op_type, {}).setdefault(kind, []).append(row)
@@ -113,7 +113,7 @@ class Refusals:
     def _confirm(self, op: Op) -> None:
         row = _only_row(list(self._rows.get(op.type, {}).values()))
         if row is not None and row.message:
-            self._quote(op, row.message, row.quote)
+            self._record_logged(op, row.message, row.quote)
         elif op.id not in self.reasons:
             self.infer(op, self.reported(op) or _UNEXPLAINED)
 

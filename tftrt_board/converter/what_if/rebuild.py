@@ -17,7 +17,7 @@ def with_engines(run: Run, shapes: Shapes, segments: Sequence[Segment], use_dyna
     before = shapes.graph
     engines: Dict[str, Engine] = {}
     engine_of: Dict[str, str] = {}
-    model = _model_engine(run, before, use_dynamic_shape)
+    model = _template_engine(run, before, use_dynamic_shape)
     for number, segment in enumerate(segments):
         name = segment.engine or f"{ENGINE_OP}_predicted_{number:03}"
         engines[name] = replace(before.engines[name] if segment.engine else model, name=name)
@@ -29,7 +29,7 @@ def with_engines(run: Run, shapes: Shapes, segments: Sequence[Segment], use_dyna
     return graph
 
 
-def _model_engine(run: Run, graph: Graph, use_dynamic_shape: bool) -> Engine:
+def _template_engine(run: Run, graph: Graph, use_dynamic_shape: bool) -> Engine:
     """The template for new engines: the settings of the existing ones, with nothing built."""
     other = next(iter(graph.engines.values()), None)
     if other is None:

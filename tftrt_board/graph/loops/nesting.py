@@ -63,7 +63,7 @@ def find_nesting(ops: Mapping[str, Op], before: Mapping[str, Sequence[str]]) -> 
     frames = _frames(ops, before) if "LoopCond" in types else {}
     if not frames and types.isdisjoint(WHILES):
         return {}
-    finder = _Finder(ops, frames)
+    finder = _LoopFinder(ops, frames)
     candidates = (op for op in ops.values() if op.id in frames or op.owner or op.type in WHILES)
     return {op.id: loop for op in candidates if (loop := finder.loop_of(op))}
 
@@ -125,7 +125,7 @@ def _frames(ops: Mapping[str, Op], before: Mapping[str, Sequence[str]]) -> Dict[
     return frames
 
 
-class _Finder:
+class _LoopFinder:
     """Finds the `Loop` of each op. A lowered loop can be inside a While, and a While inside a frame."""
 
     def __init__(self, ops: Mapping[str, Op], frames: Mapping[str, _Frame]) -> None:

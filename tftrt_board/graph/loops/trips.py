@@ -29,7 +29,9 @@ def trip_count(loop: Loop, graph: Graph, shapes: Shapes) -> Optional[int]:
     `shapes` are those of the graph, or of the part that `behind_conditions` gives.
     """
     condition = loop.condition
-    return None if condition is None else _Reader(loop, graph, shapes).steps(condition, _MOST_CONDITIONS)
+    return (
+        None if condition is None else _CounterReader(loop, graph, shapes).steps(condition, _MOST_CONDITIONS)
+    )
 
 
 def behind_conditions(graph: Graph) -> Graph:
@@ -45,7 +47,7 @@ def behind_conditions(graph: Graph) -> Graph:
     return Graph({name: op for name, op in graph.ops.items() if name in needed}, graph.engines, graph.inputs)
 
 
-class _Reader:
+class _CounterReader:
     """Reads integers as one loop sees them."""
 
     def __init__(self, loop: Loop, graph: Graph, shapes: Shapes) -> None:
@@ -97,7 +99,11 @@ class _Reader:
 
     def _before_the_loop(self, tensor: Tensor) -> Optional[int]:
         outer = self._loop.parent
-        return _Reader(outer, self._graph, self._shapes)._fixed(tensor) if outer else self._integer(tensor)
+        return (
+            _CounterReader(outer, self._graph, self._shapes)._fixed(tensor)
+            if outer
+            else self._integer(tensor)
+        )
 
     def _handed_back(self, argument: Tensor) -> List[Tensor]:
         """What a While's body returns for each variable that starts as `argument`."""

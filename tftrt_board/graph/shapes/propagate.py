@@ -80,7 +80,7 @@ class Propagation:
         elif op.id in self._loosened and outputs:
             return (_loosen(outputs[0], self._loosened[op.id]), *outputs[1:])
         if op.call is not None and self._leaves_its_call(op):
-            outputs = [_returned(info) for info in outputs]
+            outputs = [_as_call_result(info) for info in outputs]
         if op.id in self._at_engines:
             outputs = _corrected(outputs, self._at_engines[op.id])
         if (not outputs or _is_open(outputs[0].shape)) and "_output_shapes" in op.attrs:
@@ -170,7 +170,7 @@ def _apply(rule: Rule, op: Op, inputs: Sequence[TensorInfo]) -> Sequence[TensorI
     return (result,) if isinstance(result, TensorInfo) else result
 
 
-def _returned(info: TensorInfo) -> TensorInfo:
+def _as_call_result(info: TensorInfo) -> TensorInfo:
     """A result of a call that is left whole, as Grappler sees it: with new symbols for unknown sizes."""
     if info.shape is None:
         return info

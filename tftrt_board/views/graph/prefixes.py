@@ -13,7 +13,7 @@ from tftrt_board.views.names import shared_start
 _FEW = 16  # up to this many layers are easier to read ungrouped
 _NEARLY_ALL = 0.8
 # How many layers in a row may lack the prefix, as a residual's add does, and still join its group.
-_MOST_STRANGERS = 3
+_MOST_UNPREFIXED = 3
 _MOST_WORDS = 8
 
 _COPY_NUMBER = re.compile(r"_\d+$")
@@ -96,7 +96,7 @@ def _runs(layers: Sequence[_Layer], depth: int) -> Iterator[Tuple[Optional[str],
         for place in range(start + 1, len(layers)) if word else ():
             if keys[place] == word:
                 last = place
-            elif keys[place] is not None or place - last > _MOST_STRANGERS:
+            elif keys[place] is not None or place - last > _MOST_UNPREFIXED:
                 break
         yield word, layers[start : last + 1]
         start = last + 1
