@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from tftrt_board.model.settings import Change
 
 FAILED, UNREADABLE, OWN_FAULT = 1, 2, 70
-MOST_NAMED = 10  # of the choices in an error
+MOST_NAMED = 10  # the most choices that an error lists
 _SIZE = r"[1-9]\d{0,8}"
 
 
@@ -93,7 +93,7 @@ def _require_present(path: str) -> None:
 
 
 def chosen_runs(runs: Sequence[RunEntry], name: Optional[str]) -> Sequence[RunEntry]:
-    """All of them, unless --run names one."""
+    """The runs whose name, or else title, is the one that --run gave. All the runs if it gave none."""
     if name is None or not runs:
         return runs
     chosen = [run for run in runs if run.name == name.rstrip("/")]
@@ -119,7 +119,7 @@ def _input_shape(text: str) -> Tuple[str, Dims]:
 
 
 def _partial_input_shape(text: str) -> Tuple[str, Dims]:
-    """A size can be left open, as ?, -1 or None."""
+    """Parses a shape in which a size can be left open, as ?, -1 or None."""
     return _named_shape(text, rf"(?:{_SIZE}|\?|-1|None)", "images=8,224,224,3 or 'images=?,224,224,3'")
 
 
@@ -137,7 +137,10 @@ def runs_folder(logdir: str, name: str, model: str) -> str:
 
 
 def viewing_command(logdir: str) -> str:
-    """Where TensorFlow is installed, TensorBoard itself refuses most URLs."""
+    """The command that shows a logdir.
+
+    A URL gets `view`: beside TensorFlow, TensorBoard refuses most URLs.
+    """
     from tftrt_board.readers.remote import is_remote
 
     program = ["tftrt-board", "view"] if is_remote(logdir) else ["tensorboard", "--logdir"]

@@ -157,7 +157,7 @@ def _convert(args: argparse.Namespace, converter: Converter, settings: Settings,
         recording = converter.convert(settings, saved)
     finally:
         if saved and args.sweep:
-            with contextlib.suppress(OSError):  # it goes only if it is still empty
+            with contextlib.suppress(OSError):  # removes the folder only if nothing was saved in it
                 saved.rmdir()
     name = folders.claim(args.logdir, name)
     folder, is_recorded = join(args.logdir, name), True

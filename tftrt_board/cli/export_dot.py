@@ -67,7 +67,7 @@ def _open_run(args: argparse.Namespace, catalog: Catalog, found: Listing) -> Ana
 
 
 def _open_ids(analysis: Analysis, view: str, asked: List[str]) -> Optional[List[str]]:
-    """Each box that is asked for, with those around it."""
+    """The ids of the boxes that --open names, and of the boxes around them. None if it names none."""
     from tftrt_board.views.graph.hierarchy import hierarchy_of
 
     groups = [box for box in hierarchy_of(analysis, view).boxes.values() if box.children]

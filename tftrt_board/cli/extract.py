@@ -81,7 +81,10 @@ def _run(args: argparse.Namespace) -> int:
 
 
 def _file_name(engine: str, taken: Set[str]) -> str:
-    """An engine's name comes from the file, so it must not choose the folder. Each build gets a file."""
+    """A file name for one build of an engine, which is added to `taken`.
+
+    The engine's name comes from the model's file, so it is cleaned of anything that could name a folder.
+    """
     stem = re.sub(r"[^A-Za-z0-9_]", "_", short_engine_name(engine))[-100:] or "engine"
     name, number = f"{stem}.engine", 1
     while name.lower() in taken:
@@ -92,7 +95,7 @@ def _file_name(engine: str, taken: Set[str]) -> str:
 
 
 def _files_of(model: str) -> List[str]:
-    """Not the whole of a SavedModel's folder, which may hold the engines that were extracted before."""
+    """The files that the model is read from. Its folder may also hold engines that were extracted before."""
     from tftrt_board.readers.models import locate
 
     graph, companions = locate(model)

@@ -11,7 +11,7 @@ from tftrt_board.model.run import FINDING_CODES, RunKind
 if TYPE_CHECKING:
     from tftrt_board.advice.analysis import Analysis
 
-# A log tells these with no model beside it, as a server's log does.
+# The findings that a log can give with no model beside it, as a server's log does.
 _TOLD_BY_A_LOG = frozenset(
     {"tensorrt_missing", "conversion_failed", "runtime_fallback", "batch_exceeded", "cache_too_small"}
 )
@@ -63,7 +63,7 @@ def _codes(text: str) -> List[str]:
 
 
 class Gate:
-    """Is shown each run in turn, and keeps only its misses."""
+    """Checks each run in turn against the thresholds, and keeps a line for each one that is missed."""
 
     def __init__(self, args: argparse.Namespace) -> None:
         self._args = args
@@ -80,7 +80,7 @@ class Gate:
         self._misses.append(f"{title}: was not read, so the thresholds are not met")
 
     def misses(self, unread_paths: Sequence[str]) -> List[str]:
-        """Once every run has been seen."""
+        """A line for each missed threshold or unread file. Call it after every run has been inspected."""
         args = self._args
         for path in unread_paths:
             self.refuse(path)
@@ -117,7 +117,7 @@ class Gate:
 
 
 def _shortfall(coverage: float, least: float) -> str:
-    """With enough digits to tell the two apart."""
+    """Says that coverage is too low, with enough digits to tell it from the threshold."""
     digits = next((each for each in range(1, 6) if f"{coverage:.{each}%}" != f"{least:.{each}%}"), 6)
     return f"coverage is {coverage:.{digits}%}, below {least:.{digits}%}"
 

@@ -19,7 +19,7 @@ _INTERRUPTED = 130
 
 
 class _Parser(argparse.ArgumentParser):
-    """Prints as the commands do. argparse itself hides a failure to write."""
+    """A parser that prints through `streams`, since argparse itself hides a failure to write."""
 
     def print_help(self, file: Any = None) -> None:
         to_stdout(*self.format_help().splitlines())
@@ -30,7 +30,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 class _PrintVersion(argparse.Action):
-    """argparse's own action would hide a failure to write, too."""
+    """Prints the version through `streams`, since argparse's own action hides a failure to write."""
 
     def __call__(self, parser: argparse.ArgumentParser, *args: Any, **kwargs: Any) -> NoReturn:
         to_stdout(f"{parser.prog} {VERSION}")
@@ -45,12 +45,12 @@ def main(argv: Optional[Sequence[str]] = None) -> int:
         command.add_parser(subparsers)
     # Graphs make no garbage, and tracing them over and over is a third of the time.
     gc.set_threshold(1_000_000)
-    if hasattr(sys.stdout, "reconfigure"):  # not every terminal has an arrow
+    if hasattr(sys.stdout, "reconfigure"):  # not every terminal's encoding has characters such as →
         sys.stdout.reconfigure(errors="replace")
     try:
         args = parser.parse_args(argv)
         return int(args.run(args))
-    except (InputError, OSError) as error:  # the latter for a full disk, say
+    except (InputError, OSError) as error:  # an OSError for a full disk, say
         first, *others = lines_of(error)
         to_stderr(f"tftrt-board: {first}", *others)
         return UNREADABLE

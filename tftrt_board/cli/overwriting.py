@@ -21,7 +21,7 @@ def require_not_read(outputs: Iterable[str], read_paths: Iterable[str]) -> None:
 
 
 def _identity(path: str) -> Optional[Hashable]:
-    """Equal for all the names of one file."""
+    """A key that is equal for all the names of one file. None for a local path that is no regular file."""
     path = path[len("file://") :] if path.startswith("file://") else path
     if remote.is_remote(path):
         return path

@@ -14,7 +14,7 @@ _QUIET_SECONDS = 20
 
 @contextlib.contextmanager
 def long_step(message: str) -> Iterator[None]:
-    """Says what starts, and now and then that it goes on."""
+    """Prints `message`, and then the time so far at intervals, until the block ends."""
     started, ended = time.monotonic(), threading.Event()
 
     def reassure() -> None:

@@ -92,7 +92,10 @@ def print_report(
 
 
 def _has_raw_engine(notices: List[Notice]) -> bool:
-    """Its notice, which gives the trtexec command that exports its layers, is all the report that it gets."""
+    """Whether a serialized engine was found, and no problem.
+
+    Such a file's whole report is its notice, which gives the trtexec command that exports its layers.
+    """
     has_problem = any(notice.is_problem for notice in notices)
     return not has_problem and any(notice.is_of_serialized_engine for notice in notices)
 

@@ -60,7 +60,7 @@ def _run(args: argparse.Namespace) -> int:
 
 
 def _listen(host: str, port: int) -> socket.socket:
-    """Werkzeug would bind it too, but answers a failure by ending the process."""
+    """A listening socket. Werkzeug could bind one itself, but it ends the process if that fails."""
     try:
         found = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)
     except (OSError, UnicodeError) as error:
@@ -75,7 +75,10 @@ def _listen(host: str, port: int) -> socket.socket:
 
 
 def _wait_for_a_run(catalog: Catalog) -> bool:
-    """False if there is none. A large logdir is not waited for, since the tab shows runs as they are read."""
+    """Whether the catalog has a run.
+
+    A large logdir is not read to its end: the tab shows runs as they come.
+    """
     while (listing := catalog.listing(_PATIENCE)).pending:
         if any(run.revision for run in listing.runs):
             threading.Thread(target=_print_notices, args=(catalog,), daemon=True).start()
@@ -90,19 +93,19 @@ def _print_notices(catalog: Catalog) -> None:
 
 
 def _server(listener: socket.socket, catalog: Catalog, path: str) -> Any:
-    """It has its own copy of the socket."""
+    """The tab's server. It has its own copy of the socket, so `listener` can be closed."""
     from werkzeug.serving import make_server
 
     from tftrt_board.plugin.alone import tensorboard_app
 
-    for name in ("werkzeug", "tensorboard"):  # or they print the page's requests
+    for name in ("werkzeug", "tensorboard"):  # otherwise they print the page's requests
         logging.getLogger(name).setLevel(logging.ERROR)
     host, port = listener.getsockname()[:2]
     return make_server(host, port, tensorboard_app(catalog, path), threaded=True, fd=listener.fileno())
 
 
 def _announce(host: str, port: int) -> str:
-    """Prints the tab's address, and gives it."""
+    """Prints the tab's address, and returns it."""
     ip = ipaddress.ip_address(host)
     name = "localhost" if ip.is_unspecified else f"[{ip}]" if ip.version == 6 else ip
     address = f"http://{name}:{port}/#tftrt"
@@ -114,7 +117,7 @@ def _announce(host: str, port: int) -> str:
 
 
 def _open_in_browser(address: str) -> None:
-    """It can last as long as the browser does."""
+    """Opens the address. This can block for as long as the browser runs."""
     import webbrowser
 
     os.environ.pop("TERM", None)  # with it, a text browser would take over the terminal

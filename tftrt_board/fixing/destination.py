@@ -38,7 +38,7 @@ def deliver(model: Path, script: str, scratch: Path, output: Path) -> None:
 
 
 def require_writable_logdir(logdir: Optional[str], output: Path) -> None:
-    """One inside the output is made only once that is there."""
+    """Makes the logdir now, so as to fail early, unless it lies in the output, which must stay empty."""
     if logdir and not _lies_in(logdir, output):
         folders.make_writable(logdir)
 

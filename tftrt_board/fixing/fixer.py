@@ -48,12 +48,12 @@ class Converted(NamedTuple):
 @dataclass
 class Result:
     before: Converted
-    after: Converted  # of the model that is written
+    after: Converted  # the conversion of the model that is written, rewritten or not
     attempt: Attempt
     is_changed: bool
     model: Path
     script: str
-    suggestion: Optional[Suggestion]  # sizes whose fixing would merge engines
+    suggestion: Optional[Suggestion]  # input sizes that would merge engines if they were fixed
 
     @property
     def runs(self) -> Dict[str, Recording]:
@@ -112,7 +112,7 @@ class Fixer:
         return self._unchanged(before, attempt)
 
     def _conversion_of(self, attempt: Attempt, before: Converted) -> Optional[Converted]:
-        """None if it changes nothing."""
+        """The conversion of the attempt's model. None if the attempt changed nothing."""
         is_changed = attempt.model.exists()
         # A model that cannot run, and has nothing to rewrite, needs no check.
         if attempt.failure and (is_changed or attempt.has_crashed):
@@ -151,7 +151,7 @@ class Fixer:
         return self._analysed(Converter(model, self._toolchain).convert(self._settings, keep_in=None))
 
     def _analysed(self, recording: Recording) -> Converted:
-        """By way of a file, so that the figures are those that the tab will show."""
+        """Analyses a recording by writing and loading it, so the figures are those that the tab will show."""
         logdir = tempfile.mkdtemp(dir=self._scratch)
         write_recording(logdir, recording)
         return Converted(recording, load_run(logdir))

@@ -80,7 +80,10 @@ def _given_frozen_graph(path: Path, signature: Optional[str]) -> GivenModel:
 
 
 def fixed_shapes(inputs: Inputs, named_shapes: Sequence[Tuple[str, Dims]]) -> Dict[str, Dims]:
-    """Of the inputs that they narrow. Several shapes of one input fix only the sizes that they agree on."""
+    """The shape of each input that `--input-shape` narrows, by key.
+
+    Several shapes for one input fix only the sizes that they agree on.
+    """
     fixed = {}
     for key, shapes in shapes_by_key(inputs, named_shapes).items():
         if len(set(map(len, shapes))) > 1:

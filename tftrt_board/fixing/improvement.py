@@ -34,7 +34,11 @@ def is_better(after: Analysis, before: Analysis, changes: Sequence[SiteRewrite])
 
 
 def idle_sites(after: Analysis, before: Analysis, changes: Sequence[SiteRewrite]) -> Set[str]:
-    """Where a rewrite only made other native ops, or a loop's copies each split an engine."""
+    """The sites of rewrites that did not help.
+
+    Either all the ops that they made stay native, or they unrolled a loop with native ops and the model now
+    has more engines.
+    """
     native, in_engines = _placed(after, in_engines=False), _placed(after, in_engines=True)
     idle = {each.site for each in changes if _made(each) & native and not _made(each) & in_engines}
     if after.counts.engine_count > max(before.counts.engine_count, 1):

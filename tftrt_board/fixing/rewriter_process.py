@@ -16,7 +16,8 @@ from tftrt_board.recording.feeds import Feed
 from tftrt_board.recording.toolchain import Toolchain
 
 _LAUNCHER = Path(__file__).parent / "launch.py"
-# Only oneDNN convolves channels first on a CPU. It was experimental before, and 2.5's batch norm is wrong.
+# Only oneDNN convolves channels first on a CPU.
+# Before this TensorFlow it was experimental, and in 2.5 its batch norm is wrong.
 _ONEDNN_SINCE = (2, 9)
 
 
@@ -36,11 +37,11 @@ class NarrowedGraph(NamedTuple):
 
 @dataclass
 class Attempt:
-    model: Path  # which exists if it has changes or fixed shapes, and no failure
-    failure: Optional[str] = None  # why it must not be kept
+    model: Path  # saved only if something was rewritten or a size was fixed
+    failure: Optional[str] = None  # why the rewritten model must not be kept
     has_crashed: bool = False
     changes: List[SiteRewrite] = field(default_factory=list)
-    carried: List[str] = field(default_factory=list)  # other signatures
+    carried: List[str] = field(default_factory=list)  # the other signatures, which are kept as they were
     left_out: List[str] = field(default_factory=list)
     tolerance: float = 0.0
     largest_error: float = 0.0

@@ -22,7 +22,10 @@ class Suggestion(NamedTuple):
 def suggest(
     narrowed_graphs: Sequence[NarrowedGraph], engine_count: int, analysed: Callable[[NarrowedGraph], Analysis]
 ) -> Optional[Suggestion]:
-    """The first graph has the present sizes, for which the converter made `engine_count` engines."""
+    """The input sizes that are predicted to give the fewest engines, if that is below `engine_count`.
+
+    The first graph has the present sizes, for which the converter made `engine_count` engines.
+    """
     if engine_count <= 1 or len(narrowed_graphs) <= 1:
         return None
     present, *narrower = narrowed_graphs

@@ -34,7 +34,7 @@ class _OnlyTabLoader(base_plugin.TBLoader):
 
 
 class _NoSummaries:
-    """What the page around the tab asks of a DataProvider. TensorBoard 2.12 is slow to import that class."""
+    """An empty DataProvider. It is no subclass, since that class is slow to import in TensorBoard 2.12."""
 
     def list_plugins(self, *_: Any, **__: Any) -> List[str]:
         return []
@@ -48,7 +48,7 @@ class _NoSummaries:
 
 
 def tensorboard_app(catalog: Catalog, path: str) -> Any:
-    """The WSGI application. `path` is what the catalog reads."""
+    """The WSGI application that serves the tab. `path` is what the catalog reads."""
     mimetypes.add_type("text/javascript", ".js")  # as TensorBoard does: Windows's registry can be wrong
     core = core_plugin.CorePluginLoader()
     parser = argparse.ArgumentParser()

@@ -1,4 +1,4 @@
-"""TensorBoard's entry point. An error on importing this file would stop TensorBoard, so the rest waits."""
+"""TensorBoard's entry point. An import error here would stop TensorBoard, so `load` does the importing."""
 
 from tensorboard.plugins import base_plugin
 

@@ -22,7 +22,10 @@ _NAMED_PATH = re.compile(r"([^:/]+):(?!//)(.*)")
 
 
 def logdir_roots(logdir: str, spec: str) -> Dict[str, str]:
-    """Each folder by the prefix of its runs' names. A spec is a list such as `a:/x,b:s3://y,/z`."""
+    """The folders to read, by the prefix of their runs' names.
+
+    `spec` is a list such as `a:/x,b:s3://y,/z`.
+    """
     if not spec:
         return {"": os.path.expanduser(logdir)} if logdir else {}
     roots = {}
@@ -63,7 +66,7 @@ class Plugin(base_plugin.TBPlugin):
     def is_active(self) -> bool:
         try:
             return self._is_wanted(_ACTIVE_WAIT)
-        except Exception as error:  # it would take the list of all tabs down with it
+        except Exception as error:  # an error here would break TensorBoard's list of tabs
             own_fault(error)
             return False
 

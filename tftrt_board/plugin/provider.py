@@ -32,5 +32,5 @@ def provided_files(provider: Any) -> Iterator[File]:
                     key = datum.values[0].blob_key
                     name = join("" if run == "." else run, f"{tag}.{datum.step}")
                     fetch = functools.partial(provider.read_blob, context, blob_key=key)
-                    # A key is an address, so only the time tells that its content has changed.
+                    # A blob keeps its key when its content changes, so only the time shows a change.
                     yield File(key, name, 0, datum.wall_time, fetch)

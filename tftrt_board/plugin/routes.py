@@ -1,4 +1,4 @@
-"""HTTP around the views' answers."""
+"""Serves the routes of `views/routes` as WSGI applications."""
 
 from __future__ import annotations
 

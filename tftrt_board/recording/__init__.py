@@ -1,1 +1,1 @@
-"""Writing runs. The only code that imports TensorFlow."""
+"""Writes runs: from a model's files, from the user's own conversion, or by running the converter."""

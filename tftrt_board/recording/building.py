@@ -15,7 +15,7 @@ HOW_TO_BUILD = "give the shapes that you will serve with --input-shape or --exam
 
 
 def distinct_shapes(feeds: Sequence[Feed]) -> List[Feed]:
-    """One feed for each set of shapes: the first, since examples come before zeros."""
+    """The first feed of each set of shapes. Examples come before zeros, so they are preferred."""
     kept: List[Feed] = []
     for feed in feeds:
         if all(feed.shapes != earlier.shapes for earlier in kept):
@@ -24,13 +24,16 @@ def distinct_shapes(feeds: Sequence[Feed]) -> List[Feed]:
 
 
 def calibration_feeds(feeds: Sequence[Feed]) -> List[Feed]:
-    """Real data only. The calibrator sizes its buffers for the first batch, so all must have its shape."""
+    """The examples that have the first one's shapes, for which the calibrator sizes its buffers."""
     examples = [feed for feed in feeds if feed.file]
     return [feed for feed in examples if feed.shapes == examples[0].shapes]
 
 
 def with_room_for(feeds: Sequence[Feed], settings: Settings) -> Settings:
-    """In implicit batch mode each shape can get an engine, and a full cache drops the oldest."""
+    """The settings with an engine cache that holds every feed's shape, unless the user set its size.
+
+    In implicit batch mode each shape can get an engine, and a full cache drops the oldest.
+    """
     shapes = len(distinct_shapes(feeds))
     if settings.use_dynamic_shape or settings.maximum_cached_engines is not None or shapes < 2:
         return settings
@@ -38,7 +41,7 @@ def with_room_for(feeds: Sequence[Feed], settings: Settings) -> Settings:
 
 
 def notes_on_building(feeds: Sequence[Feed], settings: Settings, engines: Sequence[Engine]) -> Iterator[str]:
-    """For a conversion that was run on `feeds`. `settings` are those that the user gave."""
+    """What to tell the user of engines that were built on `feeds`. `settings` are as the user gave them."""
     shapes = distinct_shapes(feeds)
     if settings.is_calibrated:
         used, examples = len(calibration_feeds(feeds)), sum(1 for feed in feeds if feed.file)
@@ -61,7 +64,7 @@ def notes_on_building(feeds: Sequence[Feed], settings: Settings, engines: Sequen
 
 
 def note_on_unbuilt(settings: Settings) -> str:
-    """For a model that was converted on a GPU and saved with no engine built."""
+    """What to tell the user of a model that was converted on a GPU and saved with no engine built."""
     if settings.allow_build_at_runtime is False:
         outcome = "With --no-build-at-runtime it never builds one, so all of it runs in TensorFlow"
     elif settings.use_dynamic_shape:

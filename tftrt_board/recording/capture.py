@@ -31,7 +31,10 @@ class _Messages(logging.Handler):
 
 
 class LogCapture:
-    """Runs from construction until `stop`. If the process dies first, the relay records the run."""
+    """Captures stderr from construction until `stop`.
+
+    If the process dies first, the relay records the run.
+    """
 
     def __init__(self, logdir: str) -> None:
         self._logdir = logdir

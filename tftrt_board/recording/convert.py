@@ -30,10 +30,10 @@ class Converter:
         self._toolchain = toolchain
         self._release = toolchain.release
         self.preview = not toolchain.has_gpu
-        self.feeds = [] if self.preview else list(feeds)  # that the engines are built for
+        self.feeds = [] if self.preview else list(feeds)  # the inputs to build engines for
 
     def refusal(self, settings: Settings, is_kept: bool) -> Optional[str]:
-        """Why these settings are not worth trying."""
+        """Why these settings cannot work here, or None. `is_kept` says whether the model is to be saved."""
         if settings.is_calibrated and not building.calibration_feeds(self.feeds):
             lacking = "a GPU, and none is visible" if self.preview else "your input data"
             return (
@@ -54,7 +54,10 @@ class Converter:
         return None
 
     def convert(self, settings: Settings, keep_in: Optional[Path]) -> Recording:
-        """A failed conversion gives a recording too, with its log and its error. It keeps no model."""
+        """Converts the model, and saves the result in `keep_in` if that is given.
+
+        A failed conversion saves no model, and gives a recording with its log and its error.
+        """
         if keep_in is None:
             return self._convert(settings, None)
         with whole.workspace(keep_in) as scratch:

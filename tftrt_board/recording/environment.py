@@ -38,7 +38,7 @@ class Installation:
     gpus: List[str] = field(default_factory=list)
     linked_tensorrt: Optional[List[int]] = None
     loaded_tensorrt: Optional[List[int]] = None
-    missing_tensorrt: List[str] = field(default_factory=list)  # its own files, or ones that they need
+    missing_tensorrt: List[str] = field(default_factory=list)  # TensorRT's files, or ones that they need
     log: str = ""
     failure: Optional[str] = None  # how the probe ended, if not well
 
@@ -69,7 +69,7 @@ class Environment:
         return Installation(**found, log=finished.log, failure=finished.failure)
 
     def run(self, script: str, arguments: Sequence[str], variables: Mapping[str, str]) -> Finished:
-        """`script` is a whole path, or a name in standalone/."""
+        """Runs a script in this environment. `script` is an absolute path, or a file name in standalone/."""
         environ = {
             **os.environ,
             "LD_LIBRARY_PATH": ":".join(self._library_path + self.added_folders),

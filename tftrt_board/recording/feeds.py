@@ -33,7 +33,7 @@ class Feed(NamedTuple):
 
 
 def shapes_text(shapes: Mapping[str, Dims]) -> str:
-    """As `--input-shape` takes them."""
+    """The shapes, written as `--input-shape` takes them."""
     texts = {key: ",".join("?" if dim < 0 else str(dim) for dim in dims) for key, dims in shapes.items()}
     return " ".join(f"{key}={text or 'scalar'}" for key, text in texts.items())
 
@@ -61,7 +61,10 @@ def _listed(inputs: Inputs) -> str:
 
 
 def _find(name: str, among: Sequence[str]) -> Optional[str]:
-    """TensorFlow lowers the case of an input's name inside the graph, which is where reports take it from."""
+    """`name` in `among`, or else the one name there that differs from it only in case.
+
+    Reports take an input's name from the graph, where TensorFlow writes it in lower case.
+    """
     if name in among:
         return name
     alike = [other for other in among if other.lower() == name.lower()]
@@ -95,7 +98,7 @@ def _shape_feeds(inputs: Inputs, named_shapes: Sequence[Tuple[str, Dims]]) -> Li
 
 
 def _completed(inputs: Inputs, given: Mapping[str, Dims]) -> Feed:
-    """An input that was left out takes its declared shape, with the batch size that the others agree on."""
+    """A feed for every input. One not in `given` takes its declared shape, with the others' batch size."""
     batches = {shape[0] for key, shape in given.items() if (inputs[key].shape or ())[:1] == (UNKNOWN_DIM,)}
     shapes = {}
     for key, spec in inputs.items():

@@ -12,7 +12,7 @@ from tftrt_board.readers import files, remote
 
 
 def make_writable(folder: str) -> None:
-    """Fail now, and not after a long conversion."""
+    """Makes a local folder and tries a write in it, so as to fail now and not after a long conversion."""
     if remote.is_remote(folder):
         return
     try:
@@ -33,7 +33,7 @@ def _take(path: str) -> bool:
     if remote.is_remote(path):
         try:
             return not files.is_folder(path)
-        except OSError:  # the write will tell of it, and keep the run
+        except OSError:  # writing the run will report this, and keep it locally
             return True
     try:
         os.mkdir(path)  # atomic, so two commands at once cannot take the same name

@@ -66,7 +66,7 @@ def _why_not_original(conversion: Graph, original: StoredModel) -> Optional[str]
 
 
 def _is_log_text(log: str) -> bool:
-    """One line could be a path, and a path can have words such as TensorRT in it."""
+    """Whether `log` is a log's text and not its path. A path, too, can have words such as TensorRT in it."""
     if "\n" in log:
         return True
     if os.path.lexists(os.path.expanduser(log)):

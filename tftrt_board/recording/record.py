@@ -111,7 +111,7 @@ def record(logdir: Union[str, os.PathLike[str]]) -> Iterator[RecordedRun]:
 
 @contextlib.contextmanager
 def _detailed_report() -> Iterator[None]:
-    """Ask for reasons by op type, which works however late it is asked for."""
+    """Turns on the converter's report by op type, which works even after TensorFlow is imported."""
     if verbosity.DETAILED_REPORT in os.environ:
         yield
         return

@@ -34,7 +34,10 @@ def _echo(chunks: "queue.Queue[bytes]") -> None:
 
 
 def _copy_until_end(log_file: str, terminal: "queue.Queue[bytes]") -> bool:
-    """False if the program went away without ending its block."""
+    """Copies stdin to the log and the terminal until END_MARK.
+
+    False if the program died before sending it.
+    """
     with open(log_file, "ab", buffering=0) as log:
         os.write(1, b"ready\n")
         while chunk := os.read(0, _READ_BYTES):

@@ -80,7 +80,7 @@ def _from_converter(converter: Any) -> StoredModel:
 
 
 def _from_function(function: Any, key: str) -> StoredModel:
-    """Laid out as in a SavedModel, a call to a library function, so that both give the same names."""
+    """A concrete function as a call to a library function, so that its ops are named as in a SavedModel."""
     graph = sys.modules["tensorflow"].Graph()
     function.add_to_graph(graph)
     graph_def = graph.as_graph_def(add_shapes=True)
@@ -102,7 +102,10 @@ def _from_function(function: Any, key: str) -> StoredModel:
 
 
 def _output_keys(function: Any) -> List[str]:
-    """A signature returns a flat dict, whose tensors TensorFlow lists in the order of their keys."""
+    """The name of each output: its key if the function returns a flat dict, or else the name of its op.
+
+    TensorFlow lists a dict's tensors in the order of their keys.
+    """
     returned = function.structured_outputs
     is_flat = isinstance(returned, Mapping) and all(hasattr(value, "dtype") for value in returned.values())
     if is_flat and len(returned) == len(function.outputs):

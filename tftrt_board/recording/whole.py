@@ -34,7 +34,7 @@ def is_stdout(path: str) -> bool:
 
 
 class Batch:
-    """Files of which none is put in place until the block has ended well."""
+    """Files that are put in place only once the `with` block has ended without an error."""
 
     def __init__(self) -> None:
         self._cleanup = contextlib.ExitStack()
@@ -91,7 +91,10 @@ def _standard_stream(path: str) -> Optional[int]:
 
 
 def _stream(path: str, content: bytes) -> None:
-    """A pipe or a device cannot be replaced, and to open /dev/stdout anew would undo a `>>`."""
+    """Writes straight into a pipe, a device or a standard stream, none of which can be replaced.
+
+    A standard stream's descriptor is reused, since opening /dev/stdout anew would undo a `>>`.
+    """
     descriptor = _standard_stream(path)
     target = os.dup(descriptor) if descriptor else path
     with contextlib.suppress(BrokenPipeError), open(target, "wb") as stream:

@@ -25,7 +25,7 @@ class Node(NamedTuple):
 
 
 class Loop(NamedTuple):
-    """Both take the loop's variables. One gives whether to go on, and the other their next values."""
+    """Two bodies that take a loop's variables: one says whether to go on, and one gives their next values."""
 
     condition: "Body"
     step: "Body"
@@ -36,7 +36,7 @@ class Frame:
 
     def __init__(self, enters: Sequence[Node], readers: Mapping[str, Sequence[Node]]) -> None:
         def reading(nodes: Iterable[Node], op_type: str) -> Dict[str, Node]:
-            """By the name of the node that each one reads."""
+            """The nodes of `op_type` whose first input is one of `nodes`, by that input's name."""
             pairs = ((node.name, reader) for node in nodes for reader in readers.get(node.name, ()))
             return {
                 name: each for name, each in pairs if each.type == op_type and each.inputs[0].node == name
@@ -79,7 +79,7 @@ class Frame:
         return {node.name: index for index, node in enumerate(exits) if node}
 
     def loop(self) -> Optional[Loop]:
-        """None if something has rearranged the nodes since TensorFlow made them."""
+        """The frame as a condition and a step. None if its nodes are no longer as TensorFlow made them."""
         merges = list(self._merges.values())
         conditions = {switch.inputs[1] for switch in self._switches.values()}
         if len(conditions) != 1 or len(merges) != len(self._changing):
@@ -118,13 +118,13 @@ class Body:
             self.used_ports[port.node].add(port.number)
 
     def nodes(self) -> Iterator[Node]:
-        """Only those that the outputs need."""
+        """The nodes that the outputs need, with those inside loops."""
         for step in self.steps:
             yield from step.members.values() if isinstance(step, Frame) else [step]
 
 
 def _outermost_frames(nodes: Mapping[str, Node]) -> Dict[str, Frame]:
-    """By the names of their members."""
+    """For each node inside a loop, by name, the outermost loop that holds it."""
     enters: Dict[bytes, List[Node]] = defaultdict(list)
     readers: Dict[str, List[Node]] = defaultdict(list)
     for node in nodes.values():
@@ -139,7 +139,7 @@ def _outermost_frames(nodes: Mapping[str, Node]) -> Dict[str, Frame]:
 def _in_order(
     step_of: Mapping[str, NodeOrFrame], wanted: Sequence[str], done: Set[str]
 ) -> Iterator[NodeOrFrame]:
-    """Depth first, without recursion, since a model is deeper than Python's stack."""
+    """The steps that `wanted` needs, each after its sources. A model is too deep for recursion."""
     pending = [(name, False) for name in reversed(wanted)]
     while pending:
         name, is_ready = pending.pop()

@@ -15,7 +15,7 @@ _HANDLES = (tf.resource.as_datatype_enum, tf.variant.as_datatype_enum)
 
 
 def constant(data: Any, name: str) -> Value:
-    """`data` is an eager tensor, or a variable that nothing writes."""
+    """A constant that holds `data`, which is an eager tensor or a variable that nothing writes."""
     value = Value(data.dtype.name, data.shape.as_list(), is_constant=True)
     value.name, value.data = name, data
     if value.dtype in INTEGERS and data.shape.num_elements() <= MAX_ENTRIES:
@@ -31,7 +31,7 @@ def run_now(op_type: str, tensors: Sequence[Any], attrs: RawAttrs) -> List[Any]:
 
 
 class Folder:
-    """Remembers its results, so that the steps of an unrolled loop share their weights."""
+    """Folds ops on constants, and remembers the results so that an unrolled loop's steps share weights."""
 
     def __init__(self) -> None:
         self._results: Dict[Hashable, Optional[List[Value]]] = {}
@@ -52,7 +52,7 @@ class Folder:
 
 
 def _can_fold(op_type: str, attrs: RawAttrs) -> bool:
-    marks_a_range = "quant" in op_type.lower()  # which INT8 conversion reads
+    marks_a_range = "quant" in op_type.lower()  # INT8 conversion reads ranges from these ops
     makes_a_handle = any(dtype in _HANDLES for dtype in output_dtypes(op_type, attrs))
     return not (definition(op_type).is_stateful or marks_a_range or makes_a_handle or called_functions(attrs))
 

@@ -18,7 +18,7 @@ def definition(op_type: str) -> Any:
 
 
 def is_random(op_type: str) -> bool:
-    """Whether it draws from a generator of its own. A function's name is no op type."""
+    """Whether the op draws random numbers from a generator of its own. False for a function's name."""
     return any(attr.name == "seed2" for attr in getattr(definition(op_type), "attr", ()))
 
 
@@ -28,7 +28,7 @@ def with_defaults(op_type: str, attrs: RawAttrs) -> Dict[str, Any]:
 
 
 def dtypes_of(argument: Any, attrs: RawAttrs) -> List[int]:
-    """One for each tensor that an input or an output of an op stands for."""
+    """The dtype of each tensor in `argument`, an input or an output in an op's definition."""
     if argument.type_list_attr:
         return list(attrs[argument.type_list_attr].list.type)
     count = attrs[argument.number_attr].i if argument.number_attr else 1
@@ -45,7 +45,7 @@ def called_functions(attrs: RawAttrs) -> List[str]:
 
 
 def encoded(kind: str, value: Any) -> Any:
-    """`kind` is an attribute's type as a definition writes it: "int", "list(int)"."""
+    """`value` as an AttrValue. `kind` is its type as an op's definition writes it: "int", "list(int)"."""
     if kind == "list(int)":
         return AttrValue(list=AttrValue.ListValue(i=value))
     if kind == "type":
@@ -54,7 +54,7 @@ def encoded(kind: str, value: Any) -> Any:
 
 
 def decoded(attr: Any) -> Any:
-    """A type stays a number, as TensorFlow's eager runtime takes it."""
+    """An AttrValue as a plain value. A dtype stays a number, which TensorFlow's eager runtime expects."""
     field = attr.WhichOneof("value")
     if field in ("list", None):
         return [item for _, items in attr.list.ListFields() for item in items]
@@ -64,7 +64,10 @@ def decoded(attr: Any) -> Any:
 
 
 class Attrs(Mapping[str, Any]):
-    """As a rule reads them. Most are never read, so each is decoded when it is."""
+    """An op's attributes as plain values, for the rules.
+
+    Most are never read, so each is decoded on demand.
+    """
 
     def __init__(self, raw: RawAttrs) -> None:
         self.raw = raw

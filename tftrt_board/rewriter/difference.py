@@ -48,7 +48,7 @@ def _compared(expected: Any, found: Any, tolerance: float) -> Difference:
 
 
 def relative_error(expected: Any, found: Any) -> float:
-    """Each value's error, as a share of that value or of the median value, whichever is larger.
+    """The largest error of any value, as a share of that value or of the median one, whichever is larger.
 
     A sum that cancels to nearly 0 keeps the rounding of its terms, so it cannot be its own measure.
     """

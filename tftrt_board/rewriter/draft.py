@@ -41,7 +41,7 @@ def _value_of(tensor: Any) -> Value:
 
 
 class Draft:
-    """Each node is also added to a scratch graph, where TensorFlow works out its shapes."""
+    """The graph being written. Each node also enters a scratch graph, where TensorFlow infers its shapes."""
 
     def __init__(self, library: Library) -> None:
         self._library = library
@@ -83,7 +83,7 @@ class Draft:
     def add_capture(self, eager: Any, variable: Any = None) -> Value:
         if variable is None:
             tensor = self._stand_in("capture", eager.dtype, eager.shape)
-        else:  # only this op tells its readers their shape
+        else:  # only a VarHandleOp tells the variable's readers its shape
             attrs = _spec_attrs(variable.dtype, variable.shape)
             tensor = self._scratch.create_op("VarHandleOp", [], name="capture", attrs=attrs).outputs[0]
         self._captures[tensor.op.name] = eager
@@ -92,7 +92,7 @@ class Draft:
     def add_frame(
         self, frame: Frame, prefix: str, outside: Mapping[Port, Value], after: Iterable[str]
     ) -> Dict[str, Added]:
-        """A copy of a loop as it is. The scratch graph cannot hold its cycles, so it gets no shapes."""
+        """Copies a loop unchanged. Its tensors get no shapes, since the scratch graph cannot hold cycles."""
         names = {name: self._scratch.unique_name(prefix + name) for name in frame.members}
         frame_prefix = names[frame.name].encode() + b"/"  # a function can be inlined twice
 

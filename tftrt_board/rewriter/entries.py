@@ -11,7 +11,7 @@ from .definitions import RawAttrs, encoded
 from .sizes import Size, any_integer, exact_quotient, is_never_negative, known, length_from, product
 from .values import INTEGERS, MAX_ENTRIES, Site, Unproven, Value, numbers, require
 
-# Ops that only move entries, with the inputs that hold them. The other inputs say where to.
+# Ops that only move entries, each with the inputs that hold entries. Its other inputs are axes or indices.
 _MOVES = {
     **dict.fromkeys(("Reshape", "ExpandDims", "Squeeze", "Transpose", "Tile", "ReverseV2"), slice(1)),
     **dict.fromkeys(("StridedSlice", "Slice", "GatherV2", "Unpack", "SplitV"), slice(1)),
@@ -23,7 +23,7 @@ _TYPE_ATTRS = ("T", "Tparams")
 
 
 def entries_of(site: Site, attrs: RawAttrs) -> Optional[List[Any]]:
-    """An array of sizes or of truths for each output, or None if nothing is known of them."""
+    """For each output of the op, an array of its sizes or booleans. None if they cannot be worked out."""
     try:
         if site.type in _MOVES:
             return _moved(site, attrs)
@@ -40,7 +40,7 @@ def _array(value: Value) -> Any:
 
 
 def _moved(site: Site, attrs: RawAttrs) -> List[Any]:
-    """The op itself moves them: it runs on their positions in one list."""
+    """The entries that a moving op puts out, found by running the op on their positions in one list."""
     holders = range(len(site.inputs))[_MOVES[site.type]]
     require(any(site.inputs[index].entries is not None for index in holders))
     pool: List[Size] = []
@@ -124,7 +124,7 @@ def _product(site: Site) -> Size:
 def _cast(site: Site) -> Any:
     require(site.attrs["DstT"] in INTEGERS)
     x = site.inputs[0]
-    # An unknown that is no length may be cut short.
+    # An int64 unknown may not fit in int32, unless it is made of the lengths of axes.
     require(x.dtype == "int32" or all(isinstance(size, int) or is_never_negative(size) for size in x.sizes))
     return _array(x)
 

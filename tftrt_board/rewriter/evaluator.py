@@ -36,7 +36,7 @@ from .simplifier import VARIABLE_READS, Simplifier
 from .values import Value
 
 Effects = FrozenSet[str]  # nodes of the draft
-Guards = FrozenSet[Hashable]  # the ways of TensorFlow 1's Switches that a tensor exists on
+Guards = FrozenSet[Hashable]  # the Switch outputs (TensorFlow 1) that must be taken for a tensor to exist
 
 _CALL_NAME = re.compile(r"(?<![^/])(Stateful)?PartitionedCall(_\d+)?/$")
 _NONE: FrozenSet[str] = frozenset()
@@ -44,7 +44,7 @@ _NONE: FrozenSet[str] = frozenset()
 
 class Scope(NamedTuple):
     prefix: str = ""
-    owner: str = ""  # what the names in a loop or a branch already start with
+    owner: str = ""  # the prefix that the old names in a loop or a branch have, which `prefix` replaces
     device: str = ""
     effects: Effects = _NONE
 
@@ -53,9 +53,9 @@ class Scope(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """Of one node, or one body."""
+    """What evaluating one node, or one body, gives."""
 
-    values: Sequence[Optional[Value]]  # None on a way that is never taken
+    values: Sequence[Optional[Value]]  # None on a branch that is never taken
     effects: Effects = _NONE
     guards: Sequence[Guards] = ()  # for each value, under a Switch that can go either way
     anchor: Optional[str] = None  # under such a Switch, the node of the draft that a control edge comes from
@@ -74,7 +74,7 @@ class _Reached(NamedTuple):
 
 
 class _Outcomes(Dict[str, Optional[Outcome]]):
-    """By node. None for one that never runs."""
+    """The outcomes so far, by node name. A node that never runs has None."""
 
     def value(self, port: Port) -> Optional[Value]:
         outcome = self[port.node]
@@ -142,7 +142,7 @@ class Evaluator:
         return Outcome(values, reached.effects)
 
     def _copy(self, node: Node, reached: _Reached, scope: Scope) -> Outcome:
-        """The node as it is, in its place in the order of effects."""
+        """Copies the node into the draft unchanged, after the effects that must come before it."""
         after, device = reached.effects | reached.anchors, node.device or scope.device
         name = scope.name(node.name)
         added = self._draft.add(
@@ -154,7 +154,7 @@ class Evaluator:
         return Outcome(added.values, effects, [reached.guards] * (len(added.values) or 1), added.name)
 
     def _opened(self, node: Node, inputs: List[Value], scope: Scope) -> Optional[Tuple[List[Value], Effects]]:
-        """A call, a branch or a loop as the ops inside it. None for one that must stay whole."""
+        """Replaces a call, a branch or a loop with the ops inside it. None if the node must stay whole."""
         if node.type in CALLS:
             return self._call(node, inputs, scope)
         if node.type in BRANCHES:
@@ -190,7 +190,7 @@ class Evaluator:
                 return self.run(bodies[index if 0 <= index < len(bodies) else -1], arguments, scope)
         if "Assert" not in self._library.op_types([node]):
             return None
-        # tf.debugging puts each Assert into a branch, whose ways are the same without it.
+        # tf.debugging wraps each Assert in an If, whose branches are the same once the Assert is dropped.
         noted = len(self._tracker.changes)
         first, *others = (self.run(body, arguments, scope) for body in bodies)
         if first[1] == scope.effects and all(other == first for other in others):
@@ -259,7 +259,7 @@ class Evaluator:
             self._tracker.note(DECIDED_BRANCH, scope.name(node.name.rpartition("/")[0]))
             values = [way.inputs[0], self.simplifier.constant(index, "int32")]
             return Outcome(values, way.effects | outcomes.effects(node.controls), [way.guards] * 2)
-        # A control edge from a way that is not taken would stop what follows, so the Merge stands for them.
+        # A control edge from an untaken branch would stop later ops, so they wait for the Merge instead.
         inputs = [way.inputs[0] for way in live.values()]
         guards = frozenset.intersection(*(way.guards for way in live.values()))
         added = self._draft.add(scope.name(node.name), node.type, inputs, node.attrs, always_runs=not guards)

@@ -10,10 +10,10 @@ from .library import graph_port
 
 
 class Function:
-    """A program that can run. `specs` are those of its inputs, by key."""
+    """A program as a TensorFlow function that can be called and saved."""
 
     def __init__(self, program: Program, specs: Mapping[str, Any], declared: Mapping[str, Any]) -> None:
-        """An output with a spec in `declared` tells its callers that shape."""
+        """`specs` describes the inputs, by key. An output with a spec in `declared` declares that shape."""
         variables = {name: _as_variable(data, name) for name, data in program.weights.items()}
         graph_def = _reading_variables(program)
         read = {graph_port(edge).node for node in graph_def.node for edge in node.input}
@@ -38,7 +38,7 @@ class Function:
         self.concrete = tf.function(serve, autograph=False).get_concrete_function(*specs.values())
 
     def __call__(self, **inputs: Any) -> Any:
-        """Call this, not `concrete`, which in older releases does not keep its variables alive."""
+        """Use this in place of `concrete`, which in older TensorFlow does not keep its variables alive."""
         return self.concrete(**inputs)
 
 
@@ -51,7 +51,7 @@ def _handle(weight: str) -> str:
 
 
 def _reading_variables(program: Program) -> Any:
-    """Less the Placeholders, for which the function's arguments stand."""
+    """The program's graph with each weight read from a variable, and without its inputs' Placeholders."""
     source = program.graph_def
     nodes = (node for node in source.node if node.name not in program.inputs.values())
     graph_def = tf.compat.v1.GraphDef(node=nodes, library=source.library, versions=source.versions)
@@ -70,7 +70,7 @@ def _declared_as(tensor: Any, spec: Any) -> Any:
     tensor.set_shape(spec.shape)
     if tensor.shape.as_proto() == spec.shape.as_proto():
         return tensor
-    return tf.compat.v1.placeholder_with_default(tensor, spec.shape)  # which forgets what is known of it
+    return tf.compat.v1.placeholder_with_default(tensor, spec.shape)  # hides what else is known of its shape
 
 
 def _descendants(root: Any) -> Iterator[Any]:
@@ -86,7 +86,10 @@ def _descendants(root: Any) -> Iterator[Any]:
 def save(
     folder: str, key: str, function: Function, loaded: Any = None, carried: Mapping[str, Any] = {}
 ) -> None:
-    """With the assets and tables of `loaded`, and of its variables only those that are still read."""
+    """Saves `function` as the signature `key`, beside the `carried` signatures.
+
+    The assets and tables of `loaded` are kept, and those of its variables that are still read.
+    """
     signatures = {**carried, key: function.concrete}
     captured = {id(tensor) for each in signatures.values() for tensor in each.captured_inputs}
     parts = list(_descendants(loaded))
@@ -99,5 +102,5 @@ def save(
 
 
 def _is_resource_or_asset(part: Any) -> bool:
-    """By its class, since asking the object for its handle would create one."""
+    """Looks at the class, since asking the object for its handle would create one."""
     return hasattr(type(part), "resource_handle") or hasattr(type(part), "asset_path")

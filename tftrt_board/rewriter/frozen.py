@@ -14,7 +14,7 @@ from .export import Function, save
 def wrap(
     graph_file: str, is_text: bool, inputs: Sequence[str], outputs: Sequence[str], folder: str, key: str
 ) -> None:
-    """The inputs and the outputs are nodes, and their names become the signature's keys."""
+    """Saves the graph in `folder`. `inputs` and `outputs` name nodes, and become the signature's keys."""
     graph_def = _read(Path(graph_file), is_text)
     nodes = {node.name: node for node in graph_def.node}
     specs = {name: _fed_from_outside(nodes[name]) for name in inputs}
@@ -38,7 +38,10 @@ def _feed(name: str) -> str:
 
 
 def _fed_from_outside(placeholder: tf.compat.v1.NodeDef) -> tf.TensorSpec:
-    """The node stays, as an Identity, since control edges can come from it."""
+    """Turns a placeholder into an Identity of a new input, and returns that input's spec.
+
+    The node is not removed, since control edges can come from it.
+    """
     attrs = with_defaults(placeholder.op, placeholder.attr)
     spec = tf.TensorSpec(tf.TensorShape(attrs["shape"].shape), attrs["dtype"].type, placeholder.name)
     placeholder.op = "Identity"

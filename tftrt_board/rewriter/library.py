@@ -34,7 +34,7 @@ class Library:
         return self._bodies[name]
 
     def reached(self, names: Iterable[str]) -> Set[str]:
-        """These functions, and all that they call."""
+        """The names of these functions, and of all that they call, directly or not."""
         found: Set[str] = set()
         pending = list(names)
         while pending:
@@ -46,14 +46,14 @@ class Library:
         return found
 
     def op_types(self, nodes: Iterable[Node]) -> Set[str]:
-        """Of these nodes, and of all that they call."""
+        """The op types of these nodes, and of the nodes in all the functions that they call."""
         nodes = list(nodes)
         called = self.reached(name for node in nodes for name in called_functions(node.attrs))
         inside = (node.op for name in called for node in self.functions[name].node_def)
         return {*(node.type for node in nodes), *inside} - called
 
     def is_left_whole(self, call: Node) -> bool:
-        """By Grappler."""
+        """Whether the call or its function has a mark that keeps Grappler from inlining it."""
         holders = (call.attrs, self.functions[call.attrs["f"].func.name].attr)
         return any(mark in attrs and attrs[mark].b for attrs in holders for mark in _NOT_INLINED)
 
@@ -61,7 +61,7 @@ class Library:
         node_defs = {each.name: each for each in function.node_def}
 
         def port(tensor: str) -> Port:
-            """A function writes NODE:OUTPUT:INDEX, or an argument's name."""
+            """Parses a tensor's name as a function writes it: NODE:OUTPUT:INDEX, or an argument's name."""
             name, *rest = tensor.split(":")
             if not rest:
                 return Port(name, 0)

@@ -43,7 +43,10 @@ def _stacked(new: Writer, holder: Value, indices: Sequence[int]) -> Value:
 
 
 def read_result(new: Writer, site: Site) -> Optional[Value]:
-    """What an op that reads a list gives. A TensorArray's items go with its flow, the last input."""
+    """The output of an op that reads a list, or None if it is not known.
+
+    A TensorArray's items are kept on its flow, the last input.
+    """
     holder = site.inputs[-1 if site.type.startswith("TensorArray") else 0]
     try:
         if site.type in ("TensorListGetItem", "TensorArrayReadV3"):

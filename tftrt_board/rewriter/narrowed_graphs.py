@@ -1,4 +1,4 @@
-"""The rewritten graph with more sizes fixed, and no weights, from which its engines can be predicted."""
+"""Copies of the rewritten graph with more input sizes fixed and no weights, for predicting engines."""
 
 from pathlib import Path
 from typing import Any, Dict, Iterator, List, Mapping, Optional
@@ -14,7 +14,11 @@ from .source import Source
 def write_narrowed_graphs(
     source: Source, present: Program, specs: Mapping[str, Any], sample: Sample, folder: str
 ) -> List[Dict[str, Any]]:
-    """From the present one to the one that fixes most, at the sample's sizes, which the model takes."""
+    """Writes up to three graphs into `folder`, and returns the path and the fixed shapes of each.
+
+    The first is `present`, as it is. The next has every input size fixed but the batch, and the last has the
+    batch fixed too. The sizes are those of `sample`, since the model is known to accept them.
+    """
     narrower = [(shapes, rewrite(source, shapes).program) for shapes in _narrower_shapes(specs, sample)]
     narrowed_graphs: List[Dict[str, Any]] = []
     for shapes, program in [({}, present), *narrower]:

@@ -25,7 +25,7 @@ _KEEP_OPEN_AXES = frozenset(
 
 
 def output_dims(site: Site, inferred: Optional[Dims]) -> Optional[Tuple[Size, ...]]:
-    """Of the first output. `inferred` is what TensorFlow says of it."""
+    """The dims of the op's first output: those that TensorFlow `inferred`, with the open ones worked out."""
     try:
         if site.type in _KEEP_OPEN_AXES and inferred is not None:
             derived = _with_open_axes(inferred, site.inputs[0].dims)

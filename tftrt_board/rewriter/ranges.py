@@ -16,7 +16,10 @@ _SCOPE = "tftrt_board_range"
 
 
 def overflows(program: Program, specs: Mapping[str, Any], samples: Sequence[Sample]) -> Dict[str, float]:
-    """The largest magnitude of each, by node, in flow order. What is infinite in FP32 too does not count."""
+    """The largest magnitude of each node that leaves FP16's range on the samples, in flow order.
+
+    A tensor that is infinite in FP32 too does not count.
+    """
     if not program.floats:
         return {}
     measuring = Function(_measuring(program), specs, {})

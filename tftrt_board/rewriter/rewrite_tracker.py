@@ -32,7 +32,7 @@ class RewriteTracker:
 
     @contextlib.contextmanager
     def making(self, rewrite: Rewrite, site: str) -> Iterator[None]:
-        """A rewrite within another at the same site is part of that one."""
+        """Credits the ops written in the block to this rewrite, or to an enclosing one at the same site."""
         is_part = bool(self._open) and self._open[-1].site == site
         self._open.append(self._open[-1] if is_part else self.note(rewrite, site))
         try:
@@ -51,7 +51,10 @@ class RewriteTracker:
         del self.changes[count:]
 
     def surviving(self, nodes: AbstractSet[str]) -> List[TrackedRewrite]:
-        """Less the changes whose ops nothing reads in the end."""
+        """The rewrites that show in the finished graph, each with only its ops that are among `nodes`.
+
+        A rewrite that never made an op is kept.
+        """
         kept = [each for each in self.changes if not each.ops or not nodes.isdisjoint(each.ops)]
         for change in kept:
             change.ops = [name for name in change.ops if name in nodes]

@@ -13,7 +13,8 @@ Arrays = Dict[str, Any]  # by key
 Shapes = Dict[str, Tuple[int, ...]]
 
 _WANTED = 3
-# For the first axis, and for the other open axes in turn. Later ones are for models that refuse the first.
+# Each triple has a batch size, and two sizes that the other open axes take in turn.
+# The later triples are for models that refuse the earlier ones.
 _SIZES = (
     *((2, 32, 64), (1, 37, 45), (3, 64, 32), (1, 96, 128), (2, 7, 5), (1, 16, 16), (1, 1, 1), (1, 3, 3)),
     *((1, 224, 224), (1, 256, 256), (1, 512, 512), (4, 32, 32), (8, 8, 8), (1, 4000, 1), (1, 16000, 1)),
@@ -38,7 +39,7 @@ def run(function: Callable[..., Any], inputs: Arrays) -> Arrays:
 
 
 def first_line(error: Exception) -> str:
-    """TensorFlow puts a stack trace before the cause."""
+    """The line of an error that gives its cause. TensorFlow puts a stack trace before that line."""
     lines = [line.strip() for line in str(error).splitlines()]
     node = max((index for index, line in enumerate(lines) if line.startswith("Node: ")), default=-1)
     return next(filter(None, lines[node + 1 :]), type(error).__name__)
@@ -94,7 +95,7 @@ def _valid_outputs(function: Any, inputs: Arrays) -> Arrays:
 
 
 def _candidate_shapes(specs: Mapping[str, Any]) -> Iterator[Shapes]:
-    """All different. If they run out, the first comes again, for other values."""
+    """Input shapes to try, all different. At the end the first repeats, so that there are enough samples."""
     seen: List[Shapes] = []
     declared = {key: spec.shape.as_list() for key, spec in specs.items()}
     for (batch, *others), variant in itertools.product(_SIZES, (declared, _agreeing(declared))):
@@ -107,7 +108,7 @@ def _candidate_shapes(specs: Mapping[str, Any]) -> Iterator[Shapes]:
 
 
 def _agreeing(declared: Mapping[str, Sequence[Optional[int]]]) -> Dict[str, List[Optional[int]]]:
-    """An open size takes what another input has on that axis, as a mask does from its ids."""
+    """The shapes with each open size set to what another input has on that axis, as a mask fits its ids."""
     fixed = {axis: dim for dims in declared.values() for axis, dim in enumerate(dims) if dim}
     return {key: [dim or fixed.get(axis) for axis, dim in enumerate(dims)] for key, dims in declared.items()}
 
@@ -120,7 +121,7 @@ def _filled_in(dims: Sequence[Optional[int]], batch: int, others: Sequence[int])
 def _values(
     generator: Any, dtype: Any, shape: Tuple[int, ...], bound: Optional[int], is_positive: bool
 ) -> Any:
-    """`is_positive` is the second try, for a model that takes a root, or reads an integer as a size."""
+    """A random array. `is_positive` is for a model that takes a root, or reads an integer as a size."""
     if dtype == tf.string:
         values = generator.choice(_WORDS, shape)
     elif bound:
@@ -145,7 +146,7 @@ def _mask(generator: Any, shape: Tuple[int, ...]) -> Any:
 
 
 def _id_bounds(rewritten: Rewritten) -> Dict[str, int]:
-    """For each input that is looked up in tables, the length of the shortest."""
+    """For each input whose values index tables, the length of the shortest such table."""
     keys = {name: key for key, name in rewritten.program.inputs.items()}
     bounds: Dict[str, int] = {}
     for site in rewritten.lookups:

@@ -11,7 +11,7 @@ _GRAPH_FILES = ("saved_model.pb", "saved_model.pbtxt")
 
 
 def seeded_copy(folder: str, copy: str) -> str:
-    """Only the graph is copied. The weights and the assets are links."""
+    """Makes the folder `copy`, and returns it. Only the graph is copied: the weights and assets are links."""
     saved_model = loader_impl.parse_saved_model(folder)
     for meta_graph in saved_model.meta_graphs:
         graph_def = meta_graph.graph_def

@@ -48,7 +48,7 @@ class Simplifier(Writer):
         attrs: RawAttrs,
         used: AbstractSet[int],
     ) -> List[Value]:
-        """For an op of the model that has no effect. What replaces it is named within its name."""
+        """Writes an op of the model that has no side effect. Ops that replace it are named `name/...`."""
         self._site_name, self._device = name, device
         return self._simplified(name, Site(op_type, inputs, Attrs(attrs), RELEASE, used), attrs)
 
@@ -111,7 +111,7 @@ class Simplifier(Writer):
         return self._as(name, "GatherV2", contents, site.inputs[1], batch_dims, batch_dims=batch_dims)
 
     def _as(self, name: str, op_type: str, *inputs: Any, **attrs: Any) -> List[Value]:
-        """Another op, under the name of the one that it stands for."""
+        """Writes an op, simplified, under the given name."""
         values, raw = bound(op_type, inputs, attrs, self.constant)
         return self._simplified(name, Site(op_type, values, Attrs(raw), RELEASE), raw)
 
@@ -126,7 +126,7 @@ class Simplifier(Writer):
         return outputs
 
     def _shortcut(self, name: str, site: Site) -> Optional[List[Value]]:
-        """For ops that depend on their input's shape alone, or that leave it as it is."""
+        """A simpler form of an op that needs only its input's shape, or that changes nothing. Else None."""
         try:
             return (
                 self._by_shape(name, site) if site.inputs and self._tracker.allows(KNOWN_SIZE, "") else None
@@ -166,7 +166,7 @@ class Simplifier(Writer):
         return [self.reshape(x, extents)]
 
     def _reshaped(self, name: str, site: Site) -> Optional[List[Value]]:
-        """Each size that is known becomes a number, since the converter cannot follow all that gives it."""
+        """A Reshape with each known size as a number, since the converter cannot always work them out."""
         x, target = site.inputs
         dims = reshaped_dims(site)
         if x.shape == tuple(dims):
@@ -186,7 +186,8 @@ class Simplifier(Writer):
         return [y]
 
     def _replaced(self, site: Site) -> Optional[List[Value]]:
-        match = None if "CPU" in self._device.upper() else matching_rule(site)  # it would stay native
+        # An op that is pinned to the CPU stays native, so no rule would help it.
+        match = None if "CPU" in self._device.upper() else matching_rule(site)
         if match is None or not self._tracker.allows(match[0], self._site_name):
             return None
         rewrite, replacement = match
@@ -205,7 +206,7 @@ class Simplifier(Writer):
 
 
 def _described(value: Value, site: Site, entries: Any) -> Value:
-    """With the op that it came from. It may be one of that op's inputs, so it is a copy."""
+    """A copy of `value` with its origin and entries. A constant, or an input of the op, stays as it is."""
     if value.is_constant or value in site.inputs:
         return value
     described = copy.copy(value)

@@ -6,13 +6,14 @@ import operator
 from collections import Counter
 from typing import Dict, Hashable, Iterable, Optional, Tuple, Union
 
-_Product = Tuple[int, ...]  # of unknowns, by number, sorted. One that can be negative has a negative number
+# A product of unknowns, as their sorted numbers. An unknown that can be negative has a negative number.
+_Product = Tuple[int, ...]
 _Terms = Dict[_Product, int]
 _numbers = itertools.count(1)
 
 
 class OpenSize:
-    """Arithmetic on it gives an int as soon as the unknowns cancel."""
+    """A polynomial in unknown sizes. Arithmetic on it gives an int as soon as the unknowns cancel."""
 
     def __init__(self, terms: Optional[_Terms] = None) -> None:
         """With no terms, it is a new unknown."""
@@ -76,7 +77,7 @@ def is_never_negative(size: Size) -> bool:
 
 
 def follows_from_lengths(size: Size) -> bool:
-    """And not from the values in a tensor, which TensorRT cannot make a shape of."""
+    """Whether the size depends only on lengths of axes. TensorRT cannot make a shape of a tensor's values."""
     return all(min(unknowns, default=1) > 0 for unknowns in _terms(size))
 
 
@@ -105,5 +106,5 @@ def known(sizes: Iterable[Size]) -> Optional[Tuple[int, ...]]:
 
 
 def least_elements(sizes: Iterable[Size]) -> int:
-    """With each open size taken as 1."""
+    """The product of the sizes, with each open size taken as 1."""
     return functools.reduce(operator.mul, (size for size in sizes if isinstance(size, int)), 1)

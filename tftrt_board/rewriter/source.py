@@ -30,7 +30,7 @@ class Signature:
         results = dict(zip(sorted(function.structured_outputs), function.outputs))
         self.outputs = {key: _spec(tensor, None) for key, tensor in results.items()}
         self.library = Library(graph.as_graph_def())
-        # In TensorFlow 1's form, a variable is a node of the graph, and no argument.
+        # In TensorFlow 1's form, a variable is a node of the graph, not an argument.
         self.reference_variables = [op for op in graph.get_operations() if op.type in _REFERENCE_VARIABLES]
         self.body: Body = self.library.top_level(
             [*(tensor.op.name for tensor in function.inputs), *(op.name for op in self.reference_variables)],
@@ -39,7 +39,7 @@ class Signature:
         )
 
     def written_captures(self) -> Set[int]:
-        """By the identity of the eager tensor."""
+        """The `id` of each captured eager tensor that this signature can write to."""
         written = Writes(self.library).written_arguments(self.body)
         captures = enumerate(self.function.captured_inputs, len(self.inputs))
         return {id(capture) for position, capture in captures if position in written}
@@ -69,7 +69,7 @@ class Source:
         )
         written = set().union(*(each.written_references() for each in (self.signature, *signatures.values())))
         references = [op.name for op in self.signature.reference_variables]
-        # No SavedModel that TensorFlow 2 writes can hold such a variable.
+        # No SavedModel that TensorFlow 2 writes can hold a reference variable that changes.
         self.changing_references = sorted(written.intersection(references))
         self.left_out = sorted(name for name, each in signatures.items() if each.reference_variables)
         self.carried = {name: each.function for name, each in signatures.items() if name not in self.left_out}
@@ -82,14 +82,14 @@ class Source:
         return list(self.loaded.prune([], reads)())
 
     def specs(self, shapes: Shapes) -> Dict[str, Any]:
-        """Of the inputs, with these sizes fixed."""
+        """The inputs' specs by key, with the sizes in `shapes` fixed."""
         return {
             key: tf.TensorSpec(spec.shape.merge_with(tf.TensorShape(shapes.get(key))), spec.dtype, key)
             for key, spec in self.signature.inputs.items()
         }
 
     def arguments(self, draft: Draft, shapes: Shapes) -> List[Value]:
-        """For the signature's body."""
+        """The arguments of the signature's body: its inputs, its captures, and TensorFlow 1's variables."""
         function = self.signature.function
         variables = {id(variable.handle): variable for variable in function.variables}
         references = zip(self._references, self.signature.reference_variables)

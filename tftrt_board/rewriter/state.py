@@ -20,7 +20,7 @@ class Writes:
         self._by_function: Dict[str, Set[int]] = {}
 
     def written_arguments(self, body: Body) -> Set[int]:
-        """By position. A handle that goes anywhere but to a read counts as written."""
+        """The positions of the arguments that the body can write. Any use of a handle but a read counts."""
         readers: Dict[Port, List[Tuple[Node, int]]] = defaultdict(list)
         for node in body.nodes():
             for position, port in enumerate(node.inputs):

@@ -59,7 +59,7 @@ class Value:
         return self.integers[0]
 
     def axis(self, axis: int) -> int:
-        """Counted from the front."""
+        """`axis`, which may be negative, counted from the front."""
         require(-self.rank <= axis < self.rank)
         return axis % self.rank
 
@@ -70,7 +70,7 @@ class Value:
         return self.origin if self.origin and self.origin.type in op_types else None
 
     def maker(self, *op_types: str) -> "Site":
-        """For a rule that needs it to be made by one of these."""
+        """The op that made this tensor. Raises Unproven unless it is one of `op_types`."""
         site = self.made_by(*op_types)
         if site is None:
             raise Unproven
@@ -95,7 +95,7 @@ class Site(NamedTuple):
 
     @property
     def cuts(self) -> List[Cut]:
-        """Those of a StridedSlice. A range that goes forwards from 0 has an open begin."""
+        """A StridedSlice's cut of each axis. A range that goes forwards from 0 has None as its begin."""
         x, begins, ends, steps = self.inputs
         require(not self.attrs.get("shrink_axis_mask", 0) & self.attrs.get("begin_mask", 0))
         bounds = zip(begins.sizes, ends.sizes, steps.integers)

@@ -33,7 +33,7 @@ class Work:
         self.tolerance = HALF_TOLERANCE if has_halves else TOLERANCE
 
     def save(self) -> None:
-        """First of all, since running a model can change its state."""
+        """Saves the rewritten model. Call it before any model runs, since running can change the state."""
         source = self._source
         save(
             self._job["save"],
@@ -50,9 +50,9 @@ class Work:
         return samples.at_random(function, self._specs, self.rewritten)
 
     def difference(self, found: Sequence[Sample]) -> Difference:
-        """Of the model that was saved."""
+        """How far the outputs of the saved model are from the original's, on these samples."""
         saved, key = self._job["save"], self._job["signature"]
-        if self.rewritten.has_effects:  # so both start afresh, and draw the same numbers
+        if self.rewritten.has_effects:  # reload both, for the same state and the same random numbers
             scratch = self._job["scratch"]
             original = load(seeded_copy(self._job["model"], os.path.join(scratch, "seeded-original")))
             found = [
@@ -63,7 +63,10 @@ class Work:
         return difference(rewritten.signatures[key], found, self.tolerance)
 
     def culprit(self, found: Sequence[Sample]) -> Optional[str]:
-        """The rewrite without which the outputs agree. The rules go first, since they rest on the others."""
+        """The name of the rewrite to blame for a mismatch, found by barring one more at a time.
+
+        The rules are barred first, since they rest on the evaluator's own rewrites.
+        """
         made = {change.rewrite for change in self.rewritten.changes}
         suspects = [each.name for each in sorted(made, key=lambda each: (each in EVALUATOR_REWRITES, each))]
         for count, suspect in enumerate(suspects, 1):

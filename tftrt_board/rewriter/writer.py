@@ -1,4 +1,4 @@
-"""The words in which a rule writes its replacement."""
+"""The methods with which a rule writes its replacement."""
 
 import abc
 from typing import Any, List, Sequence, Tuple, Union
@@ -10,14 +10,14 @@ from .values import Value
 Extent = Union[int, Value]  # a size, as a number or as a scalar tensor
 
 GATHERS_CONSTANT_INDICES_SINCE = (2, 8)
-_MOST_SLICES = 4  # beyond that, one gather is less work
+_MOST_SLICES = 4  # with more slices than this, one gather is less work
 
 
 class Writer(abc.ABC):
-    """Every op goes through the partial evaluator, so what is constant is folded, and other rules apply."""
+    """Writes ops through the partial evaluator, so constants are folded and other rules apply."""
 
     tensorflow: Tuple[int, int]
-    numpy: Any  # rules do not import it, since a browser asks their conditions too
+    numpy: Any  # rules do not import NumPy, since their conditions also run in a browser
 
     @abc.abstractmethod
     def op(self, op_type: str, *inputs: Any, **attrs: Any) -> Value:
@@ -28,7 +28,7 @@ class Writer(abc.ABC):
 
     @abc.abstractmethod
     def note_added_flops(self, flops: int) -> None:
-        """For a replacement that does much more arithmetic than its op."""
+        """Records the cost of a replacement that does much more arithmetic than its op."""
 
     def extents(self, x: Value) -> List[Extent]:
         return [dim if isinstance(dim, int) else self.extent(x, axis) for axis, dim in enumerate(x.dims)]
@@ -58,7 +58,7 @@ class Writer(abc.ABC):
         return parts[0] if len(parts) == 1 else self.op("ConcatV2", parts, axis)
 
     def cut(self, x: Value, cuts: Sequence[Cut]) -> Value:
-        """`cuts` have no new axis and no open size."""
+        """A StridedSlice of `x`. `cuts` must have no new axis and no open size."""
         if all(cut == WHOLE for cut in cuts):
             return x
 
@@ -86,7 +86,7 @@ class Writer(abc.ABC):
         return self.cut_axis(x, axis, Cut(INDEX, index))
 
     def take(self, x: Value, axis: int, indices: Sequence[int]) -> Value:
-        """The indices must exist. Either all count from the front, or all are negative, from the end."""
+        """Gathers `indices` along an axis. They must be in range, and either all or none of them negative."""
         length = known([x.dims[axis]])
         if length:
             indices = [index % length[0] for index in indices]
@@ -99,7 +99,7 @@ class Writer(abc.ABC):
 
 
 def _runs(indices: Sequence[int]) -> List[List[int]]:
-    """Stretches that count up or down by one."""
+    """Splits the indices into stretches that count up or down by one."""
     runs: List[List[int]] = []
     for index in indices:
         run = runs[-1] if runs else []

@@ -102,7 +102,7 @@ def main(job: Dict[str, Any]) -> None:
         if job["build"]:
             converter.build(input_fn=functools.partial(_calls, converter, job["build"]))
         else:
-            # TF 2.5 and 2.6 check this before they save with dynamic shapes, and saving is how we read it.
+            # TF 2.5 and 2.6 refuse to save with dynamic shapes otherwise, and the result is read from disk.
             converter._build_called_once = True
         converter.save(job["save"])
     except Exception as error:

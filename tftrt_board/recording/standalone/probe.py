@@ -53,7 +53,7 @@ def _missing_tensorrt_files(tensorflow: str, linked: List[int]) -> List[str]:
 
 
 def _missing_cuda_libraries(build: Dict[str, Any]) -> Dict[str, str]:
-    """File names, each with the pip package that has it."""
+    """The CUDA libraries that do not load: each file's name, with the pip package that has it."""
     cuda = str(build.get("cuda_version")).split(".")[0]
     if cuda not in CUDA_LIBRARIES or build["cuda_version"] == "11.0":  # 11.0 numbers its files otherwise
         return {}

@@ -81,7 +81,7 @@ def _spread(new: Writer, kernel: Value, rates: Sequence[int], x: Value) -> Value
 
 
 def _taps(new: Writer, kernel: Value, axis: int, places: Any) -> Value:
-    """A filter's taps in another order. The place after its last tap is a zero."""
+    """The filter's taps at `places` along an axis. The place after the last tap gives a zero."""
     return new.op("GatherV2", pad(new, kernel, [(axis, 0, 1)]), new.constant(places, "int32"), axis)
 
 
@@ -90,7 +90,7 @@ class _Blocked(NamedTuple):
 
     convolution: Site
     to_batch: Site
-    added_axis: Optional[int]  # by which a one-dimensional convolution is made two-dimensional
+    added_axis: Optional[int]  # the axis that makes a one-dimensional convolution two-dimensional
 
 
 def _blocked_convolution(y: Value) -> _Blocked:
@@ -209,7 +209,7 @@ def transposed_convolution(site: Site) -> Replacement:
 
 
 def _depth_to_space(new: Writer, x: Value, block_size: int, channel_axis: int) -> Value:
-    """The CPU, on which the outputs are checked, has this op only with the channels last."""
+    """DepthToSpace with the channels last, the only form that the CPU has for checking the outputs."""
     if channel_axis != 1:
         return new.op("DepthToSpace", x, block_size=block_size)
     y = new.op("DepthToSpace", new.op("Transpose", x, [0, 2, 3, 1]), block_size=block_size)

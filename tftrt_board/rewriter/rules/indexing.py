@@ -11,7 +11,7 @@ _RESHAPES = ("ExpandDims", "Squeeze", "Reshape", "Transpose", "StridedSlice")
 
 
 def _narrowed(new: Writer, indices: Value) -> Value:
-    """As int32, for indices that are known to fit. The cast goes as far back as it can, or away."""
+    """Indices that are known to fit, as int32. The cast is made as early as it can be, or not at all."""
     if indices.dtype == "int32":
         return indices
     cast, reshape = indices.made_by("Cast"), indices.made_by(*_RESHAPES)

@@ -67,7 +67,7 @@ _MOVE_ATTRS = (
 
 
 def moved_again(new: Writer, move: Site, x: Value) -> Value:
-    """The same rearrangement, of another tensor."""
+    """Applies the op `move`, a reshape or the like, to `x` in place of its first input."""
     attrs: Any = {name: move.attrs[name] for name in _MOVE_ATTRS if name in move.attrs}
     return new.op(move.type, x, *move.inputs[1:], **attrs)
 
@@ -103,7 +103,8 @@ def constant_choice(site: Site) -> Replacement:
     require(mask.is_constant and computed and (site.type == "SelectV2" or mask.rank == computed[0].rank))
 
     def replacement(new: Writer) -> Value:
-        # It has no effect on the sum's comparison. Unlike x * 0, it is never NaN, and Grappler leaves it.
+        # This term makes the mask a computed tensor, and is too small to change the comparison below.
+        # Unlike x * 0, it is never NaN, and Grappler leaves it.
         one_or_zero = _as_number(new, new.op("Equal", computed[0], 0), "float32")
         raised = new.op("AddV2", one_or_zero, new.op("SelectV2", mask, 2.0, 0.0))
         return new.op("SelectV2", new.op("Greater", raised, 1.5), *options)

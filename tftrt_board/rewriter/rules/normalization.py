@@ -8,7 +8,7 @@ from ..writer import Writer
 from .padding import pad
 from .table import Replacement, rule
 
-_SMALLEST_HALF = 2.0**-14  # of FP16's normal numbers. A GPU may take a smaller one for 0
+_SMALLEST_HALF = 2.0**-14  # FP16's smallest normal number. A GPU may take a smaller one for 0
 # Below this, no form keeps a constant row from 0/0 in FP16.
 _SMALLEST_EPSILON = 4 * _SMALLEST_HALF**3
 _WIDEST_RADIUS = 8
@@ -37,7 +37,10 @@ def layer_normalization(site: Site) -> Replacement:
 
 
 def _unfilled(vector: Value) -> Value:
-    """Keras fills a vector with one number, to a length that depends on the batch."""
+    """The number that a Fill repeats, or else the vector.
+
+    Keras fills to a length that depends on the batch.
+    """
     fill = vector.made_by("Fill")
     return fill.inputs[1] if fill else vector
 
@@ -77,7 +80,7 @@ def local_response(site: Site) -> Replacement:
         """x / (bias + alpha * sum of squares) ** beta, with each window divided by its peak first."""
         padded = pad(new, new.op("Abs", x), [(3, radius, radius)])
         window = [new.part(padded, 3, start, start + channels) for start in range(2 * radius + 1)]
-        window.append(new.constant(least_peak, x.dtype))  # whose square stands for the bias
+        window.append(new.constant(least_peak, x.dtype))  # its square stands for the bias
         peak = functools.reduce(functools.partial(new.op, "Maximum"), window)
         squares = [new.op("Square", new.op("RealDiv", each, peak)) for each in window]
         root = new.op("Sqrt", functools.reduce(functools.partial(new.op, "AddV2"), squares))

@@ -7,7 +7,7 @@ from ..values import FLOATS, Site, Value, numbers, require
 from ..writer import GATHERS_CONSTANT_INDICES_SINCE, Writer
 from .table import Replacement, rule
 
-_MOST_TAPS = 4  # up to which gathering neighbours is less work than a matrix product
+_MOST_TAPS = 4  # with up to this many, gathering neighbours is less work than a matrix product
 _LONGEST_SIDE = 4096
 _ATTRS = ("align_corners", "half_pixel_centers", "kernel_type", "antialias")
 
@@ -21,7 +21,7 @@ def resize(site: Site) -> Replacement:
     require(len(size) == 2 and max(*size, *numbers([x.length(1), x.length(2)])) <= _LONGEST_SIDE)
 
     def replacement(new: Writer) -> Value:
-        y = new.cast(x, "float32")  # which these ops always put out
+        y = new.cast(x, "float32")  # these ops always put out float32
         for axis in (1, 2):
             y = _mapped(new, y, axis, _weights(new, site, axis, size))
         return y
@@ -30,7 +30,10 @@ def resize(site: Site) -> Replacement:
 
 
 def _weights(new: Writer, site: Site, axis: int, size: Sequence[int]) -> Any:
-    """The map along one axis, as outputs by inputs. The op itself gives it, from an identity matrix."""
+    """The resize along one axis as a matrix, outputs by inputs.
+
+    It is found by resizing an identity matrix.
+    """
     np, length = new.numpy, site.inputs[0].length(axis)
     identity = np.expand_dims(np.eye(length, dtype="float32"), [0, 3 - axis])
     target = [size[0], 1] if axis == 1 else [1, size[1]]

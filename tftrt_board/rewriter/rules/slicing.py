@@ -14,7 +14,7 @@ _MOST_PIECES = 256
 
 
 def _resolved(site: Site) -> List[Cut]:
-    """A slice's cuts as numbers. A computed end is one only if it is the axis's own size."""
+    """A slice's cuts, with no open size. A computed end is allowed only if it is the axis's own size."""
     dims = iter(site.inputs[0].dims)
     cuts = []
     for cut in site.cuts:

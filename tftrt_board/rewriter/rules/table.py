@@ -8,14 +8,14 @@ from ..writer import Writer
 FIRST_TENSORFLOW = (2, 5)
 MAX_LOOP_STEPS = 256
 MAX_LOOP_OPS = 20_000  # in one unrolled loop
-SELECT_SINCE = (2, 11)  # and Fill, and the comparisons
+SELECT_SINCE = (2, 11)  # the first TF-TRT that converts Select, Fill and the comparisons
 
 Replacement = Callable[[Writer], Union[Value, Sequence[Value]]]
 _Condition = Callable[[Site], Replacement]
 
 
 class Rewrite(NamedTuple):
-    name: str  # public
+    name: str  # appears in reports and in recorded runs
     sentence: str
 
 
