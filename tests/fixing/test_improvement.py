@@ -38,5 +38,5 @@ def test_a_rewritten_model_needs_fewer_engines_or_more_work_in_them(before, afte
 def test_a_rewrite_whose_ops_all_stay_native_is_taken_back():
     after = placement(2, 2)
     made = {"helps": ["Relu_1"], "helps in part": ["Relu_2", "Erfc_3"], "idle": ["Erfc_4"], "folded": []}
-    changes = [SiteRewrite("reverse", site, ops, 0) for site, ops in made.items()]
-    assert improvement.idle_sites(after, placement(1, 3), changes) == {"idle"}
+    rewrites = [SiteRewrite("reverse", site, ops, 0) for site, ops in made.items()]
+    assert improvement.idle_sites(after, placement(1, 3), rewrites) == {"idle"}

@@ -49,7 +49,7 @@ class Trial:
         self.function = Function(self.rewritten.program, self.specs, {})
         self.nodes = self.rewritten.program.graph_def.node
         self.op_types = Counter(node.op for node in self.nodes)
-        self.rules = Counter(change.rewrite.name for change in self.rewritten.changes)
+        self.rules = Counter(each.rule.name for each in self.rewritten.rewrites)
 
     @classmethod
     def of(cls, function, *specs, shapes=None, holds=()):

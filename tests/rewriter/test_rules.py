@@ -111,4 +111,4 @@ def test_a_local_response_computed_in_fp16_stays_finite_and_right(alpha, beta):
 def test_what_adds_arithmetic_says_how_much():
     window = {"sizes": [1, 3, 3, 1], "strides": [1] * 4, "rates": [1] * 4, "padding": "SAME"}
     trial = Trial.of(lambda x: tf.image.extract_patches(x, **window), spec(1, 10, 10, 2))
-    assert [change.added_flops for change in trial.rewritten.changes] == [2 * 100 * 18 * 18]
+    assert [each.added_flops for each in trial.rewritten.rewrites] == [2 * 100 * 18 * 18]

@@ -101,12 +101,12 @@ class Fixer:
         if improvement.cannot_improve(before.analysis.counts):
             return self._unchanged(before, attempt)
         after = self._conversion_of(attempt, before)
-        idle = after and improvement.idle_sites(after.analysis, before.analysis, attempt.changes)
+        idle = after and improvement.idle_sites(after.analysis, before.analysis, attempt.rewrites)
         if idle:
             with self._announce("Rewriting again, without the changes that did not help"):
                 attempt = self._rewriter.attempt(self._scratch / "second", idle)
             after = self._conversion_of(attempt, before)
-        if after and improvement.is_better(after.analysis, before.analysis, attempt.changes):
+        if after and improvement.is_better(after.analysis, before.analysis, attempt.rewrites):
             destination.copy_extra_assets(self._rewriter.source, attempt.model)
             return self._result(before, after, attempt, attempt.model)
         return self._unchanged(before, attempt)
@@ -133,11 +133,11 @@ class Fixer:
             raise FixFailed(" ".join([*attempt.notes, message]), {"before": before.recording})
         copy = self._scratch / "copy"
         destination.copy_model(self._rewriter.source, copy)
-        return self._result(before, before, replace(attempt, changes=[], largest_error=0.0), copy)
+        return self._result(before, before, replace(attempt, rewrites=[], largest_error=0.0), copy)
 
     def _result(self, before: Converted, kept: Converted, attempt: Attempt, model: Path) -> Result:
         largest = {portable_name(name): size for name, size in attempt.overflows.items()}
-        record = FixRecord(_by_rule(attempt.changes), self._inputs, largest)
+        record = FixRecord(_by_rule(attempt.rewrites), self._inputs, largest)
         after = self._analysed(replace(kept.recording, fix=record))
         suggestion = suggest(attempt.narrowed_graphs, after.analysis.counts.engine_count, self._analysis_of)
         return Result(before, after, attempt, kept is not before, model, _script(after.analysis), suggestion)
@@ -157,12 +157,12 @@ class Fixer:
         return Converted(recording, load_run(logdir))
 
 
-def _by_rule(changes: Sequence[SiteRewrite]) -> List[AppliedRewrite]:
+def _by_rule(rewrites: Sequence[SiteRewrite]) -> List[AppliedRewrite]:
     grouped: Dict[str, List[SiteRewrite]] = defaultdict(list)
-    for change in changes:
-        grouped[change.rule].append(change)
+    for rewrite in rewrites:
+        grouped[rewrite.rule].append(rewrite)
     return [
-        AppliedRewrite(rule, len(made), [portable_name(name) for change in made for name in change.ops])
+        AppliedRewrite(rule, len(made), [portable_name(name) for each in made for name in each.ops])
         for rule, made in sorted(grouped.items())
     ]
 

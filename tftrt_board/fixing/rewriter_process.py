@@ -40,7 +40,7 @@ class Attempt:
     model: Path  # saved only if something was rewritten or a size was fixed
     failure: Optional[str] = None  # why the rewritten model must not be kept
     has_crashed: bool = False
-    changes: List[SiteRewrite] = field(default_factory=list)
+    rewrites: List[SiteRewrite] = field(default_factory=list)
     carried: List[str] = field(default_factory=list)  # the other signatures, which are kept as they were
     left_out: List[str] = field(default_factory=list)
     tolerance: float = 0.0
@@ -90,12 +90,12 @@ class Rewriter:
         variables = {**self._variables, "TMPDIR": str(folder)}
         finished = self._environment.run(str(_LAUNCHER), [str(folder / "job.json")], variables)
         outcome = read_answers(outcome_file)
-        self._require_a_start(outcome)
+        self._raise_input_errors(outcome)
         if not outcome:
             return Attempt(model, f"The model could not be rewritten: {finished.failure}", has_crashed=True)
         return _attempt(model, outcome)
 
-    def _require_a_start(self, outcome: Mapping[str, Any]) -> None:
+    def _raise_input_errors(self, outcome: Mapping[str, Any]) -> None:
         if "unloadable" in outcome:
             raise InputError(f"TensorFlow cannot load {self._given.path}: {outcome['unloadable']}")
         if "unfit_shapes" in outcome:
@@ -112,7 +112,7 @@ def _attempt(model: Path, outcome: Mapping[str, Any]) -> Attempt:
     return Attempt(
         model,
         failure=_failure(outcome),
-        changes=[SiteRewrite(**each) for each in outcome["changes"]],
+        rewrites=[SiteRewrite(**each) for each in outcome["rewrites"]],
         carried=outcome["carried"],
         left_out=outcome["left_out"],
         tolerance=outcome["tolerance"],

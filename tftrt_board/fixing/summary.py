@@ -104,7 +104,7 @@ class Summary:
         work = self._result.before.analysis.work
         for rewrite in self._record.rewrites:
             flops = sum(
-                each.added_flops for each in self._result.attempt.changes if each.rule == rewrite.rule
+                each.added_flops for each in self._result.attempt.rewrites if each.rule == rewrite.rule
             )
             if flops and work.total and not work.unknown:
                 share = percent(flops / work.total) if flops < work.total else f"{flops / work.total:.0%}"
@@ -130,7 +130,7 @@ class Summary:
         attempt = self._result.attempt
         if self._shapes:
             yield f"The model now takes only these shapes: {shapes_text(self._shapes)}."
-        dropped = [each.site for each in attempt.changes if each.rule == DROPPED_ASSERTION.name]
+        dropped = [each.site for each in attempt.rewrites if each.rule == DROPPED_ASSERTION.name]
         if dropped:
             yield f"Dropped {plural(len(dropped), 'Assert')}, such as {dropped[0]}."
         if attempt.carried:

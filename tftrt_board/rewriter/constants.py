@@ -30,7 +30,7 @@ def run_now(op_type: str, tensors: Sequence[Any], attrs: RawAttrs) -> List[Any]:
     return list(execute.execute(op_type.encode(), count, list(tensors), flat_attrs, context.context()))
 
 
-class Folder:
+class ConstantFolder:
     """Folds ops on constants, and remembers the results so that an unrolled loop's steps share weights."""
 
     def __init__(self) -> None:

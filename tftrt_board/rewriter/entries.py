@@ -62,14 +62,15 @@ def _moved(site: Site, attrs: RawAttrs) -> List[Any]:
 
 def _quotient(dividend: Size, divisor: Size) -> Size:
     exact = exact_quotient(dividend, divisor)
-    return _of_two(operator.floordiv, dividend, divisor) if exact is None else exact
+    return _number_or_unknown(operator.floordiv, dividend, divisor) if exact is None else exact
 
 
 def _remainder(dividend: Size, divisor: Size) -> Size:
-    return _of_two(operator.mod, dividend, divisor) if exact_quotient(dividend, divisor) is None else 0
+    divides_evenly = exact_quotient(dividend, divisor) is not None
+    return 0 if divides_evenly else _number_or_unknown(operator.mod, dividend, divisor)
 
 
-def _of_two(function: Callable[[int, int], int], left: Size, right: Size) -> Size:
+def _number_or_unknown(function: Callable[[int, int], int], left: Size, right: Size) -> Size:
     both = known([left, right])
     if both and (right or function in (min, max)):
         return function(*both)
@@ -82,7 +83,7 @@ def _extreme(function: Callable[[int, int], int]) -> Callable[[Size, Size], Size
         for larger, smaller in ((left, right), (right, left)):
             if is_never_negative(larger - smaller):
                 return larger if function is max else smaller
-        return _of_two(function, left, right)
+        return _number_or_unknown(function, left, right)
 
     return choose
 

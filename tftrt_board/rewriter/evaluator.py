@@ -129,9 +129,9 @@ class Evaluator:
             return self._switch(node, reached, scope)
         if reached.guards:
             return self._copy(node, reached, scope)
-        opened = self._opened(node, reached.inputs, inner)
-        if opened:
-            return Outcome(*opened)
+        inlined = self._inlined(node, reached.inputs, inner)
+        if inlined:
+            return Outcome(*inlined)
         if node.type == "Assert" and self._tracker.allows(DROPPED_ASSERTION, name):
             if not _truth(reached.inputs[0]):
                 self._tracker.note(DROPPED_ASSERTION, name)
@@ -153,7 +153,9 @@ class Evaluator:
             return Outcome(added.values, effects)
         return Outcome(added.values, effects, [reached.guards] * (len(added.values) or 1), added.name)
 
-    def _opened(self, node: Node, inputs: List[Value], scope: Scope) -> Optional[Tuple[List[Value], Effects]]:
+    def _inlined(
+        self, node: Node, inputs: List[Value], scope: Scope
+    ) -> Optional[Tuple[List[Value], Effects]]:
         """Replaces a call, a branch or a loop with the ops inside it. None if the node must stay whole."""
         if node.type in CALLS:
             return self._call(node, inputs, scope)
@@ -191,17 +193,17 @@ class Evaluator:
         if "Assert" not in self._library.op_types([node]):
             return None
         # tf.debugging wraps each Assert in an If, whose branches are the same once the Assert is dropped.
-        noted = len(self._tracker.changes)
+        rewrite_count = len(self._tracker.rewrites)
         first, *others = (self.run(body, arguments, scope) for body in bodies)
         if first[1] == scope.effects and all(other == first for other in others):
             return first
-        self._tracker.forget_since(noted)
+        self._tracker.forget_since(rewrite_count)
         return None
 
     def _unrolled(
         self, loop: Loop, values: List[Value], scope: Scope
     ) -> Optional[Tuple[List[Value], Effects]]:
-        site, noted, size = scope.prefix[:-1], len(self._tracker.changes), len(self._draft)
+        site, rewrite_count, size = scope.prefix[:-1], len(self._tracker.rewrites), len(self._draft)
         # The copies of a seeded op would all draw the same numbers.
         draws = any(map(is_random, self._library.op_types([*loop.condition.nodes(), *loop.step.nodes()])))
         if draws or not self._tracker.allows(UNROLLED_LOOP, site):
@@ -217,7 +219,7 @@ class Evaluator:
                 if goes_on is None or len(self._draft) - size > MAX_LOOP_OPS:
                     break
                 values, effects = self.run(loop.step, values, step._replace(effects=effects))
-        self._tracker.forget_since(noted)
+        self._tracker.forget_since(rewrite_count)
         return None
 
     def _frame(self, frame: Frame, outcomes: _Outcomes, scope: Scope) -> Dict[str, Optional[Outcome]]:

@@ -20,9 +20,9 @@ class Function:
         keys, output_keys = list(specs), list(program.outputs)
 
         def imported(*inputs: Any) -> List[Any]:
-            eager = {**program.captures, **{_handle(name): each.handle for name, each in variables.items()}}
+            handles = {_handle_name(name): each.handle for name, each in variables.items()}
             graph = tf.compat.v1.get_default_graph()
-            fed = {name: graph.capture(tensor) for name, tensor in eager.items()}
+            fed = {name: graph.capture(tensor) for name, tensor in {**program.captures, **handles}.items()}
             fed.update(zip((program.inputs[key] for key in keys), inputs))
             fed = {name: tensor for name, tensor in fed.items() if name in read}
             return list(tf.import_graph_def(graph_def, fed, list(program.outputs.values()), name=""))
@@ -46,7 +46,7 @@ def _as_variable(data: Any, name: str) -> Any:
     return data if isinstance(data, tf.Variable) else tf.Variable(data, trainable=False, name=name)
 
 
-def _handle(weight: str) -> str:
+def _handle_name(weight: str) -> str:
     return f"{weight}/handle"
 
 
@@ -58,7 +58,7 @@ def _reading_variables(program: Program) -> Any:
     for node in graph_def.node:
         if node.name in program.weights:
             node.op = "ReadVariableOp"
-            node.input.append(_handle(node.name))
+            node.input.append(_handle_name(node.name))
             shape = node.attr.pop("value").tensor.tensor_shape
             node.attr["_output_shapes"].CopyFrom(AttrValue(list={"shape": [shape]}))
     return graph_def

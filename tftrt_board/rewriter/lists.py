@@ -67,7 +67,7 @@ def _rows(new: Writer, tensor: Value) -> Items:
     return tuple(functools.partial(new.pick, tensor, 0, index) for index in range(tensor.length(0)))
 
 
-def _with(holder: Value, indices: Sequence[int], written: Items) -> Items:
+def _with_items(holder: Value, indices: Sequence[int], written: Items) -> Items:
     items = list(_items(holder))
     for index, item in zip(indices, written):
         require(0 <= index <= len(items))
@@ -90,11 +90,11 @@ def written_items(new: Writer, site: Site) -> Optional[Items]:
         if site.type == "TensorListPushBack":
             return (*_items(holder), lambda: inputs[1])
         if site.type in ("TensorListSetItem", "TensorArrayWriteV3"):
-            return _with(holder, [inputs[1].integer], (lambda: inputs[2],))
+            return _with_items(holder, [inputs[1].integer], (lambda: inputs[2],))
         if site.type == "TensorArrayScatterV3":
-            return _with(holder, _indices(inputs[1]), _rows(new, inputs[2]))
+            return _with_items(holder, _indices(inputs[1]), _rows(new, inputs[2]))
         if site.type == "TensorListScatterIntoExistingList":
-            return _with(holder, _indices(inputs[2]), _rows(new, inputs[1]))
+            return _with_items(holder, _indices(inputs[2]), _rows(new, inputs[1]))
     except Unproven:
         pass
     return None

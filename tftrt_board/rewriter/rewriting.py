@@ -12,7 +12,7 @@ from .values import Site
 
 class Rewritten(NamedTuple):
     program: Program
-    changes: List[TrackedRewrite]
+    rewrites: List[TrackedRewrite]
     lookups: List[Site]
     has_effects: bool
 
@@ -30,5 +30,5 @@ def rewrite(
         tracker.note(FROZEN_VARIABLE, variable.name)
     values, effects = evaluator.run(signature.body, source.arguments(draft, shapes), Scope())
     program = draft.finish(dict(zip(signature.outputs, values)), effects)
-    changes = tracker.surviving({node.name for node in program.graph_def.node})
-    return Rewritten(program, changes, evaluator.simplifier.lookups, bool(effects))
+    rewrites = tracker.surviving({node.name for node in program.graph_def.node})
+    return Rewritten(program, rewrites, evaluator.simplifier.lookups, bool(effects))

@@ -7,7 +7,7 @@ import numpy as np
 import tensorflow as tf
 
 from . import lists
-from .constants import Folder, constant
+from .constants import ConstantFolder, constant
 from .definitions import RELEASE, Attrs, RawAttrs, output_dtypes
 from .draft import Draft, static_shape
 from .entries import entries_of
@@ -34,7 +34,7 @@ class Simplifier(Writer):
     def __init__(self, draft: Draft, tracker: RewriteTracker) -> None:
         self._draft = draft
         self._tracker = tracker
-        self._folder = Folder()
+        self._folder = ConstantFolder()
         self._literals: Dict[int, Any] = {}
         self._site_name = self._device = ""
         self.lookups: List[Site] = []  # the gathers and one-hots, which tell what ids are valid
@@ -84,8 +84,8 @@ class Simplifier(Writer):
             self._tracker.note(KNOWN_SIZE, self._site_name)
             dtypes = output_dtypes(site.type, attrs)
             return [self.constant(array, tf.as_dtype(dtype).name) for array, dtype in zip(entries, dtypes)]
-        outputs = self._shortcut(name, site) or self._replaced(site) or self._kept(name, site, attrs)
-        return [_described(value, site, entries and entries[port]) for port, value in enumerate(outputs)]
+        outputs = self._shortcut(name, site) or self._replaced(site) or self._written_as_is(name, site, attrs)
+        return [_with_origin(value, site, entries and entries[port]) for port, value in enumerate(outputs)]
 
     def _literal(self, name: str, attr: Any) -> Value:
         """One value for each Const, however often its function is inlined."""
@@ -106,11 +106,11 @@ class Simplifier(Writer):
         if site.type == "VariableShape":
             return [self.constant(contents.dims, site.attrs["out_type"])]
         if site.type == "ResourceGatherNd":
-            return self._as(name, "GatherNd", contents, site.inputs[1])
+            return self._named_op(name, "GatherNd", contents, site.inputs[1])
         batch_dims = site.attrs["batch_dims"]
-        return self._as(name, "GatherV2", contents, site.inputs[1], batch_dims, batch_dims=batch_dims)
+        return self._named_op(name, "GatherV2", contents, site.inputs[1], batch_dims, batch_dims=batch_dims)
 
-    def _as(self, name: str, op_type: str, *inputs: Any, **attrs: Any) -> List[Value]:
+    def _named_op(self, name: str, op_type: str, *inputs: Any, **attrs: Any) -> List[Value]:
         """Writes an op, simplified, under the given name."""
         values, raw = bound(op_type, inputs, attrs, self.constant)
         return self._simplified(name, Site(op_type, values, Attrs(raw), RELEASE), raw)
@@ -119,7 +119,7 @@ class Simplifier(Writer):
         result = lists.read_result(self, site)
         if result:
             return [result]
-        outputs = self._kept(name, site, attrs)
+        outputs = self._written_as_is(name, site, attrs)
         items = lists.written_items(self, site)
         if items is not None:
             outputs[-1].items = items
@@ -181,7 +181,7 @@ class Simplifier(Writer):
             for axis, dim in enumerate(dims)
         ]
         values, raw = bound("Reshape", [x, self.vector(extents)], {}, self.constant)
-        (y,) = self._kept(name, Site("Reshape", values, Attrs(raw), RELEASE), raw)
+        (y,) = self._written_as_is(name, Site("Reshape", values, Attrs(raw), RELEASE), raw)
         y.shape = tuple(dims)
         return [y]
 
@@ -195,7 +195,7 @@ class Simplifier(Writer):
             outputs = replacement(self)
         return [outputs] if isinstance(outputs, Value) else list(outputs)
 
-    def _kept(self, name: str, site: Site, attrs: RawAttrs) -> List[Value]:
+    def _written_as_is(self, name: str, site: Site, attrs: RawAttrs) -> List[Value]:
         added = self._draft.add(name, site.type, site.inputs, attrs, device=self._device)
         self._tracker.note_op(added.name)
         for value in added.values[:1]:
@@ -205,7 +205,7 @@ class Simplifier(Writer):
         return added.values
 
 
-def _described(value: Value, site: Site, entries: Any) -> Value:
+def _with_origin(value: Value, site: Site, entries: Any) -> Value:
     """A copy of `value` with its origin and entries. A constant, or an input of the op, stays as it is."""
     if value.is_constant or value in site.inputs:
         return value

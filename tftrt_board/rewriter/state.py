@@ -11,7 +11,7 @@ from .library import BRANCHES, CALLS, LOOPS, Library
 from .simplifier import VARIABLE_READS
 
 _PASS_A_HANDLE = ("Identity", "IdentityN", "Enter", "Exit", "Switch", "Merge", "NextIteration")
-_ONLY_LOOK = (*VARIABLE_READS, "VarIsInitializedOp", "DisableCopyOnRead")
+_ONLY_READ = (*VARIABLE_READS, "VarIsInitializedOp", "DisableCopyOnRead")
 
 
 class Writes:
@@ -41,7 +41,7 @@ class Writes:
 
     def _can_write(self, node: Node, position: int) -> bool:
         if node.type not in (*CALLS, *BRANCHES, *LOOPS):
-            return node.type not in (*_PASS_A_HANDLE, *_ONLY_LOOK)
+            return node.type not in (*_PASS_A_HANDLE, *_ONLY_READ)
         argument = position - 1 if node.type in BRANCHES else position
         return any(argument in self._written_by(name) for name in called_functions(node.attrs))
 

@@ -7,14 +7,14 @@ from typing import Any, Dict, List, Mapping, Optional, Sequence
 
 import tensorflow as tf
 
-from . import frozen, samples
+from . import frozen
 from .difference import HALF_TOLERANCE, TOLERANCE, Difference, difference
 from .export import Function, save
 from .narrowed_graphs import write_narrowed_graphs
 from .ranges import overflows
 from .rewriting import Rewritten, rewrite
 from .rules.table import EVALUATOR_REWRITES
-from .samples import CannotRun, Sample, first_line
+from .samples import CannotRun, Sample, at_random, first_line, from_examples, run
 from .seeding import seeded_copy
 from .source import Source, load
 
@@ -46,37 +46,35 @@ class Work:
     def samples(self) -> List[Sample]:
         function = self._source.signature.function
         if self._job["examples"]:
-            return samples.from_examples(function, self._specs, self._job["examples"])
-        return samples.at_random(function, self._specs, self.rewritten)
+            return from_examples(function, self._specs, self._job["examples"])
+        return at_random(function, self._specs, self.rewritten)
 
-    def difference(self, found: Sequence[Sample]) -> Difference:
+    def difference(self, samples: Sequence[Sample]) -> Difference:
         """How far the outputs of the saved model are from the original's, on these samples."""
         saved, key = self._job["save"], self._job["signature"]
         if self.rewritten.has_effects:  # reload both, for the same state and the same random numbers
             scratch = self._job["scratch"]
             original = load(seeded_copy(self._job["model"], os.path.join(scratch, "seeded-original")))
-            found = [
-                each._replace(outputs=samples.run(original.signatures[key], each.inputs)) for each in found
-            ]
+            samples = [each._replace(outputs=run(original.signatures[key], each.inputs)) for each in samples]
             saved = seeded_copy(saved, os.path.join(scratch, "seeded-rewritten"))
         rewritten = load(saved)
-        return difference(rewritten.signatures[key], found, self.tolerance)
+        return difference(rewritten.signatures[key], samples, self.tolerance)
 
-    def culprit(self, found: Sequence[Sample]) -> Optional[str]:
+    def culprit(self, samples: Sequence[Sample]) -> Optional[str]:
         """The name of the rewrite to blame for a mismatch, found by barring one more at a time.
 
         The rules are barred first, since they rest on the evaluator's own rewrites.
         """
-        made = {change.rewrite for change in self.rewritten.changes}
+        made = {each.rule for each in self.rewritten.rewrites}
         suspects = [each.name for each in sorted(made, key=lambda each: (each in EVALUATOR_REWRITES, each))]
         for count, suspect in enumerate(suspects, 1):
             without = rewrite(self._source, self._job["shapes"], set(suspects[:count]), self._barred_sites)
-            if not difference(self._function(without), found, self.tolerance).problem:
+            if not difference(self._function(without), samples, self.tolerance).problem:
                 return suspect
         return None
 
-    def overflows(self, found: Sequence[Sample]) -> Dict[str, float]:
-        return overflows(self.rewritten.program, self._specs, found)
+    def overflows(self, samples: Sequence[Sample]) -> Dict[str, float]:
+        return overflows(self.rewritten.program, self._specs, samples)
 
     def narrowed_graphs(self, sample: Sample) -> List[Dict[str, Any]]:
         return write_narrowed_graphs(
@@ -104,30 +102,30 @@ def _outcome(job: Mapping[str, Any]) -> Dict[str, Any]:
             raise
         return {"unfit_shapes": first_line(error)}
     outcome: Dict[str, Any] = {
-        "changes": [
-            {"rule": each.rewrite.name, "site": each.site, "ops": each.ops, "added_flops": each.added_flops}
-            for each in work.rewritten.changes
+        "rewrites": [
+            {"rule": each.rule.name, "site": each.site, "ops": each.ops, "added_flops": each.added_flops}
+            for each in work.rewritten.rewrites
         ],
         "carried": sorted(source.carried),
         "left_out": source.left_out,
         "tolerance": work.tolerance,
     }
-    is_changed = bool(work.rewritten.changes or job["shapes"])
+    is_changed = bool(work.rewritten.rewrites or job["shapes"])
     if is_changed:
         work.save()
     try:
-        found = work.samples()
+        samples = work.samples()
     except CannotRun as error:
         return {**outcome, "cannot_run": str(error)}
-    largest_error, problem = work.difference(found) if is_changed else Difference(0, None)
+    largest_error, problem = work.difference(samples) if is_changed else Difference(0, None)
     if problem:
-        return {**outcome, "mismatch": problem, "culprit": work.culprit(found)}
+        return {**outcome, "mismatch": problem, "culprit": work.culprit(samples)}
     return {
         **outcome,
         "largest_error": largest_error,
-        "tried_shapes": [{key: array.shape for key, array in each.inputs.items()} for each in found],
-        "overflows": work.overflows(found),
-        "narrowed_graphs": work.narrowed_graphs(found[0]),
+        "tried_shapes": [{key: array.shape for key, array in each.inputs.items()} for each in samples],
+        "overflows": work.overflows(samples),
+        "narrowed_graphs": work.narrowed_graphs(samples[0]),
     }
 
 

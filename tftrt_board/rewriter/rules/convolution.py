@@ -19,7 +19,7 @@ def _window(site: Site, **changes: Any) -> Dict[str, Any]:
     return {**{name: site.attrs[name] for name in names if name in site.attrs}, **changes}
 
 
-def _is_plain(site: Site, attr: str) -> bool:
+def _is_all_ones(site: Site, attr: str) -> bool:
     return all(step == 1 for step in site.attrs.get(attr, ()))
 
 
@@ -113,7 +113,7 @@ def dilated_convolution(site: Site) -> Replacement:
     blocks = site.inputs[1].integers
     require(blocks == to_batch.inputs[1].integers and kernel.is_constant)
     require(convolution.attrs["padding"] == "VALID")
-    require(_is_plain(convolution, "strides") and _is_plain(convolution, "dilations"))
+    require(_is_all_ones(convolution, "strides") and _is_all_ones(convolution, "dilations"))
     # What was padded only to fill the blocks is cropped again, even where the amount is open.
     kept = numbers(
         [padded - cropped for padded, cropped in zip(to_batch.inputs[2].sizes, site.inputs[2].sizes)]
@@ -151,7 +151,7 @@ def image_tiles(site: Site) -> Replacement:
     """Cutting an image into square tiles becomes SpaceToDepth."""
     x, side = site.inputs[0], site.attrs["ksizes"][1]
     require(side > 1 and site.attrs["ksizes"] == site.attrs["strides"] == [1, side, side, 1])
-    require(_is_plain(site, "rates") and x.length(1) % side == 0 and x.length(2) % side == 0)
+    require(_is_all_ones(site, "rates") and x.length(1) % side == 0 and x.length(2) % side == 0)
     return lambda new: new.op("SpaceToDepth", x, block_size=side)
 
 
@@ -176,7 +176,7 @@ def image_patches(site: Site) -> Replacement:
 def transposed_convolution_size(site: Site) -> Replacement:
     """A transposed convolution whose output size is computed gets its height and width as constants."""
     output, kernel, x = site.inputs
-    require(not output.is_constant and len(output.sizes) == 4 and _is_plain(site, "dilations"))
+    require(not output.is_constant and len(output.sizes) == 4 and _is_all_ones(site, "dilations"))
     require(numbers([x.dims[axis] for axis in site.spatial_axes(4)]))
     size = numbers([output.sizes[axis] for axis in site.spatial_axes(4)])
     return lambda new: new.op(site.type, size, kernel, x, **_window(site))
@@ -186,7 +186,7 @@ def transposed_convolution_size(site: Site) -> Replacement:
 def transposed_convolution(site: Site) -> Replacement:
     """A transposed convolution of an open size becomes a convolution and DepthToSpace."""
     output, kernel, x = site.inputs
-    require(not output.is_constant and len(output.sizes) == 4 and _is_plain(site, "dilations"))
+    require(not output.is_constant and len(output.sizes) == 4 and _is_all_ones(site, "dilations"))
     require(kernel.is_constant and kernel.length(3) == x.length(site.channel_axis(4)))
     *extent, _, width = numbers(kernel.dims)
     spatial = site.spatial_axes(4)
