@@ -1,6 +1,6 @@
 """The new graph, as it is written node by node."""
 
-from typing import Any, Dict, Iterable, List, Mapping, NamedTuple, Optional, Sequence, Set
+from typing import Any, Dict, Iterable, List, Mapping, NamedTuple, Optional, Sequence
 
 import tensorflow as tf
 
@@ -9,6 +9,7 @@ from .definitions import AttrValue, RawAttrs, called_functions, encoded, output_
 from .library import Library, graph_port
 from .sizes import OpenSize, Size
 from .values import Value
+from .walk import reachable
 
 _MOST_EMBEDDED_ELEMENTS = 1024  # larger weights become variables, since a graph holds 2 GB at most
 
@@ -120,7 +121,7 @@ class Draft:
             ).name
             for key, value in outputs.items()
         }
-        needed = self._needed([*ends.values(), *self._inputs.values()])
+        needed = set(reachable([*ends.values(), *self._inputs.values()], self._sources))
         nodes = [node for name, node in self._nodes.items() if name in needed]
         graph_def = tf.compat.v1.GraphDef(node=nodes, versions=self._library.graph_def.versions)
         called = self._library.reached(name for node in nodes for name in called_functions(node.attr))
@@ -181,15 +182,9 @@ class Draft:
             name=name, op=op_type, input=edges, attr=attrs, device=device
         )
 
-    def _needed(self, pending: List[str]) -> Set[str]:
-        needed: Set[str] = set()
-        while pending:
-            name = pending.pop()
-            if name not in needed:
-                needed.add(name)
-                edges = self._nodes[name].input if name in self._nodes else ()
-                pending += [graph_port(edge.lstrip("^")).node for edge in edges]
-        return needed
+    def _sources(self, name: str) -> List[str]:
+        edges = self._nodes[name].input if name in self._nodes else ()
+        return [graph_port(edge.lstrip("^")).node for edge in edges]
 
 
 def _spec_attrs(dtype: Any, shape: Any) -> Dict[str, Any]:

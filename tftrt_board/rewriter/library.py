@@ -1,9 +1,10 @@
 """A GraphDef and the functions that it holds, as bodies."""
 
-from typing import Any, Callable, Dict, Iterable, Sequence, Set
+from typing import Any, Callable, Dict, Iterable, List, Sequence, Set
 
 from .bodies import Body, Node, Port
 from .definitions import AttrValue, called_functions, definition, dtypes_of, with_defaults
+from .walk import reachable
 
 CALLS = ("PartitionedCall", "StatefulPartitionedCall")
 BRANCHES = ("If", "StatelessIf", "Case", "StatelessCase")
@@ -35,15 +36,11 @@ class Library:
 
     def reached(self, names: Iterable[str]) -> Set[str]:
         """The names of these functions, and of all that they call, directly or not."""
-        found: Set[str] = set()
-        pending = list(names)
-        while pending:
-            name = pending.pop()
-            if name in self.functions and name not in found:
-                found.add(name)
-                for node in self.functions[name].node_def:
-                    pending += [node.op, *called_functions(node.attr)]
-        return found
+        return self.functions.keys() & reachable(names, self._ops_and_calls)
+
+    def _ops_and_calls(self, name: str) -> List[str]:
+        nodes = self.functions[name].node_def if name in self.functions else ()
+        return [each for node in nodes for each in (node.op, *called_functions(node.attr))]
 
     def op_types(self, nodes: Iterable[Node]) -> Set[str]:
         """The op types of these nodes, and of the nodes in all the functions that they call."""

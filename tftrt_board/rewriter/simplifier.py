@@ -53,10 +53,7 @@ class Simplifier(Writer):
         return self._simplified(name, Site(op_type, inputs, Attrs(attrs), RELEASE, used), attrs)
 
     def op(self, op_type: str, *inputs: Any, **attrs: Any) -> Value:
-        values, raw = bound(op_type, inputs, attrs, self.constant)
-        return self._simplified(
-            f"{self._site_name}/{op_type}", Site(op_type, values, Attrs(raw), RELEASE), raw
-        )[0]
+        return self._named_op(f"{self._site_name}/{op_type}", op_type, *inputs, **attrs)[0]
 
     def constant(self, data: Any, dtype: str) -> Value:
         array = np.asarray(data, tf.as_dtype(dtype).as_numpy_dtype)

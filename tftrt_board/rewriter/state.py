@@ -9,6 +9,7 @@ from .bodies import Body, Node, Port
 from .definitions import called_functions, output_dtypes
 from .library import BRANCHES, CALLS, LOOPS, Library
 from .simplifier import VARIABLE_READS
+from .walk import reachable
 
 _PASS_A_HANDLE = ("Identity", "IdentityN", "Enter", "Exit", "Switch", "Merge", "NextIteration")
 _ONLY_READ = (*VARIABLE_READS, "VarIsInitializedOp", "DisableCopyOnRead")
@@ -26,16 +27,12 @@ class Writes:
             for position, port in enumerate(node.inputs):
                 readers[port].append((node, position))
 
+        def aliases(port: Port) -> List[Port]:
+            return [alias for reader in readers[port] for alias in _aliases(*reader)]
+
         def is_written(argument: str) -> bool:
-            seen, pending = set(), [Port(argument, 0)]
-            while pending:
-                port = pending.pop()
-                if port not in seen:
-                    seen.add(port)
-                    if any(self._can_write(*reader) for reader in readers[port]):
-                        return True
-                    pending += [alias for reader in readers[port] for alias in _aliases(*reader)]
-            return False
+            handles = reachable([Port(argument, 0)], aliases)
+            return any(self._can_write(*reader) for port in handles for reader in readers[port])
 
         return {position for position, argument in enumerate(body.arguments) if is_written(argument)}
 

@@ -1,7 +1,8 @@
 """The methods with which a rule writes its replacement."""
 
 import abc
-from typing import Any, List, Sequence, Tuple, Union
+import functools
+from typing import Any, Iterable, List, Sequence, Tuple, Union
 
 from ..model.cuts import INDEX, RANGE, WHOLE, Cut
 from .sizes import known
@@ -29,6 +30,10 @@ class Writer(abc.ABC):
     @abc.abstractmethod
     def note_added_flops(self, flops: int) -> None:
         """Records the cost of a replacement that does much more arithmetic than its op."""
+
+    def chained(self, op_type: str, operands: Iterable[Value]) -> Value:
+        """Combines the operands from left to right, with an op that takes two."""
+        return functools.reduce(functools.partial(self.op, op_type), operands)
 
     def extents(self, x: Value) -> List[Extent]:
         return [dim if isinstance(dim, int) else self.extent(x, axis) for axis, dim in enumerate(x.dims)]

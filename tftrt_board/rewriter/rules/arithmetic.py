@@ -1,6 +1,5 @@
 """Arithmetic that the converter has under another name."""
 
-import functools
 import string
 
 from ..sizes import known, least_elements
@@ -106,14 +105,7 @@ def squared_difference(site: Site) -> Replacement:
 def sum_of_several(site: Site) -> Replacement:
     """An AddN of integers, or with a constant, becomes additions."""
     require(site.inputs[0].dtype == "int32" or any(x.is_constant for x in site.inputs))
-
-    def replacement(new: Writer) -> Value:
-        total = site.inputs[0]
-        for term in site.inputs[1:]:
-            total = new.op("AddV2", total, term)
-        return total
-
-    return replacement
+    return lambda new: new.chained("AddV2", site.inputs)
 
 
 @rule("DivNoNan", dtypes=FLOATS, since=SELECT_SINCE)
@@ -149,10 +141,4 @@ def element_count(site: Site) -> Replacement:
     """Size becomes the product of the tensor's sizes."""
     x = site.inputs[0]
     require(x.rank and site.attrs.get("out_type", "int32") == "int32")
-
-    def replacement(new: Writer) -> Value:
-        return functools.reduce(
-            functools.partial(new.op, "Mul"), (new.extent(x, axis) for axis in range(x.rank))
-        )
-
-    return replacement
+    return lambda new: new.chained("Mul", (new.extent(x, axis) for axis in range(x.rank)))

@@ -1,6 +1,5 @@
 """Normalization by the statistics of the input itself."""
 
-import functools
 from typing import Sequence
 
 from ..values import FLOATS, Site, Value, require
@@ -81,9 +80,9 @@ def local_response(site: Site) -> Replacement:
         padded = pad(new, new.op("Abs", x), [(3, radius, radius)])
         window = [new.part(padded, 3, start, start + channels) for start in range(2 * radius + 1)]
         window.append(new.constant(least_peak, x.dtype))  # its square stands for the bias
-        peak = functools.reduce(functools.partial(new.op, "Maximum"), window)
+        peak = new.chained("Maximum", window)
         squares = [new.op("Square", new.op("RealDiv", each, peak)) for each in window]
-        root = new.op("Sqrt", functools.reduce(functools.partial(new.op, "AddV2"), squares))
+        root = new.op("Sqrt", new.chained("AddV2", squares))
         # Half the power at a time, since the whole can be too small for FP16.
         by_peak = new.op("Pow", new.op("Mul", peak, alpha**0.5), -beta)
         factor = new.op("Mul", by_peak, new.op("Pow", root, -beta))

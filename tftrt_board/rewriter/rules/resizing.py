@@ -65,7 +65,4 @@ def _mapped(new: Writer, x: Value, axis: int, weights: Any) -> Value:
         new.op("Mul", new.take(x, axis, sources.tolist()), new.along(new.constant(shares, x.dtype), axis, 4))
         for sources, shares in zip(neighbours.T, weights[rows, neighbours].T)
     ]
-    total = terms[0]
-    for term in terms[1:]:
-        total = new.op("AddV2", total, term)
-    return total
+    return new.chained("AddV2", terms)
