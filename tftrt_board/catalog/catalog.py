@@ -90,7 +90,7 @@ class Catalog:
             self._current()
 
     def has_tftrt(self, timeout: Optional[float]) -> bool:
-        """Whether a conversion was tried, or TensorRT's own files are there. This reads little.
+        """Whether a conversion was tried, or TensorRT's own files are there. Few files are read to tell.
 
         If `timeout` seconds are too few to tell, a model that may be a conversion counts as one.
         """
@@ -123,7 +123,7 @@ class Catalog:
         return self._root_name + name[1:] if name == "." or name.startswith(". (") else name
 
     def complete_listing(self) -> Listing:
-        """For a command, which was pointed at its paths: each one that gave nothing gets a notice."""
+        """The listing for a command: a path on its command line that gave nothing gets a notice."""
         listing = self.listing()
         notices = list(listing.notices)
         if not listing.runs and not notices:
@@ -136,15 +136,15 @@ class Catalog:
         return listing._replace(notices=notices)
 
     def passed_over(self, paths: Iterable[str]) -> List[Notice]:
-        """After a listing: a notice for each of these files and folders in which nothing was recognised."""
+        """A notice for each of these files and folders in which the last listing recognised nothing."""
         used = map(PurePath, self.evidence_paths())
         holding = {str(each) for path in used for each in (path, *path.parents)}
         return [_nothing_read(path) for path in paths if path not in holding]
 
     def unread(self, runs: Optional[Collection[str]] = None) -> List[str]:
-        """After a listing: what may be a model and was not read, and each given path that gave nothing.
+        """The paths of possible models that the last listing failed to read, and of flags that gave nothing.
 
-        With `runs`, of the files under the roots only those of these runs count.
+        With `runs`, a file under the roots counts only if it belongs to one of these runs.
         """
         in_roots = self._index.inventory().unread_models()
         paths = [path for path in in_roots if runs is None or any(_is_of_run(path, run) for run in runs)]
@@ -157,7 +157,7 @@ class Catalog:
         return sorted(set(paths))
 
     def evidence_paths(self) -> Iterator[str]:
-        """After a listing: the files that a command must not write onto."""
+        """The files of the last listing that a command must not overwrite."""
         for index in (self._index, *self._given.values()):
             yield from index.inventory().evidence_paths()
 
@@ -172,8 +172,7 @@ class Catalog:
         given = {role: index.contents() for role, index in self._given.items()}
         return take_snapshot(contents, given, self._fits, self._opener.export_fit)
 
-    def _find(self, name: str) -> Snapshot:
-        """A snapshot that has the run."""
+    def _snapshot_with(self, name: str) -> Snapshot:
         if not self._was_listed:
             self.listing()
         snapshot = self._current()
@@ -189,14 +188,14 @@ class Catalog:
         return snapshot
 
     def open(self, name: str, options: Optional[Options] = None) -> Analysis:
-        return self._opener.open(name, self._find(name), options or Options())
+        return self._opener.open(name, self._snapshot_with(name), options or Options())
 
     def remembered(self, name: str, options: Optional[Options], work: Callable[[Analysis, str], _T]) -> _T:
-        """A small result about a real run, which outlasts the run's place in the cache."""
-        return self._opener.remembered(name, self._find(name), options or Options(), work)
+        """The small result of `work` on a real run. It is kept even after the run has left the cache."""
+        return self._opener.remembered(name, self._snapshot_with(name), options or Options(), work)
 
     def revision_of(self, name: str) -> Optional[str]:
-        """As a listing would give it now. None for a run that is gone, or has yet to be read."""
+        """The run's present revision. None for a run that is gone, or has yet to be read."""
         parts = self._current().runs.get(name)
         return revision(parts) if parts else None
 

@@ -43,7 +43,7 @@ class MeasuredTime:
 
     @memoized_property
     def divided_engines(self) -> Dict[str, DividedEngine]:
-        """Those that took time in TensorRT. Ops that fell back have measured times of their own."""
+        """Each engine's time in TensorRT, divided among its ops. Ops that fell back have their own times."""
         own_us: DefaultDict[str, float] = defaultdict(float)
         for row in self.timing.ops if self.timing else ():
             if row.place == "engine" and row.engine and row.us:
@@ -71,7 +71,7 @@ class MeasuredTime:
         return TimeShare(us, is_estimate) if us else None
 
     def exact_us(self, nodes: Sequence[Op]) -> Optional[float]:
-        """None unless all of their time was measured."""
+        """The nodes' measured time. None if they have none, or if part of it is an estimate."""
         share = self.share_of(nodes)
         return share.us if share and not share.is_estimate else None
 
@@ -87,7 +87,7 @@ def _weights(ops: Sequence[str], layer_ms: Mapping[str, float], work: Work) -> T
 
 
 def _layer_ms_by_op(run: Run) -> Dict[str, float]:
-    """The ops that TensorRT fused into a layer have equal parts of it."""
+    """Each op's time by the layer exports. A fused layer's time is split equally among its ops."""
     times: DefaultDict[str, float] = defaultdict(float)
     for layer in built_layers(run):
         for op in layer.ops:

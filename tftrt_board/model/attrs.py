@@ -12,7 +12,7 @@ from tensorboard.compat.proto import attr_value_pb2, types_pb2
 from tftrt_board.model.graph import Constant, Dims, TensorSpec
 from tftrt_board.model.messages import declare, parse
 
-ELIDED_PREFIX = "_tftrt_board_"  # of our own attributes, which stand in for what was dropped
+ELIDED_PREFIX = "_tftrt_board_"  # starts our own attributes, which stand in for dropped data
 ATTR_ENTRY = declare("attrs", {"AttrEntry": [(1, "key", "string"), (2, "value", "bytes")]})["AttrEntry"]
 
 _LONGEST_SHARED = 256  # bytes
@@ -90,7 +90,7 @@ _decode_once = functools.lru_cache(maxsize=8192)(_decode)
 
 
 class Attrs(Mapping[str, Any]):
-    """Nodes share these values, so a list among them must never be changed."""
+    """A node's decoded attributes. Nodes share the values, so a list among them must never be changed."""
 
     __slots__ = ("_values",)
 
@@ -120,6 +120,6 @@ class Attrs(Mapping[str, Any]):
 
 
 def bytes_attr(node: Any, key: Optional[str]) -> bytes:
-    """An attribute that is not text, such as a serialized engine. It is empty if the node lacks it."""
+    """The raw bytes of a string attribute, such as a serialized engine. Empty if the node lacks it."""
     values = {entry.key: entry.value for entry in (parse(ATTR_ENTRY, each) for each in node.attr)}
     return bytes(parse(attr_value_pb2.AttrValue, values.get(key, b"")).s)

@@ -9,7 +9,7 @@ NEW_AXIS, INDEX, RANGE = "new axis", "index", "range"
 
 
 class Cut(NamedTuple):
-    """A bound is a number, the caller's stand-in for an unknown one, or None for an open end."""
+    """One entry in the brackets. A bound is a number, a stand-in for an unknown one, or None if open."""
 
     kind: str = RANGE
     begin: Any = None

@@ -32,7 +32,7 @@ class SerializedOrigin(NamedTuple):
     """Marks layers that were read from a serialized engine, whose format is undocumented."""
 
     engine: str = ""  # as the model's file names it; empty for an engine in a file of its own
-    input_shapes: Tuple[Optional[Dims], ...] = ()  # that it was built for, where an asset states them
+    input_shapes: Tuple[Optional[Dims], ...] = ()  # the shapes it was built for, if an asset states them
     unlisted_copies: int = 0  # steps that only copy a tensor, and are named after it
 
 
@@ -69,5 +69,5 @@ class SerializedEngines:
 
     @memoized_property
     def exports(self) -> List[EngineExport]:
-        """Of those whose layers could be told."""
+        """An export for each engine whose layers could be read."""
         return [export for export in self._read() if export.layers]

@@ -31,7 +31,7 @@ def own_fault(error: Exception) -> str:
 
 
 def error_text(error: Exception) -> str:
-    """An OSError's own text repeats its number and the path."""
+    """The error's message, without the number and the path that an OSError's own text repeats."""
     if isinstance(error, OSError) and error.strerror:
         return error.strerror
     return str(error) or type(error).__name__

@@ -38,7 +38,7 @@ Dims = Tuple[int, ...]
 
 
 def shapes_agree(first: Dims, second: Dims) -> bool:
-    """Whether one tensor could have both."""
+    """Whether one tensor could have both shapes."""
     if len(first) != len(second):
         return False
     return all(a == b or UNKNOWN_DIM in (a, b) for a, b in zip(first, second))
@@ -124,12 +124,12 @@ class Op:
 
 
 def computing_ops(nodes: Iterable[Op]) -> List[Op]:
-    """Less plumbing, and engines whose contents are unknown."""
+    """The nodes without plumbing, and without engines whose contents are unknown."""
     return [op for op in nodes if not op.is_plumbing and op.type != ENGINE_OP]
 
 
 def short_engine_name(name: str) -> str:
-    """What TensorFlow's cache, assets and run-time messages know an engine by."""
+    """The name without its scopes, which is what TensorFlow's cache, assets and run-time messages use."""
     return name.rpartition("/")[2]
 
 
@@ -184,7 +184,7 @@ class Graph:
     output_names: Mapping[str, str] = field(default_factory=dict)  # the signature's, by `Op.id`
     # The ops of a function that calls the converted one, which the converter never saw.
     added_later: FrozenSet[str] = frozenset()
-    # What `analysis.flow.predecessors` gives, kept from the ordering because it is costly.
+    # The result of `graph.flow.predecessors`, kept from ordering the ops because it is costly.
     predecessors: Optional[Dict[str, List[str]]] = field(default=None, compare=False, repr=False)
 
     @memoized_property
@@ -198,7 +198,7 @@ class Graph:
 
     @memoized_property
     def native_ops(self) -> List[Op]:
-        """Plumbing is left out."""
+        """The ops outside engines, without plumbing."""
         return [op for op in self.ops.values() if op.engine is None and not op.is_plumbing]
 
     @property
@@ -229,7 +229,7 @@ def portable_name(name: str) -> str:
 
 
 def portable_names(names: Iterable[str]) -> List[str]:
-    """Many at once, which is several times faster."""
+    """The `portable_name` of each name. One pass over them all is several times faster."""
     lines = "\n".join(names)
     return portable_name(lines).split("\n") if lines else []
 
@@ -242,5 +242,5 @@ def is_from_layout_pass(op: Op) -> bool:
 
 
 def is_converter_made(op: Op) -> bool:
-    """Whether it is of a kind that the layout pass or the lowering of a loop adds."""
+    """Whether the op is of a kind that the layout pass or the lowering of a loop adds."""
     return op.type in LOWERED or is_from_layout_pass(op)

@@ -58,7 +58,7 @@ class Function:
 
     @property
     def arguments(self) -> Sequence[Any]:
-        """Each has a name and a type."""
+        """The function's arguments, each with a `name` and a `type`."""
         return cast(Sequence[Any], self._whole.signature.input_arg)
 
     @memoized_property
@@ -83,7 +83,7 @@ class Function:
         return Attrs(parse(MESSAGES["ArgAttrs"], self._argument_attrs.get(index, b"")))
 
     def outline(self) -> Any:
-        """Its `attr` and `node_def`, with each node left as bytes."""
+        """A message with the function's `attr` and `node_def`, in which each node is left as bytes."""
         return parse(MESSAGES["FunctionOutline"], self.serialized)
 
 

@@ -1,4 +1,4 @@
-"""Input past these is refused. Each is far above what real models need."""
+"""The limits past which input is refused. Each is far above what real models need."""
 
 MAX_MODEL_BYTES = 2 << 30  # protobuf's own limit
 MAX_STRUCTURE_BYTES = 128 << 20  # a graph less its weights

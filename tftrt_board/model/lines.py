@@ -1,4 +1,4 @@
-"""Names come from other people's files. None may start a line of output, or steer a terminal."""
+"""Escapes names from other people's files, so that none can start a line of output or steer a terminal."""
 
 import os
 import re
@@ -12,7 +12,7 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066
 
 
 class MultilineError(InputError):
-    """Its line breaks are ours. In any other error's message, a break is taken for part of a name."""
+    """An error that is printed on several lines. In any other error's message, line breaks are escaped."""
 
     def __init__(self, lines: Iterable[str]) -> None:
         self.lines = list(lines)
@@ -24,7 +24,7 @@ def lines_of(error: Exception) -> List[str]:
 
 
 def one_line(text: str) -> str:
-    """With each control character spelt out, as in `\\n`."""
+    """The text with each control character spelt out, as in `\\n`."""
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text.replace("\t", " "))
 
 

@@ -15,13 +15,13 @@ class Sign(Enum):
     CONVERTER_MADE = auto()
     CONVERTER_RAN = auto()
     REPORT_FILE = auto()  # the text is TF_TRT_SHOW_DETAILED_REPORT's file
-    SUMMARY = auto()  # of converter.summary()
-    NODE_COUNTS = auto()  # of NVIDIA's scripts
+    SUMMARY = auto()  # the output of converter.summary()
+    NODE_COUNTS = auto()  # the node counts that NVIDIA's scripts print
     SAVED = auto()  # a SavedModel was written
     TENSORRT_MISSING = auto()  # for either of the next two causes, or for one that is not stated
     BUILT_WITHOUT_TENSORRT = auto()
     LIBRARY_NOT_FOUND = auto()
-    ENGINE_OP_UNKNOWN = auto()  # to the TensorFlow that loads a converted model
+    ENGINE_OP_UNKNOWN = auto()  # the TensorFlow that loads a converted model lacks TRTEngineOp
     NO_ENGINE_KERNEL = auto()
     LINKED_TENSORRT = auto()
     LOADED_TENSORRT = auto()
@@ -99,7 +99,7 @@ class Failure(NamedTuple):
 class Trigger(Enum):
     """What TensorFlow gave as its reason for running an engine's ops itself."""
 
-    NO_ENGINE = auto()  # for this input
+    NO_ENGINE = auto()  # no engine was built for this input
     BUILD_FAILED = auto()
     RUN_FAILED = auto()
     INVALID_SHAPES = auto()
@@ -142,17 +142,17 @@ class ConversionLog:
 
     @property
     def is_verbose(self) -> bool:
-        """Whether it names each refused node, so that a node it does not name was acceptable."""
+        """Whether the log names each refused node, so that a node that it does not name was acceptable."""
         return "_SOURCE" in self.rejected or bool(self.segments)
 
     @property
     def refused_names(self) -> List[str]:
-        """Less _SOURCE, _SINK and a loop's stand-ins, which the saved model mostly does not keep."""
+        """The refused nodes' names, without _SOURCE, _SINK and a loop's stand-ins, which are rarely saved."""
         return [name for name in self.rejected if not name.startswith(("_S", LOOP_STAND_IN))]
 
     @property
     def engine_names(self) -> Set[str]:
-        """The short names of the engines that it reports as made."""
+        """The short names of the engines that the log reports as made."""
         return {
             short_engine_name(each.engine) for each in self.replacements if each.engine and not each.failure
         }

@@ -38,7 +38,7 @@ def memoized(function: _Function) -> _Function:
 
 
 class memoized_property(Generic[_T]):
-    """`functools.cached_property` has no lock from Python 3.12, and before that one for all objects."""
+    """Like `functools.cached_property`, whose lock is shared by all objects, and gone from Python 3.12."""
 
     def __init__(self, method: Callable[[Any], _T]) -> None:
         self._name = method.__name__

@@ -12,7 +12,7 @@ ProfileFormat = Literal["XPlane", "trace JSON", "RunMetadata", "timeline JSON"]
 
 @dataclass
 class OpTime:
-    """`launch_us` is the host's side of a GPU op. It overlaps the kernels, so it is in no total."""
+    """One op's times. `launch_us`, the host's side of a GPU op, overlaps the kernels' time."""
 
     type: str
     kernel_us: float = 0.0

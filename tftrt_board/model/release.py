@@ -7,7 +7,7 @@ from typing import Optional, Sequence, Tuple
 
 Release = Tuple[int, int]
 
-FIRST_TENSORFLOW = (1, 7)  # that has TF-TRT
+FIRST_TENSORFLOW = (1, 7)  # the first and the last release that have TF-TRT
 LAST_TENSORFLOW = (2, 17)
 
 

@@ -28,7 +28,7 @@ class Measurement(NamedTuple):
 class AppliedRewrite(NamedTuple):
     rule: str
     count_of_sites: int
-    ops: Sequence[str]  # that it made, by portable name
+    ops: Sequence[str]  # the portable names of the ops that the rule made
 
 
 class FixRecord(NamedTuple):
@@ -62,7 +62,7 @@ class Version(NamedTuple):
 
     @property
     def oldest(self) -> Release:
-        """That it can be."""
+        """The oldest release that this version can be."""
         return self.span[0] if self.span else (self.major, self.minor)
 
     def __str__(self) -> str:
@@ -158,7 +158,7 @@ class Reason(NamedTuple):
     explanation: str  # a plain sentence about this op
     converter_message: Optional[str] = None
     quote: Optional[Quote] = None
-    rewrite: Optional[str] = None  # by which `fix` is predicted to replace the op
+    rewrite: Optional[str] = None  # the rule by which `fix` is predicted to replace the op
 
 
 FINDING_CODES = """

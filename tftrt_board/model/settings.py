@@ -18,7 +18,7 @@ _LAST_TF1 = (1, 15)
 
 
 class Setting(NamedTuple):
-    """A row of the table. Its name is the converter's keyword, and its key in JSON and in `--sweep`."""
+    """A row of `SETTINGS`. Its name there is the converter's keyword, and its key in JSON and `--sweep`."""
 
     values: Values
     default: Any = None  # None where it depends on TensorRT
@@ -53,7 +53,7 @@ def _setting(values: Values, **row: Any) -> Any:
 
 @dataclass(frozen=True)
 class Settings:
-    """None is a setting that was not given, or that the files do not tell."""
+    """A value for each setting. None means that it was not given, or that the files do not tell."""
 
     precision_mode: Optional[str] = _setting(
         one_of("FP32", "FP16", "INT8"),
@@ -161,7 +161,7 @@ class Settings:
         return str(self.precision_mode).upper() == "INT8" and self.use_calibration is not False
 
     def given(self) -> Dict[str, Any]:
-        """The settings of the table that have a value, by name."""
+        """The settings that have a value, by name, without `others`."""
         return {name: value for name in SETTINGS if (value := getattr(self, name)) is not None}
 
     def to_json(self) -> Dict[str, Any]:

@@ -1,4 +1,4 @@
-"""A model as its file has it, less the weights."""
+"""A model as its file has it, without the weights."""
 
 from __future__ import annotations
 
@@ -34,8 +34,8 @@ class StoredModel:
     variable_bytes: int = 0  # of a SavedModel's checkpoint
     # By `Engine.short_name`. None unless the model came from a SavedModel's folder.
     engine_assets: Optional[Dict[str, Tuple[BuiltEngine, ...]]] = None
-    asset_names: List[str] = field(default_factory=list)  # that the graph expects beside it
-    problems: List[str] = field(default_factory=list)  # with parts that it can do without
+    asset_names: List[str] = field(default_factory=list)  # of the files that the graph expects beside it
+    problems: List[str] = field(default_factory=list)  # damage to parts that the model can do without
 
 
 def serialized_engine_attr(engine_attrs: Mapping[str, Any]) -> Optional[str]:
@@ -46,13 +46,13 @@ def serialized_engine_attr(engine_attrs: Mapping[str, Any]) -> Optional[str]:
 
 
 def stated_size(attrs: Attrs, key: str) -> int:
-    """One of the integers above, or 0."""
+    """The value of one of our own integer attributes, such as ELIDED_BYTES. 0 if it is absent."""
     size = attrs.get(key)
     return size if isinstance(size, int) else 0
 
 
 def stored_nodes(function: Function) -> int:
-    """What a function had in its file. Damage where serving does not reach must not cost the whole run."""
+    """The number of nodes that a function had in its file. A damaged one gives 0, so the run still opens."""
     try:
         outline = function.outline()
         return len(outline.node_def) or stated_size(Attrs(outline), ELIDED_NODES)

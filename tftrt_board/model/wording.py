@@ -51,7 +51,7 @@ def shape_list(shapes: Iterable[Optional[Dims]], unknown: str) -> str:
 
 
 def shortened(name: str) -> str:
-    """Without control characters, which a terminal would obey."""
+    """The name without control characters, and with its middle cut out if it is long."""
     name = "".join(character if character.isprintable() else " " for character in one_line(name))
     half = _LONGEST_NAME // 2
     return name if len(name) <= _LONGEST_NAME else f"{name[:half]}…{name[-half:]}"
@@ -68,14 +68,14 @@ def numbered(name: str, taken: Counter[str]) -> str:
 
 
 def shared_length(first: Sequence[object], second: Sequence[object]) -> int:
-    """Of the start that two names, or two lists of scopes, have in common."""
+    """The length of the prefix that two names, or two lists of scopes, have in common."""
     return next(
         (index for index, (a, b) in enumerate(zip(first, second)) if a != b), min(len(first), len(second))
     )
 
 
 def duration(us: float) -> str:
-    """With three digits, in the largest unit that leaves one before the point. The tab's must agree."""
+    """A time with three digits, in µs, ms or s. The tab's `duration` must agree."""
     value, unit = us, "µs"
     for larger_unit in ("ms", "s"):
         if value >= 999.5:

@@ -42,7 +42,7 @@ def examine(source: Source, cache: Cache) -> Examined:
 
 
 def failure_notice(file: File, error: Exception) -> Notice:
-    """One file must not hide the others, even where the fault is ours."""
+    """Any error becomes a notice, even a fault of ours, so that one file does not hide the others."""
     if isinstance(error, (InputError, OSError)):
         return Notice(file.name, error_text(error))
     return Notice(file.name, f"was not read, because of {own_fault(error)}")

@@ -51,7 +51,7 @@ class FileKind(NamedTuple):
 
 
 def _chunks_for_now(visit: Visit) -> Optional[int]:
-    """A remote file is downloaded whole, so it is read in one go."""
+    """The limit on this visit's reading. A remote file has none, since it is downloaded whole."""
     return None if remote.is_remote(visit.file.path) else visit.max_chunks
 
 
@@ -97,7 +97,7 @@ def _is_readable_engine(head: Head) -> bool:
 
 
 def _read_by(loader: loaders.FileLoader, is_model: bool = False) -> Callable[[Visit], Found]:
-    """A model is listed before it is read, and is read before other files."""
+    """For a file that is one source. With `is_model`, it is listed at once and read before other files."""
     return lambda visit: Found([whole_file_source(visit.file, loader, visit.file.name, is_model)])
 
 
@@ -117,7 +117,7 @@ def _refused(message: str) -> Callable[[Visit], Found]:
 
 
 def _noted(message: str) -> Callable[[Visit], Found]:
-    """For a file that is sound, and may well have nothing to do with TF-TRT."""
+    """Gives a notice that is no problem: the file is sound, and may have nothing to do with TF-TRT."""
     return lambda visit: Found(notices=[Notice(visit.file.name, message, is_problem=False)])
 
 
@@ -153,7 +153,7 @@ def discover(visit: Visit) -> Found:
 
 
 def why_passed_over(path: str) -> Optional[str]:
-    """For a file that a user named and that gave nothing. In a logdir, such a file is not worth a notice."""
+    """Why a file that the user named gave nothing, if the cause is its packing or its size."""
     try:
         with sniff.open_head(files.stat_file(os.path.expanduser(path), path)) as (file, _, head):
             if kind := packed.archive_kind(head):

@@ -38,9 +38,9 @@ _I = TypeVar("_I", bound="Item")
 
 @dataclass(eq=False)
 class Item:
-    run_kind: ClassVar[RunKind]  # of a run in which it is the main part
+    run_kind: ClassVar[RunKind]  # of a run that has this item as its main part
     source: Source
-    index: int  # in what the source loads
+    index: int  # its position in the list that the source loads
 
     @property
     def key(self) -> Hashable:
@@ -48,7 +48,7 @@ class Item:
 
     @memoized_property
     def content(self) -> int:
-        """Equal for items that pairing can tell apart only by where they lie, as a sweep's mostly are."""
+        """A hash that is equal for items that differ only in their paths, as most of a sweep's do."""
         return hash(self._content())
 
     def _content(self) -> Hashable:
@@ -78,19 +78,19 @@ class ModelItem(Item):
     counts: Optional[Counts] = None  # None for a conversion that failed
     names: FrozenSet[str] = frozenset()  # of all nodes, in portable form
     outline: Outline = Outline()
-    other_outlines: List[Outline] = field(default_factory=list)  # an original's, at its other signatures
+    other_outlines: List[Outline] = field(default_factory=list)  # at an original's other signatures
     freezing: Optional[Freezing] = None  # of a frozen graph with no sign of a conversion
     engines: Dict[str, int] = field(default_factory=dict)  # nodes, by short name
-    engine_inputs: Dict[str, Dims] = field(default_factory=dict)  # the shape that each declares for its first
+    engine_inputs: Dict[str, Dims] = field(default_factory=dict)  # each engine's declared first input shape
     built_sizes: FrozenSet[Tuple[str, int]] = frozenset()  # (short name, bytes) of each built engine
-    holds_serialized_engines: bool = False  # a recording has only their sizes
+    holds_serialized_engines: bool = False  # False for a recorded run, which has only their sizes
     is_converted: bool = False  # it has engines, or the converter's traces
     release: Optional[Tuple[int, int]] = None  # of TensorFlow, where the file states it
     has_original: bool = False
     is_recorded: bool = False
     is_recorded_conversion: bool = False
     likeness: Hashable = None  # equal for a graph that a writer logged again
-    problems: List[str] = field(default_factory=list)  # that leave it readable
+    problems: List[str] = field(default_factory=list)  # damage that leaves the model readable
 
     def _content(self) -> Hashable:
         return _own_fields(self)
@@ -100,17 +100,17 @@ class ModelItem(Item):
 class LogItem(Item):
     run_kind = RunKind.LOG
     refused: FrozenSet[str] = frozenset()
-    names: FrozenSet[str] = frozenset()  # those, and the segments' nodes
-    types: Dict[str, str] = field(default_factory=dict)  # of the ops among those
-    refused_types: FrozenSet[str] = frozenset()  # which even a terse log lists
-    engines: Dict[str, Optional[int]] = field(default_factory=dict)  # those that it made
+    names: FrozenSet[str] = frozenset()  # of the refused nodes and of the segments' nodes
+    types: Dict[str, str] = field(default_factory=dict)  # the op type of each of `names`, plumbing aside
+    refused_types: FrozenSet[str] = frozenset()  # even a terse log lists these
+    engines: Dict[str, Optional[int]] = field(default_factory=dict)  # the nodes of each engine made
     engine_count: Optional[int] = None
     engines_run: FrozenSet[str] = frozenset()
-    engine_inputs: Dict[str, Dims] = field(default_factory=dict)  # a shape that each got as its first
+    engine_inputs: Dict[str, Dims] = field(default_factory=dict)  # a shape that each engine's first input had
     is_conversion: bool = False
     made_converter: bool = False
     has_runtime: bool = False
-    has_failed: bool = False  # so it made none of the models
+    has_failed: bool = False  # a failed conversion made none of the models
     lacks_tensorrt: bool = False
     is_idle_warning: bool = False  # it says that TensorRT is missing, and nothing else
 
@@ -139,7 +139,7 @@ class SerializedEngineItem(Item):
 
     @property
     def engine(self) -> str:
-        """The engine that it is of, if `extract` or TF-TRT named the file."""
+        """The engine's short name, if `extract` or TF-TRT named the file."""
         return posixpath.basename(self.source.file.name).partition(".")[0]
 
 
@@ -242,7 +242,7 @@ def log_item(source: Source, index: int, log: ConversionLog) -> LogItem:
         for event in log.runtime
         if event.engine and any(event.input_shapes[:1]) and event.trigger is not Trigger.INVALID_SHAPES
     }
-    # Saving an unbuilt engine is part of a conversion, and tells nothing of another one's model.
+    # Saving an unbuilt engine is part of a conversion, so it does not count as running a model.
     item.has_runtime = any(event.kind != "not_built" or not item.is_conversion for event in log.runtime)
     item.has_failed = log.failure is not None
     item.lacks_tensorrt = Sign.TENSORRT_MISSING in log.signs

@@ -37,14 +37,14 @@ class LoadedModel:
             refuse_if_served_parts_are_damaged(recording.converted)
 
     def flattened(self, signature: Optional[str]) -> Optional[Flattened]:
-        """At the default signature, if the model has none with that key."""
+        """The graph at this signature, or at the default one if the model has no such key."""
         model, flat = self.recording.converted, self.flat
         if model is None or flat is None or signature == flat.signature or signature not in flat.signatures:
             return flat
         return flatten(model, signature)
 
     def at_other_signatures(self) -> List[Flattened]:
-        """None for a TF1 model, which `flat` shows with all of its signatures."""
+        """The graph at each further signature. A TF1 model has none, since `flat` shows them all."""
         flat = self.flat
         if flat is None or flat.signature is None:
             return []
@@ -114,7 +114,7 @@ def _logged_graph(file: File, model: StoredModel) -> LoadedModel:
 
 
 def _load_trace(file: File, stream: BinaryIO, payload: Payload) -> List[Loaded]:
-    """A trace has a graph for each function that ran. Those with engines matter, or else the largest."""
+    """A trace has a graph for each function that ran. Returns those with engines, or else the largest."""
     spans = events.traced_graphs(stream, payload.span)
     loaded = [_logged_graph(file, models.read_bare_graph(stream, span)) for span in spans]
     graphs = [(model, model.flat.graph) for model in loaded if model.flat]

@@ -29,7 +29,7 @@ class Glance(Enum):
 
     TFTRT = auto()
     UNRELATED = auto()
-    UNCLEAR = auto()  # it has to be read
+    UNCLEAR = auto()  # only parsing the file can tell
 
 
 def shows_tftrt(item: Item) -> bool:
@@ -39,7 +39,7 @@ def shows_tftrt(item: Item) -> bool:
         return not item.is_idle_warning
     if isinstance(item, ProfileItem):
         return any(op.type == ENGINE_OP for op in item.profile.ops.values())
-    return True  # TensorRT's own
+    return True  # a layer export or a serialized engine
 
 
 def glance_at(file: File, found: Found) -> Glance:
@@ -47,7 +47,7 @@ def glance_at(file: File, found: Found) -> Glance:
         if isinstance(found.scan, events.Scan):
             return _at_events(file, found.scan.payloads)
         return _at_model(file) if found.sources[0].is_model else _at_other(file)
-    except Exception:  # its reader meets the same, and names the cause
+    except Exception:  # the file's reader will meet the same error, and report it
         return Glance.UNCLEAR
 
 
@@ -99,7 +99,7 @@ def _at_timings(pieces: Iterable[bytes]) -> Glance:
 
 
 def _words_in(pieces: Iterable[bytes], words: Set[bytes]) -> Set[bytes]:
-    """It stops at the first engine, which settles the matter."""
+    """The `words` that occur in the data. The search ends once an engine's op type is found."""
     found: Set[bytes] = set()
     data = b""
     for piece in pieces:

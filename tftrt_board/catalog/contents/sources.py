@@ -48,7 +48,7 @@ def model_source(file: File, companions: Sequence[File]) -> Source:
 
 
 def event_sources(file: File, scan: events.Scan) -> List[Source]:
-    """One for each graph, and one for all the timings."""
+    """A source for each graph or recording in an event file, and one for all its timings."""
     sources = []
     for payload in scan.payloads:
         if payload.kind != "run_metadata":

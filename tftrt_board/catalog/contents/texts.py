@@ -34,7 +34,7 @@ _KEYWORDS = Keywords(
 )
 
 _NAMED_AS_A_LOG = re.compile(r"(?i)[./](log|out|err|stdout|stderr)(\.\d+)?(\.gz)?$")
-_TAIL_BYTES = 16 << 20  # that are searched past the limit, since a job converts its model last
+_TAIL_BYTES = 16 << 20  # the end of an oversized log is searched too, since a job converts last
 _MOST_PACKING = 100  # the best ratio that gzip reaches on a real log
 _SAMPLES, _SAMPLE_BYTES = 16, 2048
 
@@ -58,7 +58,7 @@ class TextScan:
 
 
 def scan_text(file: File, earlier: TextScan, max_chunks: Optional[int]) -> TextScan:
-    """With more than `max_chunks` to read, it reads none, and leaves them for the next call."""
+    """Searches the file's new text. If that is over `max_chunks`, all of it is left for the next call."""
     with file.open() as stream:
         if not _has_only_grown(file, stream, earlier):
             earlier = TextScan()
@@ -78,7 +78,7 @@ def scan_text(file: File, earlier: TextScan, max_chunks: Optional[int]) -> TextS
 
 
 def scan_gzipped_text(file: File, max_chunks: Optional[int]) -> TextScan:
-    if max_chunks is not None:  # its size does not tell how long it will take
+    if max_chunks is not None:  # a packed size does not tell how long the search will take
         return TextScan(is_complete=False)
     search, notice = Search(_KEYWORDS), None
     with file.open() as stream:
@@ -105,7 +105,7 @@ def _has_only_grown(file: File, stream: BinaryIO, earlier: TextScan) -> bool:
 
 
 def _fingerprint(file: File, stream: BinaryIO) -> bytes:
-    """Tells a file from one that took its place, without reading either."""
+    """A digest of the inode and of sampled bytes, which tells a grown file from a replaced one."""
     is_local = not (file.fetch or remote.is_remote(file.path))
     digest = hashlib.sha256(b"%d" % (os.fstat(stream.fileno()).st_ino if is_local else 0))
     length = min(_SAMPLE_BYTES, file.size)
@@ -144,7 +144,7 @@ def _source(file: File, search: Search, is_packed: bool) -> Optional[Source]:
 
 
 def _keep_key_if_no_news(scan: TextScan, earlier: TextScan) -> None:
-    """With the same key, the file's run keeps its revision and is not worked out again."""
+    """Keeps the earlier source if the new lines add no evidence, so its run is not analysed again."""
     now, before = scan.search, earlier.search
     # A text with layers is read whole, so comparing would cost more than it saves.
     if scan.source is None or earlier.source is None or now.has_seen(engine_layers.MARKERS):
@@ -152,7 +152,7 @@ def _keep_key_if_no_news(scan: TextScan, earlier: TextScan) -> None:
     if now.last_seen == before.last_seen and now.excerpt == before.excerpt:
         scan.source, scan.evidence = earlier.source, earlier.evidence
     elif all(now.last_seen.get(word) == before.last_seen.get(word) for word in converter_log.MARKERS_OF_USE):
-        # Only reading tells whether the new lines go on a message, or repeat what is known.
+        # Only parsing tells whether the new lines continue a message, or repeat what is known.
         with contextlib.suppress(InputError):  # the source gives its notice when it is examined
             scan.evidence = _digest(scan.source)
             if scan.evidence == (earlier.evidence or _digest(earlier.source)):

@@ -57,7 +57,7 @@ class RunParts:
         return list(dict.fromkeys([*self.logs, log]))
 
     def logs_with_conversion(self, log: LogItem) -> List[LogItem]:
-        """A run has one account of its conversion, and any number of logs of running it."""
+        """The run's logs with `log` as its one conversion log. Logs of running the model stay."""
         others = [other for other in self.logs if not other.is_conversion or other is self.main]
         return list(dict.fromkeys([log, *others]))
 
@@ -84,7 +84,7 @@ class Pairer:
     def runs(self) -> List[RunParts]:
         return [*self._runs.values(), *self._alone]
 
-    def _only(self, item: Item, fits: Sequence[_I], what: str) -> Optional[_I]:
+    def _unless_tied(self, item: Item, fits: Sequence[_I], what: str) -> Optional[_I]:
         if len(fits) > 1:
             names = " and ".join(fit.source.name for fit in fits[:4])
             message = (
@@ -104,14 +104,14 @@ class Pairer:
                 fits = among_plain.nearest(model, original_fit)
                 if model.engines and not fits:
                     fits = among_traced.nearest(model, _larger_original_fit)
-                self._runs[model].original = self._only(model, fits, "original")
+                self._runs[model].original = self._unless_tied(model, fits, "original")
         taken = {parts.original for parts in self._runs.values()}
         frozen = [model for model in plain if model.freezing]
         among_frozen = Candidates(frozen, self._fits)
         for model in frozen:
             if model not in taken:
                 fits = among_frozen.nearest(model, traceless_original_fit)
-                self._runs[model].original = self._only(model, fits, "original")
+                self._runs[model].original = self._unless_tied(model, fits, "original")
         for original in {parts.original for parts in self._runs.values()}:
             if original:
                 del self._runs[original]
@@ -125,11 +125,11 @@ class Pairer:
             # Any job on a machine without TensorRT warns of that, which says nothing of the models here.
             only_lacks_tensorrt = log.lacks_tensorrt and not (log.is_conversion or log.has_runtime)
             is_another_jobs = only_lacks_tensorrt and not (log.made_converter or log.has_failed)
-            has_no_subject = is_another_jobs or log.has_failed
-            subjects = [] if has_no_subject else list(self._subjects(log, candidates, engine_sets))
-            for model in subjects:
+            is_of_no_model = is_another_jobs or log.has_failed
+            its_models = [] if is_of_no_model else list(self._models_of(log, candidates, engine_sets))
+            for model in its_models:
                 claims.setdefault(model, []).append(log)
-            if not subjects and not (is_another_jobs and models):
+            if not its_models and not (is_another_jobs and models):
                 self._alone.append(RunParts(log, logs=[log]))
         for model, claimants in claims.items():
             self._give_logs(model, claimants)
@@ -151,24 +151,24 @@ class Pairer:
             if not adds_to_it(log) and log.source is not chosen[0].source:
                 self._alone.append(RunParts(log, logs=[log]))
 
-    def _subjects(
+    def _models_of(
         self, log: LogItem, models: Candidates[ModelItem], engine_sets: Set[FrozenSet[str]]
     ) -> Iterator[ModelItem]:
-        """The model that a log is about. A server's log can be about several."""
+        """The models that a log is about: one, or for a server's log, possibly several."""
 
         def having(engines: Set[str]) -> List[ModelItem]:
             return models.nearest(log, log_fit, among=lambda model: engines <= model.engines.keys())
 
         if log.is_conversion or not log.engines_run:
-            if subject := self._only(log, models.nearest(log, log_fit), "model"):
-                yield subject
+            if its_model := self._unless_tied(log, models.nearest(log, log_fit), "model"):
+                yield its_model
             return
         left = {name for engines in engine_sets for name in log.engines_run & engines}
         while left:
             first = min(left)
             fits = having(left if any(left <= engines for engines in engine_sets) else {first})
-            if subject := self._only(log, fits, "model"):
-                yield subject
+            if its_model := self._unless_tied(log, fits, "model"):
+                yield its_model
             left.difference_update([first], *(model.engines for model in fits))
 
     def pair_profiles(self, profiles: Sequence[ProfileItem]) -> None:
@@ -177,7 +177,7 @@ class Pairer:
         for parts in self._runs.values():
             by_original[parts.original].append(parts)
         for item in reversed(profiles):  # the profiler's folders sort by time, and the newest wins
-            model = self._only(item, models.nearest(item, profile_fit), "model")
+            model = self._unless_tied(item, models.nearest(item, profile_fit), "model")
             users = by_original[model] if model else []
             if model in self._runs and self._runs[model].profile is None:
                 self._runs[model].profile = item
@@ -192,7 +192,7 @@ class Pairer:
     ) -> None:
         models = Candidates([model for model in self._runs if exports and model.engines], self._fits)
         for item in exports:
-            model = self._only(item, models.nearest(item, fit), "model")
+            model = self._unless_tied(item, models.nearest(item, fit), "model")
             if model:
                 self._runs[model].exports.append(item)
             else:

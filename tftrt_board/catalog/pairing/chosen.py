@@ -29,7 +29,7 @@ class Options(NamedTuple):
 
     @property
     def run_key(self) -> Hashable:
-        """Equal for options that give the same real run. A what-if is made from that."""
+        """Equal for options that give the same real run, whatever what-if they ask for."""
         return self.signature, frozenset(self.pairings.items()), frozenset(self.input_shapes.items())
 
 
@@ -63,7 +63,7 @@ def with_chosen_parts(parts: RunParts, chosen: Chosen, engine_of: EngineOf) -> R
 
 
 def _without(parts: RunParts, role: Role) -> RunParts:
-    """A file that is a run by itself stays."""
+    """The parts with no file in this role. The run's main file always stays."""
     if role is Role.ORIGINAL:
         return replace(parts, original=None, original_profile=None, uses_recorded_original=False)
     if role is Role.LOG:

@@ -18,19 +18,19 @@ _MOST_CALLER_SCOPES = 2
 
 
 def _distance(item: Item, other: Item) -> Tuple[int, int]:
-    """Steps up to the folder that they share, and steps down."""
+    """The steps from `item` up to the folder that it shares with `other`, and from there down to `other`."""
     here, there = item.source.folder, other.source.folder
     shared = shared_length(here, there)
     return len(here) - shared, len(there) - shared
 
 
 def is_in_line(item: Item, model: Item) -> bool:
-    """In the model's folder, above it or below it."""
+    """Whether the item lies in the model's folder, in one above it, or in one below it."""
     return min(_distance(item, model)) == 0
 
 
 def is_near(item: Item, model: Item) -> bool:
-    """Where the content says little, only a file in line with the model, or one folder aside, is trusted."""
+    """Whether the item is in line with the model, or in a sibling folder. Weak matches must be so near."""
     return is_in_line(item, model) or _distance(item, model) == (1, 1)
 
 
@@ -41,7 +41,7 @@ def best_fits(candidates: Sequence[_I], fit: Callable[[_I], float]) -> List[_I]:
 
 
 def why_not_original(conversion: ModelItem, original: ModelItem) -> Optional[str]:
-    """Keras gives unrelated models the same names, so these alone are not enough."""
+    """What rules `original` out at every signature, or None. Names cannot tell, since Keras reuses them."""
     outlines = (original.outline, *original.other_outlines)
     objections = [contradiction(conversion.outline, outline) for outline in outlines]
     return objections[0] if all(objections) else None
@@ -96,7 +96,7 @@ def _has_other_ops(log: LogItem, model: ModelItem, hides_engine_contents: bool) 
 
 
 def _has_other_inputs(log: LogItem, model: ModelItem) -> bool:
-    """Nearly every model has a TRTEngineOp_000_000, but an engine runs only on the shapes it declares."""
+    """Whether the log's engines ran on shapes that the model's engines of the same names do not take."""
     logged, declared = log.engine_inputs, model.engine_inputs
     return not all(shapes_agree(logged[name][1:], declared[name][1:]) for name in logged.keys() & declared)
 
@@ -112,14 +112,17 @@ def _fit_by_engines(log: LogItem, model: ModelItem, shared_names: float) -> floa
 
 
 def _could_be_about(log: LogItem, model: ModelItem) -> bool:
-    """For a log that names nothing."""
+    """Whether a log that names no op and no engine is consistent with the model."""
     if log.has_runtime:
         return bool(model.engines)
     return not (log.lacks_tensorrt and model.engines)
 
 
 def _size_likeness(log: LogItem, model: ModelItem) -> float:
-    """Grappler goes on to fold an engine's nodes, and constants are copied in, so sizes are only close."""
+    """How close the engines' logged node counts are to the model's, where 1 is equal.
+
+    They are rarely equal, because Grappler goes on to fold an engine's nodes, and constants are copied in.
+    """
     sizes = [
         (nodes, model.engines[name])
         for name, nodes in log.engines.items()
@@ -148,7 +151,7 @@ def profile_fit(item: ProfileItem, model: ModelItem) -> float:
 
 
 def times_only_other_ops(item: ProfileItem, model: ModelItem) -> bool:
-    """Engines have the same numbers in every model, so only the native ops show whose profile it is."""
+    """Whether none of the profile's native ops is the model's. Engines are named alike in all models."""
     ops = item.profile.ops
     timed = portable(name for name, op in ops.items() if op.type != ENGINE_OP and not op.type.startswith("_"))
     has_native_ops = bool(model.counts and model.counts.ops_native)
@@ -167,7 +170,10 @@ def traceless_original_fit(model: ModelItem, original: ModelItem) -> float:
 
 
 def _may_have_become(original: ModelItem, model: ModelItem) -> bool:
-    """With no engine and no trace to go by, it takes a frozen neighbour with its constants folded."""
+    """Whether `model` looks like its frozen neighbour `original` with the constants folded.
+
+    Nothing else shows a conversion that left no engine and no other trace.
+    """
     before, after = original.freezing, model.freezing
     if not (before and after and original.counts and model.counts) or after.has_unfolded_weights:
         return False

@@ -56,7 +56,7 @@ def _assign(
 
 
 def doubts_about_given(runs: Sequence[RunParts], given_originals: Sequence[Item]) -> Iterator[Notice]:
-    """An original that a flag gives attaches even if it is another model, so the user is told."""
+    """A notice for each original that a flag attached, though it seems to be another model."""
     for parts in runs:
         model, original = parts.main, parts.original
         if not (isinstance(model, ModelItem) and original and original in given_originals):

@@ -14,7 +14,7 @@ _MOST_FITS = 200_000
 
 
 class Fits:
-    """How well things fit, kept from one pairing of a logdir to the next.
+    """A cache of the scores of fit functions, kept from one pairing of a logdir to the next.
 
     A fit may depend on the content of the two items, and on the steps between their folders.
     """
@@ -33,13 +33,16 @@ class Fits:
 
 
 class Candidates(Generic[_C]):
-    """Nearness is the steps up to the folder that two share, then the steps down, then a shared name."""
+    """Items that can be searched from the nearest outwards.
+
+    The nearer one takes fewer steps up to a shared folder, then fewer steps down, then has the same stem.
+    """
 
     def __init__(self, candidates: Sequence[_C], fits: Fits) -> None:
         self._fits = fits
         self._positions = {candidate: position for position, candidate in enumerate(candidates)}
         self._depth = max((len(candidate.source.folder) for candidate in candidates), default=-1)
-        # By a folder, the steps down from it, and a name or None for any. Then by content.
+        # Keyed by (a folder, the steps down from it, a stem or None for any), and then by content.
         self._below: Dict[Tuple[_Folder, int, Optional[str]], Dict[int, List[_C]]] = defaultdict(dict)
         for candidate in candidates:
             folder = candidate.source.folder
@@ -56,14 +59,14 @@ class Candidates(Generic[_C]):
     ) -> List[_C]:
         """The best fits among the nearest that fit at all. More than one is a tie.
 
-        `among` may go only by a candidate's content.
+        `among` filters the candidates. It must depend on their content alone, not on their paths.
         """
         here = item.source.folder
         for up, down, groups in self._outwards(item):
             shared = len(here) - up
 
             def is_new(candidate: _C, shared: int = shared, up: int = up) -> bool:
-                """Those that share one more folder with the item are nearer, and have been tried."""
+                """False for a candidate that shares a deeper folder with the item, and so was tried."""
                 return not up or candidate.source.folder[shared : shared + 1] != here[shared : shared + 1]
 
             samples = ((next(filter(is_new, group), None), group) for group in groups)
@@ -79,7 +82,7 @@ class Candidates(Generic[_C]):
         return []
 
     def _outwards(self, item: Item) -> Iterator[Tuple[int, int, List[List[_C]]]]:
-        """Steps up, steps down, and the candidates there, in groups with the same content."""
+        """Yields (steps up, steps down, the candidates there grouped by content), the nearest first."""
         here = item.source.folder
         for up in range(len(here) + 1):
             shared = here[: len(here) - up]

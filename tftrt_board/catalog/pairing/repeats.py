@@ -16,7 +16,7 @@ _RICHEST_FIRST = ("XPlane", "RunMetadata", "trace JSON", "timeline JSON")
 
 
 def distinct_models(items: Sequence[Item]) -> List[ModelItem]:
-    """A job logs its graph at each restart, and often as a MetaGraphDef too. The last one stands for all."""
+    """Keeps the last copy of a graph that a job logged at each restart, or as a MetaGraphDef too."""
 
     def identity(model: ModelItem) -> Hashable:
         may_be_repeated = model.source.in_events and model.likeness
@@ -28,7 +28,7 @@ def distinct_models(items: Sequence[Item]) -> List[ModelItem]:
 
 def distinct_profiles(items: Sequence[Item]) -> List[ProfileItem]:
     found = of_kind(ProfileItem, items)
-    by_folder = defaultdict(list)  # only there can one repeat another
+    by_folder = defaultdict(list)  # a profile can repeat only one in its own folder
     for item in found:
         by_folder[os.path.dirname(item.profile.path)].append(item.profile)
     kept = {id(profile) for profiles in by_folder.values() for profile in without_repeats(profiles)}
@@ -54,7 +54,7 @@ def _repeats(profile: Profile, richer: Profile) -> bool:
 
 
 def distinct_exports(items: Sequence[Item]) -> List[ExportItem]:
-    """Layers are joined with their times, and the two files together are then the item's key."""
+    """One item for each engine, with its layers and its times joined. Its key covers both files."""
     found = of_kind(ExportItem, items)
     sources = {item.export.path: item.source for item in found}
     so_far: Counter[str] = Counter()

@@ -89,7 +89,10 @@ def _require_signature(asked: Optional[str], keys: Sequence[str]) -> None:
 
 
 def _set_original(run: Run, original: LoadedModel, asked_signature: Optional[str]) -> None:
-    """At the signature with the most of the conversion's names: a logged function does not know its key."""
+    """Sets the original at the signature that shares the most names with the conversion.
+
+    A logged function does not know its signature's key, so the key alone cannot decide.
+    """
     others = original.at_other_signatures()
     first = original.flat if others else original.flattened(asked_signature)
     flattenings = sorted(filter(None, [first, *others]), key=lambda flat: flat.signature != run.signature)
@@ -101,7 +104,7 @@ def _set_original(run: Run, original: LoadedModel, asked_signature: Optional[str
 
 
 def _joined(logs: List[ConversionLog], graph: Optional[Graph]) -> Optional[ConversionLog]:
-    """One conversion's account, with what all the logs say of running these engines."""
+    """Merges the run's logs: one log of the conversion, and every log's events of running its engines."""
     if not logs:
         return None
     conversions = sorted(
@@ -115,7 +118,7 @@ def _joined(logs: List[ConversionLog], graph: Optional[Graph]) -> Optional[Conve
         # A log that was attached by force can know the engines by other numbers.
         if not engines.isdisjoint(event.engine for event in events):
             events = [event for event in events if event.engine is None or event.engine in engines]
-        if engines:  # so a failure was another attempt's
+        if engines:  # this conversion succeeded, so a logged failure was another attempt's
             joined = replace(joined, failure=None)
     return replace(joined, runtime=events if graph is None or graph.engines else [])
 

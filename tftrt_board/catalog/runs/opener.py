@@ -91,4 +91,4 @@ def _run_key(name: str, snapshot: Snapshot, options: Options) -> Hashable:
 
 def _weight(analysis: Analysis) -> int:
     graphs = filter(None, (analysis.run.graph, analysis.run.original))
-    return 1000 + 2 * sum(len(graph.ops) for graph in graphs)  # its views weigh as much again
+    return 1000 + 2 * sum(len(graph.ops) for graph in graphs)  # doubled for the views that are kept with it

@@ -52,7 +52,7 @@ def take_snapshot(
     fits: Fits,
     export_fit: Callable[[ExportItem, ModelItem], float],
 ) -> Snapshot:
-    """`given` holds what the command's flags name, by role. That always attaches."""
+    """`given` holds the files that the command's flags name, by role. They attach even if they do not fit."""
     flagged = {role: each.items for role, each in given.items()}
     flagged_paths = {item.source.file.real_path for items in flagged.values() for item in items}
     items = contents.items
@@ -73,7 +73,7 @@ def take_snapshot(
     pairer.pair_serialized_engines(of_kind(SerializedEngineItem, items))
     runs = attach_given(pairer.runs(), flagged)
 
-    snapshot = Snapshot(notices=_folded(contents.notices + pairer.notices))
+    snapshot = Snapshot(notices=_merged(contents.notices + pairer.notices))
     snapshot.notices += [notice for each in given.values() for notice in each.notices]
     snapshot.notices += doubts_about_given(runs, flagged.get(Role.ORIGINAL, ()))
     taken: Dict[str, int] = {}
@@ -94,8 +94,8 @@ def take_snapshot(
     return snapshot
 
 
-def _folded(notices: Sequence[Notice]) -> List[Notice]:
-    """Each problem has a line of its own. Files that are fine, and get the same words, share one."""
+def _merged(notices: Sequence[Notice]) -> List[Notice]:
+    """Merges the notices that have the same message and are no problem. Each problem keeps its own."""
     alike: Dict[str, List[Notice]] = defaultdict(list)
     for notice in dict.fromkeys(notices):
         if not notice.is_problem:

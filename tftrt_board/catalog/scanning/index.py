@@ -73,7 +73,7 @@ class Index:
         self._cache = cache
         self._on_tftrt = on_tftrt
         self._files: Dict[str, KnownFile] = {}
-        # The few among them that need attention, so that the others cost nothing.
+        # Small subsets of `_files`, so that unrelated files need not be gone through.
         self._listed: Dict[str, KnownFile] = {}
         self._unread: Dict[str, KnownFile] = {}
         self._with_tftrt: Dict[str, KnownFile] = {}
@@ -91,7 +91,7 @@ class Index:
 
     @property
     def has_unread_suspect(self) -> bool:
-        """A model that may be a conversion, which only reading it can tell."""
+        """Whether an unread model may be a conversion, which only reading it can tell."""
         unclear = (known for known in self._unread.copy().values() if known.glance is Glance.UNCLEAR)
         return any(source.is_model for known in unclear for source in known.unread)
 
@@ -110,7 +110,7 @@ class Index:
         self._wanted = list(reversed(sources))
 
     def refresh(self, reads_all: Callable[[], bool]) -> None:
-        """Until `reads_all` says so, it reads only enough to tell whether there is TF-TRT."""
+        """Takes in changed files. Until `reads_all()` is true, reads only enough to find any TF-TRT."""
         likely: List[Visit] = []
         others: List[Visit] = []
         for visit in self._changes():
@@ -148,11 +148,11 @@ class Index:
         return visits
 
     def _store(self, name: str, known: Optional[KnownFile]) -> None:
-        earlier, gist = self._listed.get(name), known.gist if known else []
+        earlier, contribution = self._listed.get(name), known.contribution if known else []
         had_tftrt = self.has_tftrt
         for files, belongs in (
             (self._files, True),
-            (self._listed, gist),
+            (self._listed, contribution),
             (self._unread, known and known.unread),
             (self._with_tftrt, known and known.shows_tftrt),
         ):
@@ -160,7 +160,7 @@ class Index:
                 files[name] = known
             else:
                 files.pop(name, None)
-        if gist != (earlier.gist if earlier else []):
+        if contribution != (earlier.contribution if earlier else []):
             self.version += 1
         if self.has_tftrt and not had_tftrt:
             self._on_tftrt()
@@ -182,7 +182,7 @@ class Index:
                 self._store(name, known._replace(glance=glance_at(known.visit.file, known.found)))
         unread = [source for known in self._unread.values() for source in known.unread]
         for source in sorted(unread, key=_place_in_the_list):
-            while wanted := self._wanted:  # which another thread may replace
+            while wanted := self._wanted:  # another thread may replace the list
                 self._examine(wanted.pop())
             is_unclear = self._files[source.file.name].glance is Glance.UNCLEAR
             if reads_all() or (is_unclear and not self.has_tftrt):
@@ -200,7 +200,7 @@ def _place_in_the_list(source: Source) -> Tuple[bool, List[str]]:
 
 
 def _apart_from_companions(listed: Sequence[File]) -> Tuple[Dict[str, File], Dict[str, Tuple[File, ...]]]:
-    """A SavedModel's assets and variables are parts of it, not files to identify. Both go by file name."""
+    """The files to identify, and each SavedModel's assets and variables. Both are keyed by file name."""
     present = {file.name: file for file in listed}
     by_folder: Dict[str, List[File]] = defaultdict(list)
     for file in listed:
@@ -216,7 +216,7 @@ def _apart_from_companions(listed: Sequence[File]) -> Tuple[Dict[str, File], Dic
 
 
 def _missing_graphs(left_over: Iterable[str]) -> List[Notice]:
-    """A checkpoint that is named as a SavedModel's, and that no SavedModel has claimed."""
+    """A notice for each SavedModel's checkpoint that has no saved_model.pb beside its folder."""
     return [
         Notice(name[: -len(_CHECKPOINT)] + assets.SAVED_MODEL_NAMES[0], _MISSING_GRAPH)
         for name in left_over

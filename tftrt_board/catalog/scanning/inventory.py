@@ -22,7 +22,7 @@ _SMALLEST_RECORDING = 200  # bytes
 
 class Inventory(NamedTuple):
     files: Sequence[KnownFile]
-    unreached: Sequence[Notice]  # of what could not be listed, or is missing
+    unreached: Sequence[Notice]  # about paths that are missing, or could not be listed
 
     def items_under(self, root: str) -> Iterator[Item]:
         folder = os.path.expanduser(root).rstrip("/")
@@ -32,19 +32,19 @@ class Inventory(NamedTuple):
                 yield from (item for examined in known.examined.values() for item in examined.items)
 
     def unread_models(self) -> Iterator[str]:
-        """The names of what was not read, and is a model or could hide one."""
+        """The names of the files and folders that could not be read, and may be or hold a model."""
         # All that is behind a loop of links has been read by its own name.
         unreached = (notice.path for notice in self.unreached if notice.message != files.LINK_LOOP)
         yield from filter(_may_name_a_model, unreached)
         for known in self.files:
-            if _is_stump_of_events(known) or (known.has_problem and _may_be_model(known)):
+            if _is_cut_off_event_file(known) or (known.has_problem and _may_be_model(known)):
                 yield known.visit.file.name
 
     def evidence_paths(self) -> Iterator[str]:
-        """A damaged file counts, since it may be the only copy. An earlier export does not."""
+        """The files not to overwrite: damaged ones too, which may be the only copy, but not our exports."""
         for known in self.files:
             file = known.visit.file
-            if known.gist or isinstance(known.found.scan, events.Scan) or sniff.is_by_product(file):
+            if known.contribution or isinstance(known.found.scan, events.Scan) or sniff.is_by_product(file):
                 yield from (each.path for each in (file, *known.visit.companions))
 
 
@@ -59,8 +59,8 @@ def _may_be_model(known: KnownFile) -> bool:
     return _may_name_a_model(known.visit.file.name)  # there is no content to go by
 
 
-def _is_stump_of_events(known: KnownFile) -> bool:
-    """Cut this early, it gets no notice: it looks like a training job that has just begun."""
+def _is_cut_off_event_file(known: KnownFile) -> bool:
+    """Whether an event file was cut off so early that it passes for a new training job's, with no notice."""
     file, scan = known.visit.file, known.found.scan
     if not isinstance(scan, events.Scan) or file.size >= _SMALLEST_RECORDING:
         return False

@@ -26,8 +26,8 @@ class KnownFile(NamedTuple):
         return any(notice.is_problem for notice in (*self.found.notices, *of_sources))
 
     @property
-    def gist(self) -> List[object]:
-        """All that it adds to a listing, which for an unrelated file is nothing."""
+    def contribution(self) -> List[object]:
+        """The notices, evidence and unread models that the file adds to a listing, if any."""
         read = [each for each in self.examined.values() if each.items or each.notices]
         return [*self.found.notices, *read, *(source for source in self.unread if source.is_model)]
 

@@ -14,7 +14,7 @@ _Entries = Iterator[Union[File, Notice]]
 
 
 def list_roots(roots: Mapping[str, str], fallback: Optional[Lister]) -> _Entries:
-    """`roots` are by the prefix of their files' names."""
+    """`roots` maps a prefix for the files' names to the path under which they lie."""
     is_unlisted = False
     for prefix, path in roots.items():
         for entry in _walk(path, prefix):

@@ -23,7 +23,11 @@ class Scanner:
         self.notices: List[Notice] = []
 
     def request(self, is_for_listing: bool) -> None:
-        """Listings share a scan, or polling would never end. Any other may predate a reload's changes."""
+        """Starts a scan, unless one is running.
+
+        A listing shares another listing's scan, or polling would never end. Any other scan may have begun
+        before the changes that a reload looks for, so a listing has it repeated.
+        """
         with self._progress:
             if self._is_scanning:
                 if is_for_listing and not self._is_for_listing:
@@ -47,12 +51,12 @@ class Scanner:
                 self._progress.notify_all()
 
     def announce(self) -> None:
-        """Makes those who wait look again."""
+        """Wakes the threads in `wait`, so that they test their `until` again."""
         with self._progress:
             self._progress.notify_all()
 
     def wait(self, timeout: Optional[float], until: Callable[[], bool] = lambda: False) -> bool:
-        """Whether the scan is still going on."""
+        """Waits for the scan's end, `until()` or the timeout. Returns whether the scan is still running."""
         with self._progress:
             self._progress.wait_for(lambda: not self._is_scanning or until(), timeout)
             return self._is_scanning

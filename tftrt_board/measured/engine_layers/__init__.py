@@ -1,4 +1,4 @@
-"""What an export of TensorRT's layers says: of the engine, of its source ops, and against another."""
+"""A built engine's layers: their traits, the TensorFlow ops in them, and their match in another engine."""
 
 from tftrt_board.measured.engine_layers.attach import match_engine
 from tftrt_board.measured.engine_layers.graph import layer_specs, layers_graph

@@ -25,7 +25,7 @@ _MAX_PARTS = 8
 
 
 class _Members:
-    """Finds ops by what TF-TRT made of their names."""
+    """Finds the TensorFlow ops that a layer's name refers to."""
 
     def __init__(self, graph: Graph, ids: Iterable[str]) -> None:
         self._ops, self._ids = graph.ops, ids
@@ -53,7 +53,7 @@ class _Members:
 
 
 def bare_source(source: str) -> str:
-    """Without the engine and the type that TF-TRT puts around it."""
+    """A node's name from a layer's name, without the engine and the type that TF-TRT puts around it."""
     return _TYPE_OR_PORT.sub("", _ENGINE_SCOPE.split(source)[-1])
 
 
@@ -90,6 +90,6 @@ def _names_a_node(source: str) -> bool:
 
 
 def _has_tf_trt_bindings(export: EngineExport, graph: Graph) -> bool:
-    """An engine built by way of ONNX has the same node names, but bindings of its own."""
+    """False for an engine built by way of ONNX, which has the same node names but bindings of its own."""
     keeps_tensor_names = any("input_nodes" in engine.attrs for engine in graph.engines.values())  # up to 1.9
     return not export.bindings or keeps_tensor_names or any(map(_BINDING.match, export.bindings))

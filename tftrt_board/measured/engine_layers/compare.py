@@ -20,7 +20,7 @@ class Aligned(NamedTuple):
 
 
 def align_layers(a: List[DescribedLayer], b: List[DescribedLayer]) -> List[Aligned]:
-    """In the first engine's order, then what only the second has."""
+    """Groups the layers that share source ops. The groups are in `a`'s order, then those only in `b`."""
     layers = [*a, *b]
     sources = [_sources(row) for row in layers]
     aligned = []
@@ -40,5 +40,5 @@ def _sources(row: DescribedLayer) -> List[str]:
     names = [bare_source(name) for name in source_names(row.layer) if "_tftrt_constant_" not in name]
     if names:
         return [portable_name(name) for name in names]
-    # These come from no op, and differ from one build to the next, so they are compared as a whole.
+    # Reformats and no-ops have no source op and vary by build, so each kind is compared as a whole.
     return [f"(all {row.kind} layers with no source op)" if row.kind in (REFORMAT, NO_OP) else row.layer.name]

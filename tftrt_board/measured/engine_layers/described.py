@@ -29,7 +29,7 @@ class DescribedLayer(NamedTuple):
 
     @property
     def label(self) -> str:
-        """For a sentence. TF-TRT's names are too long, so the ends of the ops' names stand in."""
+        """A short name for a sentence. TF-TRT's layer names are long, so it is made of the ops' names."""
         if not self.ops or self.ops[0].startswith(self.layer.name):
             return self.layer.name
         return " + ".join("/".join(op_id.split("/")[-2:]) for op_id in self.ops)
@@ -42,7 +42,7 @@ class DescribedLayer(NamedTuple):
 class DescribedExport(NamedTuple):
     source: EngineExport
     engine: Optional[str]  # the TRTEngineOp that it belongs to
-    precision: Optional[str]  # the lowest that a layer uses, or was asked to
+    precision: Optional[str]  # as asked of the converter, or else the lowest that a layer uses
     layers: List[DescribedLayer]
 
     @property
@@ -50,7 +50,7 @@ class DescribedExport(NamedTuple):
         return bool(self.source.total_ms)
 
     def share(self, layers: Iterable[DescribedLayer]) -> float:
-        """Of the engine's time, or without a profile, of its layers."""
+        """These layers' share of the engine's time or, without a profile, of its number of layers."""
         if total_ms := self.source.total_ms:
             return sum(row.layer.average_ms or 0.0 for row in layers) / total_ms
         return len(list(layers)) / max(len(self.layers), 1)
@@ -58,7 +58,7 @@ class DescribedExport(NamedTuple):
 
 @memoized
 def describe_exports(run: Run) -> List[DescribedExport]:
-    """In the order in which their engines run."""
+    """The layers of each engine that has an export or can be read, in the order in which engines run."""
     order = {name: index for index, name in enumerate(run.graph.engines if run.graph else ())}
     exports = [
         _describe(export, run, _engine_of(export, run)) for export in run.engine_exports if export.layers

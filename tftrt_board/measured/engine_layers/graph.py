@@ -58,7 +58,7 @@ def layers_graph(export: EngineExport) -> Graph:
 
 
 def layer_specs(export: EngineExport) -> Specs:
-    """The tensors of `layers_graph(export)`."""
+    """The dtype and shape of each tensor in `layers_graph(export)`."""
     sources = _source_ids(export)
     specs: Dict[str, List[TensorSpec]] = {}
     for op_id, layer in zip(layer_ids(export), export.layers):

@@ -21,7 +21,7 @@ def merge_exports(exports: Sequence[EngineExport]) -> List[EngineExport]:
     folders: DefaultDict[str, List[EngineExport]] = defaultdict(list)
     for export in _without_printed_copies(exports):
         folders[os.path.dirname(export.path)].append(export)
-    # Each folder by itself first, which leaves few to try against all the others.
+    # Merging within each folder first leaves few exports to try across folders.
     return _merged([export for folder in folders.values() for export in _merged(folder)])
 
 
@@ -42,7 +42,7 @@ def _merged(exports: Sequence[EngineExport]) -> List[EngineExport]:
 
 
 def _without_printed_copies(exports: Sequence[EngineExport]) -> List[EngineExport]:
-    """One trtexec command can both print an export and write it."""
+    """Drops a printed export that has a JSON twin in its folder, since one trtexec command can give both."""
 
     def content(export: EngineExport) -> Tuple[object, ...]:
         layers = tuple((layer.name, layer.tactic) for layer in export.layers)

@@ -26,7 +26,7 @@ class Side(NamedTuple):
 
     @property
     def input_shapes(self) -> List[str]:
-        """Of a side that is one engine, where its export states them."""
+        """The engine's input shapes, where its export states them. Empty for a side of several engines."""
         if len(self.exports) != 1:
             return []
         (engine,) = layers_graph(self.exports[0].source).engines.values()
@@ -47,7 +47,7 @@ class Side(NamedTuple):
 
 
 def why_unlike(a: Side, b: Side, rows: Sequence[Aligned]) -> Optional[str]:
-    """None if the two totals can be compared."""
+    """Why the two sides' total times cannot be compared, or None if they can."""
     untimed = [name for name, side in zip("AB", (a, b)) if not all(each.is_timed for each in side.exports)]
     if untimed:
         return f"{' and '.join(untimed)} {'have' if untimed[1:] else 'has'} layers with no times."
@@ -96,5 +96,5 @@ def _is_timed(layers: List[DescribedLayer]) -> bool:
 
 
 def _own_work_ms(layers: List[DescribedLayer]) -> float:
-    """Reformats are a cost of the build, and no part of the network."""
+    """The layers' time without reformats and no-ops, which are a cost of the build and not of the network."""
     return sum(row.layer.average_ms or 0.0 for row in layers if row.kind not in (REFORMAT, NO_OP))

@@ -72,7 +72,7 @@ def is_reformat(layer: Layer) -> bool:
 
 
 def reformatted_layer(layer: Layer) -> Optional[Tuple[str, bool]]:
-    """The layer that a reformat is named after, and whether it comes before that."""
+    """The name of the layer that a reformat serves, and whether the reformat runs before that layer."""
     match = next(filter(None, (pattern.fullmatch(layer.name) for pattern in _REFORMAT_OF)), None)
     return (match["layer"], match["side"].lower() == "in") if match else None
 
@@ -83,7 +83,7 @@ def is_fused(layer: Layer) -> bool:
 
 
 def is_opaque(layer: Layer) -> bool:
-    """A whole subgraph that TensorRT's Myelin compiler runs as one layer."""
+    """Whether the layer is a whole subgraph that TensorRT's Myelin compiler runs as one."""
     return layer.type == "Myelin" or layer.name.startswith("{ForeignNode[")
 
 
@@ -98,14 +98,14 @@ def format_precision(words: str) -> Optional[str]:
 
 
 def layer_precision(layer: Layer) -> Optional[str]:
-    """Exports do not state it, so it is that of what the layer reads; for a reformat, what it writes."""
+    """Exports state no precision, so this is that of the layer's input or, for a reformat, of its output."""
     inputs, outputs = ([tensor.format for tensor in side] for side in (layer.inputs, layer.outputs))
     formats = outputs if is_reformat(layer) else [*inputs, layer.attrs.get("Weights", ""), *outputs]
     return next(filter(None, map(format_precision, formats)), None)
 
 
 def source_names(layer: Layer) -> List[str]:
-    """The network's nodes that went into a layer. Of a ForeignNode's, the name has the first and the last."""
+    """The names of the network's nodes in a layer. A ForeignNode's name gives only the first and the last."""
     if _REFORMAT_NAME.search(layer.name):
         return []
     named = _METADATA_SOURCE.findall(layer.metadata) or _pieces(layer.name)

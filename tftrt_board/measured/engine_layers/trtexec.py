@@ -12,7 +12,7 @@ LAYER_INFO_SINCE = (8, 2)  # trtexec stops at a flag that it does not know
 
 
 def trtexec_command(path: str, tensorrt: Release = LAYER_INFO_SINCE, batch: Optional[int] = None) -> str:
-    """It writes the exports beside the engine."""
+    """The command that exports the layers of the engine at `path`, to files beside it."""
     words = ["trtexec", f"--loadEngine={shlex.quote(path)}"]
     if batch:
         words.append(f"--batch={batch}")
@@ -24,7 +24,7 @@ def trtexec_command(path: str, tensorrt: Release = LAYER_INFO_SINCE, batch: Opti
 
 
 def implicit_batch_size(engine: Engine, build_number: int) -> Optional[int]:
-    """What trtexec has to be told, or it times a batch of 1. None for a dynamic-shape engine."""
+    """The value for trtexec's --batch, without which it times a batch of 1. None with dynamic shapes."""
     if engine.use_dynamic_shape:
         return None
     builds = engine.built or ()

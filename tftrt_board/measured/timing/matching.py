@@ -11,7 +11,7 @@ _MAX_SCOPES = 32
 
 
 class Matcher:
-    """At run time a name gains the scopes of the calls and loops around it."""
+    """Finds the op or engine for a profile's name, which may have gained the scopes of calls and loops."""
 
     def __init__(self, graph: Optional[Graph]) -> None:
         self._exact: Dict[str, Union[Op, Engine]] = {}

@@ -34,7 +34,7 @@ class TimedOp(NamedTuple):
     type: str
     place: Place
     op: Optional[str]  # an `Op.id`, if the graph has it
-    engine: Optional[str]  # an `Engine.name`, likewise
+    engine: Optional[str]  # an `Engine.name`, if the graph has the engine
     us: float
     on_cpu: bool
     tensor_core_us: Optional[float]  # None if its kernels' names are not known
@@ -55,13 +55,13 @@ class Coverage(NamedTuple):
 
     @property
     def max_speedup(self) -> Optional[float]:
-        """If engines took no time at all. None: next to nothing would be left."""
+        """The speed-up if engines took no time at all. None if next to no time would be left."""
         return 1 / (1 - self.share) if self.share < 0.998 else None
 
 
 @dataclass
 class Timing:
-    """Of the converted model's profile, or of the original's if that is the only one."""
+    """The times in the converted model's profile, or in the original's if that is the only one."""
 
     profile: Profile
     of_original: bool
@@ -81,7 +81,7 @@ class Timing:
 
     @memoized_property
     def engine_us(self) -> Dict[str, Optional[float]]:
-        """With the time of its ops where TensorFlow ran them. None is "not attributed"."""
+        """Each engine's time, including its ops' where TensorFlow ran them. None if none is attributed."""
         times: DefaultDict[Optional[str], float] = defaultdict(float)
         for row in self.ops:
             times[row.engine] += row.us
@@ -97,7 +97,7 @@ class Timing:
 
     @memoized_property
     def us_by_kind(self) -> Dict[Basis, float]:
-        """The parts of the total. A copy is the GPU's work."""
+        """The total, split by kind of time. Copies count as GPU time."""
         profile = self.profile
         launch_us = sum(op.launch_us for op in profile.ops.values()) if self.basis == "launch" else 0.0
         parts: Dict[Basis, float] = {
@@ -113,7 +113,7 @@ class Timing:
 
     @memoized_property
     def tensor_core_share(self) -> Optional[float]:
-        """Of all kernel time. None if the profile lacks the names of most kernels."""
+        """The share of kernel time on Tensor Cores. None if the profile lacks the names of most kernels."""
         kernels, total = self.profile.kernels, self.profile.kernel_us
         if 2 * sum(kernel.us for kernel in kernels if kernel.name) <= total:
             return None
@@ -129,7 +129,7 @@ class Timing:
         return counts.most_common(1)[0][0] if counts else None
 
     def share_of(self, ops: Iterable[str] = (), engines: Iterable[str] = ()) -> float:
-        """Of all measured time, for ranking findings."""
+        """The share of all measured time that these ops and engines take, for ranking findings."""
         ops, engines = set(ops), set(engines)
         return self.share(sum(row.us for row in self.ops if row.op in ops or row.engine in engines))
 

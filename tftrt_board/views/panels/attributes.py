@@ -11,7 +11,7 @@ _NOT_TEXT = "\ufffd"  # what decoding leaves of binary data
 
 
 def readable_attributes(attrs: Mapping[str, Any]) -> List[Tuple[str, str]]:
-    """TensorFlow's private attributes go last."""
+    """Each attribute's name and text, with TensorFlow's private attributes last."""
     texts = [(key, _text(attrs[key])) for key in sorted(attrs, key=lambda key: key.startswith("_"))]
     return [(key, text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "…") for key, text in texts]
 

@@ -116,7 +116,7 @@ def _op(analysis: Analysis, op: Op) -> DetailsJson:
 
 
 def _layer(analysis: Analysis, node: Op) -> DetailsJson:
-    """A node in the graph of a lone engine."""
+    """The details of a layer, in a run that is a TensorRT engine by itself."""
     layer = _layer_holding(analysis, node)
     return _node(analysis, node, None, _layer_facts(layer) if layer else [])
 
@@ -153,7 +153,7 @@ def _node(analysis: Analysis, op: Op, engine: Optional[str], measures: _Facts) -
 
 @memoized
 def _readings(graph: Graph) -> Dict[str, List[Tuple[Op, Tensor]]]:
-    """For each op, who reads which of its tensors."""
+    """For each op, the ops that read it, each with the tensor that it reads."""
     readings: Dict[str, List[Tuple[Op, Tensor]]] = {}
     for reader in graph.ops.values():
         for tensor in reader.inputs:

@@ -31,7 +31,7 @@ class StillNativeJson(TypedDict):
 
 
 class PlanJson(PlacementJson):
-    """Its own placement is the predicted one."""
+    """The inherited `engine_count`, `coverage` and `flops_share` are the predicted ones."""
 
     settings: Dict[str, Any]
     now: PlacementJson

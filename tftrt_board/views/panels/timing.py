@@ -117,7 +117,7 @@ class TimeJson(TypedDict):
 
 
 def timing_totals(run: Run) -> Optional[TimingTotalsJson]:
-    """The report's `timing`: of the whole profile, whether or not the graph has its ops."""
+    """The report's `timing`: the totals of the whole profile, whether or not the graph has its ops."""
     profile = run.profile or run.original_profile
     if profile is None:
         return None
@@ -209,7 +209,7 @@ def _split(timing: Timing) -> List[TimeKindJson]:
 
 
 def _parts(timing: Timing) -> List[Tuple[PartKey, str, float]]:
-    """They add up to the total."""
+    """The key, label and time of each part of the total."""
     times = dict.fromkeys(_PART_LABELS, 0.0)
     for row in timing.ops:
         times[_part_of(row, timing)] += row.us

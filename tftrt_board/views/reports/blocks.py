@@ -13,7 +13,7 @@ class Heading(NamedTuple):
 
 
 class Verbatim(NamedTuple):
-    lines: List[str]  # a break inside one comes from a name, and is spelt out
+    lines: List[str]  # a line break within a line comes from a name, and is escaped
 
 
 class Grid(NamedTuple):

@@ -34,7 +34,7 @@ class CompareTwoJson(CompareJson, ComparisonJson):
 
 
 def compare_all(runs: Sequence[Analysis]) -> CompareReport:
-    """The runs under one path. A single run is compared with its original."""
+    """Compares the runs under one path. A single run is compared with its original."""
     original = fates_view(runs[0])["ops"] if len(runs) == 1 else None
     best = best_view((each.run.name, each) for each in runs)
     return CompareReport([brief_view(run) for run in runs], None, original, best)

@@ -138,7 +138,7 @@ def _logged_reason(row: RefusedJson) -> ReportedReasonJson:
 
 
 def _without_model(run: Run) -> ConversionJson:
-    """The same keys, with null for what the log, if there is one, does not tell."""
+    """The keys of `_from_model`, filled from the run's log, with null for what no log tells."""
     log = run.log or ConversionLog("")
     made = logged.made_engines(log)
     return {

@@ -61,5 +61,5 @@ def _setting_text(key: str, value: object) -> str:
 
 
 def _aligned_strip(graph: Graph) -> Strip:
-    """An op has the same place in the strip of every conversion of a model."""
+    """The strip in the model's own order, so that an op has the same place in every conversion's."""
     return strip_of(op for op in computing_ops(model_order(graph)) if not is_from_layout_pass(op))

@@ -103,7 +103,7 @@ def comparison_view(a: Analysis, b: Analysis, titles: Sequence[str] = ()) -> Com
 
 
 def _move(direction: Direction, op: Op, shown: Analysis, native: Op, native_in: Analysis) -> MoveJson:
-    """The reason is that of the run in which the op is native."""
+    """The row of `op` in the run `shown`. Its reason is that of `native`, the same op where it is native."""
     names, reason = names_of(shown), native_in.reasons[native.id]
     return {
         "id": op.id,

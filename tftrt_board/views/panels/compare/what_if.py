@@ -38,7 +38,7 @@ class BlockersJson(TypedDict):
 
 
 def blockers_view(analysis: Analysis) -> BlockersJson:
-    """Of the real run: its settings, and the op types whose support would gain the most."""
+    """The real run's settings, and the op types whose support would gain the most."""
     run, settings, reasons = analysis.run, known_settings(analysis.run), analysis.reasons
     blockers = rank_blockers(analysis.predict(Change()), analysis.graph, _MOST_BLOCKERS) if reasons else []
     return {

@@ -44,7 +44,7 @@ class LayerGroupJson(TypedDict):
 
 
 class ExportSummaryJson(ExportTotalsJson):
-    """Shares are of time where there is a profile, and of the number of layers otherwise."""
+    """An export's summary. Shares are of time if there is a profile, and else of the number of layers."""
 
     times_source: Optional[str]
     iterations: Optional[int]
@@ -60,7 +60,7 @@ class ReformatJson(TypedDict):
 
     side: Literal["before", "after"]
     layer: str
-    ops: List[str]  # of that layer
+    ops: List[str]  # the TensorFlow ops in that layer
 
 
 class LayerJson(TypedDict):

@@ -48,7 +48,7 @@ def layers_comparison(a: Run, b: Run) -> Optional[LayersComparisonJson]:
     if not first or not second:
         return None
     if all(any(export.is_timed for export in exports) for exports in (first, second)):
-        # Serialized engines have no times, and must not keep the exports' from being compared.
+        # Serialized engines have no times, which would keep the timed exports from being compared.
         first, second = (
             [each for each in exports if not each.source.serialized] for exports in (first, second)
         )

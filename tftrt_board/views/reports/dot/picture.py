@@ -29,7 +29,7 @@ class DotJson(TypedDict):
 
 
 def picture_dot(analysis: Analysis, view: str, open_ids: Optional[Collection[str]] = None) -> str:
-    """With no `open_ids`, the boxes are open that the tab opens at first."""
+    """The graph as DOT. With no `open_ids`, it opens the boxes that the tab opens at first."""
     if analysis.run.graph is None:
         raise InputError("this run has no graph to draw")
     if open_ids is None:
@@ -38,9 +38,10 @@ def picture_dot(analysis: Analysis, view: str, open_ids: Optional[Collection[str
 
 
 def unpack_open_boxes(hierarchy: Hierarchy, packed: str) -> List[str]:
-    """A bit for each drawn box that can open, in hexadecimal: after "Open all", ids would not fit in a URL.
+    """The ids of the open boxes. The tab packs them, since after "Open all" they would not fit in a URL.
 
-    The boxes are in the order of their nodes, each before those inside it.
+    `packed` is hexadecimal, with a bit for each drawn box that can open. The boxes are in the order of
+    their nodes, each before those inside it.
     """
     if not re.fullmatch("[0-9a-f]*", packed):
         raise InputError("opened must be hexadecimal digits.")

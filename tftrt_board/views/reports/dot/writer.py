@@ -42,14 +42,16 @@ class Dot:
         self._cluster_count = 0
 
     def node(self, lines: Sequence[str], **attributes: str) -> str:
-        """Returns its id."""
+        """Adds a node, and returns its id."""
         name = " · ".join(map(shortened, filter(None, lines))).translate(_IN_IDS)
         node_id = numbered(name or "(no name)", self._taken)
-        self._statements.append(f'"{node_id}" [label={_label(lines)}{_more(attributes)}];')
+        self._statements.append(f'"{node_id}" [label={_label(lines)}{_attribute_list(attributes)}];')
         return node_id
 
     def edge(self, source: str, target: str, label: str = "", **attributes: str) -> None:
-        self._statements.append(f'"{source}" -> "{target}" [label={_label([label])}{_more(attributes)}];')
+        self._statements.append(
+            f'"{source}" -> "{target}" [label={_label([label])}{_attribute_list(attributes)}];'
+        )
 
     def cluster(self, cluster: Cluster) -> None:
         self._cluster_count += 1
@@ -81,7 +83,7 @@ def _label(lines: Sequence[str]) -> str:
     return '"' + "\\n".join(_escaped(shortened(line)) for line in lines if line) + '"'
 
 
-def _more(attributes: Dict[str, str]) -> str:
+def _attribute_list(attributes: Dict[str, str]) -> str:
     return "".join(f", {key}={_quoted(value)}" for key, value in attributes.items())
 
 
