@@ -112,13 +112,9 @@ def _is_archive(head: Head) -> bool:
     return packed.archive_kind(head.data) is not None and not sniff.is_surely_ours(head.file)
 
 
-def _refused(message: str) -> Callable[[Visit], Found]:
-    return lambda visit: Found(notices=[Notice(visit.file.name, message)])
-
-
-def _noted(message: str) -> Callable[[Visit], Found]:
-    """Gives a notice that is no problem: the file is sound, and may have nothing to do with TF-TRT."""
-    return lambda visit: Found(notices=[Notice(visit.file.name, message, is_problem=False)])
+def _noted(message: str, is_problem: bool = False) -> Callable[[Visit], Found]:
+    """Gives only a notice. A sound file is no problem, since it may have nothing to do with TF-TRT."""
+    return lambda visit: Found(notices=[Notice(visit.file.name, message, is_problem)])
 
 
 _EXPORT_FIRST = "export the model as a SavedModel, and convert that with TF-TRT"
@@ -133,7 +129,7 @@ FILE_KINDS = (
     FileKind(lambda head: is_recording(head.data), _recording),
     FileKind(sniff.is_model, _model),
     FileKind(lambda head: looks_like_profile(head.data), _read_by(loaders.load_profile)),
-    FileKind(lambda head: files.is_lfs_pointer(head.data), _refused(files.LFS_POINTER)),
+    FileKind(lambda head: files.is_lfs_pointer(head.data), _noted(files.LFS_POINTER, is_problem=True)),
     FileKind(sniff.is_tflite, _noted("is a TFLite model; TF-TRT converts SavedModels and frozen graphs")),
     FileKind(sniff.is_keras_hdf5, _noted(f"is an HDF5 file, as Keras saves; {_EXPORT_FIRST}")),
     FileKind(sniff.is_keras_archive, _noted(f"is a Keras model; {_EXPORT_FIRST}")),

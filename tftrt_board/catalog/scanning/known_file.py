@@ -33,9 +33,8 @@ class KnownFile(NamedTuple):
 
     @property
     def shows_tftrt(self) -> bool:
-        if self.glance is Glance.TFTRT or any(
-            notice.is_of_serialized_engine for notice in self.found.notices
-        ):
+        is_engine = any(notice.is_of_serialized_engine for notice in self.found.notices)
+        if self.glance is Glance.TFTRT or is_engine:
             return True
         return any(shows_tftrt(item) for each in self.examined.values() for item in each.items)
 

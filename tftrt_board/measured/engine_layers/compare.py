@@ -23,16 +23,14 @@ def align_layers(a: List[DescribedLayer], b: List[DescribedLayer]) -> List[Align
     """Groups the layers that share source ops. The groups are in `a`'s order, then those only in `b`."""
     layers = [*a, *b]
     sources = [_sources(row) for row in layers]
-    aligned = []
-    for group in linked_groups(sources):
-        aligned.append(
-            Aligned(
-                list(dict.fromkeys(name for index in group for name in sources[index])),
-                [layers[index] for index in group if index < len(a)],
-                [layers[index] for index in group if index >= len(a)],
-            )
+    return [
+        Aligned(
+            list(dict.fromkeys(name for index in group for name in sources[index])),
+            [layers[index] for index in group if index < len(a)],
+            [layers[index] for index in group if index >= len(a)],
         )
-    return aligned
+        for group in linked_groups(sources)
+    ]
 
 
 def _sources(row: DescribedLayer) -> List[str]:

@@ -165,11 +165,10 @@ def _basis(profile: Profile) -> Basis:
 
 def _timed_ops(profile: Profile, matcher: Matcher) -> List[TimedOp]:
     by_launch = _basis(profile) == "launch"
-    tensor_core_us: Dict[Optional[str], float] = {}
+    tensor_core_us: DefaultDict[Optional[str], float] = defaultdict(float)
     for kernel in profile.kernels:
         if kernel.name:
-            us = kernel.us if uses_tensor_cores(kernel.name) else 0.0
-            tensor_core_us[kernel.op] = tensor_core_us.get(kernel.op, 0.0) + us
+            tensor_core_us[kernel.op] += kernel.us if uses_tensor_cores(kernel.name) else 0.0
     rows = []
     for name, time in profile.ops.items():
         us = time.kernel_us + time.cpu_us + (time.launch_us if by_launch else 0.0)

@@ -31,6 +31,7 @@ _UNKNOWN_CONTENTS = (
     "This file does not hold the engine's contents: early versions of TF-TRT kept only the serialized "
     "engine. A conversion with a newer TensorFlow shows them."
 )
+_FROM_SERIALIZED_ENGINE = " (from the serialized engine, an undocumented format)"
 _COUNTED_ONCE = "Its ops and FLOPs are counted once, not for each iteration."
 _ENGINES_IN_LOOP = " Its engines are launched in every iteration that reaches them."
 _LOOP_CONTROL = (
@@ -106,10 +107,8 @@ def _producers(analysis: Analysis, tensors: Iterable[Tensor]) -> List[LinkJson]:
 
 def _op(analysis: Analysis, op: Op) -> DetailsJson:
     facts = _measures(analysis, [op])
-    if layer := _layer_holding(analysis, op):
-        source = (
-            " (from the serialized engine, an undocumented format)" if layer.from_serialized_engine else ""
-        )
+    if layer := _layers_by_op(analysis).get(op.id):
+        source = _FROM_SERIALIZED_ENGINE if layer.from_serialized_engine else ""
         facts += [(f"TensorRT layer{source}", layer.layer.name), ("Layer's precision", layer.precision)]
         facts += _layer_facts(layer)
     return _node(analysis, op, op.engine, facts)
@@ -117,7 +116,7 @@ def _op(analysis: Analysis, op: Op) -> DetailsJson:
 
 def _layer(analysis: Analysis, node: Op) -> DetailsJson:
     """The details of a layer, in a run that is a TensorRT engine by itself."""
-    layer = _layer_holding(analysis, node)
+    layer = _layers_by_op(analysis).get(node.id)
     return _node(analysis, node, None, _layer_facts(layer) if layer else [])
 
 
@@ -159,10 +158,6 @@ def _readings(graph: Graph) -> Dict[str, List[Tuple[Op, Tensor]]]:
         for tensor in reader.inputs:
             readings.setdefault(tensor.op, []).append((reader, tensor))
     return readings
-
-
-def _layer_holding(analysis: Analysis, op: Op) -> Optional[DescribedLayer]:
-    return _layers_by_op(analysis).get(op.id)
 
 
 @memoized

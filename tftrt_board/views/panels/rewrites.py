@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import cycle
 from typing import List, Optional, TypedDict
 
 from tftrt_board.advice.analysis import Analysis
@@ -45,7 +46,7 @@ def rewrites_view(analysis: Analysis) -> RewritesJson:
 
 def rewrite_overlay(analysis: Analysis) -> OverlayJson:
     with_ops = [each for each in rewrites_view(analysis)["rewrites"] if each["ops"]]
-    colors = (f"var(--palette-{_PALETTE[index % len(_PALETTE)]})" for index in range(len(with_ops)))
+    colors = (f"var(--palette-{number})" for number in cycle(_PALETTE))
     computing = (op.id for op in analysis.graph.ops.values() if not op.is_plumbing) if with_ops else ()
     categories: List[CategoryJson] = [
         {"key": each["rule"], "label": f"{each['rule']} ({len(each['ops']):,})", "color": color}

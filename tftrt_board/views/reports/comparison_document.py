@@ -34,7 +34,7 @@ def comparison_document(report: CompareReport) -> List[Block]:
         blocks += _moves(comparison)
     if comparison and comparison["engine_layers"]:
         lines = layers_comparison_lines(comparison["engine_layers"])
-        blocks += [Heading(1, "Engine layers"), Verbatim(list(lines))]
+        blocks += [Heading(1, "Engine layers"), Verbatim(lines)]
     return blocks
 
 
@@ -51,8 +51,8 @@ def _runs_grid(runs: Sequence[BriefJson]) -> Grid:
     if any(times):
         columns.append(("Time a call", times))
     columns.append(("Findings", [_problem_codes(run) for run in runs]))
-    rows = [[cells[index] for _, cells in columns] for index in range(len(runs))]
-    return Grid([title for title, _ in columns], rows)
+    titles, cells_by_column = zip(*columns)
+    return Grid(titles, list(zip(*cells_by_column)))
 
 
 def _differing_settings(runs: Sequence[BriefJson]) -> List[str]:
