@@ -126,6 +126,20 @@ def test_a_large_serialized_engine_that_cannot_be_read_says_so_on_every_route(tm
     assert run("export", tmp_path, "-o", tmp_path / "x.html").status == 0
 
 
+@pytest.mark.parametrize(
+    "engine, claim",
+    [
+        (tagged_engine(["conv + relu", "pool"]), "They cannot tell precisions or Tensor Core use."),
+        (tagged_engine(LAYERS, weights=LARGE, count=9), "No layer could be read, so nothing was checked."),
+    ],
+    ids=["names", "unreadable"],
+)
+def test_a_lack_of_findings_claims_only_what_was_checked(tmp_path, engine, claim):
+    (tmp_path / "x.plan").write_bytes(engine)
+    printed = " ".join(run("report", tmp_path).out.split())
+    assert claim in printed and "stray FP32" not in printed
+
+
 def test_a_cut_serialized_engine_is_no_run(tmp_path):
     (tmp_path / "x.plan").write_bytes(tagged_engine(LAYERS, weights=LARGE)[:-9])
     reported = run_json("report", tmp_path)

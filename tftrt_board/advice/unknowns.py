@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Iterator, List
+from typing import Iterator, List, Sequence
 
 from tftrt_board.converter import logged
 from tftrt_board.converter.version import tensorflow_release
+from tftrt_board.model.engine_layers import EngineExport
 from tftrt_board.model.log import ConversionLog, Sign
 from tftrt_board.model.run import Run, RunKind
 
@@ -15,7 +16,7 @@ _PUT_MODEL = "Put the converted model beside it."
 def checked(run: Run) -> str:
     """What to say of a run that has no finding."""
     if run.kind is RunKind.ENGINE:
-        return "The layers show no heavy reformatting, stray FP32 or missed Tensor Cores."
+        return _checked_layers(run.engine_exports)
     if run.kind is RunKind.PROFILE:
         return (
             "The profile was checked for fallbacks, builds, copies and an idle GPU. It cannot tell the rest."
@@ -28,6 +29,14 @@ def checked(run: Run) -> str:
     if share and not share.is_upper_bound:
         return "The log's counts and refusals show nothing to change. A log cannot tell the rest."
     return "This log holds too little to tell whether the conversion is good."
+
+
+def _checked_layers(exports: Sequence[EngineExport]) -> str:
+    if not any(export.layers for export in exports):
+        return "No layer could be read, so nothing was checked."
+    if not any(export.is_detailed for export in exports):
+        return "The layers' names show no heavy reformatting. They cannot tell precisions or Tensor Core use."
+    return "The layers show no heavy reformatting, stray FP32 or missed Tensor Cores."
 
 
 def unknowns(run: Run) -> List[str]:
