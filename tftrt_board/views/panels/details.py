@@ -31,7 +31,7 @@ _UNKNOWN_CONTENTS = (
     "This file does not hold the engine's contents: early versions of TF-TRT kept only the serialized "
     "engine. A conversion with a newer TensorFlow shows them."
 )
-_FROM_SERIALIZED_ENGINE = " (from the serialized engine, an undocumented format)"
+_FROM_SERIALIZED_ENGINE = " (from an undocumented format)"
 _COUNTED_ONCE = "Its ops and FLOPs are counted once, not for each iteration."
 _ENGINES_IN_LOOP = " Its engines are launched in every iteration that reaches them."
 _LOOP_CONTROL = (
