@@ -100,10 +100,31 @@ def test_our_error_is_not_the_rest_of_the_logs_last_message(path):
     assert read_file(path, log + "tftrt-board: this run has no original beside it\n") == read_file(path, log)
 
 
-def test_a_made_up_failure_of_fix_that_quotes_the_converter(path):
-    error = "ValueError: Specified device is not a GPU: /job:localhost/replica:0/task:0/device:CPU:0\n"
+@pytest.mark.parametrize(
+    "error",
+    [
+        "ValueError: Specified device is not a GPU: /job:localhost/replica:0/task:0/device:CPU:0\n",
+        "ImportError: libnvinfer.so.8: cannot open shared object file: No such file or directory\n",
+        "NotFoundError: Op type not registered 'TRTEngineOp' in binary running on host\n",
+    ],
+)
+@pytest.mark.parametrize(
+    "ours",
+    [
+        "tftrt-board: The converter fails on the rewritten model: ",
+        "tftrt-board: TensorFlow is installed, but does not import: ",
+        "Rewriting the model\ntftrt-board: TensorFlow cannot load net: ",
+        "  net/fp16: the conversion failed: ",
+    ],
+)
+def test_a_made_up_error_of_ours_that_quotes_tensorflow(path, ours, error):
     assert read_file(path, error) != []
-    assert read_file(path, f"tftrt-board: The converter fails on the rewritten model: {error}") == []
+    assert read_file(path, ours + error) == []
+
+
+def test_one_real_line_with_our_name_before_it_is_read(path):
+    line = next(line for line in real_log("tf2.13-lstm").splitlines() if "Replaced segment" in line)
+    assert read_file(path, f"tftrt-board: {line}") == read_file(path, line) != []
 
 
 @pytest.mark.parametrize(

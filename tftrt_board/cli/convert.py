@@ -167,7 +167,8 @@ def _convert(args: argparse.Namespace, converter: Converter, settings: Settings,
         to_stderr(f"  {kept}")
         folder, is_recorded = kept.folder, False
     if recording.error:
-        to_stderr(f"  failed: {' '.join(recording.error.split())}", f"  Its log is in the run {name}.")
+        error = " ".join(recording.error.split())
+        to_stderr(f"  {name}: the conversion failed: {error}", f"  Its log is in the run {name}.")
         return _Outcome(name, "failed", [], is_recorded)
     analysis = load_run(folder)
     figures = _figures(analysis)

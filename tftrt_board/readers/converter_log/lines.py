@@ -9,7 +9,7 @@ from typing import Iterator, List, NamedTuple, Sequence
 
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.limits import MAX_LOG_LINES
-from tftrt_board.readers.converter_log.own_output import without_own_output
+from tftrt_board.readers.converter_log.own_output import OUR_NAME, without_own_output
 from tftrt_board.readers.text import Piece
 
 # Terminal colours, a progress bar's backspaces, and how SageMaker and syslog spell control characters.
@@ -33,7 +33,6 @@ _PROGRESS_BAR = re.compile(
     r" *\d+/\d+ +(?:\[[=>.]+\] -|━+) (?:ETA: )?[\d:]+s?(?: \d+[mu]?s/\w+)?(?: - [\w/]+: [-+.\deinfa]+)* *"
     r"|[^|]{0,60}%\|[^|]*\| *\S+ \[[^\[\]]*\] *"
 )
-_OUR_PREFIX = "tftrt-board: "  # starts our errors, but a job's runner may put it before every line of a log
 LONGEST_LINE = 10_000
 _LONGEST_JSON_LINE = 100_000  # Docker's hold up to 16 KB, and it takes six characters to spell a backspace
 BULLET = r"[-*•]"  # TensorFlow prints the first, and a forum makes a list of such lines
@@ -50,12 +49,10 @@ def log_lines(pieces: Sequence[Piece]) -> Iterator[Line]:
     """Blank lines, progress bars and our own output are left out."""
     if sum(piece.text.count("\n") for piece in pieces) > MAX_LOG_LINES:
         raise _too_many_lines()
-    # A progress bar's carriage returns do not count as lines, just as in an editor.
-    lines = (each for piece in pieces for each in enumerate(piece.text.split("\n"), piece.first_line))
     count = 0
-    for number, line in without_own_output(lines):
-        is_prefixed = line.startswith(_OUR_PREFIX)
-        for drawn in _redrawn(_out_of_json(line[len(_OUR_PREFIX) :] if is_prefixed else line)):
+    for number, line in without_own_output(pieces):
+        is_prefixed = line.startswith(OUR_NAME)
+        for drawn in _redrawn(_out_of_json(line[len(OUR_NAME) :] if is_prefixed else line)):
             found = _SPEAKER.search(drawn, 0, 120)
             speaker = found[found.lastindex or 0] if found else ""
             for message in _messages(drawn):

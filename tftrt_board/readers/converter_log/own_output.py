@@ -1,22 +1,24 @@
 """Leaves out what tftrt-board itself printed or saved, which quotes logs without being one.
 
-We quote a log only after a label of our own. So our part of a file starts at such a label, and ends at the
-next line that only TensorFlow or Python writes. Output that quotes nothing, such as a script or a picture,
-fits no rule and needs no label.
+A report quotes a log only after a label of our own, and an error only after our name. So our part of a file
+starts at one of those, and ends at the next line that only TensorFlow or Python writes. Output that quotes
+nothing, such as a script or a picture, needs no label.
 """
 
 from __future__ import annotations
 
 import re
-from typing import Iterable, Iterator, Tuple
+from typing import Iterator, Sequence, Tuple
 
+from tftrt_board.readers.text import Piece
+
+OUR_NAME = "tftrt-board: "
 LABELS = (
     "; evidence: ",  # of a finding or a reason, in text and Markdown
     '"notices":',  # at the top of a report in JSON
     '"engine_count":',  # and of the other commands' JSON
     "Ops in TensorRT",  # of the table above `fix`'s notes
-    ": the conversion failed: ",  # of the converter's error, from a gate
-    "The converter fails on ",  # and from `fix`
+    ": the conversion failed: ",  # of the converter's error, from a gate or `convert`
 )
 _LABELS_WITHOUT_SPACES = [label.replace(" ", "") for label in LABELS]
 _CSV_HEADER = re.compile(r'\ufeff?"[A-Z][^"|]*"(?:,"[^"|]*")+\r?$')
@@ -28,15 +30,22 @@ _NOT_OURS = re.compile(
 # What comes before a line of a log where we quote one: its place, or a key in JSON.
 _QUOTES = re.compile(r'\S:\d+: |"(?:text|converter_message|error)": ?"')
 _LONGEST_LEAD = 1000
+# Our name starts only one line of an error. Before two lines in a row, or before TensorFlow's time stamp, it
+# was put there by whatever ran the job.
+_NAME_BEFORE_A_LOG = re.compile(rf"(?m)^{OUR_NAME}(?:.*\n{OUR_NAME}|\d{{4}}-\d\d-\d\d |[IWEF]\d{{4}} )")
 
 _NumberedLine = Tuple[int, str]
 
 
-def without_own_output(lines: Iterable[_NumberedLine]) -> Iterator[_NumberedLine]:
+def without_own_output(pieces: Sequence[Piece]) -> Iterator[_NumberedLine]:
+    name_marks_errors = not any(_NAME_BEFORE_A_LOG.search(piece.text) for piece in pieces)
+    # A progress bar's carriage returns do not count as lines, just as in an editor.
+    lines = (each for piece in pieces for each in enumerate(piece.text.split("\n"), piece.first_line))
     is_ours, previous = False, ""
     for number, line in lines:
+        is_error = name_marks_errors and line.startswith(OUR_NAME)
         squeezed = line.replace(" ", "").strip(">\r")
-        if _ends_a_label(previous, squeezed) or (number == 1 and _CSV_HEADER.match(line)):
+        if is_error or _ends_a_label(previous, squeezed) or (number == 1 and _CSV_HEADER.match(line)):
             is_ours = True
         elif not is_ours or _is_not_ours(line):
             is_ours = False
