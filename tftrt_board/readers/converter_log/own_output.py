@@ -8,7 +8,7 @@ nothing, such as a script or a picture, needs no label.
 from __future__ import annotations
 
 import re
-from typing import Iterator, Sequence, Tuple
+from typing import Iterable, Iterator, Sequence, Tuple
 
 from tftrt_board.readers.text import Piece
 
@@ -38,9 +38,23 @@ _NumberedLine = Tuple[int, str]
 
 
 def without_own_output(pieces: Sequence[Piece]) -> Iterator[_NumberedLine]:
-    name_marks_errors = not any(_NAME_BEFORE_A_LOG.search(piece.text) for piece in pieces)
     # A progress bar's carriage returns do not count as lines, just as in an editor.
     lines = (each for piece in pieces for each in enumerate(piece.text.split("\n"), piece.first_line))
+    text = "\n".join(piece.text for piece in pieces)
+    if not _may_hold_own_output(text):  # most logs do not, and a check of each line would slow them
+        return lines
+    name_marks_errors = not any(_NAME_BEFORE_A_LOG.search(piece.text) for piece in pieces)
+    return _lines_of_others(lines, name_marks_errors)
+
+
+def _may_hold_own_output(text: str) -> bool:
+    if OUR_NAME in text or _CSV_HEADER.match(text.partition("\n")[0]):
+        return True
+    unwrapped = text.encode(errors="replace").translate(None, b" >\r\n")
+    return any(label.encode() in unwrapped for label in _LABELS_WITHOUT_SPACES)
+
+
+def _lines_of_others(lines: Iterable[_NumberedLine], name_marks_errors: bool) -> Iterator[_NumberedLine]:
     is_ours, previous = False, ""
     for number, line in lines:
         is_error = name_marks_errors and line.startswith(OUR_NAME)
