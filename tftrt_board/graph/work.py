@@ -17,7 +17,7 @@ from tftrt_board.graph.shapes.networks import (
     matrix_operands,
 )
 from tftrt_board.graph.shapes.tensor_info import Inputs
-from tftrt_board.model.graph import Graph, Op, Tensor
+from tftrt_board.model.graph import Op, Tensor
 from tftrt_board.model.memo import memoized_property
 
 
@@ -92,7 +92,7 @@ def estimate_work(shapes: Shapes) -> Work:
     for op in shapes.graph.ops.values():
         if op.type in _FACTORS:
             _add(work, op, shapes)
-    work.open_inputs = _open_inputs(shapes.graph, shapes, work.unknown)
+    work.open_inputs = _open_inputs(shapes, work.unknown)
     return work
 
 
@@ -118,14 +118,14 @@ def _has_open_size(shape: Optional[Shape]) -> bool:
     return len(shape) == 1 and batch_power(shape[0]) > 0  # this may be a signal's length, and no batch
 
 
-def _open_inputs(graph: Graph, shapes: Shapes, unknown: Sequence[str]) -> List[str]:
+def _open_inputs(shapes: Shapes, unknown: Sequence[str]) -> List[str]:
     """The inputs that feed the `unknown` ops and have an unknown dimension besides the batch."""
-    dims = {name: shapes.info(Tensor(name, 0)).shape for name in graph.inputs} if unknown else {}
+    dims = {name: shapes.info(Tensor(name, 0)).shape for name in shapes.graph.inputs} if unknown else {}
     candidates = [name for name, shape in dims.items() if _has_open_size(shape)]
     if not candidates:
         return []
     above = set(unknown)
-    for op in reversed(graph.ops.values()):
+    for op in reversed(shapes.graph.ops.values()):
         if op.id in above:
             above.update(tensor.op for tensor in op.inputs)
     return [name for name in candidates if name in above]
