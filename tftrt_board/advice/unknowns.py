@@ -66,10 +66,9 @@ def _hides_contents(run: Run) -> bool:
 
 
 def _of_model(run: Run) -> Iterator[str]:
-    engines = list(run.graph.engines.values()) if run.graph else []
     if _hides_contents(run):
         yield "What the engines hold. Put the original model beside this one."
-    if any(engine.built is None for engine in engines) and not run.recording.preview:
+    if any(engine.built is None for engine in run.engines) and not run.recording.preview:
         yield "Whether the engines are built. Only a SavedModel's folder, with its assets, shows that."
     yield from _of_serving(run)
 

@@ -7,7 +7,7 @@ from enum import Enum
 from typing import Dict, FrozenSet, List, Literal, Mapping, NamedTuple, Optional, Sequence, Tuple
 
 from tftrt_board.model.engine_layers import EngineExport, SerializedEngines
-from tftrt_board.model.graph import Dims, Graph
+from tftrt_board.model.graph import Dims, Engine, Graph
 from tftrt_board.model.log import ConversionLog, Quote
 from tftrt_board.model.profile import Profile
 from tftrt_board.model.release import Release
@@ -135,11 +135,14 @@ class Run:
         return self.is_converted or self.original is not None
 
     @property
+    def engines(self) -> List[Engine]:
+        return list(self.graph.engines.values()) if self.graph else []
+
+    @property
     def has_serialized_engines(self) -> bool:
         """Whether the bytes of a built engine are within reach. They are not read to find out."""
-        engines = self.graph.engines.values() if self.graph else ()
         is_within_reach = self.serialized_engines is not None and not self.predicted
-        return is_within_reach and any(engine.built for engine in engines)
+        return is_within_reach and any(engine.built for engine in self.engines)
 
     @property
     def kind(self) -> RunKind:

@@ -68,8 +68,7 @@ def _placement(counts: Counts) -> List[str]:
 
 
 def _precisions(run: Run) -> List[str]:
-    engines = run.graph.engines.values() if run.graph else ()
-    precisions = sorted({engine.precision for engine in engines if engine.precision})
+    precisions = sorted({engine.precision for engine in run.engines if engine.precision})
     return [" and ".join(precisions)] if precisions else []
 
 

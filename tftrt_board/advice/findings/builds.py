@@ -7,7 +7,6 @@ from typing import Iterator, List, Optional, Sequence
 from tftrt_board.advice.findings.context import MOST_QUOTES, CheckContext, names
 from tftrt_board.advice.findings.events import (
     NAME_ENGINES,
-    all_engines,
     engines_of,
     events_of,
     profile_events,
@@ -168,7 +167,7 @@ def in_profile(run: Run, timing: Timing) -> Iterator[Finding]:
 def _builds_remedy(run: Run, events: Sequence[EngineEvent]) -> str:
     sentences = ["Call the model with each input shape before you profile."]
     # In dynamic-shape mode an engine is built once, and other shapes fall back.
-    if not any(engine.use_dynamic_shape for engine in all_engines(run)):
+    if not any(engine.use_dynamic_shape for engine in run.engines):
         sentences.append(
             "If builds keep coming, the shapes vary: in implicit batch mode, set maximum_cached_engines to "
             f"their number. {how_to_log_builds(run)}"

@@ -9,7 +9,6 @@ from tftrt_board.measured.timing.split import Timing
 from tftrt_board.model.graph import Engine, short_engine_name
 from tftrt_board.model.log import Quote, RuntimeEvent
 from tftrt_board.model.profile import EngineEvent
-from tftrt_board.model.run import Run
 from tftrt_board.model.wording import listing
 
 NAME_ENGINES = (
@@ -41,7 +40,3 @@ def short_names(engines: Sequence[str]) -> str:
     return (
         listing([short_engine_name(name) for name in engines]) or "an engine that the profile does not name"
     )
-
-
-def all_engines(run: Run) -> List[Engine]:
-    return list(run.graph.engines.values()) if run.graph else []

@@ -8,7 +8,6 @@ from typing import Dict, Iterator, List, Optional, Sequence
 from tftrt_board.advice.findings.context import MOST_QUOTES, CheckContext, names
 from tftrt_board.advice.findings.events import (
     NAME_ENGINES,
-    all_engines,
     engines_of,
     events_of,
     first_quotes,
@@ -142,7 +141,7 @@ def in_profile(run: Run, timing: Timing) -> Iterator[Finding]:
 def _remedy_in_profile(run: Run, events: Sequence[EngineEvent], names: Sequence[str]) -> str:
     if events and all(event.kind == "calibration" for event in events):
         return "Finish the calibration before you save, and profile the saved model."
-    engines = [engine for engine in all_engines(run) if engine.name in names] or all_engines(run)
+    engines = [engine for engine in run.engines if engine.name in names] or run.engines
     sentences = [
         "The run's log gives the cause: put it beside the model. Usually no engine fits the input's shape.",
         for_unserved_shapes(run, engines).text,

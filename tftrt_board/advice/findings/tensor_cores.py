@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Iterator
 
-from tftrt_board.advice.findings.events import all_engines
 from tftrt_board.advice.findings.layer_checks import (
     NOTABLE_SHARE,
     REDUCED_PRECISIONS,
@@ -22,7 +21,7 @@ _FEW_TENSOR_CORES = 0.1
 
 
 def in_profile(run: Run, timing: Timing) -> Iterator[Finding]:
-    reduced = {engine.name for engine in all_engines(run) if engine.precision in ("FP16", "INT8")}
+    reduced = {engine.name for engine in run.engines if engine.precision in ("FP16", "INT8")}
     rows = [row for row in timing.ops if row.place == "engine" and row.engine in reduced and row.us]
     if not rows or any(row.tensor_core_us is None for row in rows):
         return
