@@ -21,6 +21,13 @@ def python(*arguments):
     return subprocess.run([PYTHON, *map(str, arguments)], env=environ, capture_output=True, text=True)
 
 
+def saved_by(script, folder):
+    """Runs a script that saves models in `folder`, and gives that folder."""
+    result = python(script, folder)
+    assert result.returncode == 0, result.stderr
+    return folder
+
+
 def execute(script, source, dest, *batches):
     """Runs a plan's script to its last line, and gives what it printed."""
     path = dest.with_name(f"{dest.name}.py")

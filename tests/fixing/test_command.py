@@ -1,7 +1,4 @@
-"""`tftrt-board fix` from end to end, with the real converter, on small made-up models.
-
-To try another TensorFlow, set TFTRT_TEST_PYTHON to its interpreter.
-"""
+"""`tftrt-board fix` from end to end, with the real converter, on small made-up models."""
 
 import json
 import shlex
@@ -12,7 +9,7 @@ import numpy as np
 import pytest
 
 from tests.command import report, run
-from tests.real_converter import PYTHON, execute, python
+from tests.real_converter import PYTHON, execute, saved_by
 from tftrt_board.catalog import load_run
 from tftrt_board.views.panels.rewrites import rewrites_view
 
@@ -21,10 +18,7 @@ pytestmark = pytest.mark.converter
 
 @pytest.fixture(scope="module")
 def models(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("models")
-    result = python(Path(__file__).with_name("save_models.py"), folder)
-    assert result.returncode == 0, result.stderr
-    return folder
+    return saved_by(Path(__file__).with_name("save_models.py"), tmp_path_factory.mktemp("models"))
 
 
 def fix(model, folder, *options):

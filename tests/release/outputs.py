@@ -3,12 +3,10 @@
 import ast
 import json
 import re
-import subprocess
-import sys
-import urllib.request
+import signal
 
-from tests.corpus import ROOT
 from tests.release.statuses import run_line
+from tests.viewer import viewing
 
 _BUILT = "RUNS/tf2.13-mobilenet-denylist/converted"
 _EXPORTS = (
@@ -52,17 +50,11 @@ def _defined_in(script):
 
 
 def _view(path):
-    call = [sys.executable, "-m", "tftrt_board.cli.main", "view", path, "--no-browser"]
-    with subprocess.Popen(call, cwd=ROOT, text=True, stdout=subprocess.PIPE) as server:
-        try:
-            address = server.stdout.readline()
-            with urllib.request.urlopen(address.partition("#")[0] + "data/plugin/tftrt/runs") as response:
-                runs = json.load(response)["runs"]
-        finally:
-            server.terminate()
-        printed = address + server.stdout.read()
+    with viewing(path) as viewer:
+        runs = viewer.ask("runs")["runs"]
+        stopped = viewer.stop(signal.SIGTERM)
     return {
-        "view prints": re.sub(r":\d+/", ":PORT/", printed),
+        "view prints": re.sub(r":\d+/", ":PORT/", f"{viewer.address}\n{stopped.out}"),
         "view serves": [[run["name"], run["title"]] for run in runs],
-        "view's status after SIGTERM": server.returncode,
+        "view's status after SIGTERM": stopped.status,
     }

@@ -1,19 +1,12 @@
-"""The plugin, loaded and asked as TensorBoard does it."""
+"""The plugin, once it has listed its logdir."""
 
-from types import SimpleNamespace
-
-from werkzeug.test import Client
-from werkzeug.wrappers import Response
-
-from tftrt_board.plugin.loader import Loader  # the entry point, which installations have on record
+from tests import plugin_client
 
 
 class Server:
     def __init__(self, logdir):
-        context = SimpleNamespace(logdir=str(logdir), flags=SimpleNamespace(logdir_spec=""))
-        self._applications = Loader().load(context).get_plugin_apps()
-        while self.get("runs").json["pending"]:
-            pass
+        self._plugin = plugin_client.load(logdir)
+        plugin_client.listing(self._plugin)
 
     def get(self, route, **query):
-        return Client(self._applications[f"/{route}"], Response).get("/", query_string=query)
+        return plugin_client.get(self._plugin, route, **query)

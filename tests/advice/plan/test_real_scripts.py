@@ -1,7 +1,4 @@
-"""The scripts that users get, run to their last line with the real converter.
-
-To try another TensorFlow, set TFTRT_TEST_PYTHON to its interpreter.
-"""
+"""The scripts that users get, run to their last line with the real converter."""
 
 import os
 import re
@@ -11,7 +8,7 @@ import numpy as np
 import pytest
 
 from tests.command import report, run
-from tests.real_converter import execute, python
+from tests.real_converter import execute, saved_by
 from tftrt_board.advice.script import write_script
 from tftrt_board.advice.script.target import Api
 from tftrt_board.catalog import load_run
@@ -23,10 +20,7 @@ pytestmark = pytest.mark.converter
 
 @pytest.fixture(scope="module")
 def models(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("models")
-    result = python(Path(__file__).with_name("save_models.py"), folder)
-    assert result.returncode == 0, result.stderr
-    return folder
+    return saved_by(Path(__file__).with_name("save_models.py"), tmp_path_factory.mktemp("models"))
 
 
 @pytest.fixture(scope="module")
