@@ -1,4 +1,4 @@
-"""Run `fix` and `convert` on each model that `benchmarks.fixing.models` saved, and print a Markdown table.
+"""Run `convert`, `fix` and the dry build on each model of `benchmarks.fixing.models`, and print a table.
 
 Usage, from the project's root: python -m benchmarks.fixing PYTHON RESULTS MODEL...
 PYTHON has the converter. RESULTS is a folder that keeps each model's figures, so that a run can be resumed.
@@ -10,14 +10,17 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
 
+from tests.dry_build import dry_build
+from tests.dry_build.verdicts import OK
 from tftrt_board.catalog import load_run
 from tftrt_board.model.wording import percent
 from tftrt_board.recording.unconverted import read_unconverted
 
 COMMAND = [sys.executable, "-m", "tftrt_board.cli.main"]
-BATCH, LENGTH, SIDE = 2, 32, 128  # for a model that needs a fixed size
+BATCH, LENGTH, SIDE = 2, 32, 128  # for the run with fixed sizes
 
 
 def measured(*arguments):
@@ -34,13 +37,15 @@ def measured(*arguments):
         return seconds, usage.ru_maxrss / 1024, stream.read()
 
 
-def fixed(model, folder, flags):
+def fixed(model, folder, python, flags):
     seconds, megabytes, output = measured(
         "fix", model, "-o", folder / "out", "--logdir", folder / "runs", "--json", *flags
     )
     work = load_run(next(folder.glob("runs/*/fix/[au]*"))).work
     flops = work.in_engines / work.total if work.total and not work.unknown else None
-    return {**json.loads(output), "seconds": seconds, "megabytes": megabytes, "flops": flops}
+    verdicts = dry_build(folder / "out" / "model", python=python)
+    costs = {"seconds": seconds, "megabytes": megabytes}
+    return {**json.loads(output), **costs, "flops": flops, "dry_build": verdicts}
 
 
 def shape_flags(model):
@@ -50,42 +55,47 @@ def shape_flags(model):
         yield f"--input-shape={key}={','.join(map(str, dims))}"
 
 
-def is_whole(result):
-    return result["after"]["engine_count"] == 1 and result["after"]["coverage"] >= 0.99
-
-
 def figures(model, python):
     flags = ["--python", python, "--precision-mode", "FP16"]
     with tempfile.TemporaryDirectory() as scratch:
         settings = ["--dynamic-shape", "--max-engines", "0"]
         seconds, megabytes, _ = measured("convert", model, "--logdir", f"{scratch}/plain", *flags, *settings)
         found = {"convert": {"seconds": seconds, "megabytes": megabytes}}
-        found["open"] = fixed(model, Path(scratch, "open"), flags)
-        if not is_whole(found["open"]):
-            found["shaped"] = fixed(model, Path(scratch, "shaped"), [*flags, *shape_flags(model)])
+        found["open"] = fixed(model, Path(scratch, "open"), python, flags)
+        found["shaped"] = fixed(model, Path(scratch, "shaped"), python, [*flags, *shape_flags(model)])
     return found
 
 
 def placement(figures):
-    return f"{figures['engine_count']}, {percent(figures['coverage'])}"
+    doomed = {"fails": figures["failing_engines"], "is wrong": figures["wrong_engines"]}
+    notes = "".join(f" ({len(engines)} {words})" for words, engines in doomed.items() if engines)
+    return f"{figures['engine_count']}{notes}, {percent(figures['coverage'])}"
+
+
+def verdict(results):
+    words = Counter(word for result in results for word, *_ in result["dry_build"] if word != OK)
+    return ", ".join(f"{count} {word}" for word, count in words.items()) or OK
 
 
 def row(name, found):
-    results = [found[kind] for kind in ("open", "shaped") if kind in found]
-    shaped = placement(found["shaped"]["after"]) if "shaped" in found else ""
-    if not is_whole(results[-1]) and results[-1]["flops"] is not None:
-        shaped += f" ({percent(results[-1]['flops'])} of FLOPs)"
+    results = [found["open"], found["shaped"]]
+    shaped = placement(found["shaped"]["after"])
+    if found["shaped"]["after"]["coverage"] < 0.99 and found["shaped"]["flops"] is not None:
+        shaped += f" ({percent(found['shaped']['flops'])} of FLOPs)"
     error = max(each["check"]["largest_error"] for each in results)
     costs = [
         max(each[cost] for each in results) / found["convert"][cost] for cost in ("seconds", "megabytes")
     ]
-    cells = [name, *(placement(found["open"][side]) for side in ("before", "after")), shaped, f"{error:.0e}"]
+    placements = [placement(found["open"]["before"]), placement(found["open"]["after"]), shaped]
+    cells = [name, *placements, verdict(results), f"{error:.0e}"]
     return f"| {' | '.join(cells)} | {costs[0]:.1f} × | {costs[1]:.1f} × |"
 
 
 def main(python, results, *models):
-    print("| Model | Settings alone | Fixed | With a fixed shape | Largest error | Time | Memory |")
-    print("|---|---|---|---|---|---|---|")
+    print(
+        "| Model | Settings alone | Fixed | With a fixed shape | Dry build | Largest error | Time | Memory |"
+    )
+    print("|---|---|---|---|---|---|---|---|")
     Path(results).mkdir(exist_ok=True)
     for model in map(Path, models):
         kept = Path(results, f"{model.name}.json")

@@ -1,8 +1,23 @@
 import os
+import random
 
 import pytest
 
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")  # as `fix` does, for channels first on the CPU
+
+
+@pytest.fixture(scope="module")
+def at_any_cost():
+    """Every rule is worth its cost, and chance picks among its forms, so that each of them is tried."""
+    from tftrt_board.rewriter import cost
+
+    def made_up_cost(_, ops):
+        sizes = [dim for op in ops for dim in op.outputs[0].shape or () if isinstance(dim, int)]
+        return cost.Cost(1, random.Random(str(sizes)).random())
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(cost.Estimator, "in_an_engine", made_up_cost)
+        yield
 
 
 @pytest.fixture(scope="module")

@@ -1,11 +1,13 @@
 """Saves small made-up models, and rewrites them in this process."""
 
+import contextlib
 import tempfile
 from collections import Counter
 
 import numpy as np
 import tensorflow as tf
 
+from tftrt_board.rewriter.choices import Choices
 from tftrt_board.rewriter.export import Function
 from tftrt_board.rewriter.rewriting import rewrite
 from tftrt_board.rewriter.samples import run
@@ -42,9 +44,9 @@ def normal(*dims, seed=0):
 class Trial:
     """A model and its rewritten form."""
 
-    def __init__(self, folder, shapes=None):
+    def __init__(self, folder, shapes=None, **choices):
         self.source = Source(str(folder), KEY)
-        self.rewritten = rewrite(self.source, shapes or {})
+        self.rewritten = rewrite(self.source, shapes or {}, Choices(**choices))
         self.specs = self.source.specs(shapes or {})
         self.function = Function(self.rewritten.program, self.specs, {})
         self.nodes = self.rewritten.program.graph_def.node
@@ -52,9 +54,9 @@ class Trial:
         self.rules = Counter(each.rule.name for each in self.rewritten.rewrites)
 
     @classmethod
-    def of(cls, function, *specs, shapes=None, holds=()):
+    def of(cls, function, *specs, shapes=None, holds=(), **choices):
         with tempfile.TemporaryDirectory() as folder:
-            return cls(save(folder, function, *specs, holds=holds), shapes)
+            return cls(save(folder, function, *specs, holds=holds), shapes, **choices)
 
     def outputs(self, *arrays):
         return list(run(self.function, self._feed(arrays)).values())
@@ -70,6 +72,16 @@ class Trial:
                 np.testing.assert_allclose(found[key], array, rtol=tolerance, atol=tolerance)
             else:
                 np.testing.assert_array_equal(found[key], array)
+
+    def assert_same_on(self, *arrays):
+        """The rewritten model gives the original's answer. If that refuses, it refuses or gives nothing."""
+        try:
+            run(self.source.signature.function, self._feed(arrays))
+        except tf.errors.OpError:
+            with contextlib.suppress(tf.errors.OpError):
+                assert not any(each.size for each in self.outputs(*arrays))
+        else:
+            self.assert_equal_on(*arrays)
 
     def _feed(self, arrays):
         specs = self.specs.items()

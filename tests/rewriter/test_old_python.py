@@ -6,7 +6,10 @@ import pytest
 
 from tests.corpus import ROOT
 
-PATHS = [*sorted((ROOT / "tftrt_board/rewriter").rglob("*.py")), ROOT / "tftrt_board/model/cuts.py"]
+PATHS = [
+    *sorted((ROOT / "tftrt_board/rewriter").rglob("*.py")),
+    *(ROOT / f"tftrt_board/model/{name}.py" for name in ("cuts", "names")),
+]
 
 
 @pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)

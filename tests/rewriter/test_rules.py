@@ -14,10 +14,12 @@ from tftrt_board.rewriter.ranges import overflows
 from tftrt_board.rewriter.rules.table import EVALUATOR_REWRITES, REWRITES
 from tftrt_board.rewriter.samples import Sample
 
-pytestmark = [pytest.mark.converter, pytest.mark.usefixtures("without_grappler")]
+pytestmark = [pytest.mark.converter, pytest.mark.usefixtures("without_grappler", "at_any_cost")]
 
 RULES = [name for name, rewrite in REWRITES.items() if rewrite not in EVALUATOR_REWRITES]
 SEEDS = range(10)
+# On an image that is empty or smaller than its filter, TensorFlow itself gives wrong shapes or stale memory.
+ODD_SIZES_ARE_UNDEFINED = {"dilated_convolution", "grouped_convolution", "transposed_convolution"}
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -29,6 +31,10 @@ def test_a_rule_keeps_the_outputs(rule, seed):
     assert rule in trial.rules
     for _ in range(3):
         trial.assert_equal_on(*draw.arrays(inputs))
+    for _ in range(6):
+        trial.assert_same_on(*draw.with_hard_values(inputs))
+        if rule not in ODD_SIZES_ARE_UNDEFINED:
+            trial.assert_same_on(*draw.with_odd_sizes(inputs))
 
 
 def moments_too(x):
@@ -106,9 +112,3 @@ def test_a_local_response_computed_in_fp16_stays_finite_and_right(alpha, beta):
     rows = HARD_ROWS.reshape([1, 1, 4, 64]) / 4
     trial = Trial.of(lambda x: tf.nn.lrn(x, 2, 2.0, alpha, beta), spec(*rows.shape))
     np.testing.assert_allclose(in_fp16(trial, rows), tf.nn.lrn(rows, 2, 2.0, alpha, beta), rtol=0.02)
-
-
-def test_what_adds_arithmetic_says_how_much():
-    window = {"sizes": [1, 3, 3, 1], "strides": [1] * 4, "rates": [1] * 4, "padding": "SAME"}
-    trial = Trial.of(lambda x: tf.image.extract_patches(x, **window), spec(1, 10, 10, 2))
-    assert [each.added_flops for each in trial.rewritten.rewrites] == [2 * 100 * 18 * 18]

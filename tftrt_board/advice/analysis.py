@@ -13,6 +13,7 @@ from typing import Dict, List, Optional
 from tftrt_board.advice.findings import all_findings, findings_before_the_plan
 from tftrt_board.advice.plan import Plan, Planner
 from tftrt_board.converter.decisions import ConverterDecisions
+from tftrt_board.converter.hazards import Doomed, Struck
 from tftrt_board.converter.what_if import Prediction
 from tftrt_board.graph.counts import Counts, ReductionStep
 from tftrt_board.graph.facts import GraphFacts
@@ -86,6 +87,14 @@ class Analysis:
     @property
     def reasons(self) -> Dict[str, Reason]:
         return self.decisions.reasons
+
+    @property
+    def hazards(self) -> List[Struck]:
+        return self.decisions.hazards
+
+    @property
+    def doomed(self) -> Doomed:
+        return Doomed.by(self.hazards)
 
     @property
     def timing(self) -> Optional[Timing]:

@@ -14,10 +14,12 @@ from typing import (
     NamedTuple,
     Optional,
     Sequence,
+    Tuple,
 )
 
 from tftrt_board.advice.analysis import Analysis
 from tftrt_board.advice.plan.score import Scorer
+from tftrt_board.converter.hazards import Doomed
 from tftrt_board.graph.outline import Outline, contradiction, outline_of
 from tftrt_board.graph.work import Work
 from tftrt_board.measured.timing.split import BASIS_WORDS, Basis, time_words
@@ -52,6 +54,7 @@ class Candidate(NamedTuple):
     is_preview: bool
     errors: Sequence[str]  # the titles of its gravest findings
     profile_kinds: AbstractSet[Basis]  # the kinds of time in its profile's total
+    doomed: Doomed
 
 
 class Ranked(NamedTuple):
@@ -76,18 +79,20 @@ def candidate(analysis: Analysis, name: str) -> Optional[Candidate]:
         return None
     if analysis.counts.unknown_engines:
         return None
+    spoilt = {*analysis.doomed.failing, *analysis.doomed.wrong}
     scorer = Scorer(graph, analysis.flow, analysis.work)
     return Candidate(
         name,
         run.title if name == run.name else name,
         outline_of(graph),
         _times(analysis),
-        score=scorer.score() if scorer.knows_flops else None,
-        score_by_ops=Scorer(graph, analysis.flow, Work()).score(),
+        score=scorer.score(spoilt) if scorer.knows_flops else None,
+        score_by_ops=Scorer(graph, analysis.flow, Work()).score(spoilt),
         precision=next((engine.precision for engine in graph.engines.values()), None),
         is_preview=run.recording.preview,
         errors=[finding.title for finding in analysis.findings if finding.severity == "error"],
         profile_kinds=analysis.timing.us_by_kind.keys() if analysis.timing else frozenset(),
+        doomed=analysis.doomed,
     )
 
 
@@ -145,8 +150,9 @@ def _rankings_of(group: Sequence[Candidate]) -> Iterator[Ranking]:
 
 def _by_time(group: Sequence[Candidate], measure: Measure) -> Ranking:
     ranked = [Ranked(each, each.times[measure]) for each in group if measure in each.times]
-    ranked.sort(key=lambda row: row.value)
-    best = [row.candidate for row in ranked if row.value <= ranked[0].value * (1 + TIED_TIMES)]
+    sound, doomed = _sound_first(sorted(ranked, key=lambda row: row.value))
+    ranked = [*sound, *doomed]
+    best = [row.candidate for row in sound or doomed if row.value <= ranked[0].value * (1 + TIED_TIMES)]
     left_out = [each for each in group if measure not in each.times]
     if measure.kind == "profile":
         kinds = {kind for row in ranked for kind in row.candidate.profile_kinds}
@@ -158,6 +164,13 @@ def _by_placement(group: Sequence[Candidate]) -> Ranking:
     ranked = [Ranked(each, each.score) for each in group if each.score is not None]
     if len(ranked) < len(group):  # a score with FLOPs does not compare with one without
         ranked = [Ranked(each, each.score_by_ops) for each in group]
-    ranked.sort(key=lambda row: -row.value)
-    best = [row.candidate for row in ranked if row.value >= ranked[0].value - TIED_SCORES]
+    sound, doomed = _sound_first(sorted(ranked, key=lambda row: -row.value))
+    ranked = [*sound, *doomed]
+    best = [row.candidate for row in sound or doomed if row.value >= ranked[0].value - TIED_SCORES]
     return Ranking(PLACEMENT, ranked, best, [])
+
+
+def _sound_first(rows: Sequence[Ranked]) -> Tuple[List[Ranked], List[Ranked]]:
+    """A run with an engine that fails or is wrong ranks below all others, whatever its figure."""
+    doomed = [row for row in rows if any(row.candidate.doomed)]
+    return [row for row in rows if not any(row.candidate.doomed)], doomed

@@ -38,6 +38,10 @@ _TEXTS = {
         " layer with a depthwise convolution if each group has one input channel; otherwise split the"
         " channels, convolve each part and concatenate.",
     ),
+    "kept_native": (
+        "Kept native by fix",
+        "Leave it. Either it was named with --keep-native, or its engine would fail or give wrong results.",
+    ),
     "needs_dynamic_shape": ("Needs dynamic-shape mode", _DYNAMIC),
     "unsupported_dtype": (
         "Unsupported data type",

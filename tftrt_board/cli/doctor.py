@@ -31,6 +31,9 @@ def _run(args: argparse.Namespace) -> int:
             facts["Built for"] = f"CUDA {found.cuda}, cuDNN {found.cudnn}"
         facts["TensorRT linked"] = dotted(found.linked_tensorrt or ()) or "none"
         facts["TensorRT loaded"] = dotted(found.loaded_tensorrt or ()) or "none"
+        if found.has_nms_plugin is not None:
+            lacking = "missing, so an engine with combined NMS cannot be built"
+            facts["NMS plugin"] = "registered" if found.has_nms_plugin else lacking
         facts["Missing libraries"] = ", ".join(diagnosis.missing_libraries(found)) or "none"
         facts["GPUs"] = ", ".join(found.gpus) or "none"
     for name, value in facts.items():

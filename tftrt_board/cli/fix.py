@@ -1,10 +1,11 @@
-"""`tftrt-board fix`: rewrite a model so that TF-TRT takes more of it, with the same outputs."""
+"""`tftrt-board fix`: rewrite a model so that its engines build and hold more of it, with the same outputs."""
 
 from __future__ import annotations
 
 import argparse
 import json
 import os
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Mapping
 
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 
 def add_parser(subparsers: Any) -> None:
-    summary = "rewrite a model so that TF-TRT takes more of it, and check that its outputs stay the same"
+    summary = "rewrite a model so that its engines build and hold more of it, with the same outputs"
     parser = subparsers.add_parser("fix", help=summary, description=summary)
     path = os.path.expanduser
     parser.add_argument(
@@ -42,6 +43,17 @@ def add_parser(subparsers: Any) -> None:
     common.add_shape_argument(
         parser, "fix an input's sizes, such as 'images=?,224,224,3', where ? stays open", can_be_open=True
     )
+    parser.add_argument(
+        "--keep-native",
+        action="append",
+        default=[],
+        type=_op_name,
+        metavar="NAME",
+        help="keep this op, or every op of this scope, in TensorFlow under any settings (repeatable)",
+    )
+    parser.add_argument(
+        "--drop-asserts", action="store_true", help="drop the model's Assert and CheckNumerics ops"
+    )
     default = SETTINGS["precision_mode"].default
     parser.add_argument(
         "--precision-mode",
@@ -57,6 +69,14 @@ def add_parser(subparsers: Any) -> None:
     parser.set_defaults(run=_run)
 
 
+def _op_name(text: str) -> str:
+    """The name as people paste it: a tensor's has a port, and a scope's may end in a slash."""
+    name = re.sub(r":\d+$", "", text.strip()).strip("/")
+    if not name:
+        raise argparse.ArgumentTypeError("it needs the name of an op or a scope")
+    return name
+
+
 def _run(args: argparse.Namespace) -> int:
     from tftrt_board.cli.terminal import print_document
     from tftrt_board.fixing import destination
@@ -66,12 +86,14 @@ def _run(args: argparse.Namespace) -> int:
     from tftrt_board.recording import folders, whole
     from tftrt_board.recording.feeds import read_feeds
     from tftrt_board.recording.toolchain import Toolchain
+    from tftrt_board.rewriter.choices import Choices
 
     folders.require_local(args.output, "-o")
     precision, output = parse_value("precision_mode", args.precision_mode), Path(args.output)
     given = read_given_model(args.model, args.signature)
     shapes = fixed_shapes(given.inputs, args.input_shape)
     examples = read_feeds(narrowed(given.inputs, shapes), (), args.example)
+    choices = Choices(drop_asserts=args.drop_asserts, named=args.keep_native)
     destination.require_outside(args.output, "-o", given.path)
     destination.require_outside(args.logdir, "--logdir", given.path)
     folders.require_unused(output)
@@ -80,7 +102,7 @@ def _run(args: argparse.Namespace) -> int:
     with whole.workspace(output) as scratch:
         destination.require_writable_logdir(args.logdir, output)
         try:
-            result = Fixer(given, toolchain, precision, shapes, examples, scratch, long_step).run()
+            result = Fixer(given, toolchain, precision, shapes, examples, choices, scratch, long_step).run()
         except FixFailed as failure:
             to_stderr(f"tftrt-board: {failure}", "No model was written.")
             if args.logdir and failure.runs:

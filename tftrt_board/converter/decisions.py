@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Dict, Optional
+from typing import Dict, List, Optional
 
 from tftrt_board.converter.fixable import with_rewrites
+from tftrt_board.converter.hazards import Struck, find_hazards
 from tftrt_board.converter.reasons import Conversion, explain
+from tftrt_board.converter.reasons.evidence import rules_of
 from tftrt_board.converter.what_if import Prediction
 from tftrt_board.graph.facts import GraphFacts
 from tftrt_board.model.errors import InputError
@@ -32,6 +34,17 @@ class ConverterDecisions:
         if not self._bare_reasons:
             return {}
         return with_rewrites(self._bare_reasons, self.facts.run, self.facts.specs.as_converted)
+
+    @memoized_property
+    def hazards(self) -> List[Struck]:
+        """The ops in engines that will not build, or will be built wrongly."""
+        if self._prediction:
+            return self._prediction.hazards
+        run, graph = self.facts.run, self.facts.graph
+        if not (self.facts.is_model and graph.engines):
+            return []
+        engines = {name: engine.members for name, engine in graph.engines.items()}
+        return find_hazards(run, self.facts.specs.as_converted, rules_of(run, graph), engines)
 
     def predict(self, change: Change) -> Prediction:
         if not self.facts.is_model:

@@ -1,4 +1,4 @@
-"""Describes the ops of a flat graph in the terms that the rewriter's rules read."""
+"""Describes the ops of a flat graph in the terms that the rewriter's rules and hazards read."""
 
 from __future__ import annotations
 
@@ -7,14 +7,17 @@ from typing import Dict, List, NamedTuple, Optional, Tuple
 from tftrt_board.graph.flow import source_of
 from tftrt_board.graph.shapes import Shapes
 from tftrt_board.graph.shapes.dims import Dim, Symbol, certain_size, settle
+from tftrt_board.graph.shapes.tensor_info import TensorInfo
 from tftrt_board.model.graph import Op, Tensor, is_from_layout_pass
 from tftrt_board.model.release import Release
-from tftrt_board.rewriter.rules import Rewrite, matching_rule
+from tftrt_board.rewriter.rules import Rewrite, matching_rules
 from tftrt_board.rewriter.sizes import OpenSize, Size, known
 from tftrt_board.rewriter.values import INTEGERS, Site, Value
 
 _PASS_THROUGH = ("Identity", "Snapshot", "StopGradient")
 _WEIGHTS = ("Const", "ReadVariableOp", "VariableV2")
+# Conditions assume well-formed ops, and raise these on the ops of a damaged file.
+DAMAGE = (LookupError, ValueError, TypeError, ArithmeticError)
 
 
 class Match(NamedTuple):
@@ -22,21 +25,24 @@ class Match(NamedTuple):
     op_ids: List[str]  # the matched op, and the ops before it that the rule also replaces
 
 
-class _GraphValue(Value):
+class GraphValue(Value):
     def __init__(self, sites: Sites, tensor: Tensor) -> None:
         shapes = sites.shapes
-        info = shapes.info(tensor).best
+        info = sites.info(tensor)
         dims = None if info.shape is None else tuple(map(sites.size, info.shape))
         super().__init__(shapes.dtype(tensor) or "", dims)
         self._sites = sites
         self._producer = shapes.graph.ops[tensor.op]
+        self.name = self._producer.name
         if info.values is not None and self.dtype in INTEGERS:
             self.entries = tuple(map(sites.size, info.values))
-        has_known_entries = self.entries is not None and known(self.entries) is not None
-        self.is_constant = self._producer.type in _WEIGHTS or has_known_entries
+        self.is_constant = sites.is_constant(tensor)
 
     def made_by(self, *op_types: str) -> Optional[Site]:
         return self._sites.maker(self._producer, op_types)
+
+    def as_written(self) -> Optional[Site]:
+        return self.made_by(self._producer.type)
 
 
 class Sites:
@@ -50,14 +56,21 @@ class Sites:
     def match(self, op: Op) -> Optional[Match]:
         self._makers = []
         try:
-            found = matching_rule(self._site(op))
-        except (LookupError, ValueError, TypeError, ArithmeticError):
-            return None  # rules assume well-formed ops, which a damaged file may not have
-        return Match(found[0], [op.id, *self._makers]) if found else None
+            found = next(matching_rules(self._site(op)), None)
+        except DAMAGE:
+            return None
+        return Match(found.rewrite, [op.id, *self._makers]) if found else None
 
-    def gives_known_sizes(self, op: Op) -> bool:
-        entries = _GraphValue(self, Tensor(op.id, 0)).entries
-        return entries is not None and known(entries) is not None
+    def info(self, tensor: Tensor) -> TensorInfo:
+        return self.shapes.info(tensor).best
+
+    def is_constant(self, tensor: Tensor) -> bool:
+        """Whether the rewriter would have the tensor as a constant."""
+        return self._ops[tensor.op].type in _WEIGHTS or self.holds_known_sizes(tensor)
+
+    def holds_known_sizes(self, tensor: Tensor) -> bool:
+        entries = self.info(tensor).values if self.shapes.dtype(tensor) in INTEGERS else None
+        return entries is not None and known(map(self.size, entries)) is not None
 
     def size(self, dim: Dim) -> Size:
         certain, settled = certain_size(dim), settle(dim)
@@ -83,7 +96,7 @@ class Sites:
     def _site(self, op: Op) -> Site:
         readers = map(self._ops.__getitem__, self.shapes.graph.consumers[op.id])
         used = {tensor.port for reader in readers for tensor in reader.inputs if tensor.op == op.id}
-        inputs = [_GraphValue(self, self.source(tensor)) for tensor in op.inputs]
+        inputs = [GraphValue(self, self.source(tensor)) for tensor in op.inputs]
         return Site(op.type, inputs, op.attrs, self._tensorflow, used)
 
     def source(self, tensor: Tensor) -> Tensor:

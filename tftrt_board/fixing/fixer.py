@@ -1,4 +1,4 @@
-"""Rewrites a model, converts it before and after, and keeps the better of the two."""
+"""Rewrites a model, converts it before and after, and keeps the better of those that would build."""
 
 from __future__ import annotations
 
@@ -6,18 +6,20 @@ import tempfile
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Callable, ContextManager, Dict, List, Mapping, NamedTuple, Optional, Sequence
+from typing import Callable, ContextManager, Dict, List, Mapping, NamedTuple, Optional, Sequence, Tuple
 
 from tftrt_board.advice.analysis import Analysis
 from tftrt_board.advice.script import write_script
 from tftrt_board.advice.serving import CALIBRATION_NEEDS_IMPLICIT_BATCH
 from tftrt_board.catalog import load_run
+from tftrt_board.converter.hazards import Struck, to_repair
 from tftrt_board.fixing import destination, improvement
 from tftrt_board.fixing.given_model import GivenModel
 from tftrt_board.fixing.rewriter_process import Attempt, NarrowedGraph, Rewriter, SiteRewrite
 from tftrt_board.fixing.suggestion import Suggestion, suggest
 from tftrt_board.model.errors import InputError
-from tftrt_board.model.graph import Dims, portable_name
+from tftrt_board.model.graph import Dims
+from tftrt_board.model.names import portable_name
 from tftrt_board.model.release import dotted
 from tftrt_board.model.run import AppliedRewrite, FixRecord, Recording
 from tftrt_board.model.settings import CALIBRATED_DYNAMIC_SHAPES_SINCE, NO_CAP, Settings
@@ -27,9 +29,11 @@ from tftrt_board.recording.feeds import Feed
 from tftrt_board.recording.toolchain import Toolchain
 from tftrt_board.recording.unconverted import read_unconverted
 from tftrt_board.recording.writer import write_recording
-from tftrt_board.rewriter.rules.table import FIRST_TENSORFLOW
+from tftrt_board.rewriter.choices import Choices
+from tftrt_board.rewriter.rules.table import DROPPED_ASSERTION, FIRST_TENSORFLOW
 
 Announce = Callable[[str], ContextManager[None]]  # tells the user of a step that takes long
+_MOST_REVISIONS = 4
 
 
 class FixFailed(Exception):
@@ -70,6 +74,7 @@ class Fixer:
         precision: str,
         shapes: Mapping[str, Dims],
         examples: Sequence[Feed],
+        choices: Choices,
         scratch: Path,
         announce: Announce,
     ) -> None:
@@ -88,6 +93,7 @@ class Fixer:
             use_calibration=False if precision == "INT8" else None,
         )
         self._shapes = shapes
+        self._choices = choices._replace(has_nms_plugin=toolchain.has_nms_plugin)
         self._inputs = "examples" if examples else "random"
         self._scratch = scratch
         self._announce = announce
@@ -95,30 +101,50 @@ class Fixer:
 
     def run(self) -> Result:
         with self._announce("Rewriting the model, and comparing its outputs"):
-            attempt = self._rewriter.attempt(self._scratch / "first")
+            attempt = self._rewriter.attempt(self._scratch / "first", self._choices)
         with self._announce("Converting the model as it is"):
             before = self._converted(self._rewriter.source)
-        if improvement.cannot_improve(before.analysis.counts):
+        was_asked_for = self._choices.named or any(
+            each.rule == DROPPED_ASSERTION.name for each in attempt.rewrites
+        )
+        # A placement with a hazard is no rival, however good it looks.
+        must_change = bool(was_asked_for or to_repair(before.analysis.hazards))
+        if not must_change and improvement.cannot_improve(before.analysis.counts):
             return self._unchanged(before, attempt)
-        after = self._conversion_of(attempt, before)
-        idle = after and improvement.idle_sites(after.analysis, before.analysis, attempt.rewrites)
-        if idle:
-            with self._announce("Rewriting again, without the changes that did not help"):
-                attempt = self._rewriter.attempt(self._scratch / "second", idle)
-            after = self._conversion_of(attempt, before)
-        if after and improvement.is_better(after.analysis, before.analysis, attempt.rewrites):
-            destination.copy_extra_assets(self._rewriter.source, attempt.model)
-            return self._result(before, after, attempt, attempt.model)
-        return self._unchanged(before, attempt)
+        attempt, after = self._revised(attempt, before)
+        left = to_repair(after.analysis.hazards)
+        if must_change and (left or after is before):
+            raise FixFailed(_why_unrepaired(attempt, left), {"before": before.recording})
+        if left or not (
+            must_change or improvement.is_better(after.analysis, before.analysis, attempt.rewrites)
+        ):
+            return self._unchanged(before, attempt)
+        destination.copy_extra_assets(self._rewriter.source, attempt.model)
+        return self._result(before, after, attempt, attempt.model)
 
-    def _conversion_of(self, attempt: Attempt, before: Converted) -> Optional[Converted]:
-        """The conversion of the attempt's model. None if the attempt changed nothing."""
+    def _revised(self, attempt: Attempt, before: Converted) -> Tuple[Attempt, Converted]:
+        """The last attempt and its conversion, after rewriting again for as long as there is a reason."""
+        after = self._conversion_of(attempt, before)
+        unprofitable = improvement.unprofitable_sites(after.analysis, attempt.rewrites)
+        barred = improvement.idle_sites(after.analysis, before.analysis, attempt.rewrites) | unprofitable
+        tried, choices = self._choices, self._choices._replace(barred_sites=barred)
+        for number in range(_MOST_REVISIONS):
+            choices = improvement.without_hazards(choices, after.analysis, attempt.rewrites)
+            if choices == tried:
+                break
+            with self._announce("Rewriting again, by what the conversion showed"):
+                tried, attempt = choices, self._rewriter.attempt(self._scratch / f"again-{number}", choices)
+            after = self._conversion_of(attempt, before)
+        return replace(attempt, too_costly=[*attempt.too_costly, *sorted(unprofitable)]), after
+
+    def _conversion_of(self, attempt: Attempt, before: Converted) -> Converted:
+        """The conversion of the attempt's model. It is `before` if the attempt changed nothing."""
         is_changed = attempt.model.exists()
         # A model that cannot run, and has nothing to rewrite, needs no check.
         if attempt.failure and (is_changed or attempt.has_crashed):
             raise FixFailed(attempt.failure)
         if not is_changed:
-            return None
+            return before
         with self._announce("Converting the rewritten model"):
             after = self._converted(str(attempt.model))
         if after.recording.error:
@@ -155,6 +181,13 @@ class Fixer:
         logdir = tempfile.mkdtemp(dir=self._scratch)
         write_recording(logdir, recording)
         return Converted(recording, load_run(logdir))
+
+
+def _why_unrepaired(attempt: Attempt, left: Sequence[Struck]) -> str:
+    causes = [
+        f"{portable_name(each.op.name)} could not be repaired. {each.hazard.sentence}" for each in left[:1]
+    ]
+    return " ".join([*attempt.notes, *causes])
 
 
 def _by_rule(rewrites: Sequence[SiteRewrite]) -> List[AppliedRewrite]:

@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
-from typing import Sequence, Set
+from typing import AbstractSet, Callable, Iterable, Iterator, Sequence, Set
 
 from tftrt_board.advice.analysis import Analysis
+from tftrt_board.converter.hazards import to_repair
 from tftrt_board.fixing.rewriter_process import SiteRewrite
 from tftrt_board.graph.counts import Counts
-from tftrt_board.model.graph import portable_name
-from tftrt_board.rewriter.rules.table import UNROLLED_LOOP
+from tftrt_board.model.graph import Graph, Op, is_from_layout_pass
+from tftrt_board.model.names import portable_name
+from tftrt_board.rewriter.choices import Choices
+from tftrt_board.rewriter.cost import NATIVE_OP_US
+from tftrt_board.rewriter.rules.table import EVALUATOR_REWRITES, UNROLLED_LOOP
+from tftrt_board.rewriter.walk import reachable
 
 _GAIN_FOR_AN_ENGINE = 0.1  # of coverage
+_GENERAL = {each.name for each in EVALUATOR_REWRITES}
 
 
 def cannot_improve(counts: Counts) -> bool:
@@ -33,6 +39,19 @@ def is_better(after: Analysis, before: Analysis, rewrites: Sequence[SiteRewrite]
     return has_more_work and new.ops_native < old.ops_native and is_worth_its_engines
 
 
+def without_hazards(choices: Choices, after: Analysis, rewrites: Sequence[SiteRewrite]) -> Choices:
+    """Choices under which the hazards that are left stay out of engines.
+
+    A rule that wrote one is taken back, and any other op is kept native.
+    """
+    struck = {portable_name(each.op.name) for each in to_repair(after.hazards)}
+    guilty = [each for each in rewrites if each.rule not in _GENERAL and _ops_of(each) & struck]
+    return choices._replace(
+        barred_sites={*choices.barred_sites, *(each.site for each in guilty)},
+        hazardous={*choices.hazardous, *struck.difference(*map(_ops_of, guilty))},
+    )
+
+
 def idle_sites(after: Analysis, before: Analysis, rewrites: Sequence[SiteRewrite]) -> Set[str]:
     """The sites of rewrites that did not help.
 
@@ -45,6 +64,28 @@ def idle_sites(after: Analysis, before: Analysis, rewrites: Sequence[SiteRewrite
         loops = (each.site for each in rewrites if each.rule == UNROLLED_LOOP.name)
         idle.update(site for site in loops if any(name.startswith(f"{site}/step_1/") for name in native))
     return idle
+
+
+def unprofitable_sites(after: Analysis, rewrites: Sequence[SiteRewrite]) -> Set[str]:
+    """The sites of costly rewrites at an end of their engine, where a native op would cut nothing in two."""
+    costly = (each for each in rewrites if each.added_microseconds > NATIVE_OP_US)
+    return {each.site for each in costly if not _joins_two_parts(after.graph, _ops_of(each))}
+
+
+def _joins_two_parts(graph: Graph, names: AbstractSet[str]) -> bool:
+    """Whether ops of the same engine come both before and after the ops with these portable names."""
+    made = [op for op in graph.ops.values() if op.engine and portable_name(op.name) in names]
+    engines = {op.engine for op in made}
+
+    def reaches_another(neighbours: Callable[[Op], Iterable[str]]) -> bool:
+        def inside(op: Op) -> Iterator[Op]:
+            return (graph.ops[each] for each in neighbours(op) if graph.ops[each].engine in engines)
+
+        others = (op for op in reachable(made, inside) if op not in made)
+        return any(not (op.is_plumbing or is_from_layout_pass(op)) for op in others)
+
+    has_earlier = reaches_another(lambda op: (tensor.op for tensor in op.inputs))
+    return has_earlier and reaches_another(lambda op: graph.consumers[op.id])
 
 
 def _ops_of(rewrite: SiteRewrite) -> Set[str]:

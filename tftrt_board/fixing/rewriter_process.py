@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import AbstractSet, Any, Dict, List, Mapping, NamedTuple, Optional, Sequence
+from typing import Any, Dict, List, Mapping, NamedTuple, Optional, Sequence
 
 from tftrt_board.fixing.given_model import GivenModel
 from tftrt_board.model.errors import InputError
@@ -14,6 +14,7 @@ from tftrt_board.model.wording import listing
 from tftrt_board.recording.environment import read_answers
 from tftrt_board.recording.feeds import Feed
 from tftrt_board.recording.toolchain import Toolchain
+from tftrt_board.rewriter.choices import Choices
 
 _LAUNCHER = Path(__file__).parent / "launch.py"
 # Only oneDNN convolves channels first on a CPU.
@@ -27,7 +28,8 @@ class SiteRewrite(NamedTuple):
     rule: str
     site: str
     ops: List[str]
-    added_flops: int
+    added_kernels: int = 0  # estimated, as is the time
+    added_microseconds: float = 0.0
 
 
 class NarrowedGraph(NamedTuple):
@@ -41,6 +43,7 @@ class Attempt:
     failure: Optional[str] = None  # why the rewritten model must not be kept
     has_crashed: bool = False
     rewrites: List[SiteRewrite] = field(default_factory=list)
+    too_costly: List[str] = field(default_factory=list)  # ops whose replacement would cost more than it saves
     carried: List[str] = field(default_factory=list)  # the other signatures, which are kept as they were
     left_out: List[str] = field(default_factory=list)
     tolerance: float = 0.0
@@ -72,7 +75,7 @@ class Rewriter:
         # The first attempt wraps a frozen graph in this SavedModel.
         self.source = str(scratch / "wrapped") if given.frozen else given.path
 
-    def attempt(self, folder: Path, barred_sites: AbstractSet[str] = frozenset()) -> Attempt:
+    def attempt(self, folder: Path, choices: Choices) -> Attempt:
         folder.mkdir()
         frozen, model, outcome_file = self._given.frozen, folder / "model", folder / "outcome.json"
         job = {
@@ -81,12 +84,12 @@ class Rewriter:
             "frozen": frozen._asdict() if frozen and not Path(self.source).exists() else None,
             "shapes": {key: [None if dim < 0 else dim for dim in dims] for key, dims in self._shapes.items()},
             "examples": [feed._asdict() for feed in self._examples],
-            "barred_sites": sorted(barred_sites),
+            "choices": choices._asdict(),
             "save": str(model),
             "scratch": str(folder),
             "outcome": str(outcome_file),
         }
-        (folder / "job.json").write_text(json.dumps(job), encoding="utf-8")
+        (folder / "job.json").write_text(json.dumps(job, default=sorted), encoding="utf-8")
         variables = {**self._variables, "TMPDIR": str(folder)}
         finished = self._environment.run(str(_LAUNCHER), [str(folder / "job.json")], variables)
         outcome = read_answers(outcome_file)
@@ -98,6 +101,11 @@ class Rewriter:
     def _raise_input_errors(self, outcome: Mapping[str, Any]) -> None:
         if "unloadable" in outcome:
             raise InputError(f"TensorFlow cannot load {self._given.path}: {outcome['unloadable']}")
+        if "unknown_names" in outcome:
+            names = listing(outcome["unknown_names"])
+            raise InputError(
+                f"--keep-native: the model has no op or scope that computes under the name {names}"
+            )
         if "unfit_shapes" in outcome:
             raise InputError(f"--input-shape: the model does not take these sizes: {outcome['unfit_shapes']}")
 
@@ -112,7 +120,8 @@ def _attempt(model: Path, outcome: Mapping[str, Any]) -> Attempt:
     return Attempt(
         model,
         failure=_failure(outcome),
-        rewrites=[SiteRewrite(**each) for each in outcome["rewrites"]],
+        rewrites=[SiteRewrite(*each) for each in outcome["rewrites"]],
+        too_costly=outcome["too_costly"],
         carried=outcome["carried"],
         left_out=outcome["left_out"],
         tolerance=outcome["tolerance"],

@@ -7,15 +7,19 @@ import shlex
 from typing import Any, Dict, Iterator, List, Mapping, Optional, Sequence
 
 from tftrt_board.advice.findings.overflow import INPUT_WORDS, overflows
+from tftrt_board.advice.hazard_wording import by_hazard, described, doomed_words, left_to_the_user
+from tftrt_board.converter.hazards import to_repair
 from tftrt_board.fixing.destination import MODEL, SCRIPT
 from tftrt_board.fixing.fixer import Converted, Result
 from tftrt_board.fixing.given_model import GivenModel, narrowed
 from tftrt_board.fixing.suggestion import Suggestion
-from tftrt_board.model.graph import Dims, portable_name
+from tftrt_board.model.graph import Dims
 from tftrt_board.model.lines import shell_line
-from tftrt_board.model.wording import joined, percent, plural
+from tftrt_board.model.names import portable_name
+from tftrt_board.model.wording import joined, listing, percent, plural
 from tftrt_board.recording.feeds import shapes_text
-from tftrt_board.rewriter.rules.table import DROPPED_ASSERTION
+from tftrt_board.rewriter.rules.table import DROPPED_ASSERTION, KEPT_NATIVE
+from tftrt_board.views.panels.listing import doomed_json
 from tftrt_board.views.panels.rewrites import RewriteJson, rewrites_view
 from tftrt_board.views.reports.blocks import Block, Grid, Heading, Verbatim, shortened_grid
 from tftrt_board.views.reports.document import native_blocks
@@ -46,13 +50,19 @@ class Summary:
             "check": {"inputs": self._record.inputs, "largest_error": result.attempt.largest_error},
             "fp16_overflow": [{"name": each.op.name, "largest": each.largest} for each in self._overflows],
             "native": native_json(result.after.analysis),
-            "notes": [*self._verdict(), *self._notes(), *self._costs()],
+            "notes": [
+                *self._verdict(),
+                *self._hazards(),
+                *self._notes(),
+                *self._costs(),
+            ],
         }
 
     def document(self, output: str, viewing_command: Optional[str]) -> List[Block]:
         rewrites = rewrites_view(self._result.after.analysis)["rewrites"]
         sections: Dict[str, Sequence[Block]] = {
             "Placement": [*self._verdict(), *self._placement()],
+            "Hazards": list(self._hazards()),
             "Rewrites": [*map(_rewrite_line, rewrites), *self._costs()],
             "Outputs": list(self._check()),
             "Beyond FP16's range": self._beyond_range(),
@@ -101,16 +111,17 @@ class Summary:
         return [explanation, *shortened_grid(("Tensor", "Largest"), rows)] if rows else []
 
     def _costs(self) -> Iterator[str]:
-        work = self._result.before.analysis.work
-        for rewrite in self._record.rewrites:
-            flops = sum(
-                each.added_flops for each in self._result.attempt.rewrites if each.rule == rewrite.rule
-            )
-            if flops and work.total and not work.unknown:
-                share = percent(flops / work.total) if flops < work.total else f"{flops / work.total:.0%}"
-                yield f"{rewrite.rule} adds about {flops:,} FLOPs, {share} of the model's own."
-            elif flops:
-                yield f"{rewrite.rule} adds about {flops:,} FLOPs, times the sizes that are open."
+        attempt = self._result.attempt
+        kernels = sum(each.added_kernels for each in attempt.rewrites)
+        if kernels > 0:
+            yield f"The replacements are estimated to take {plural(kernels, 'kernel')} more than their ops."
+        if attempt.too_costly:
+            yield f"Left native, which is estimated to be faster: {listing(attempt.too_costly)}."
+
+    def _hazards(self) -> Iterator[str]:
+        for group in by_hazard(to_repair(self._result.before.analysis.hazards)):
+            yield f"Repaired: {described(group)}"
+        yield from left_to_the_user(self._result.after.analysis.hazards)
 
     def _notes(self) -> Iterator[str]:
         result, attempt = self._result, self._result.attempt
@@ -130,6 +141,9 @@ class Summary:
         attempt = self._result.attempt
         if self._shapes:
             yield f"The model now takes only these shapes: {shapes_text(self._shapes)}."
+        kept = [each.site for each in attempt.rewrites if each.rule == KEPT_NATIVE.name]
+        if kept:
+            yield f"The model keeps {plural(len(kept), 'op')} native under any settings: {listing(kept)}."
         dropped = [each.site for each in attempt.rewrites if each.rule == DROPPED_ASSERTION.name]
         if dropped:
             yield f"Dropped {plural(len(dropped), 'Assert')}, such as {dropped[0]}."
@@ -158,16 +172,20 @@ def _fixed_axes(declared: Optional[Dims], fixed: Dims) -> str:
 
 def _placement_json(converted: Converted) -> Dict[str, Any]:
     counts = converted.analysis.counts
-    if converted.recording.error:
-        return {"engine_count": 0, "coverage": 0.0}
-    return {"engine_count": counts.engine_count, "coverage": counts.coverage}
+    return {
+        "engine_count": counts.engine_count,
+        "coverage": 0.0 if converted.recording.error else counts.coverage,
+        **doomed_json(converted.analysis),
+    }
 
 
 def _row(label: str, converted: Converted) -> Sequence[object]:
     counts = converted.analysis.counts
     if converted.recording.error:
         return label, "failed", "", ""
-    return label, counts.engine_count, percent(counts.coverage or 0), counts.ops_native
+    doomed = doomed_words(converted.analysis.doomed)
+    engines = f"{counts.engine_count:,} ({doomed})" if doomed else counts.engine_count
+    return label, engines, percent(counts.coverage or 0), counts.ops_native
 
 
 def _rewrite_line(rewrite: RewriteJson) -> str:

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import Dict, Iterable, List, Literal, NamedTuple, Optional, Tuple
 
 from tftrt_board.graph.linking import linked_groups
-from tftrt_board.model.graph import Graph, Op, computing_ops, portable_name
+from tftrt_board.model.graph import Graph, Op, computing_ops
+from tftrt_board.model.names import portable_name
 
 RegroupingKind = Literal["merged", "split", "regrouped", "new", "dropped"]
 # An op that is not found is "unknown", not "gone", if some engine's contents are not in the file.

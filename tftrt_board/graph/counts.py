@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import List, Literal, NamedTuple, Optional
 
-from tftrt_board.model.graph import ENGINE_OP, PLUMBING, Graph, portable_names
+from tftrt_board.model.graph import ENGINE_OP, PLUMBING, Graph
+from tftrt_board.model.names import portable_names
 
 
 class Counts(NamedTuple):

@@ -26,9 +26,9 @@ from tftrt_board.model.graph import (
     Op,
     TensorSpec,
     is_converter_made,
-    portable_names,
     shapes_agree,
 )
+from tftrt_board.model.names import portable_names
 
 VARIABLES = frozenset({"Variable", "VariableV2", "VarHandleOp"})
 _STORED = VARIABLES | {"Const"}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass, field
 from typing import Any, Dict, FrozenSet, Iterable, List, Mapping, NamedTuple, Optional, Sequence, Tuple
 
@@ -214,24 +213,6 @@ Specs = Mapping[str, Sequence[TensorSpec]]
 def spec_of(specs: Specs, tensor: Tensor) -> TensorSpec:
     outputs = specs.get(tensor.op, ())
     return outputs[tensor.port] if tensor.port < len(outputs) else TensorSpec()
-
-
-_NUMBERED_SCOPE = re.compile(r"/_\d")
-_CALL_SCOPES = re.compile(
-    r"^import/|(?<![^/\n])(?:(?:Stateful)?PartitionedCall(?:_\d+)?|_\d+)/", re.MULTILINE
-)
-
-
-def portable_name(name: str) -> str:
-    """A name without the scopes that calling, importing and lowering add, for matching across files."""
-    may_have_one = "Call" in name or "import/" in name or _NUMBERED_SCOPE.search(name)  # far cheaper to ask
-    return _CALL_SCOPES.sub("", name) if may_have_one else name
-
-
-def portable_names(names: Iterable[str]) -> List[str]:
-    """The `portable_name` of each name. One pass over them all is several times faster."""
-    lines = "\n".join(names)
-    return portable_name(lines).split("\n") if lines else []
 
 
 LOWERED = frozenset({"Enter", "Exit", "LoopCond", "Merge", "NextIteration", "Switch"})

@@ -88,6 +88,7 @@ def _recording(archive: zipfile.ZipFile, manifest: Any) -> Recording:
         error=_field(manifest, "error", str, _NULL),
         note=_field(manifest, "note", str, _NULL),
         fix=_fix(manifest["fix"]) if "fix" in manifest else None,
+        has_nms_plugin=_checked(manifest.get("has_nms_plugin"), "has_nms_plugin", bool, _NULL),
     )
 
 

@@ -95,6 +95,7 @@ class Converter:
                 log_text=finished.log,
                 settings=settings,
                 preview=self.preview,
+                has_nms_plugin=self._toolchain.has_nms_plugin,
                 error=outcome.get("error", finished.failure),
             )
             if recording.error is None:

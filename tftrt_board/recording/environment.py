@@ -39,6 +39,7 @@ class Installation:
     linked_tensorrt: Optional[List[int]] = None
     loaded_tensorrt: Optional[List[int]] = None
     missing_tensorrt: List[str] = field(default_factory=list)  # TensorRT's files, or ones that they need
+    has_nms_plugin: Optional[bool] = None  # only TensorRT 8 is asked
     log: str = ""
     failure: Optional[str] = None  # how the probe ended, if not well
 

@@ -17,4 +17,5 @@ class Toolchain:
             raise MultilineError([problem.what, *problem.fix.split("\n")])
         self.version = installation.tensorflow
         self.release = parse_release(self.version) or LAST_TENSORFLOW
+        self.has_nms_plugin = installation.has_nms_plugin
         self.has_gpu = bool(installation.gpus)

@@ -73,6 +73,7 @@ def _archive(recording: Recording) -> bytes:
         "preview": recording.preview,
         "error": recording.error,
         "note": recording.note,
+        **({} if recording.has_nms_plugin is None else {"has_nms_plugin": recording.has_nms_plugin}),
         **({"fix": _fix_entry(recording.fix)} if recording.fix else {}),
     }
     buffer = io.BytesIO()

@@ -1,5 +1,5 @@
 """The rewriter. It runs in TensorFlow's process, on Python 3.6 or newer.
 
-Of the other packages it imports only `model/cuts.py`. `rules`, `sizes`, `values` and `writer` need no
-TensorFlow, so that the analysis can ask what would be fixed.
+Of the other packages it imports only `model/cuts.py` and `model/names.py`. `hazards` and `rules` need
+no TensorFlow, so that the analysis can ask what would go wrong and what would be fixed.
 """

@@ -39,6 +39,16 @@ def output_dtypes(op_type: str, attrs: RawAttrs) -> List[int]:
     return [dtype for output in definition(op_type).output_arg for dtype in dtypes_of(output, attrs)]
 
 
+def input_dtypes(op_type: str, attrs: RawAttrs) -> List[int]:
+    return [dtype for argument in definition(op_type).input_arg for dtype in dtypes_of(argument, attrs)]
+
+
+def port_in_function(op_type: str, attrs: RawAttrs, number: int) -> str:
+    """How a function spells an op's output: by the name of its list, and its place in that."""
+    outputs = definition(op_type).output_arg
+    return [f"{each.name}:{at}" for each in outputs for at in range(len(dtypes_of(each, attrs)))][number]
+
+
 def called_functions(attrs: RawAttrs) -> List[str]:
     functions = (each for attr in attrs.values() for each in (attr.func, *attr.list.func))
     return [function.name for function in functions if function.name]

@@ -135,6 +135,13 @@ class Draft:
             [tensor for tensor in self._floats if graph_port(tensor).node in needed],
         )
 
+    def shape_of(self, port: Port) -> Any:
+        """A tensor's shape as a proto. Those in a copied loop have none."""
+        try:
+            return self._scratch.get_operation_by_name(port.node).outputs[port.number].shape.as_proto()
+        except KeyError:
+            return tf.TensorShape(None).as_proto()
+
     def _copied(self, node: Node, name: str) -> Added:
         values = []
         for number, dtype in enumerate(output_dtypes(node.type, node.attrs)):

@@ -18,6 +18,7 @@ from typing import (
     Tuple,
 )
 
+from ..model.names import is_kept_native
 from .bodies import Body, Frame, Loop, Node, Port
 from .definitions import definition, is_random
 from .draft import Draft
@@ -30,6 +31,7 @@ from .rules.table import (
     DROPPED_ASSERTION,
     MAX_LOOP_OPS,
     MAX_LOOP_STEPS,
+    PLAIN_ASSERTION,
     UNROLLED_LOOP,
 )
 from .simplifier import VARIABLE_READS, Simplifier
@@ -132,9 +134,10 @@ class Evaluator:
         inlined = self._inlined(node, reached.inputs, inner)
         if inlined:
             return Outcome(*inlined)
-        if node.type == "Assert" and self._tracker.allows(DROPPED_ASSERTION, name):
-            if not _truth(reached.inputs[0]):
-                self._tracker.note(DROPPED_ASSERTION, name)
+        if node.type == "Assert" and _truth(reached.inputs[0]):
+            return Outcome([], reached.effects)
+        if node.type == "Assert" and self._tracker.choices.drop_asserts:
+            self._tracker.note(DROPPED_ASSERTION, name)
             return Outcome([], reached.effects)
         if _has_effect(node, reached.inputs):
             return self._copy(node, reached, scope)
@@ -169,7 +172,7 @@ class Evaluator:
     def _call(self, node: Node, inputs: List[Value], scope: Scope) -> Optional[Tuple[List[Value], Effects]]:
         body, site = self._library.body(node.attrs["f"].func.name), scope.prefix[:-1]
         inner = scope._replace(prefix=_CALL_NAME.sub("", scope.prefix), owner="")
-        if not self._library.is_left_whole(node):
+        if not self._library.is_left_whole(node) or is_kept_native(node.name):  # its ops keep the mark
             return self.run(body, inputs, inner)
         # XLA has a generator of its own, and ops that nothing else can run.
         needs_xla = any(is_random(op) or op.startswith("Xla") for op in self._library.op_types([node]))
@@ -190,15 +193,12 @@ class Evaluator:
             index = int(selector.data.numpy()) if is_case else bool(selector.data.numpy())
             with self._tracker.making(DECIDED_BRANCH, site):
                 return self.run(bodies[index if 0 <= index < len(bodies) else -1], arguments, scope)
-        if "Assert" not in self._library.op_types([node]):
+        is_guard = not is_case and _guards_an_assertion(bodies[0], bodies[1], inputs)
+        if not (is_guard and self._tracker.allows(PLAIN_ASSERTION, site)):
             return None
-        # tf.debugging wraps each Assert in an If, whose branches are the same once the Assert is dropped.
-        rewrite_count = len(self._tracker.rewrites)
-        first, *others = (self.run(body, arguments, scope) for body in bodies)
-        if first[1] == scope.effects and all(other == first for other in others):
-            return first
-        self._tracker.forget_since(rewrite_count)
-        return None
+        if not self._tracker.choices.drop_asserts:
+            self._tracker.note(PLAIN_ASSERTION, site)
+        return self.run(bodies[0], arguments, scope)
 
     def _unrolled(
         self, loop: Loop, values: List[Value], scope: Scope
@@ -267,6 +267,27 @@ class Evaluator:
         added = self._draft.add(scope.name(node.name), node.type, inputs, node.attrs, always_runs=not guards)
         effects = frozenset([added.name]) if any(way.effects for way in live.values()) else _NONE
         return Outcome(added.values, effects, [guards] * 2, added.name if guards else None)
+
+
+def _guards_an_assertion(if_false: Body, if_true: Body, inputs: Sequence[Value]) -> bool:
+    """Whether a branch does nothing but assert its own condition where that is false, as tf.debugging's do.
+
+    The side that asserts can then run always.
+    """
+    condition, *arguments = inputs
+
+    def passed_on(body: Body, port: Port) -> Optional[Value]:
+        nodes = {node.name: node for node in body.nodes()}
+        while port.node in nodes and nodes[port.node].type == "Identity":
+            port = nodes[port.node].inputs[0]
+        return dict(zip(body.arguments, arguments)).get(port.node)
+
+    asserts = [node for node in if_false.nodes() if node.type == "Assert"]
+    others = [node for node in (*if_false.nodes(), *if_true.nodes()) if node not in asserts]
+    checked = [passed_on(if_false, node.inputs[0]) for node in asserts]
+    checked += [passed_on(body, port) for body in (if_false, if_true) for port in body.outputs]
+    does_nothing_else = all(node.type in ("Const", "Identity", "NoOp") for node in others)
+    return bool(asserts) and does_nothing_else and all(each is condition for each in checked)
 
 
 def _truth(value: Value) -> Optional[bool]:

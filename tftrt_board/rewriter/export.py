@@ -17,6 +17,7 @@ class Function:
         variables = {name: _as_variable(data, name) for name, data in program.weights.items()}
         graph_def = _reading_variables(program)
         read = {graph_port(edge).node for node in graph_def.node for edge in node.input}
+        effects = _awaited_by_outputs(program)
         keys, output_keys = list(specs), list(program.outputs)
 
         def imported(*inputs: Any) -> List[Any]:
@@ -25,7 +26,10 @@ class Function:
             fed = {name: graph.capture(tensor) for name, tensor in {**program.captures, **handles}.items()}
             fed.update(zip((program.inputs[key] for key in keys), inputs))
             fed = {name: tensor for name, tensor in fed.items() if name in read}
-            return list(tf.import_graph_def(graph_def, fed, list(program.outputs.values()), name=""))
+            found = tf.import_graph_def(graph_def, fed, [*program.outputs.values(), *effects], name="")
+            # Grappler inlines a function with effects only if it names them, and TF-TRT opens no other.
+            graph.control_outputs += found[len(output_keys) :]
+            return list(found[: len(output_keys)])
 
         # Unlike tf.function, this adds no control edges, which TensorFlow 1's loops could not bear.
         wrapped = tf.compat.v1.wrap_function(imported, [specs[key] for key in keys])
@@ -40,6 +44,12 @@ class Function:
     def __call__(self, **inputs: Any) -> Any:
         """Use this in place of `concrete`, which in older TensorFlow does not keep its variables alive."""
         return self.concrete(**inputs)
+
+
+def _awaited_by_outputs(program: Program) -> List[str]:
+    ends = {graph_port(tensor).node for tensor in program.outputs.values()}
+    edges = (edge for node in program.graph_def.node if node.name in ends for edge in node.input)
+    return sorted({edge[1:] for edge in edges if edge.startswith("^")})
 
 
 def _as_variable(data: Any, name: str) -> Any:

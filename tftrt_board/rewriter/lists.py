@@ -64,7 +64,13 @@ def read_result(new: Writer, site: Site) -> Optional[Value]:
 
 def _rows(new: Writer, tensor: Value) -> Items:
     require(tensor.length(0) <= MAX_LOOP_STEPS)
-    return tuple(functools.partial(new.pick, tensor, 0, index) for index in range(tensor.length(0)))
+    return tuple(functools.partial(_row, new, tensor, index) for index in range(tensor.length(0)))
+
+
+def _row(new: Writer, tensor: Value, index: int) -> Value:
+    row = new.pick(tensor, 0, index)
+    row.row_of = None if row.is_constant else (tensor, index)
+    return row
 
 
 def _with_items(holder: Value, indices: Sequence[int], written: Items) -> Items:

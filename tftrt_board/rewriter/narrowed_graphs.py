@@ -5,6 +5,7 @@ from typing import Any, Dict, Iterator, List, Mapping, Optional
 
 import tensorflow as tf
 
+from .choices import Choices
 from .draft import Program
 from .rewriting import rewrite
 from .samples import Sample
@@ -12,14 +13,16 @@ from .source import Source
 
 
 def write_narrowed_graphs(
-    source: Source, present: Program, specs: Mapping[str, Any], sample: Sample, folder: str
+    source: Source, choices: Choices, present: Program, specs: Mapping[str, Any], sample: Sample, folder: str
 ) -> List[Dict[str, Any]]:
     """Writes up to three graphs into `folder`, and returns the path and the fixed shapes of each.
 
     The first is `present`, as it is. The next has every input size fixed but the batch, and the last has the
     batch fixed too. The sizes are those of `sample`, since the model is known to accept them.
     """
-    narrower = [(shapes, rewrite(source, shapes).program) for shapes in _narrower_shapes(specs, sample)]
+    narrower = [
+        (shapes, rewrite(source, shapes, choices).program) for shapes in _narrower_shapes(specs, sample)
+    ]
     narrowed_graphs: List[Dict[str, Any]] = []
     for shapes, program in [({}, present), *narrower]:
         handles = [tf.compat.v1.NodeDef(name=name, op="VarHandleOp") for name in program.captures]

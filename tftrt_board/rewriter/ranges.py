@@ -10,8 +10,8 @@ from .draft import Program
 from .export import Function
 from .library import graph_port
 from .samples import Sample, run
+from .values import LARGEST_HALF
 
-LARGEST_HALF = 65504.0
 _SCOPE = "tftrt_board_range"
 
 

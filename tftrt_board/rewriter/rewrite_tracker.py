@@ -1,8 +1,10 @@
 """Which rewrites were made, where, and which ops each one made."""
 
 import contextlib
-from typing import AbstractSet, Iterator, List
+from typing import AbstractSet, Iterator, List, Set
 
+from .choices import Choices
+from .cost import Written
 from .rules import Rewrite
 
 
@@ -13,39 +15,59 @@ class TrackedRewrite:
         self.rule = rule
         self.site = site
         self.ops: List[str] = []
-        self.added_flops = 0
+        self.written: List[Written] = []
+        # Estimates, against the op that it replaces.
+        self.added_kernels = 0
+        self.added_microseconds = 0.0
 
 
 class RewriteTracker:
-    def __init__(self, barred_rules: AbstractSet[str], barred_sites: AbstractSet[str]) -> None:
-        self._barred_rules = barred_rules
-        self._barred_sites = barred_sites
+    def __init__(self, choices: Choices) -> None:
+        self.choices = choices
         self.rewrites: List[TrackedRewrite] = []
+        self.hazardous: Set[str] = set()  # the ops that were written as they are, in spite of a hazard
+        self.too_costly: Set[str] = set()  # the ops for which every form would cost more than it saves
         self._in_progress: List[TrackedRewrite] = []
 
     def allows(self, rule: Rewrite, site: str) -> bool:
-        return rule.name not in self._barred_rules and site not in self._barred_sites
+        choices = self.choices
+        return not (
+            rule.name in choices.barred_rules or site in choices.barred_sites or choices.is_named(site)
+        )
 
-    def note(self, rule: Rewrite, site: str) -> TrackedRewrite:
+    def is_rewriting(self, site: str) -> bool:
+        return bool(self._in_progress) and self._in_progress[-1].site == site
+
+    def note(self, rule: Rewrite, site: str) -> None:
         self.rewrites.append(TrackedRewrite(rule, site))
-        return self.rewrites[-1]
 
     @contextlib.contextmanager
-    def making(self, rule: Rewrite, site: str) -> Iterator[None]:
-        """Credits the ops written in the block to this rewrite, or to an enclosing one at the same site."""
-        is_part = bool(self._in_progress) and self._in_progress[-1].site == site
-        self._in_progress.append(self._in_progress[-1] if is_part else self.note(rule, site))
+    def trying(self, rule: Rewrite, site: str) -> Iterator[TrackedRewrite]:
+        """Credits the ops written in the block to a new rewrite, which counts only if it is then kept."""
+        self._in_progress.append(TrackedRewrite(rule, site))
         try:
-            yield
+            yield self._in_progress[-1]
         finally:
             self._in_progress.pop()
 
-    def note_op(self, name: str) -> None:
+    def keep(self, rewrite: TrackedRewrite) -> None:
+        """A rewrite of an op that another one wrote becomes a part of that one."""
+        if self.is_rewriting(rewrite.site):
+            self._in_progress[-1].ops += rewrite.ops
+            self._in_progress[-1].written += rewrite.written
+        else:
+            self.rewrites.append(rewrite)
+
+    @contextlib.contextmanager
+    def making(self, rule: Rewrite, site: str) -> Iterator[None]:
+        with self.trying(rule, site) as rewrite:
+            yield
+        self.keep(rewrite)
+
+    def note_op(self, name: str, op: Written) -> None:
         if self._in_progress:
             self._in_progress[-1].ops.append(name)
-
-    def note_added_flops(self, flops: int) -> None:
-        self._in_progress[-1].added_flops += flops
+            self._in_progress[-1].written.append(op)
 
     def forget_since(self, count: int) -> None:
         del self.rewrites[count:]

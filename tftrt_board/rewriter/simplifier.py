@@ -6,18 +6,22 @@ from typing import AbstractSet, Any, Dict, List, Optional, Sequence
 import numpy as np
 import tensorflow as tf
 
-from . import lists
+from . import lists, shortcuts
 from .constants import ConstantFolder, constant
+from .cost import Written
 from .definitions import RELEASE, Attrs, RawAttrs, output_dtypes
 from .draft import Draft, static_shape
 from .entries import entries_of
+from .hazards import risks_at
 from .open_dims import output_dims, reshaped_dims
 from .operands import bound
+from .replacing import replaced
 from .rewrite_tracker import RewriteTracker
-from .rules import matching_rule
+from .rules import matching_rules
 from .rules.table import DROPPED_ASSERTION, KNOWN_SIZE
-from .sizes import OpenSize, known, least_elements
-from .values import Site, Unproven, Value
+from .sizes import known
+from .steps import StepProducts
+from .values import Build, Site, Unproven, Value, require
 from .writer import Writer
 
 PASS_THROUGH = frozenset(
@@ -35,6 +39,8 @@ class Simplifier(Writer):
         self._draft = draft
         self._tracker = tracker
         self._folder = ConstantFolder()
+        self._steps = StepProducts(self, tracker)
+        self._build = Build(has_nms_plugin=tracker.choices.has_nms_plugin)
         self._literals: Dict[int, Any] = {}
         self._site_name = self._device = ""
         self.lookups: List[Site] = []  # the gathers and one-hots, which tell what ids are valid
@@ -50,7 +56,7 @@ class Simplifier(Writer):
     ) -> List[Value]:
         """Writes an op of the model that has no side effect. Ops that replace it are named `name/...`."""
         self._site_name, self._device = name, device
-        return self._simplified(name, Site(op_type, inputs, Attrs(attrs), RELEASE, used), attrs)
+        return self._simplified(name, self._site(op_type, inputs, attrs)._replace(used_outputs=used), attrs)
 
     def op(self, op_type: str, *inputs: Any, **attrs: Any) -> Value:
         return self._named_op(f"{self._site_name}/{op_type}", op_type, *inputs, **attrs)[0]
@@ -59,8 +65,8 @@ class Simplifier(Writer):
         array = np.asarray(data, tf.as_dtype(dtype).as_numpy_dtype)
         return constant(tf.constant(array), f"{self._site_name}/Const")
 
-    def note_added_flops(self, flops: int) -> None:
-        self._tracker.note_added_flops(flops)
+    def _site(self, op_type: str, inputs: Sequence[Value], attrs: RawAttrs) -> Site:
+        return Site(op_type, inputs, Attrs(attrs), RELEASE, build=self._build)
 
     def _simplified(self, name: str, site: Site, attrs: RawAttrs) -> List[Value]:
         if site.type in PASS_THROUGH:
@@ -81,7 +87,8 @@ class Simplifier(Writer):
             self._tracker.note(KNOWN_SIZE, self._site_name)
             dtypes = output_dtypes(site.type, attrs)
             return [self.constant(array, tf.as_dtype(dtype).name) for array, dtype in zip(entries, dtypes)]
-        outputs = self._shortcut(name, site) or self._replaced(site) or self._written_as_is(name, site, attrs)
+        row = self._steps.product(self._site_name, site)
+        outputs = [row] if row else self._shortcut(name, site) or self._replaced(name, site, attrs)
         return [_with_origin(value, site, entries and entries[port]) for port, value in enumerate(outputs)]
 
     def _literal(self, name: str, attr: Any) -> Value:
@@ -110,7 +117,7 @@ class Simplifier(Writer):
     def _named_op(self, name: str, op_type: str, *inputs: Any, **attrs: Any) -> List[Value]:
         """Writes an op, simplified, under the given name."""
         values, raw = bound(op_type, inputs, attrs, self.constant)
-        return self._simplified(name, Site(op_type, values, Attrs(raw), RELEASE), raw)
+        return self._simplified(name, self._site(op_type, values, raw), raw)
 
     def _list_op(self, name: str, site: Site, attrs: RawAttrs) -> List[Value]:
         result = lists.read_result(self, site)
@@ -123,78 +130,53 @@ class Simplifier(Writer):
         return outputs
 
     def _shortcut(self, name: str, site: Site) -> Optional[List[Value]]:
-        """A simpler form of an op that needs only its input's shape, or that changes nothing. Else None."""
+        if site.type == "CheckNumerics" and self._tracker.choices.drop_asserts:
+            self._tracker.note(DROPPED_ASSERTION, name)
+            return [site.inputs[0]]
+        if not (site.inputs and self._tracker.allows(KNOWN_SIZE, "")):
+            return None
         try:
-            return (
-                self._by_shape(name, site) if site.inputs and self._tracker.allows(KNOWN_SIZE, "") else None
+            if site.type == "EnsureShape":
+                return [self._ensured(site)]
+            outputs = shortcuts.shortcut(self, site)
+            if outputs or site.type != "Reshape":
+                return outputs
+            values, raw = bound(
+                "Reshape", [site.inputs[0], shortcuts.plainer_target(self, site)], {}, self.constant
             )
         except Unproven:
             return None
-
-    def _by_shape(self, name: str, site: Site) -> Optional[List[Value]]:
-        x = site.inputs[0]
-        if site.type == "Cast" and site.attrs["DstT"] == x.dtype:
-            return [x]
-        if site.type in ("ZerosLike", "OnesLike") and known(x.dims) is not None and x.dtype != "variant":
-            return [self.op("Fill", x.dims, self.constant(site.type == "OnesLike", x.dtype))]
-        if site.type == "CheckNumerics":
-            self._tracker.note(DROPPED_ASSERTION, name)
-            return [x]
-        if site.type == "EnsureShape":
-            return self._ensured(name, x, site.attrs["shape"])
-        if site.type == "Reshape":
-            return self._reshaped(name, site)
-        if site.type == "ShapeN":
-            return [self.op("Shape", each, out_type=site.attrs["out_type"]) for each in site.inputs]
-        if (
-            site.type == "StridedSlice"
-            and x.made_by("Pack")
-            and x.rank == 1
-            and site.attrs["shrink_axis_mask"] == 1
-        ):
-            return [x.maker("Pack").inputs[site.inputs[1].integer]]
-        return None
-
-    def _ensured(self, name: str, x: Value, declared: Optional[Sequence[Optional[int]]]) -> List[Value]:
-        if declared is None or all(size in (None, dim) for size, dim in zip(declared, x.dims)):
-            return [x]
-        self._tracker.note(DROPPED_ASSERTION, name)
-        extents = [extent if size is None else size for size, extent in zip(declared, self.extents(x))]
-        return [self.reshape(x, extents)]
-
-    def _reshaped(self, name: str, site: Site) -> Optional[List[Value]]:
-        """A Reshape with each known size as a number, since the converter cannot always work them out."""
-        x, target = site.inputs
-        dims = reshaped_dims(site)
-        if x.shape == tuple(dims):
-            return [x]
-        open_axes = [axis for axis, dim in enumerate(dims) if isinstance(dim, OpenSize)]
-        if target.is_constant and target.dtype == "int32" or not least_elements(dims):
-            return None
-        if len(open_axes) > 1 and target.dtype != "int32":
-            return None
-        extents = [
-            dim if isinstance(dim, int) else -1 if len(open_axes) == 1 else self.pick(target, 0, axis)
-            for axis, dim in enumerate(dims)
-        ]
-        values, raw = bound("Reshape", [x, self.vector(extents)], {}, self.constant)
-        (y,) = self._written_as_is(name, Site("Reshape", values, Attrs(raw), RELEASE), raw)
-        y.shape = tuple(dims)
+        (y,) = self._written_as_is(name, self._site("Reshape", values, raw), raw)
+        y.shape = tuple(reshaped_dims(site))
         return [y]
 
-    def _replaced(self, site: Site) -> Optional[List[Value]]:
+    def _ensured(self, site: Site) -> Value:
+        y = shortcuts.ensured(self, site)
+        if y is not site.inputs[0]:
+            self._tracker.note(KNOWN_SIZE, self._site_name)
+        return y
+
+    def _replaced(self, name: str, site: Site, attrs: RawAttrs) -> List[Value]:
+        """The op's best replacement or repair. Without one, an op with a hazard is marked to stay native."""
         # An op that is pinned to the CPU stays native, so no rule would help it.
-        match = None if "CPU" in self._device.upper() else matching_rule(site)
-        if match is None or not self._tracker.allows(match[0], self._site_name):
-            return None
-        rewrite, replacement = match
-        with self._tracker.making(rewrite, self._site_name):
-            outputs = replacement(self)
-        return [outputs] if isinstance(outputs, Value) else list(outputs)
+        matches = () if "CPU" in self._device.upper() else matching_rules(site)
+        outputs = replaced(self, self._tracker, self._site_name, site, matches)
+        hazards = [] if outputs else [risk.hazard for risk in risks_at(site)]
+        repairs = (match for hazard in hazards for match in hazard.matching_repairs(site))
+        outputs = outputs or replaced(self, self._tracker, self._site_name, site, repairs)
+        if outputs:
+            return outputs
+        require(not (hazards and self._tracker.is_rewriting(self._site_name)))  # gives up the whole form
+        outputs = self._written_as_is(name, site, attrs)
+        if hazards:
+            self._tracker.hazardous.add(outputs[0].name)
+        return outputs
 
     def _written_as_is(self, name: str, site: Site, attrs: RawAttrs) -> List[Value]:
         added = self._draft.add(name, site.type, site.inputs, attrs, device=self._device)
-        self._tracker.note_op(added.name)
+        self._tracker.note_op(added.name, Written(site, added.values))
+        for value in added.values:
+            value.written_by = site
         for value in added.values[:1]:
             if value.shape is None or known(value.shape) is None:
                 value.shape = output_dims(site, value.shape)

@@ -105,6 +105,14 @@ def known(sizes: Iterable[Size]) -> Optional[Tuple[int, ...]]:
     return numbers if len(numbers) == len(listed) else None
 
 
+def guessed(size: Size, guesses: Dict[int, int], default: int) -> int:
+    """The size for these values of its unknowns. One that `guesses` lacks is entered there as `default`."""
+    total = 0
+    for unknowns, factor in _terms(size).items():
+        total += factor * least_elements(guesses.setdefault(each, default) for each in unknowns)
+    return max(total, 0)
+
+
 def least_elements(sizes: Iterable[Size]) -> int:
     """The product of the sizes, with each open size taken as 1."""
     return functools.reduce(operator.mul, (size for size in sizes if isinstance(size, int)), 1)

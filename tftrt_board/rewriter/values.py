@@ -9,6 +9,7 @@ FLOATS = ("float32", "float16")
 NUMBERS = (*FLOATS, "int32")  # the types that an engine computes with
 INTEGERS = ("int32", "int64")
 MAX_ENTRIES = 64
+LARGEST_HALF = 65504.0
 
 
 class Unproven(Exception):
@@ -24,9 +25,12 @@ class Value:
         self.is_constant = is_constant
         self.entries: Optional[Tuple[Size, ...]] = None  # of a short integer tensor, flat
         self.origin: Optional[Site] = None  # the op that made it, before any rule replaced that
+        self.is_input = False  # of the model, or of the engine that holds the op
+        self.leaves_engine = False
+        self.name = ""  # of the op that made it
         # Only the rewriter fills in the rest.
-        self.name = ""
-        self.is_input = False  # of the model
+        self.written_by: Optional[Site] = None  # the op that makes it in the new graph
+        self.row_of: Optional[Tuple[Value, int]] = None  # the sequence of which a loop reads this step
         self.data: Any = None  # of a constant: an eager tensor, or a variable that nothing writes
         self.tensor: Any = None  # in the new graph. A constant gets one when an op first reads it
         self.contents: Optional[Value] = None  # of a handle to a variable that nothing writes
@@ -41,6 +45,10 @@ class Value:
     @property
     def rank(self) -> int:
         return len(self.dims)
+
+    @property
+    def open_axes(self) -> List[int]:
+        return [axis for axis, dim in enumerate(self.dims) if not isinstance(dim, int)]
 
     @property
     def sizes(self) -> Tuple[Size, ...]:
@@ -69,12 +77,24 @@ class Value:
     def made_by(self, *op_types: str) -> Optional["Site"]:
         return self.origin if self.origin and self.origin.type in op_types else None
 
+    def as_written(self) -> Optional["Site"]:
+        """The op that makes this tensor in an engine. None for an input of the engine."""
+        return self.written_by
+
     def maker(self, *op_types: str) -> "Site":
         """The op that made this tensor. Raises Unproven unless it is one of `op_types`."""
         site = self.made_by(*op_types)
         if site is None:
             raise Unproven
         return site
+
+
+class Build(NamedTuple):
+    """How an op's engine would be built. The defaults are those of `fix`."""
+
+    use_dynamic_shape: bool = True
+    precision: Optional[str] = None
+    has_nms_plugin: Optional[bool] = None  # None if nobody asked TensorRT
 
 
 class Site(NamedTuple):
@@ -85,6 +105,8 @@ class Site(NamedTuple):
     attrs: Mapping[str, Any]
     tensorflow: Tuple[int, int]
     used_outputs: AbstractSet[int] = frozenset([0])
+    build: Build = Build()
+    output: Optional[Value] = None  # the first, of an op that is known to be in an engine
 
     @property
     def channels_first(self) -> bool:

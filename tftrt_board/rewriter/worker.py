@@ -8,12 +8,13 @@ from typing import Any, Dict, List, Mapping, Optional, Sequence
 import tensorflow as tf
 
 from . import frozen
+from .choices import Choices, covers
 from .difference import HALF_TOLERANCE, TOLERANCE, Difference, difference
 from .export import Function, save
 from .narrowed_graphs import write_narrowed_graphs
 from .ranges import overflows
 from .rewriting import Rewritten, rewrite
-from .rules.table import EVALUATOR_REWRITES
+from .rules.table import EVALUATOR_REWRITES, KEPT_NATIVE
 from .samples import CannotRun, Sample, at_random, first_line, from_examples, run
 from .seeding import seeded_copy
 from .source import Source, load
@@ -26,8 +27,8 @@ class Work:
         self._job = job
         self._source = source
         self._specs = source.specs(job["shapes"])
-        self._barred_sites = frozenset(job["barred_sites"])
-        self.rewritten = rewrite(source, job["shapes"], barred_sites=self._barred_sites)
+        self._choices = Choices(**job["choices"])
+        self.rewritten = rewrite(source, job["shapes"], self._choices)
         nodes = self.rewritten.program.graph_def.node
         has_halves = any("T" in node.attr and node.attr["T"].type in _HALVES for node in nodes)
         self.tolerance = HALF_TOLERANCE if has_halves else TOLERANCE
@@ -52,7 +53,7 @@ class Work:
     def difference(self, samples: Sequence[Sample]) -> Difference:
         """How far the outputs of the saved model are from the original's, on these samples."""
         saved, key = self._job["save"], self._job["signature"]
-        if self.rewritten.has_effects:  # reload both, for the same state and the same random numbers
+        if self.rewritten.has_state:  # reload both, for the same state and the same random numbers
             scratch = self._job["scratch"]
             original = load(seeded_copy(self._job["model"], os.path.join(scratch, "seeded-original")))
             samples = [each._replace(outputs=run(original.signatures[key], each.inputs)) for each in samples]
@@ -68,7 +69,9 @@ class Work:
         made = {each.rule for each in self.rewritten.rewrites}
         suspects = [each.name for each in sorted(made, key=lambda each: (each in EVALUATOR_REWRITES, each))]
         for count, suspect in enumerate(suspects, 1):
-            without = rewrite(self._source, self._job["shapes"], set(suspects[:count]), self._barred_sites)
+            without = rewrite(
+                self._source, self._job["shapes"], self._choices._replace(barred_rules=suspects[:count])
+            )
             if not difference(self._function(without), samples, self.tolerance).problem:
                 return suspect
         return None
@@ -78,7 +81,7 @@ class Work:
 
     def narrowed_graphs(self, sample: Sample) -> List[Dict[str, Any]]:
         return write_narrowed_graphs(
-            self._source, self.rewritten.program, self._specs, sample, self._job["scratch"]
+            self._source, self._choices, self.rewritten.program, self._specs, sample, self._job["scratch"]
         )
 
     def _function(self, rewritten: Rewritten) -> Function:
@@ -101,11 +104,16 @@ def _outcome(job: Mapping[str, Any]) -> Dict[str, Any]:
         if not job["shapes"]:
             raise
         return {"unfit_shapes": first_line(error)}
+    kept = [each.site for each in work.rewritten.rewrites if each.rule == KEPT_NATIVE]
+    unknown = [name for name in job["choices"]["named"] if not any(covers(name, op) for op in kept)]
+    if unknown:
+        return {"unknown_names": unknown}
     outcome: Dict[str, Any] = {
         "rewrites": [
-            {"rule": each.rule.name, "site": each.site, "ops": each.ops, "added_flops": each.added_flops}
+            [each.rule.name, each.site, each.ops, each.added_kernels, each.added_microseconds]
             for each in work.rewritten.rewrites
         ],
+        "too_costly": work.rewritten.too_costly,
         "carried": sorted(source.carried),
         "left_out": source.left_out,
         "tolerance": work.tolerance,

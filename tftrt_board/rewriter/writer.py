@@ -2,7 +2,7 @@
 
 import abc
 import functools
-from typing import Any, Iterable, List, Sequence, Tuple, Union
+from typing import Any, Iterable, List, Optional, Sequence, Tuple, Union
 
 from ..model.cuts import INDEX, RANGE, WHOLE, Cut
 from .sizes import known
@@ -10,7 +10,10 @@ from .values import Value
 
 Extent = Union[int, Value]  # a size, as a number or as a scalar tensor
 
+BACKWARDS = Cut(step=-1)
 GATHERS_CONSTANT_INDICES_SINCE = (2, 8)
+TILE_SINCE = (2, 9)
+HIGHEST_RANK = 8  # of a tensor in TensorRT
 _MOST_SLICES = 4  # with more slices than this, one gather is less work
 
 
@@ -26,10 +29,6 @@ class Writer(abc.ABC):
 
     @abc.abstractmethod
     def constant(self, data: Any, dtype: str) -> Value: ...
-
-    @abc.abstractmethod
-    def note_added_flops(self, flops: int) -> None:
-        """Records the cost of a replacement that does much more arithmetic than its op."""
 
     def chained(self, op_type: str, operands: Iterable[Value]) -> Value:
         """Combines the operands from left to right, with an op that takes two."""
@@ -48,6 +47,23 @@ class Writer(abc.ABC):
 
     def reshape(self, x: Value, extents: Sequence[Extent]) -> Value:
         return self.op("Reshape", x, self.vector(extents))
+
+    def ensured(self, x: Value, axis: int, length: Extent) -> Value:
+        """`x`, through a Reshape that fails unless the axis has this length. It costs no kernel."""
+        extents = self.extents(x)
+        return self.reshape(x, [*extents[:axis], length, *extents[axis + 1 :]])
+
+    def ensured_like(self, x: Value, other: Value, axes: Iterable[int]) -> Value:
+        for axis in axes:
+            if x.dims[axis] != other.dims[axis]:
+                x = self.ensured(x, axis, self.extents(other)[axis])
+        return x
+
+    def raised(self, x: Value, rank: int) -> Value:
+        """`x` with axes of 1 in front, as broadcasting adds them."""
+        while x.rank < rank:
+            x = self.op("ExpandDims", x, 0)
+        return x
 
     def along(self, vector: Value, axis: int, rank: int) -> Value:
         """A vector, shaped to broadcast along one axis."""
@@ -84,8 +100,16 @@ class Writer(abc.ABC):
     def cut_axis(self, x: Value, axis: int, cut: Cut) -> Value:
         return self.cut(x, [*[WHOLE] * axis, cut])
 
-    def part(self, x: Value, axis: int, begin: int, end: int) -> Value:
-        return self.cut_axis(x, axis, Cut(RANGE, begin, end))
+    def part(self, x: Value, axis: int, begin: int, end: Optional[int]) -> Value:
+        """The elements from `begin` to `end`. Unlike a cut, it fails if the axis is too short."""
+        if axis not in x.open_axes:
+            return self.cut_axis(x, axis, Cut(RANGE, begin, end))
+        begins, lengths = [0] * x.rank, [-1] * x.rank
+        begins[axis], lengths[axis] = begin, -1 if end is None else end - begin
+        return self.op("Slice", x, begins, lengths)
+
+    def reverse(self, x: Value, axis: int) -> Value:
+        return self.cut_axis(x, axis, BACKWARDS)
 
     def pick(self, x: Value, axis: int, index: int) -> Value:
         return self.cut_axis(x, axis, Cut(INDEX, index))
@@ -98,9 +122,25 @@ class Writer(abc.ABC):
         elif min(indices) < 0:
             return self.op("GatherV2", x, self.op("AddV2", self.extent(x, axis), indices), axis)
         runs = _runs(indices)
-        if len(runs) > _MOST_SLICES and self.tensorflow >= GATHERS_CONSTANT_INDICES_SINCE:
-            return self.op("GatherV2", x, self.constant(indices, "int32"), axis)
+        # A slice would clip an open axis that is too short, where a gather fails.
+        if (len(runs) > _MOST_SLICES or not length) and self.tensorflow >= GATHERS_CONSTANT_INDICES_SINCE:
+            return self.gather(x, axis, indices)
+        if not length:
+            return self.concat([self.part(x, axis, index, index + 1) for index in indices], axis)
         return self.concat([self.cut_axis(x, axis, _cut_for(run)) for run in runs], axis)
+
+    def gather(self, x: Value, axis: int, indices: Any) -> Value:
+        return self.op("GatherV2", x, self.constant(indices, "int32"), axis)
+
+    def counting(self, count: Value, most: int) -> Value:
+        """0, 1, 2 and so on, as many as `count` says, which is at most `most`.
+
+        The converter takes no Range, and only slices with constant bounds. So `count` elements are put in
+        front of a countdown, and as many as the countdown has are cut from the front.
+        """
+        filler = self.op("Tile", self.constant([0], "int32"), self.vector([count]))
+        countdown = self.constant(range(most - 1, -1, -1), "int32")
+        return self.reverse(self.part(self.concat([filler, countdown], 0), 0, most, None), 0)
 
 
 def _runs(indices: Sequence[int]) -> List[List[int]]:

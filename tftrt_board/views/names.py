@@ -7,8 +7,9 @@ from collections import Counter
 from typing import List, Mapping, Sequence
 
 from tftrt_board.advice.analysis import Analysis
-from tftrt_board.model.graph import Op, computing_ops, portable_name, short_engine_name
+from tftrt_board.model.graph import Op, computing_ops, short_engine_name
 from tftrt_board.model.memo import memoized
+from tftrt_board.model.names import portable_name
 from tftrt_board.model.wording import shared_length
 
 _SAMPLE = 400

@@ -5,7 +5,9 @@ from __future__ import annotations
 from typing import List
 
 from tftrt_board.advice.analysis import Analysis
+from tftrt_board.advice.hazard_wording import doomed_words
 from tftrt_board.converter import logged
+from tftrt_board.converter.hazards import Doomed
 from tftrt_board.converter.what_if.words import change_words
 from tftrt_board.graph.counts import Counts
 from tftrt_board.model.log import ConversionLog
@@ -35,7 +37,7 @@ def verdict(analysis: Analysis) -> List[str]:
     if kind is RunKind.ENGINE:
         return _engine_verdict(run)
     if kind is RunKind.MODEL:
-        parts = [*_placement(analysis.counts), *_precisions(run)]
+        parts = [*_placement(analysis.counts, analysis.doomed), *_precisions(run)]
         if not run.is_converted:
             parts.append("no sign of a conversion")
         if run.recording.fix and run.recording.fix.rewrites:
@@ -58,13 +60,24 @@ def _tensorflow(version: Version) -> str:
     return f"TF {version} (estimated)" if version.estimated else f"TF {version}"
 
 
-def _placement(counts: Counts) -> List[str]:
+def _placement(counts: Counts, doomed: Doomed) -> List[str]:
+    if any(doomed):
+        placed = (
+            [] if counts.coverage is None else [f"{percent(counts.coverage)} of ops are placed in engines"]
+        )
+        return [_doom(counts.engine_count, doomed), "predicted from the graph", *placed]
     engines = plural(counts.engine_count, "engine")
     if counts.coverage is None:
         unknown = "their" if counts.unknown_engines == counts.engine_count else "some of their"
         native = plural(counts.ops_native, "native op")
         return [engines, native, f"share unknown: the file does not hold {unknown} contents"]
     return [f"{percent(counts.coverage)} of ops run in TensorRT", engines]
+
+
+def _doom(engine_count: int, doomed: Doomed) -> str:
+    if engine_count == 1:
+        return "The engine will not build" if doomed.failing else "The engine will give wrong results"
+    return f"Of {engine_count:,} engines, {doomed_words(doomed)}"
 
 
 def _precisions(run: Run) -> List[str]:

@@ -21,7 +21,7 @@ export interface Dressing {
   paint: Painter;
   /** How many of the highlighted ops and engines a box holds. */
   hits: (box: BoxJson) => number;
-  /** What happened at run time to the engines in a box. */
+  /** What went wrong with the engines and ops in a box, or is predicted to. */
   marks: (box: BoxJson) => string[];
   tensors: Routes["tensors"];
   selected: string | undefined;

@@ -11,7 +11,7 @@ import { Canvas } from "./canvas";
 import type { Dressing } from "./drawing";
 import { Legend } from "./legend";
 import { levelsOf, type Picture } from "./levels";
-import { engineId, highlight, nodeOf, showSelected } from "./navigate";
+import { engineId, highlight, nodeOf, opId, showSelected } from "./navigate";
 import { useOverlay } from "./overlays";
 import { findWithin, paintOverlay, paintPlacement } from "./paint";
 import { askedOpen, inView, openText, selected, settled, settledQuery, view } from "./state";
@@ -28,11 +28,16 @@ function drawnSelection({ drawn }: Picture, contents: ContentsJson | undefined, 
 const NO_HITS = () => 0;
 const NO_MARKS = () => [];
 
-function markFinder({ marks }: FindingsJson, contents: ContentsJson): (box: BoxJson) => string[] {
-  const byId = new Map(Object.entries(marks).map(([engine, texts]) => [engineId(engine), texts]));
-  if (!byId.size) return NO_MARKS;
+function marksWithin(marks: FindingsJson["marks"], idOf: (name: string) => string, contents: ContentsJson) {
+  const byId = new Map(Object.entries(marks).map(([name, texts]) => [idOf(name), texts]));
   const within = findWithin([...byId.keys()], contents);
-  return (box) => (box.engines ? [...new Set(within(box).flatMap((id) => byId.get(id) ?? []))] : []);
+  return (box: BoxJson) => within(box).flatMap((id) => byId.get(id) ?? []);
+}
+
+function markFinder({ marks, op_marks }: FindingsJson, contents: ContentsJson): (box: BoxJson) => string[] {
+  if (!Object.keys(marks).length) return NO_MARKS;
+  const [ofEngines, ofOps] = [marksWithin(marks, engineId, contents), marksWithin(op_marks, opId, contents)];
+  return (box) => [...new Set([...(box.engines ? ofEngines(box) : []), ...ofOps(box)])];
 }
 
 function useDressing(picture: Picture, overlay: OverlayJson | undefined): Dressing {

@@ -30,11 +30,12 @@ function WorkShare() {
 
 function Verdict({ summary }: { summary: SummaryJson }) {
   const { kind, counts, predicted, preview, note } = summary;
+  const hasShare = kind === "model" && Boolean(counts?.engine_count) && !counts?.unknown_engines;
   return (
     <div class="verdict">
       {predicted && <Badge tone="predicted">Predicted</Badge>}
-      <h1>{summary.headline}</h1>
-      {kind === "model" && counts?.engine_count && !counts.unknown_engines ? <WorkShare /> : null}
+      <h1 class={summary.is_doomed ? "doomed" : undefined}>{summary.headline}</h1>
+      {hasShare && !summary.is_doomed && <WorkShare />}
       {summary.facts.map((fact) => (
         <span key={fact}>{fact}</span>
       ))}

@@ -1,14 +1,19 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { Share } from "../components/bar";
 import { Icon } from "../components/icon";
-import { Breakable, Spinner } from "../components/status";
+import { Badge, Breakable, Spinner } from "../components/status";
 import type { RunEntryJson, SummaryJson } from "../data/generated";
 import { chooseRun, currentRun, listing, runsOnScreen } from "../data/runs";
 import { groupBy, plural } from "../format";
+import { settled } from "../graph/state";
+import { checkRuns, doomOf } from "./doomed_runs";
 import { Notices } from "./empty";
 import { Sources } from "./sources";
 
-function RunFigure({ kind, counts, revision }: RunEntryJson) {
+function RunFigure(run: RunEntryJson) {
+  const { kind, counts, revision } = run;
+  const doom = doomOf(run);
+  if (doom) return <Badge tone="error">{doom}</Badge>;
   if (kind !== "model") return <span class="muted">{kind}</span>;
   if (!counts) return <span class="muted">{revision ? "failed" : "…"}</span>;
   return (
@@ -92,8 +97,16 @@ export function Sidebar({ summary }: { summary: SummaryJson | undefined }) {
   useEffect(() => {
     list.current?.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
   }, [summary?.name]);
+  const checking = useRef<AbortController>(null);
+  const mayCheck = settled.value || summary?.has_graph === false;
   const noteRowsOnScreen = () => {
-    if (pending && list.current) runsOnScreen.value = namesOnScreen(list.current);
+    if (!list.current) return;
+    const names = namesOnScreen(list.current);
+    if (pending) runsOnScreen.value = names;
+    checking.current?.abort();
+    checking.current = new AbortController();
+    const onScreen = runs.filter(({ name }) => names.includes(name));
+    if (mayCheck) void checkRuns(onScreen, checking.current.signal);
   };
   useEffect(noteRowsOnScreen);
   return (
@@ -104,7 +117,7 @@ export function Sidebar({ summary }: { summary: SummaryJson | undefined }) {
         aria-label="Filter runs"
         onInput={(event) => setFilter(event.currentTarget.value)}
       />
-      <nav ref={list} aria-label="Runs" onScroll={noteRowsOnScreen}>
+      <nav ref={list} aria-label="Runs" onScroll={noteRowsOnScreen} onToggleCapture={noteRowsOnScreen}>
         <RunList runs={shown} />
         {!shown.length && <p class="muted">No run matches.</p>}
         {pending && <Spinner>Reading more…</Spinner>}

@@ -11,7 +11,7 @@ def broadcast(draw):
 
 
 def _running(draw, dims, dtype):
-    options = {"axis": draw.known_axis(dims), "exclusive": draw.flip(), "reverse": draw.flip()}
+    options = {"axis": draw.known_axis(dims, longest=40), "exclusive": draw.flip(), "reverse": draw.flip()}
     return lambda x: tf.cumsum(x, **options), Input(dims, dtype)
 
 
@@ -58,7 +58,7 @@ def sum_of_several(draw):
 @draws
 def safe_division(draw):
     dims, dtype = [Open(), *draw.dims(1, 3)], draw.choice(FLOATS)
-    divisor = Input([draw.choice([1, dim]) for dim in dims], dtype)
+    divisor = Input([draw.choice([1, dim]) for dim in dims[draw.randint(0, 1) :]], dtype)
     return lambda x, y: tf.math.divide_no_nan(x, tf.nn.relu(y)), Input(dims, dtype), divisor
 
 

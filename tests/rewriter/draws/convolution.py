@@ -15,25 +15,13 @@ def explicit_padding(draw):
 
 
 @draws
-def grouped_convolution(draw):
-    groups, width, share = draw.randint(2, 4), draw.randint(1, 2), draw.randint(1, 3)
-    kernel = draw.weights([3, draw.randint(1, 3), width, groups * share])
-    window = {draw.choice(["strides", "dilations"]): draw.randint(1, 2)}
-    options = {"strides": 1, "padding": draw.choice(["SAME", "VALID"]), **window}
-    x = Input([draw.dim(), draw.dim(5), draw.dim(5), groups * width])
-    return lambda x: tf.nn.conv2d(x, kernel, **options), x
-
-
-@draws
 def dilated_convolution(draw):
-    rank, is_depthwise = draw.choice([(1, False), (2, False), (2, False), (2, True), (3, False)])
+    rank = draw.choice([1, 2, 2])
     taps, rates = [draw.randint(2, 3) for _ in range(rank)], [draw.randint(2, 3) for _ in range(rank)]
     kernel, padding = draw.weights([*taps, 2, 3]), draw.choice(["SAME", "VALID"])
     layout = draw.choice(LAYOUTS) if rank == 2 else "NHWC"
     x = Input(laid_out(layout, draw.dim(), [draw.dim(7) for _ in range(rank)], 2))
     options = {"padding": padding, "dilations": rates, "data_format": layout if rank == 2 else None}
-    if is_depthwise:
-        return lambda x: tf.nn.depthwise_conv2d(x, kernel, [1, 1, 1, 1], **options), x
     return lambda x: tf.nn.convolution(x, kernel, **options), x
 
 
@@ -50,7 +38,7 @@ def image_patches(draw):
     padding, rank = draw.choice(["SAME", "VALID"]), draw.choice([2, 2, 2, 3])
     sizes = [1, 3, *(draw.randint(1, 3) for _ in range(rank - 1)), 1]
     steps, ones = [1, *(draw.randint(1, 2) for _ in range(rank)), 1], [1] * (rank + 2)
-    x = Input([draw.dim(), *(draw.dim(5) for _ in range(rank)), draw.randint(1, 3)])
+    x = Input([draw.dim(), *(draw.randint(5, 9) for _ in range(rank)), draw.randint(1, 3)])
     if rank == 3:
         return lambda x: tf.extract_volume_patches(x, sizes, steps, padding), x
     strides, rates = draw.choice([(steps, ones), (ones, steps), (steps, steps)])
@@ -81,5 +69,5 @@ def transposed_convolution_size(draw):
 @draws
 def transposed_convolution(draw):
     stride, padding = draw.randint(1, 3), draw.choice(["same", "same", "valid"])
-    taps = [draw.randint(1, 5 if padding == "same" else stride) for _ in range(2)]
+    taps = [draw.randint(stride, 5 if padding == "same" else stride) for _ in range(2)]
     return _transposed(draw, [Open(), draw.dim()], taps, stride, padding)

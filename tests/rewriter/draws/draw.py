@@ -8,6 +8,7 @@ import tensorflow as tf
 DRAWS = {}
 FLOATS = ("float32", "float32", "float16")
 NUMBERS = (*FLOATS, "int32")
+_HARD_FLOATS = (np.nan, np.inf, -np.inf, -0.0)
 
 
 def draws(function):
@@ -17,10 +18,11 @@ def draws(function):
 
 
 class Open:
-    """A size that the model does not declare."""
+    """A size that the model does not declare. If it is `fixed`, the model takes only the least."""
 
-    def __init__(self, least=1, multiple=1):
+    def __init__(self, least=1, multiple=1, fixed=False):
         self.least, self.multiple = least, multiple
+        self.most = least if fixed else least + 4
 
 
 class Input:
@@ -71,9 +73,49 @@ class Draw(random.Random):
         def size(dim):
             if not isinstance(dim, Open):
                 return dim
-            return sizes.setdefault(dim, dim.multiple * self.randint(dim.least, dim.least + 4))
+            return sizes.setdefault(dim, dim.multiple * self.randint(dim.least, dim.most))
 
         return [self.array(each, [size(dim) for dim in each.dims]) for each in inputs]
+
+    def two_samples(self, inputs):
+        """Arrays in which each Open has two different sizes, if it can, as a dry build needs."""
+        opens = dict.fromkeys(dim for each in inputs for dim in each.dims if isinstance(dim, Open))
+        sizes = {
+            dim: self.sample(range(dim.least, dim.most + 1), 2) if dim.least < dim.most else [dim.least] * 2
+            for dim in opens
+        }
+        return [
+            [
+                self.array(x, [dim.multiple * sizes[dim][at] if dim in sizes else dim for dim in x.dims])
+                for x in inputs
+            ]
+            for at in (0, 1)
+        ]
+
+    def with_hard_values(self, inputs):
+        """A few values are NaN, infinite, -0.0, or integers out of the range that the model takes."""
+        arrays = self.arrays(inputs)
+        for like, array in zip(inputs, arrays):
+            hard = _HARD_FLOATS if array.dtype.kind == "f" else [like.low - 1, like.high, like.high + 2]
+            hard = [*hard, 2**32 + 1, -(2**32)] if like.dtype == "int64" else hard
+            for _ in range(self.randint(0, 3) if array.size and like.dtype != "bool" else 0):
+                array.flat[self.randrange(array.size)] = self.choice(hard)
+        return arrays
+
+    def with_odd_sizes(self, inputs):
+        """One open axis has a size of its own, which may be 0, too small, or at odds with the others."""
+        arrays = self.arrays(inputs)
+        places = [
+            (at, axis)
+            for at, x in enumerate(inputs)
+            for axis, dim in enumerate(x.dims)
+            if isinstance(dim, Open)
+        ]
+        for at, axis in self.sample(places, min(len(places), 1)):
+            dims = list(arrays[at].shape)
+            dims[axis] = self.choice([0, 1, 2, dims[axis] + 1, 2 * dims[axis]])
+            arrays[at] = self.array(inputs[at], dims)
+        return arrays
 
 
 def laid_out(layout, batch, spatial, channels):

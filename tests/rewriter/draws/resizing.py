@@ -18,5 +18,5 @@ def resize(draw):
         ]
     )
     return resized, Input(
-        [draw.dim(), draw.randint(1, 16), draw.randint(2, 16), draw.dim()], draw.choice(FLOATS)
+        [draw.dim(), draw.randint(4, 16), draw.randint(4, 16), draw.dim()], draw.choice(FLOATS)
     )

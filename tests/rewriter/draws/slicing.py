@@ -53,8 +53,9 @@ def even_split(draw):
 def uneven_split(draw):
     dims, lengths = draw.dims(1, 4), [draw.randint(1, 3) for _ in range(draw.randint(2, 4))]
     axis = draw.axis(dims)
-    dims[axis] = sum(lengths)
     if draw.flip():
+        dims[axis] = draw.choice([sum(lengths), Open(sum(lengths), fixed=True)])
+    else:
         dims[axis], lengths[draw.randrange(len(lengths))] = draw.dim(sum(lengths)), -1
     return lambda x: tf.split(x, lengths, axis), _numbers(draw, dims)
 
@@ -63,7 +64,9 @@ def uneven_split(draw):
 def unstack(draw):
     dims = draw.dims(1, 3)
     axis = draw.known_axis(dims, longest=4) % len(dims)
-    return lambda x: tf.unstack(x, axis=axis), _numbers(draw, [*dims, Open()])
+    count = dims[axis]
+    dims[axis] = draw.choice([count, Open(count, fixed=True)])
+    return lambda x: tf.unstack(x, count, axis), _numbers(draw, [*dims, Open()])
 
 
 @draws

@@ -23,6 +23,7 @@ from tftrt_board.advice.findings import (
     fragmented,
     gpu_time,
     growth,
+    hazards,
     host_copies,
     installation,
     layers,
@@ -126,7 +127,7 @@ def all_findings(
     if run.kind is RunKind.MODEL:
         context = PlanContext(decisions, planner)
         findings = [in_line_with_the_plan(context, finding) for finding in findings]
-        findings += _apply(_PLAN_CHECKS, context)
+        findings += [*hazards.in_model(context), *_apply(_PLAN_CHECKS, context)]
     elif run.kind is not RunKind.ENGINE:
         findings += _apply(_LOG_CHECKS, CheckContext(decisions))
     if timing and timing.total_us:

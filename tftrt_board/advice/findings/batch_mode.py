@@ -60,6 +60,7 @@ def in_log(context: CheckContext) -> Optional[Finding]:
         title = "Implicit batch mode probably keeps ops native"
         seen = "The log gives no reasons, but it refuses op types that only dynamic-shape mode converts:"
     remedy = f"Convert with use_dynamic_shape=True. {RANGE_OF_SHAPES}"
+    remedy += " It builds some slices wrongly, so look at the converted model here before you serve it."
     version = context.run.tensorflow
     oldest = version.oldest if version else FIRST_TENSORFLOW
     if oldest < DYNAMIC_SHAPES_SINCE:

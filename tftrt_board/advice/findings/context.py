@@ -22,6 +22,7 @@ class CheckContext:
     """What every check is given. A check that quotes the plan takes the `PlanContext` of outcomes.py."""
 
     def __init__(self, decisions: ConverterDecisions) -> None:
+        self.decisions = decisions
         self.facts = facts = decisions.facts
         self.run = facts.run
         self.graph = facts.graph

@@ -15,10 +15,8 @@ from tftrt_board.advice.findings.logged_refusals import (
     type_tally,
     weight,
 )
-from tftrt_board.advice.findings.outcomes import PlanContext, after_the_plan
+from tftrt_board.advice.findings.outcomes import PlanContext
 from tftrt_board.advice.op_remedies import after_fix
-from tftrt_board.converter.reasons.converters import converters
-from tftrt_board.converter.reasons.evidence import rules_of
 from tftrt_board.converter.reasons.judge import BRANCHING
 from tftrt_board.graph.flow import nesting_of
 from tftrt_board.model.graph import Op
@@ -92,20 +90,7 @@ def _remedies(context: PlanContext, structure: List[Op], looped: List[Op], nms: 
 def _nms_remedy(context: PlanContext, nms: Sequence[Op]) -> str:
     apart = "Non-max suppression at the end of a model splits no engine, so it can be left to TensorFlow."
     combined = [op for op in nms if op.type == _COMBINED_NMS]
-    if combined:
-        prediction = after_the_plan(context)
-        if prediction and combined[0].id not in prediction.native_reasons:
-            return f"{_COMBINED_NMS} converts under the plan."
-        return f"{context.reasons[combined[0].id].explanation} {apart}"
-    rules = rules_of(context.run, context.graph)
-    converter = converters(rules.tensorflow, rules.tensorrt).get(_COMBINED_NMS)
-    if converter is None:
-        return apart
-    mode = " in dynamic-shape mode" if converter.dynamic_only else ""
-    return (
-        f"{apart} Or use tf.image.combined_non_max_suppression, which takes all images and classes in one "
-        f"op that TF-TRT converts{mode}. Check that it keeps the same boxes."
-    )
+    return f"{context.reasons[combined[0].id].explanation} {apart}" if combined else apart
 
 
 def _loop_remedy(looped: Sequence[Op]) -> str:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import List, NamedTuple, Optional
 
 from tftrt_board.advice.findings.context import CheckContext
-from tftrt_board.model.graph import Op, portable_name
+from tftrt_board.model.graph import Op
+from tftrt_board.model.names import portable_name
 from tftrt_board.model.run import Finding, Run
 from tftrt_board.model.wording import plural, shortened
 

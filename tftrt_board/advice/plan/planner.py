@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Dict, Iterable, Iterator, List, NamedTuple, Optional, Sequence, Tuple
 
+from tftrt_board.advice.hazard_wording import left_to_the_user
 from tftrt_board.advice.plan import steps
 from tftrt_board.advice.plan.obstacles import obstacle_to_a_script, obstacle_to_dynamic_shapes
 from tftrt_board.advice.plan.present import present_settings
@@ -18,6 +19,7 @@ from tftrt_board.advice.script.common import covers_a_range
 from tftrt_board.advice.script.shapes import has_open_sizes
 from tftrt_board.advice.script.target import Api
 from tftrt_board.converter.decisions import ConverterDecisions
+from tftrt_board.converter.hazards import Struck, to_repair
 from tftrt_board.converter.settings import known_settings
 from tftrt_board.converter.what_if import Prediction
 from tftrt_board.model.errors import InputError
@@ -25,6 +27,7 @@ from tftrt_board.model.graph import Op
 from tftrt_board.model.memo import memoized, memoized_property
 from tftrt_board.model.run import Finding, Need
 from tftrt_board.model.settings import NO_CAP, Change, Settings
+from tftrt_board.rewriter.hazards.table import IMPLICIT
 
 # A need of these findings can be just a build before saving, which the script always does.
 _MAY_ONLY_WANT_A_BUILD = ("not_prebuilt", "cache_too_small")
@@ -94,6 +97,9 @@ class Planner:
         modes = [present.use_dynamic_shape]
         if not (present.use_dynamic_shape or self.why_not_dynamic):
             modes.append(True)
+        # Only the other mode ends a hazard that only implicit batch mode has.
+        if any(each.hazard.modes == IMPLICIT for each in self._decisions.hazards):
+            modes = modes[-1:]
         return best_choice(present, modes, least_size, self.in_mode, self._scorer)
 
     @memoized_property
@@ -107,17 +113,20 @@ class Planner:
         planned, change = self._planned_settings(), self._change()
         is_broken = any(finding.severity == "error" for finding, _ in self._needs)
         keeps_settings, fixable = not (change or planned != self.present or is_broken), self._fixable()
-        if self.why_no_script or (keeps_settings and not fixable):
+        if self.why_no_script or (keeps_settings and not (fixable or self._to_repair)):
             return None
-        all_steps: List[Step] = []
+        command = steps.fix_command(self.target.signature_key, planned.precision_mode)
+        all_steps = (
+            [steps.repair_step(self.target, command, self._to_repair, fixable)] if self._to_repair else []
+        )
         if not keeps_settings:
             all_steps += self._steps(planned)
             if planned.use_dynamic_shape and has_open_sizes(self.target) and not covers_a_range(planned):
                 planned = replace(planned, dynamic_shape_profile_strategy="Range")
                 all_steps.append(steps.RANGE_PROFILE)
             all_steps += [*steps.build_steps(self.target, planned), steps.MEASURE]
-        if fixable:
-            all_steps.append(steps.fix_step(self.target, planned, fixable))
+        if fixable and not self._to_repair:
+            all_steps.append(steps.fix_step(self.target, command, fixable))
         return Plan(
             planned,
             change,
@@ -130,7 +139,7 @@ class Planner:
             list(self._notes(planned)),
             keeps_settings,
             len(fixable),
-            steps.fix_command(self.target, planned) if fixable else None,
+            command if fixable or self._to_repair else None,
         )
 
     @memoized_property
@@ -138,7 +147,18 @@ class Planner:
         """The script for the plan's settings, or for the present ones if there is no plan."""
         if self.why_no_script:
             raise InputError(self.why_no_script)
-        return write_script(self.target, self.plan.settings if self.plan else self.present)
+        settings = self.plan.settings if self.plan else self.present
+        return write_script(self.target, settings, needs_repair=bool(self._to_repair))
+
+    @memoized_property
+    def _hazards(self) -> List[Struck]:
+        """Those of the engines that the script would make."""
+        is_as_now = self._facts.graph.engines and not self._change()
+        return self._decisions.hazards if is_as_now else self.prediction.hazards
+
+    @property
+    def _to_repair(self) -> List[Struck]:
+        return to_repair(self._hazards)
 
     @property
     def _present_choice(self) -> Choice:
@@ -219,6 +239,7 @@ class Planner:
 
     def _notes(self, planned: Settings) -> Iterator[str]:
         yield from self.prediction.notes
+        yield from left_to_the_user(self._hazards)
         if self._facts.work.unknown:
             yield "The FLOPs depend on sizes that the model leaves open, so this plan weighs all ops alike."
         if self._chosen_by_user().precision_mode is None:

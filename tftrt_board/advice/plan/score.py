@@ -5,7 +5,7 @@ It is a rule of thumb, in shares of the model's work. It has not been fitted to 
 
 from __future__ import annotations
 
-from typing import Iterable, Sequence
+from typing import Collection, Iterable, Sequence
 
 from tftrt_board.graph.flow import Flow
 from tftrt_board.graph.work import Work
@@ -45,6 +45,10 @@ class Scorer:
         cost = LOOP_ENGINE_COST if self.is_in_loop(op_ids) else ENGINE_COST
         return work - cost / (len(self._ops) or 1)
 
-    def score(self) -> float:
-        """The score of the graph as it is. 1 would be all the work in TensorRT at no cost."""
-        return sum(self.engine_score(engine.members) for engine in self._graph.engines.values())
+    def score(self, spoilt: Collection[str] = ()) -> float:
+        """The score of the graph as it is. 1 would be all the work in TensorRT at no cost.
+
+        The `spoilt` engines, which fail or are wrong, add nothing.
+        """
+        engines = (engine for engine in self._graph.engines.values() if engine.name not in spoilt)
+        return sum(self.engine_score(engine.members) for engine in engines)

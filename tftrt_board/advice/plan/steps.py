@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import shlex
-from typing import Iterator, List, NamedTuple, Sequence
+from typing import Iterator, List, NamedTuple, Optional, Sequence
 
+from tftrt_board.advice.hazard_wording import by_hazard, described
 from tftrt_board.advice.plan.score import Scorer
 from tftrt_board.advice.script.common import UNLIMITED_WORKSPACE
 from tftrt_board.advice.script.shapes import has_open_sizes
 from tftrt_board.advice.script.target import Api, Target
 from tftrt_board.converter.decisions import ConverterDecisions
+from tftrt_board.converter.hazards import Struck
 from tftrt_board.converter.segmenter import Segment, largest
 from tftrt_board.converter.what_if import Prediction
 from tftrt_board.model.graph import Op
@@ -20,6 +22,7 @@ from tftrt_board.model.settings import DEFAULT_SIGNATURE, ENGINE_CAP_VARIABLE, N
 from tftrt_board.model.wording import plural, tally
 from tftrt_board.rewriter.rules.table import FIRST_TENSORFLOW
 
+_MOST_HAZARDS = 3  # that a step spells out
 _CHOSEN_BY_USER = (
     *("precision_mode", "input_saved_model_signature_key", "op_denylist", "max_workspace_size_bytes"),
     *("max_batch_size", "maximum_cached_engines", "use_calibration", "allow_build_at_runtime"),
@@ -121,22 +124,40 @@ def build_steps(target: Target, planned: Settings) -> Iterator[Step]:
         )
 
 
-def fix_command(target: Target, planned: Settings) -> str:
-    words = ["tftrt-board", "fix", "MODEL", "-o", "fixed", "--precision-mode", str(planned.precision_mode)]
-    if target.signature_key not in (None, DEFAULT_SIGNATURE):
-        words.append(f"--signature={target.signature_key}")
+def fix_command(signature: Optional[str], precision: Optional[str]) -> str:
+    words = ["tftrt-board", "fix", "MODEL", "-o", "fixed"]
+    if precision:
+        words += ["--precision-mode", precision]
+    if signature not in (None, DEFAULT_SIGNATURE):
+        words.append(f"--signature={signature}")
     return shlex.join(words)
 
 
-def fix_step(target: Target, planned: Settings, fixable: Sequence[Op]) -> Step:
-    needs_newer = target.tensorflow < FIRST_TENSORFLOW
-    releases = f" It needs TensorFlow {dotted(FIRST_TENSORFLOW)} to {dotted(LAST_TENSORFLOW)}."
+def repair_step(target: Target, command: str, hazards: Sequence[Struck], fixable: Sequence[Op]) -> Step:
+    faults = " ".join(map(described, by_hazard(hazards)[:_MOST_HAZARDS]))
+    also = f" It is also predicted to replace {_replaceable(fixable)}." if fixable else ""
     return Step(
-        f"Rewrite the unconverted MODEL with `{fix_command(target, planned)}`.",
-        f"It is predicted to replace {plural(len(fixable), 'op')} that no setting converts: "
-        f"{tally(op.type for op in fixable)}. It keeps a rewrite only if the outputs stay the same and the "
-        f"placement improves, and writes a script for the new model.{releases if needs_newer else ''}",
+        f"First repair the unconverted MODEL with `{command}`, and go on with its result.",
+        f"{faults} `fix` replaces such ops, or keeps them native.{also}{_releases_for_fix(target)}",
     )
+
+
+def fix_step(target: Target, command: str, fixable: Sequence[Op]) -> Step:
+    return Step(
+        f"Rewrite the unconverted MODEL with `{command}`.",
+        f"It is predicted to replace {_replaceable(fixable)}. It keeps a rewrite only if the outputs stay "
+        "the same and the placement improves, and writes a script for the new model."
+        + _releases_for_fix(target),
+    )
+
+
+def _replaceable(fixable: Sequence[Op]) -> str:
+    return f"{plural(len(fixable), 'op')} that no setting converts: {tally(op.type for op in fixable)}"
+
+
+def _releases_for_fix(target: Target) -> str:
+    releases = f" It needs TensorFlow {dotted(FIRST_TENSORFLOW)} to {dotted(LAST_TENSORFLOW)}."
+    return releases if target.tensorflow < FIRST_TENSORFLOW else ""
 
 
 def kept_settings(present: Settings, planned: Settings) -> List[str]:

@@ -13,12 +13,18 @@ from tftrt_board.model.settings import Settings
 
 __all__ = ["Target", "target_of", "write_script"]
 
+_REPAIR_FIRST = """\
+# With these settings, an engine of this model is predicted to fail or to give wrong results.
+# Repair the model with `tftrt-board fix` first, as the plan says, and give its result as SOURCE.
+"""
 
-def write_script(target: Target, settings: Settings) -> str:
+
+def write_script(target: Target, settings: Settings, needs_repair: bool = False) -> str:
     converting = v2 if target.api is Api.V2 else graph_mode
     sections = [
         *opening(target, settings, converting.imports(target)),
         *converting.sections(target, settings),
         CLOSING,
     ]
-    return "\n\n\n".join(section.strip("\n") for section in sections) + "\n"
+    warning = _REPAIR_FIRST if needs_repair else ""
+    return warning + "\n\n\n".join(section.strip("\n") for section in sections) + "\n"

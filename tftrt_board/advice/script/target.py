@@ -10,7 +10,8 @@ from tftrt_board.advice.script.seen import seen_requests
 from tftrt_board.converter.version import tensorflow_release
 from tftrt_board.graph.flatten.entry import has_engines, node_name
 from tftrt_board.model.attrs import Attrs
-from tftrt_board.model.graph import ENGINE_OP, Dims, Graph, Op, Specs, TensorSpec, portable_name
+from tftrt_board.model.graph import ENGINE_OP, Dims, Graph, Op, Specs, TensorSpec
+from tftrt_board.model.names import portable_name
 from tftrt_board.model.release import Release
 from tftrt_board.model.run import Run
 from tftrt_board.model.settings import DEFAULT_SIGNATURE

@@ -27,9 +27,10 @@ from tftrt_board.graph.counts import Counts, count
 from tftrt_board.graph.flatten.entry import segment_function_name
 from tftrt_board.graph.outline import Outline, has_unfolded_weights, has_variables, outline_of
 from tftrt_board.model.engine_layers import EngineExport, SerializedEngines
-from tftrt_board.model.graph import PLUMBING, Dims, Graph, portable_name, portable_names, short_engine_name
+from tftrt_board.model.graph import PLUMBING, Dims, Graph, short_engine_name
 from tftrt_board.model.log import ConversionLog, Sign, Trigger
 from tftrt_board.model.memo import memoized_property
+from tftrt_board.model.names import portable_name, portable_names
 from tftrt_board.model.profile import Profile
 from tftrt_board.model.run import RunKind
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Dict, Iterator, Mapping, Set, Tuple
 
 from tftrt_board.converter.fixable.loops import Loops, is_random
-from tftrt_board.converter.fixable.sites import Sites
+from tftrt_board.converter.sites import Sites
 from tftrt_board.converter.version import tensorflow_release
 from tftrt_board.graph.shapes import Shapes
-from tftrt_board.model.graph import Graph, Op
+from tftrt_board.model.graph import Graph, Op, Tensor
 from tftrt_board.model.release import LAST_TENSORFLOW
 from tftrt_board.model.run import Reason, Run
 from tftrt_board.rewriter.rules.table import (
@@ -54,7 +54,7 @@ def _rewrites(stuck: Mapping[str, Op], graph: Graph, sites: Sites) -> Iterator[T
             yield op.id, UNROLLED_LOOP
         elif op.call:
             yield op.id, COMPILED_CALL
-        elif sites.gives_known_sizes(op):
+        elif sites.holds_known_sizes(Tensor(op.id, 0)):
             yield op.id, KNOWN_SIZE
         elif has_rule(op.type) and (match := sites.match(op)):
             yield from ((op_id, match.rewrite) for op_id in match.op_ids)

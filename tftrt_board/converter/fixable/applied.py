@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Dict
 
-from tftrt_board.model.graph import portable_name
 from tftrt_board.model.memo import memoized
+from tftrt_board.model.names import portable_name
 from tftrt_board.model.run import Run
 from tftrt_board.rewriter.rules import REWRITES
 

@@ -9,8 +9,9 @@ from tftrt_board.converter.reasons.converters import usual_tensorrt
 from tftrt_board.converter.reasons.judge import message_kind
 from tftrt_board.converter.version import tensorflow_release
 from tftrt_board.graph.outline import has_unfolded_weights, has_variables
-from tftrt_board.model.graph import Graph, portable_name
+from tftrt_board.model.graph import Graph
 from tftrt_board.model.log import ConversionLog, Sign
+from tftrt_board.model.names import portable_name
 from tftrt_board.model.release import parse_release
 from tftrt_board.model.run import Run
 

@@ -11,6 +11,7 @@ from tftrt_board.converter.reasons.converters import all_converters
 from tftrt_board.converter.reasons.validator import Operands, Validator, no_converter
 from tftrt_board.graph.flatten.entry import CALL_OPS
 from tftrt_board.model.graph import Op
+from tftrt_board.model.names import is_kept_native
 from tftrt_board.model.settings import DYNAMIC_SHAPES_SINCE, SETTINGS
 
 BRANCHING = frozenset(
@@ -30,6 +31,7 @@ _IN_CALL = Refusal(
     "It is in a function that is marked not to be inlined, as jit_compile=True does. The converter sees only"
     " the call, and refuses that.",
 )
+_KEPT = Refusal("kept_native", "`tftrt-board fix` moved it into a function that the converter leaves alone.")
 _BRANCHES = Refusal("control_flow", "It steers a loop or a branch, and an engine can hold neither.")
 _STORES = Refusal("control_flow", "It handles the list of tensors that a loop reads or fills.")
 _OUTPUT = Refusal("graph_output", "It is an output of the model, and the converter keeps those in place.")
@@ -153,7 +155,7 @@ class Judge:
 
 def by_structure(op: Op) -> Optional[Refusal]:
     if op.call is not None:
-        return _IN_CALL
+        return _KEPT if is_kept_native(op.call) else _IN_CALL
     if op.type in BRANCHING:
         return _BRANCHES
     if op.owner is not None:

@@ -12,7 +12,7 @@ from tftrt_board.model.settings import Change
 
 __all__ = ["Blocker", "Prediction", "rank_blockers"]
 
-_NOT_BLOCKERS = DROPPED | {"control_flow", "jit_compiled", "graph_output", "unknown"}
+_NOT_BLOCKERS = DROPPED | {"control_flow", "jit_compiled", "kept_native", "graph_output", "unknown"}
 # Each op type tried costs one run of the segmenter, so only small graphs try more types than `limit`.
 _RANKING_BUDGET = 12_000
 

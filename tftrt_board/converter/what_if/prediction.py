@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Dict, List, Mapping, Optional, Sequence, Set
 
+from tftrt_board.converter.hazards import Struck, find_hazards
 from tftrt_board.converter.reasons.candidate import Rules
 from tftrt_board.converter.reasons.conversion import Conversion
 from tftrt_board.converter.reasons.converters import usual_tensorrt
@@ -12,7 +13,7 @@ from tftrt_board.converter.reasons.dropping import dropped
 from tftrt_board.converter.reasons.judge import BRANCHING, Judge, denylisted
 from tftrt_board.converter.segmenter import Segment, largest
 from tftrt_board.converter.what_if.limits import changed_limits
-from tftrt_board.converter.what_if.rebuild import with_engines
+from tftrt_board.converter.what_if.rebuild import by_engine_name, with_engines
 from tftrt_board.model.graph import ENGINE_OP, Graph, Op, computing_ops
 from tftrt_board.model.memo import memoized_property
 from tftrt_board.model.release import LAST_TENSORFLOW, dotted
@@ -37,7 +38,7 @@ def _why_unmoved(refused: Sequence[Op]) -> str:
     if not refused:
         return "is not refused"
     if any(op.call for op in refused):
-        return "is inside a jit_compile function, which the converter does not open"
+        return "is inside a jit_compile function or another that the converter does not open"
     return "belongs to a loop or a branch, which no engine holds"
 
 
@@ -87,6 +88,11 @@ class Prediction:
     def ops_in_engines(self) -> int:
         ops = self._conversion.graph.ops
         return len(computing_ops(ops[name] for segment in self.engines for name in segment.ops))
+
+    @memoized_property
+    def hazards(self) -> List[Struck]:
+        engines = {name: segment.ops for name, segment in by_engine_name(self.engines).items()}
+        return find_hazards(self._conversion.run, self._conversion.shapes, self._rules, engines)
 
     @memoized_property
     def graph(self) -> Graph:

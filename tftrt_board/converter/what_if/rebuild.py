@@ -12,14 +12,17 @@ from tftrt_board.model.graph import ENGINE_OP, Engine, Graph, Op, Tensor, spec_o
 from tftrt_board.model.run import Run
 
 
+def by_engine_name(segments: Sequence[Segment]) -> Dict[str, Segment]:
+    return {each.engine or f"{ENGINE_OP}_predicted_{number:03}": each for number, each in enumerate(segments)}
+
+
 def with_engines(run: Run, shapes: Shapes, segments: Sequence[Segment], use_dynamic_shape: bool) -> Graph:
     """The graph with `segments` as its engines. An unchanged engine keeps its name and its record."""
     before = shapes.graph
     engines: Dict[str, Engine] = {}
     engine_of: Dict[str, str] = {}
     model = _template_engine(run, before, use_dynamic_shape)
-    for number, segment in enumerate(segments):
-        name = segment.engine or f"{ENGINE_OP}_predicted_{number:03}"
+    for name, segment in by_engine_name(segments).items():
         engines[name] = replace(before.engines[name] if segment.engine else model, name=name)
         engine_of.update(dict.fromkeys(segment.ops, name))
     ops = _Placement(before, engine_of).ops

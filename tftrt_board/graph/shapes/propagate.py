@@ -67,10 +67,10 @@ class Propagation:
         rule = RULES.get(op.type)
         if rule is not None:
             inputs = self._inputs(op)
-            outputs = _apply(rule, op, inputs)
+            outputs = apply_rule(rule, op, inputs)
             for info in inputs:
                 if info.closer is not None:
-                    outputs = _refined(outputs, _apply(rule, op, [x.best for x in inputs]))
+                    outputs = _refined(outputs, apply_rule(rule, op, [x.best for x in inputs]))
                     break
             if op.type in _SIZED_BY_VALUES and self._may_gain(op, inputs, outputs):
                 outputs = _refined(outputs, self._by_exact_sizes(rule, op, inputs))
@@ -100,7 +100,7 @@ class Propagation:
     def _by_exact_sizes(self, rule: Rule, op: Op, inputs: Sequence[TensorInfo]) -> List[TensorInfo]:
         if op.type != "Merge":
             exact = self._exact.inputs_of(op, inputs)
-            return [_out_of_sight(info) for info in _apply(rule, op, exact)] if exact else []
+            return [_out_of_sight(info) for info in apply_rule(rule, op, exact)] if exact else []
         if op.id in self._loop_starts:
             return []
         taken = [info for tensor, info in zip(op.inputs, inputs) if not self._exact.is_untaken(tensor)]
@@ -162,7 +162,7 @@ class Propagation:
         return changed != axes
 
 
-def _apply(rule: Rule, op: Op, inputs: Sequence[TensorInfo]) -> Sequence[TensorInfo]:
+def apply_rule(rule: Rule, op: Op, inputs: Sequence[TensorInfo]) -> Sequence[TensorInfo]:
     try:
         result = rule(op, inputs)
     except Undecided:

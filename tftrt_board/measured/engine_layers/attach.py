@@ -14,8 +14,9 @@ from typing import Dict, Iterable, List, Optional
 
 from tftrt_board.measured.engine_layers.traits import source_names
 from tftrt_board.model.engine_layers import EngineExport, Layer
-from tftrt_board.model.graph import Graph, Op, portable_name
+from tftrt_board.model.graph import Graph, Op
 from tftrt_board.model.memo import memoized_property
+from tftrt_board.model.names import portable_name
 
 _ENGINE_SCOPE = re.compile(r"(?<![^/])(TRTEngineOp\w*)/")
 _ENGINE_IN_FILE_NAME = re.compile(r"(?:TRTEngineOp|my_trt_op)(?:_\d+)+")

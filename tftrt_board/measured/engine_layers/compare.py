@@ -8,7 +8,7 @@ from tftrt_board.graph.linking import linked_groups
 from tftrt_board.measured.engine_layers.attach import bare_source
 from tftrt_board.measured.engine_layers.described import DescribedLayer
 from tftrt_board.measured.engine_layers.traits import NO_OP, REFORMAT, source_names
-from tftrt_board.model.graph import portable_name
+from tftrt_board.model.names import portable_name
 
 
 class Aligned(NamedTuple):

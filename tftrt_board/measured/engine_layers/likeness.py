@@ -9,7 +9,8 @@ from tftrt_board.measured.engine_layers.compare import Aligned
 from tftrt_board.measured.engine_layers.described import DescribedExport, DescribedLayer
 from tftrt_board.measured.engine_layers.graph import layers_graph
 from tftrt_board.measured.engine_layers.traits import NO_OP, REFORMAT, is_opaque
-from tftrt_board.model.graph import Graph, TensorSpec, is_converter_made, portable_name
+from tftrt_board.model.graph import Graph, TensorSpec, is_converter_made
+from tftrt_board.model.names import portable_name
 from tftrt_board.model.wording import listing, percent, plural
 
 # Two builds of one network differ in a few shuffles and copies that have names of their own.

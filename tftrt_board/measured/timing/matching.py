@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Dict, Optional, Union
 
-from tftrt_board.model.graph import PLUMBING, Engine, Graph, Op, portable_name
+from tftrt_board.model.graph import PLUMBING, Engine, Graph, Op
+from tftrt_board.model.names import portable_name
 
 _RUNTIME_PLUMBING = PLUMBING | {"_Arg", "_Retval", "_Send", "_Recv", "_HostSend", "_HostRecv"}
 _MAX_SCOPES = 32

@@ -15,6 +15,9 @@ from typing import Any, Dict, Iterator, List, Optional
 DRIVER = "libcuda.so.1"
 # From here on, TensorFlow asks for libnvinfer.so.8.6.1 and not for libnvinfer.so.8.
 FIRST_WITH_FULL_FILE_NAMES = [2, 15]
+NMS_PLUGIN = b"EfficientNMS_TFTRT_TRT"
+# Where getPluginCreator is among IPluginRegistry's virtual methods, and the TensorRT for which that holds.
+GET_PLUGIN_CREATOR_SLOT, REGISTRY_TENSORRT = 2, 8
 
 # What TensorFlow opens before it uses a GPU, by CUDA's major version: NVIDIA's package, and its file.
 CUDA_LIBRARIES = {
@@ -45,11 +48,21 @@ def _lacking(library: str) -> Optional[str]:
     return None
 
 
-def _missing_tensorrt_files(tensorflow: str, linked: List[int]) -> List[str]:
+def _tensorrt_files(tensorflow: str, linked: List[int]) -> List[str]:
     by_full_version = [int(part) for part in tensorflow.split(".")[:2]] >= FIRST_WITH_FULL_FILE_NAMES
     suffix = ".".join(map(str, linked if by_full_version else linked[:1]))
-    lacking = (_lacking(f"{name}.so.{suffix}") for name in ("libnvinfer", "libnvinfer_plugin"))
-    return sorted({file for file in lacking if file})
+    return [f"{name}.so.{suffix}" for name in ("libnvinfer", "libnvinfer_plugin")]
+
+
+def _has_plugin(files: List[str], name: bytes) -> bool:
+    """Asks the registry, as TF-TRT does when it builds. TensorFlow's own plugins entered it on import."""
+    core, plugins = map(ctypes.CDLL, files)
+    plugins.initLibNvInferPlugins(None, b"")
+    core.getPluginRegistry.restype = ctypes.POINTER(ctypes.POINTER(ctypes.c_void_p))
+    registry = core.getPluginRegistry()
+    signature = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_void_p, *[ctypes.c_char_p] * 3)
+    get_plugin_creator = signature(registry.contents[GET_PLUGIN_CREATOR_SLOT])
+    return get_plugin_creator(registry, name, b"1", b"") is not None
 
 
 def _missing_cuda_libraries(build: Dict[str, Any]) -> Dict[str, str]:
@@ -95,9 +108,13 @@ def answers() -> Iterator[Dict[str, Any]]:
     bindings = _tensorrt_bindings()
     if bindings and any(bindings.get_linked_tensorrt_version()):
         linked = bindings.get_linked_tensorrt_version()
-        yield {"linked_tensorrt": linked, "missing_tensorrt": _missing_tensorrt_files(tf.__version__, linked)}
+        files = _tensorrt_files(tf.__version__, linked)
+        missing = sorted(set(filter(None, map(_lacking, files))))
+        yield {"linked_tensorrt": linked, "missing_tensorrt": missing}
         if bindings.is_tensorrt_enabled():
             yield {"loaded_tensorrt": bindings.get_loaded_tensorrt_version()}
+            if linked[0] == REGISTRY_TENSORRT and not missing:
+                yield {"has_nms_plugin": _has_plugin(files, NMS_PLUGIN)}
 
 
 if __name__ == "__main__":

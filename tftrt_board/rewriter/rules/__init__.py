@@ -2,6 +2,6 @@
 
 # Importing a module enters its rules in the table. Of those for one op, the first that holds is used.
 from . import arithmetic, convolution, indexing, logic, normalization, padding, resizing, slicing, space  # noqa: F401
-from .table import REWRITES, Replacement, Rewrite, matching_rule
+from .table import REWRITES, Match, Rewrite, matching_rules
 
-__all__ = ["REWRITES", "Replacement", "Rewrite", "matching_rule"]
+__all__ = ["REWRITES", "Match", "Rewrite", "matching_rules"]

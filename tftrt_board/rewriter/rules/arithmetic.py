@@ -1,79 +1,74 @@
 """Arithmetic that the converter has under another name."""
 
+import functools
 import string
 
-from ..sizes import known, least_elements
+from ..sizes import known
 from ..values import FLOATS, Site, Value, require
-from ..writer import Writer
-from .padding import with_margins
+from ..writer import GATHERS_CONSTANT_INDICES_SINCE, HIGHEST_RANK, TILE_SINCE, Writer
+from .padding import pad
 from .table import SELECT_SINCE, Replacement, rule
 
-_LONGEST_SUM = 4096
+_LONGEST_SUM = 65_536
+_TERMS_AT_ONCE = (4, 16, 64)
 
 
 @rule("BroadcastTo")
 def broadcast(site: Site) -> Replacement:
-    """BroadcastTo becomes a Tile, or an addition of zeros."""
+    """BroadcastTo becomes a Tile, or a product with ones."""
     x, target = site.inputs
     require(target.dtype == "int32" or target.is_constant)
     sizes = target.entries or ()
     dims = (*[1] * (len(sizes) - x.rank), *x.dims)
     is_traceable = bool(sizes) and all(dim in (1, size) for dim, size in zip(dims, sizes))
     repeats = known(1 if dim == size else size for dim, size in zip(dims, sizes)) if is_traceable else None
-    require(site.tensorflow >= (SELECT_SINCE if repeats is None else (2, 9)))
+    require(site.tensorflow >= (SELECT_SINCE if repeats is None else TILE_SINCE))
 
     def replacement(new: Writer) -> Value:
         if repeats is None:
-            return new.op("AddV2", x, new.op("Fill", target, new.constant(0, x.dtype)))
-        y = x
-        for _ in range(len(repeats) - x.rank):
-            y = new.op("ExpandDims", y, 0)
+            shape = new.cast(target, "int32")
+            y = new.op("Mul", x, new.op("Fill", shape, new.constant(1, x.dtype)))
+            return new.op("Reshape", y, shape)  # it fails where only the ones were broadcast
+        y = new.raised(x, len(repeats))
         return y if set(repeats) == {1} else new.op("Tile", y, repeats)
 
     return replacement
 
 
-@rule("Cumsum", dtypes=FLOATS)
+@rule("Cumsum", dtypes=FLOATS, since=GATHERS_CONSTANT_INDICES_SINCE)
 def running_sum(site: Site) -> Replacement:
-    """A running sum of known length becomes a product with a triangular matrix."""
-    x = site.inputs[0]
-    axis = x.axis(site.inputs[1].integer)
-    length, last = x.length(axis), x.rank - 1
-    require(length <= _LONGEST_SUM and x.rank > 1)
-    swapped = [last if each == axis else axis if each == last else each for each in range(x.rank)]
-
-    def replacement(new: Writer) -> Value:
-        summed = new.numpy.tri(length, k=-1 if site.attrs.get("exclusive") else 0, dtype=x.dtype)
-        matrix = new.constant(summed if site.attrs.get("reverse") else summed.T, x.dtype)
-        new.note_added_flops(2 * length * least_elements(x.dims))
-        if axis == last:
-            return new.op("BatchMatMulV2", x, matrix)
-        return new.op("Transpose", new.op("BatchMatMulV2", new.op("Transpose", x, swapped), matrix), swapped)
-
-    return replacement
+    """A running sum of known length becomes a few sums of gathered neighbours."""
+    return _sums_of_neighbours(site)
 
 
-@rule("Cumsum", dtypes=("int32",))
+@rule("Cumsum", dtypes=("int32",), since=GATHERS_CONSTANT_INDICES_SINCE)
 def running_count(site: Site) -> Replacement:
-    """A running sum of integers, of known length, becomes a few additions of shifted copies."""
+    """A running sum of integers, of known length, becomes a few sums of gathered neighbours."""
+    require(known(site.inputs[0].dims) or site.tensorflow >= SELECT_SINCE)
+    return _sums_of_neighbours(site)
+
+
+def _sums_of_neighbours(site: Site) -> Replacement:
+    """Each round adds up sums of the round before, so the stretch that a sum covers grows by a factor.
+
+    A product with a triangular matrix would be one op, but its zeros turn an infinity into NaN.
+    """
     x = site.inputs[0]
     axis = x.axis(site.inputs[1].integer)
-    length = x.length(axis)
-    require(known(x.dims) or site.tensorflow >= SELECT_SINCE)
+    length, direction = x.length(axis), 1 if site.attrs.get("reverse") else -1
+    require(0 < length <= _LONGEST_SUM and x.rank < HIGHEST_RANK)
 
-    def shifted(new: Writer, y: Value, shift: int) -> Value:
-        zero = new.constant(0, "int32")
-        if site.attrs.get("reverse"):
-            return with_margins(new, new.part(y, axis, shift, length), axis, 0, shift, zero)
-        return with_margins(new, new.part(y, axis, 0, length - shift), axis, shift, 0, zero)
+    def in_rounds(new: Writer, terms: int) -> Value:
+        y, covered, skipped = x, 1, int(site.attrs.get("exclusive", False))
+        while covered < length or skipped:
+            distances = new.numpy.arange(skipped, min(covered * terms, length) + skipped, covered)
+            places = new.numpy.arange(length)[:, None] + direction * distances
+            places[(places < 0) | (places >= length)] = length  # where the padding puts a 0
+            y = new.op("Sum", new.gather(pad(new, y, [(axis, 0, 1)]), axis, places), [axis + 1])
+            covered, skipped = covered * terms, 0
+        return y
 
-    def replacement(new: Writer) -> Value:
-        y = x
-        for doublings in range((length - 1).bit_length()):
-            y = new.op("AddV2", y, shifted(new, y, 2**doublings))
-        return new.op("Sub", y, x) if site.attrs.get("exclusive") else y
-
-    return replacement
+    return [functools.partial(in_rounds, terms=terms) for terms in _TERMS_AT_ONCE]
 
 
 @rule("Einsum", dtypes=FLOATS)
@@ -105,7 +100,11 @@ def squared_difference(site: Site) -> Replacement:
 def sum_of_several(site: Site) -> Replacement:
     """An AddN of integers, or with a constant, becomes additions."""
     require(site.inputs[0].dtype == "int32" or any(x.is_constant for x in site.inputs))
-    return lambda new: new.chained("AddV2", site.inputs)
+    model = next((x for x in site.inputs if x.is_constant), site.inputs[0])
+    axes = range(model.rank)
+    require(all(x.rank == model.rank for x in site.inputs))
+    # An addition would broadcast shapes that AddN refuses.
+    return lambda new: new.chained("AddV2", (new.ensured_like(x, model, axes) for x in site.inputs))
 
 
 @rule("DivNoNan", dtypes=FLOATS, since=SELECT_SINCE)

@@ -1,88 +1,35 @@
 """Convolutions in forms that the converter refuses, and ops that are convolutions in all but name."""
 
-from typing import Any, Dict, List, NamedTuple, Optional, Sequence
+import itertools
+from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Sequence, Tuple
 
 from ..sizes import least_elements
 from ..values import FLOATS, Site, Value, numbers, require
-from ..writer import Writer
+from ..writer import GATHERS_CONSTANT_INDICES_SINCE, Writer
 from .padding import pad
 from .table import Replacement, rule
 
-_DEPTHWISE = "DepthwiseConv2dNative"
-_CONVOLUTIONS = ("Conv2D", "Conv3D", _DEPTHWISE)
-_MOST_GROUPS = 256
-_MOST_PATCH_VALUES = 4096  # the identity filter has the square of this
+DEPTHWISE = "DepthwiseConv2dNative"
 
 
-def _window(site: Site, **changes: Any) -> Dict[str, Any]:
+def window_of(site: Site, **changes: Any) -> Dict[str, Any]:
     names = ("strides", "padding", "explicit_paddings", "data_format", "dilations")
     return {**{name: site.attrs[name] for name in names if name in site.attrs}, **changes}
 
 
-def _is_all_ones(site: Site, attr: str) -> bool:
+def is_all_ones(site: Site, attr: str) -> bool:
     return all(step == 1 for step in site.attrs.get(attr, ()))
 
 
-@rule(f"Conv2D {_DEPTHWISE}", dtypes=FLOATS)
+@rule(f"Conv2D {DEPTHWISE}", dtypes=FLOATS)
 def explicit_padding(site: Site) -> Replacement:
     """A convolution with explicit padding becomes a Pad and a convolution without."""
     require(site.attrs["padding"] == "EXPLICIT")
     x, kernel = site.inputs
     amounts = site.attrs["explicit_paddings"]
     margins = list(zip(range(x.rank), amounts[::2], amounts[1::2]))
-    window = _window(site, padding="VALID", explicit_paddings=[])
+    window = window_of(site, padding="VALID", explicit_paddings=[])
     return lambda new: new.op(site.type, pad(new, x, margins), kernel, **window)
-
-
-@rule("Conv2D Conv3D", dtypes=FLOATS)
-def grouped_convolution(site: Site) -> Replacement:
-    """A convolution in groups, which TF-TRT would build as one group, becomes a depthwise convolution or
-    one convolution for each group."""
-    x, kernel = site.inputs
-    require(x.rank == kernel.rank and kernel.is_constant)
-    axis = site.channel_axis(x.rank)
-    *extent, width, filters = numbers(kernel.dims)
-    require(0 < width < x.length(axis))
-    groups = x.length(axis) // width
-    strides = {site.attrs["strides"][each] for each in site.spatial_axes(x.rank)}
-    is_depthwise = site.type == "Conv2D" and width == 1 and len(strides) == 1
-    require(is_depthwise or groups <= _MOST_GROUPS)
-    share = filters // groups
-
-    def replacement(new: Writer) -> Value:
-        if is_depthwise:
-            rates = [site.attrs.get("dilations", [1] * 4)[each] for each in site.spatial_axes(x.rank)]
-            spread = _spread(new, new.reshape(kernel, [*extent, groups, share]), rates, x)
-            return new.op(_DEPTHWISE, x, spread, **_window(site, dilations=[1] * 4))
-        parts = [
-            new.op(
-                site.type,
-                new.part(x, axis, group * width, (group + 1) * width),
-                new.part(kernel, kernel.rank - 1, group * share, (group + 1) * share),
-                **_window(site),
-            )
-            for group in range(groups)
-        ]
-        return new.concat(parts, axis)
-
-    return replacement
-
-
-def _spread(new: Writer, kernel: Value, rates: Sequence[int], x: Value) -> Value:
-    """A filter with zeros between its taps, for the kernels of TensorFlow's that have no dilation."""
-    spread = kernel
-    for axis, rate in enumerate(rates):
-        taps = kernel.length(axis)
-        places = [index // rate if index % rate == 0 else taps for index in range((taps - 1) * rate + 1)]
-        spread = _taps(new, spread, axis, places)
-    positions = least_elements(x.dims) // kernel.length(-2)
-    new.note_added_flops(2 * positions * (least_elements(spread.dims) - least_elements(kernel.dims)))
-    return spread
-
-
-def _taps(new: Writer, kernel: Value, axis: int, places: Any) -> Value:
-    """The filter's taps at `places` along an axis. The place after the last tap gives a zero."""
-    return new.op("GatherV2", pad(new, kernel, [(axis, 0, 1)]), new.constant(places, "int32"), axis)
 
 
 class _Blocked(NamedTuple):
@@ -95,7 +42,8 @@ class _Blocked(NamedTuple):
 
 def _blocked_convolution(y: Value) -> _Blocked:
     squeeze = y.made_by("Squeeze")
-    convolution = (squeeze.inputs[0] if squeeze else y).maker(*_CONVOLUTIONS)
+    # The CPU dilates no other convolution, and a filter spread out with zeros would spread NaN too.
+    convolution = (squeeze.inputs[0] if squeeze else y).maker("Conv2D")
     x, added_axis = convolution.inputs[0], None
     if squeeze:
         expand = x.maker("ExpandDims")
@@ -113,7 +61,7 @@ def dilated_convolution(site: Site) -> Replacement:
     blocks = site.inputs[1].integers
     require(blocks == to_batch.inputs[1].integers and kernel.is_constant)
     require(convolution.attrs["padding"] == "VALID")
-    require(_is_all_ones(convolution, "strides") and _is_all_ones(convolution, "dilations"))
+    require(is_all_ones(convolution, "strides") and is_all_ones(convolution, "dilations"))
     # What was padded only to fill the blocks is cropped again, even where the amount is open.
     kept = numbers(
         [padded - cropped for padded, cropped in zip(to_batch.inputs[2].sizes, site.inputs[2].sizes)]
@@ -129,18 +77,13 @@ def dilated_convolution(site: Site) -> Replacement:
     require(len(rates) == kernel.rank and rates[channels] == 1 and amounts[channels] == (0, 0))
     reaches = [(taps - 1) * rates[axis] for taps, axis in zip(numbers(kernel.dims), spatial)]
     is_same = [amounts[axis] for axis in spatial] == [(reach // 2, reach - reach // 2) for reach in reaches]
-    window = _window(convolution, padding="SAME" if is_same else "VALID")
+    window = window_of(convolution, padding="SAME" if is_same else "VALID", dilations=rates)
 
     def replacement(new: Writer) -> Value:
         y = x if added_axis is None else new.op("ExpandDims", x, added_axis)
         if not is_same:
             y = pad(new, y, [(axis, before, after) for axis, (before, after) in enumerate(amounts)])
-        if convolution.type == "Conv2D":
-            y = new.op("Conv2D", y, kernel, **{**window, "dilations": rates})
-        else:
-            y = new.op(
-                convolution.type, y, _spread(new, kernel, [rates[axis] for axis in spatial], x), **window
-            )
+        y = new.op("Conv2D", y, kernel, **window)
         return y if added_axis is None else new.op("Squeeze", y, squeeze_dims=[added_axis])
 
     return replacement
@@ -151,61 +94,91 @@ def image_tiles(site: Site) -> Replacement:
     """Cutting an image into square tiles becomes SpaceToDepth."""
     x, side = site.inputs[0], site.attrs["ksizes"][1]
     require(side > 1 and site.attrs["ksizes"] == site.attrs["strides"] == [1, side, side, 1])
-    require(_is_all_ones(site, "rates") and x.length(1) % side == 0 and x.length(2) % side == 0)
+    require(is_all_ones(site, "rates") and x.length(1) % side == 0 and x.length(2) % side == 0)
     return lambda new: new.op("SpaceToDepth", x, block_size=side)
 
 
-@rule("ExtractImagePatches ExtractVolumePatches", dtypes=FLOATS)
+@rule("ExtractImagePatches ExtractVolumePatches", dtypes=FLOATS, since=GATHERS_CONSTANT_INDICES_SINCE)
 def image_patches(site: Site) -> Replacement:
-    """Extracting patches becomes a convolution with an identity filter."""
-    x, extent = site.inputs[0], site.attrs["ksizes"][1:-1]
-    values = least_elements(extent) * x.length(-1)
-    require(values <= _MOST_PATCH_VALUES)
+    """Extracting patches from an image of known size becomes a gather along each axis."""
+    x, taps, strides = site.inputs[0], site.attrs["ksizes"], site.attrs["strides"]
+    rates, spatial, lengths = (
+        site.attrs.get("rates", [1] * x.rank),
+        site.spatial_axes(x.rank),
+        numbers(x.dims[1:]),
+    )
+    counts, margins = [], []
+    for axis, length in zip(spatial, lengths):
+        reach = (taps[axis] - 1) * rates[axis] + 1
+        extra = same_padding(length, reach, strides[axis]) if site.attrs["padding"] == "SAME" else 0
+        counts.append((length + extra - reach) // strides[axis] + 1)
+        margins.append((axis, extra // 2, extra - extra // 2))
+    require(min(counts) > 0)
 
     def replacement(new: Writer) -> Value:
-        identity = new.constant(new.numpy.eye(values, dtype=x.dtype).reshape([*extent, -1, values]), x.dtype)
-        window = _window(site, dilations=site.attrs.get("rates", [1] * x.rank))
-        y = new.op(f"Conv{len(extent)}D", x, identity, **window)
-        new.note_added_flops(2 * values * least_elements(y.dims))
-        return y
+        y = pad(new, x, margins)
+        for axis, count in reversed(list(zip(spatial, counts))):
+            starts, offsets = (
+                new.numpy.arange(count) * strides[axis],
+                new.numpy.arange(taps[axis]) * rates[axis],
+            )
+            y = new.gather(y, axis, starts[:, None] + offsets)
+        of_patches, of_taps = range(1, y.rank - 1, 2), range(2, y.rank - 1, 2)
+        y = new.op("Transpose", y, [0, *of_patches, *of_taps, y.rank - 1])
+        return new.reshape(y, [-1, *counts, least_elements(taps) * lengths[-1]])
 
     return replacement
+
+
+def same_padding(length: int, reach: int, stride: int) -> int:
+    """The total that SAME padding adds to both ends of an axis."""
+    return max((length - 1) // stride * stride + reach - length, 0)
 
 
 @rule("Conv2DBackpropInput", data=2, dtypes=FLOATS)
 def transposed_convolution_size(site: Site) -> Replacement:
     """A transposed convolution whose output size is computed gets its height and width as constants."""
     output, kernel, x = site.inputs
-    require(not output.is_constant and len(output.sizes) == 4 and _is_all_ones(site, "dilations"))
-    require(numbers([x.dims[axis] for axis in site.spatial_axes(4)]))
+    require(not output.is_constant and len(output.sizes) == 4 and is_all_ones(site, "dilations"))
+    require(numbers([x.dims[axis] for axis in site.spatial_axes(4)]) and _keeps_batch_and_channels(site))
     size = numbers([output.sizes[axis] for axis in site.spatial_axes(4)])
-    return lambda new: new.op(site.type, size, kernel, x, **_window(site))
+    return lambda new: new.op(site.type, size, kernel, x, **window_of(site))
 
 
 @rule("Conv2DBackpropInput", data=2, dtypes=FLOATS)
 def transposed_convolution(site: Site) -> Replacement:
-    """A transposed convolution of an open size becomes a convolution and DepthToSpace."""
+    """A transposed convolution of an open size becomes convolutions and DepthToSpace."""
     output, kernel, x = site.inputs
-    require(not output.is_constant and len(output.sizes) == 4 and _is_all_ones(site, "dilations"))
-    require(kernel.is_constant and kernel.length(3) == x.length(site.channel_axis(4)))
-    *extent, _, width = numbers(kernel.dims)
-    spatial = site.spatial_axes(4)
-    stride = site.attrs["strides"][spatial[0]]
-    require(all(site.attrs["strides"][axis] == stride for axis in spatial))
+    require(not output.is_constant and len(output.sizes) == 4 and is_all_ones(site, "dilations"))
+    channels, spatial = site.channel_axis(4), site.spatial_axes(4)
+    require(kernel.is_constant and kernel.length(3) == x.length(channels) and _keeps_batch_and_channels(site))
+    extent, stride = numbers(kernel.dims[:2]), site.attrs["strides"][spatial[0]]
+    require(all(site.attrs["strides"][axis] == stride for axis in spatial) and min(extent) >= stride)
     require(all(output.sizes[axis] == x.dims[axis] * stride for axis in spatial))
-    require(site.attrs["padding"] == "SAME" or (site.attrs["padding"] == "VALID" and max(extent) <= stride))
+    require(site.attrs["padding"] == "SAME" or (site.attrs["padding"] == "VALID" and max(extent) == stride))
+    # One filter for all phases would need zeros, which spread NaN. Phases that read alike can share one.
+    phases = itertools.product(*(_phases(taps, stride) for taps in extent))
+    groups = [
+        list(group) for _, group in itertools.groupby(phases, lambda pair: [each.margins for each in pair])
+    ]
+
+    def convolved(new: Writer, group: Sequence[Sequence[_Phase]]) -> Value:
+        filters = [new.gather(new.gather(kernel, 0, rows.taps), 1, columns.taps) for rows, columns in group]
+        joined = new.op("Transpose", new.concat(filters, 2), [0, 1, 3, 2])
+        padded = pad(new, x, [(axis, *phase.margins) for axis, phase in zip(spatial, group[0])])
+        return new.op("Conv2D", padded, joined, **window_of(site, strides=[1] * 4, padding="VALID"))
 
     def replacement(new: Writer) -> Value:
-        phased = _taps(new, kernel, 1, _phases(extent[1], stride))
-        phased = _taps(new, phased, 0, _phases(extent[0], stride))  # row, phase, column, phase, out, in
-        phased = new.op("Transpose", phased, [0, 2, 5, 1, 3, 4])
-        phased = new.reshape(phased, [phased.length(0), phased.length(1), width, -1])
-        positions = least_elements(x.dims) // width
-        new.note_added_flops(2 * positions * (least_elements(phased.dims) - least_elements(kernel.dims)))
-        y = new.op("Conv2D", x, phased, **_window(site, strides=[1] * 4, padding="SAME"))
-        return _depth_to_space(new, y, stride, site.channel_axis(4)) if stride > 1 else y
+        y = new.concat([convolved(new, group) for group in groups], channels)
+        return _depth_to_space(new, y, stride, channels) if stride > 1 else y
 
     return replacement
+
+
+def _keeps_batch_and_channels(transposed: Site) -> bool:
+    """Whether the output size that the op is given can only be right, apart from its height and width."""
+    output, kernel, x = transposed.inputs
+    return output.sizes[0] == x.dims[0] and output.sizes[transposed.channel_axis(4)] == kernel.dims[2]
 
 
 def _depth_to_space(new: Writer, x: Value, block_size: int, channel_axis: int) -> Value:
@@ -216,11 +189,16 @@ def _depth_to_space(new: Writer, x: Value, block_size: int, channel_axis: int) -
     return new.op("Transpose", y, [0, 3, 1, 2])
 
 
-def _phases(taps: int, stride: int) -> List[List[int]]:
-    """For each neighbouring input and each output within a stride, the tap that joins them."""
-    cropped = max(taps - stride, 0) // 2
-    reach = max((stride - 1 + cropped) // stride, (taps - 1 - cropped) // stride)
-    joining = [
-        [phase + cropped - offset * stride for phase in range(stride)] for offset in range(-reach, reach + 1)
-    ]
-    return [[tap if 0 <= tap < taps else taps for tap in row] for row in joining]
+class _Phase(NamedTuple):
+    """The outputs at one place within a stride, as a plain convolution."""
+
+    taps: List[int]
+    margins: Tuple[int, int]  # how many inputs it reads before and after its own
+
+
+def _phases(length: int, stride: int) -> Iterator[_Phase]:
+    cropped = (length - stride) // 2
+    for own_tap in range(cropped, cropped + stride):
+        taps = list(range(own_tap % stride, length, stride))[::-1]
+        before = taps.index(own_tap)
+        yield _Phase(taps, (before, len(taps) - 1 - before))

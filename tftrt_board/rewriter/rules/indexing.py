@@ -1,5 +1,8 @@
 """Indices of the wrong type, and gathers that the converter lacks."""
 
+import functools
+from typing import Sequence
+
 from ..sizes import least_elements
 from ..values import FLOATS, INTEGERS, NUMBERS, Site, Value, numbers, require
 from ..writer import Writer
@@ -7,11 +10,15 @@ from .logic import moved_again
 from .table import SELECT_SINCE, Replacement, rule
 
 _INT32_LIMIT = 2**31
+_OUT_OF_RANGE = _INT32_LIMIT - 1
 _RESHAPES = ("ExpandDims", "Squeeze", "Reshape", "Transpose", "StridedSlice")
 
 
 def _narrowed(new: Writer, indices: Value) -> Value:
-    """Indices that are known to fit, as int32. The cast is made as early as it can be, or not at all."""
+    """Indices as int32. The cast is made as early as it can be, or not at all.
+
+    One that does not fit stays out of range, where a bare cast would wrap it round into the table.
+    """
     if indices.dtype == "int32":
         return indices
     cast, reshape = indices.made_by("Cast"), indices.made_by(*_RESHAPES)
@@ -22,7 +29,7 @@ def _narrowed(new: Writer, indices: Value) -> Value:
     search = indices.made_by("ArgMax", "ArgMin")
     if search:
         return new.op(search.type, *search.inputs, output_type="int32")
-    return new.cast(indices, "int32")
+    return new.cast(new.op("ClipByValue", indices, -1, _OUT_OF_RANGE), "int32")
 
 
 @rule("GatherV2")
@@ -110,10 +117,22 @@ def gather_by_coordinates(site: Site) -> Replacement:
     strides = [least_elements(inner[axis:]) for axis in range(depth)]
 
     def replacement(new: Writer) -> Value:
-        offsets = new.op("Sum", new.op("Mul", _narrowed(new, coordinates), strides), [-1])
-        return new.op("GatherV2", new.reshape(table, [-1, *new.extents(table)[depth:]]), offsets, 0)
+        extents = new.extents(table)
+        offsets = _offsets(new, _narrowed(new, coordinates), new.vector(extents[:depth]), strides)
+        rows = new.op("Mul", extents[0], least_elements(inner))
+        return new.op("GatherV2", new.reshape(table, [rows, *extents[depth:]]), offsets, 0)
 
     return replacement
+
+
+def _offsets(new: Writer, coordinates: Value, lengths: Value, strides: Sequence[int]) -> Value:
+    """The places in the flattened table. A coordinate past its own axis gives a place past the table."""
+    inside = new.op("Minimum", new.op("Maximum", coordinates, 0), new.op("Sub", lengths, 1))
+    just_outside = new.op("Minimum", new.op("Maximum", coordinates, -1), lengths)
+    excess = new.op("Sub", just_outside, inside)  # -1, 0 or 1
+    is_outside = new.op("Max", new.op("Mul", excess, excess), [-1])
+    offsets = new.op("Sum", new.op("Mul", inside, strides), [-1])
+    return new.op("Maximum", offsets, new.op("Mul", is_outside, _OUT_OF_RANGE))
 
 
 @rule("GatherV2")
@@ -126,7 +145,12 @@ def batched_gather(site: Site) -> Replacement:
 
     def replacement(new: Writer) -> Value:
         of_table, of_indices = new.extents(table), new.extents(indices)[batch_dims:]
-        merged = new.reshape(table, [-1, *of_table[batch_dims:]]), new.reshape(indices, [-1, *of_indices])
+        fitting = new.ensured_like(indices, table, range(batch_dims))
+        batch = functools.reduce(functools.partial(new.op, "Mul"), of_table[:batch_dims])
+        merged = (
+            new.reshape(table, [batch, *of_table[batch_dims:]]),
+            new.reshape(fitting, [batch, *of_indices]),
+        )
         y = new.op("GatherV2", *merged, axis - batch_dims + 1, batch_dims=1)
         return new.reshape(y, [*of_table[:axis], *of_indices, *of_table[axis + 1 :]])
 

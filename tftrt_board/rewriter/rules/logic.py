@@ -100,7 +100,8 @@ def constant_choice(site: Site) -> Replacement:
     """A choice by a constant mask gets the same mask as a computed tensor."""
     mask, *options = site.inputs
     computed = [x for x in options if not x.is_constant]
-    require(mask.is_constant and computed and (site.type == "SelectV2" or mask.rank == computed[0].rank))
+    require(mask.is_constant and computed)
+    require(site.type == "SelectV2" or all(x.dims == mask.dims for x in options))  # Select does not broadcast
 
     def replacement(new: Writer) -> Value:
         # This term makes the mask a computed tensor, and is too small to change the comparison below.

@@ -2,7 +2,7 @@
 
 from typing import Sequence
 
-from ..values import FLOATS, Site, Value, require
+from ..values import FLOATS, LARGEST_HALF, Site, Value, require
 from ..writer import Writer
 from .padding import pad
 from .table import Replacement, rule
@@ -11,6 +11,7 @@ _SMALLEST_HALF = 2.0**-14  # FP16's smallest normal number. A GPU may take a sma
 # Below this, no form keeps a constant row from 0/0 in FP16.
 _SMALLEST_EPSILON = 4 * _SMALLEST_HALF**3
 _WIDEST_RADIUS = 8
+_MOST_CHANNELS = 384  # with more, and one of two powers, TensorFlow keeps a running sum that spreads NaN
 
 
 @rule("FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3", dtypes=FLOATS)
@@ -72,6 +73,7 @@ def local_response(site: Site) -> Replacement:
     bias, alpha, beta = site.attrs.get("bias", 1.0), site.attrs.get("alpha", 1.0), site.attrs.get("beta", 0.5)
     channels = x.length(3)
     require(radius <= _WIDEST_RADIUS and 0 < alpha <= 1 and 0 < beta <= 1 and bias >= _SMALLEST_HALF)
+    require(channels <= _MOST_CHANNELS or beta not in (0.5, 1))
     least_peak = (bias / alpha) ** 0.5
     require(min(alpha**0.5, 1 / least_peak) >= _SMALLEST_HALF)
 
@@ -80,12 +82,24 @@ def local_response(site: Site) -> Replacement:
         padded = pad(new, new.op("Abs", x), [(3, radius, radius)])
         window = [new.part(padded, 3, start, start + channels) for start in range(2 * radius + 1)]
         window.append(new.constant(least_peak, x.dtype))  # its square stands for the bias
-        peak = new.chained("Maximum", window)
+        # A finite peak lets an infinite neighbour give 0, as it does in the op, and not NaN.
+        peak = new.op("Minimum", new.chained("Maximum", window), LARGEST_HALF)
         squares = [new.op("Square", new.op("RealDiv", each, peak)) for each in window]
         root = new.op("Sqrt", new.chained("AddV2", squares))
         # Half the power at a time, since the whole can be too small for FP16.
         by_peak = new.op("Pow", new.op("Mul", peak, alpha**0.5), -beta)
         factor = new.op("Mul", by_peak, new.op("Pow", root, -beta))
-        return new.op("Mul", new.op("Mul", x, factor), factor)
+        y = new.op("Mul", new.op("Mul", x, factor), factor)
+        return new.op("AddV2", y, _nan_from_other_windows(new, x, radius))
 
     return replacement
+
+
+def _nan_from_other_windows(new: Writer, x: Value, radius: int) -> Value:
+    """NaN in each channel that has NaN or an infinity outside its window, and otherwise 0.
+
+    TensorFlow's kernel sums the windows by a product with a band matrix, which has that effect.
+    """
+    places = new.numpy.arange(x.length(3))
+    band = new.constant(abs(places[:, None] - places) <= radius, x.dtype)
+    return new.op("Minimum", new.op("BatchMatMulV2", new.op("Abs", x), band), 0)

@@ -3,14 +3,14 @@
 import itertools
 from typing import List, Sequence
 
-from ...model.cuts import INDEX, NEW_AXIS, RANGE, WHOLE, Cut
+from ...model.cuts import INDEX, NEW_AXIS, WHOLE, Cut
 from ..sizes import OpenSize, Size, known
 from ..values import Site, Value, numbers, require
-from ..writer import Writer
+from ..writer import BACKWARDS, Writer
 from .table import Replacement, rule
 
-_BACKWARDS = Cut(step=-1)
 _MOST_PIECES = 256
+MOST_COUNTED = 65_536  # elements, in a slice that becomes a gather
 
 
 def _resolved(site: Site) -> List[Cut]:
@@ -60,24 +60,22 @@ def block_of_own_size(site: Site) -> Replacement:
 
 @rule("StridedSlice", since=(2, 12))
 def slice_from_end(site: Site) -> Replacement:
-    """A slice that counts from the end of an open axis, x[:, -1], becomes a slice of the reversed axis."""
+    """A slice that counts from the end of an open axis, x[:, -1], becomes a gather."""
     x, cuts = site.inputs[0], _resolved(site)
-    from_end = {
-        axis: cut.begin
-        for axis, (cut, dim) in enumerate(zip(cuts, x.dims))
-        if isinstance(dim, OpenSize) and isinstance(cut.begin, int) and cut.begin < 0
-    }
+    from_end = [axis for axis in x.open_axes if (cuts[axis].begin or 0) < 0]
     require(from_end and all(cuts[axis].step == 1 and cuts[axis].end is None for axis in from_end))
+    axis = from_end[0]  # this rule comes to the others in turn
+    count, is_index = -cuts[axis].begin, cuts[axis].kind == INDEX
+    require(count <= MOST_COUNTED)
 
     def replacement(new: Writer) -> Value:
-        y, remaining = x, list(cuts)
-        for axis, begin in from_end.items():
-            y = new.cut_axis(y, axis, _BACKWARDS)
-            if cuts[axis].kind == INDEX:
-                remaining[axis] = Cut(INDEX, -begin - 1)
-            else:
-                y, remaining[axis] = new.part(y, axis, 0, -begin), _BACKWARDS
-        return new.cut(y, remaining)
+        length = new.extent(x, axis)
+        if is_index:
+            y = new.op("GatherV2", x, new.op("Sub", length, count), axis)
+            return new.cut(y, [*cuts[:axis], *cuts[axis + 1 :]])
+        taken = new.op("Minimum", length, count)  # a short axis is taken whole
+        places = new.op("AddV2", new.counting(taken, count), new.op("Sub", length, taken))
+        return new.cut(new.op("GatherV2", x, places, axis), [*cuts[:axis], WHOLE, *cuts[axis + 1 :]])
 
     return replacement
 
@@ -99,7 +97,8 @@ def even_split(site: Site) -> Replacement:
         if isinstance(length, int):
             return _pieces(new, x, axis, [length // count] * count)
         extents = new.extents(x)
-        stacked = new.reshape(x, [*extents[:axis], count, -1, *extents[axis + 1 :]])
+        share = new.op("FloorDiv", extents[axis], count)
+        stacked = new.reshape(x, [*extents[:axis], count, share, *extents[axis + 1 :]])
         return [new.pick(stacked, axis, index) for index in range(count)]
 
     return replacement
@@ -111,6 +110,8 @@ def uneven_split(site: Site) -> Replacement:
     x, lengths = site.inputs[0], site.inputs[1].sizes
     axis = x.axis(site.inputs[2].integer)
     rest: Size = x.dims[axis] - sum(length for length in lengths if length != -1)
+    adds_up = -1 in lengths or rest == 0
+    require(adds_up or known(lengths))
     lengths = tuple(rest if length == -1 else length for length in lengths)
     open_at = [index for index, length in enumerate(lengths) if isinstance(length, OpenSize)]
     require(len(open_at) <= 1 and 0 not in lengths)
@@ -118,12 +119,14 @@ def uneven_split(site: Site) -> Replacement:
     front, back = numbers(lengths[:middle]), numbers(lengths[middle + 1 :])
 
     def replacement(new: Writer) -> List[Value]:
-        pieces = _pieces(new, x, axis, front)
-        if open_at:
-            pieces.append(new.cut_axis(x, axis, Cut(RANGE, sum(front), -sum(back) or None)))
-        if back:
-            pieces += _pieces(new, new.take(x, axis, range(-sum(back), 0)), axis, back)
-        return pieces
+        pieces = _pieces(new, x if adds_up else new.ensured(x, axis, sum(front)), axis, front)
+        if not open_at:
+            return pieces
+        between = new.part(x, axis, sum(front), None) if front else x
+        if not back:
+            return [*pieces, between]
+        between = new.reverse(new.part(new.reverse(between, axis), axis, sum(back), None), axis)
+        return [*pieces, between, *_pieces(new, new.take(x, axis, range(-sum(back), 0)), axis, back)]
 
     return replacement
 
@@ -134,7 +137,12 @@ def unstack(site: Site) -> Replacement:
     x, count = site.inputs[0], site.attrs["num"]
     axis = x.axis(site.attrs.get("axis", 0))
     require(known(x.dims) is None and count <= _MOST_PIECES)
-    return lambda new: [new.pick(x, axis, index) for index in range(count)]
+
+    def replacement(new: Writer) -> List[Value]:
+        y = new.ensured(x, axis, count)
+        return [new.pick(y, axis, index) for index in range(count)]
+
+    return replacement
 
 
 @rule("Roll")
@@ -159,7 +167,7 @@ def reverse(site: Site) -> Replacement:
     """Reversing an axis becomes a slice that steps backwards."""
     x = site.inputs[0]
     axes = [x.axis(axis) for axis in site.inputs[1].integers]
-    return lambda new: new.cut(x, [_BACKWARDS if axis in axes else WHOLE for axis in range(x.rank)])
+    return lambda new: new.cut(x, [BACKWARDS if axis in axes else WHOLE for axis in range(x.rank)])
 
 
 @rule("ConcatV2")
@@ -169,4 +177,12 @@ def empty_part(site: Site) -> Replacement:
     axis = parts[0].axis(where.integer)
     filled = [part for part in parts if part.dims[axis] != 0]
     require(0 < len(filled) < len(parts))
-    return lambda new: new.concat(filled, axis)
+    other_axes = [each for each in range(parts[0].rank) if each != axis]
+
+    def replacement(new: Writer) -> Value:
+        y = new.concat(filled, axis)
+        for empty in (part for part in parts if part not in filled):
+            y = new.ensured_like(y, empty, other_axes)
+        return y
+
+    return replacement

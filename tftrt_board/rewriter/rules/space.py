@@ -2,11 +2,9 @@
 
 from ..sizes import least_elements
 from ..values import FLOATS, Site, Value, numbers, require
-from ..writer import Writer
+from ..writer import HIGHEST_RANK, Writer
 from .padding import pad
 from .table import Replacement, rule
-
-_HIGHEST_RANK = 8  # of a tensor in TensorRT
 
 
 @rule("SpaceToBatchND", dtypes=FLOATS)
@@ -14,7 +12,7 @@ def space_to_batch(site: Site) -> Replacement:
     """SpaceToBatchND of a known size becomes a reshape and a transpose."""
     x, blocks, amounts = site.inputs[0], site.inputs[1].integers, site.inputs[2].integers
     count = len(blocks)
-    require(x.rank + count <= _HIGHEST_RANK and least_elements(numbers(x.dims[1:])))
+    require(x.rank + count <= HIGHEST_RANK and least_elements(numbers(x.dims[1:])))
     margins = list(zip(range(1, count + 1), amounts[::2], amounts[1::2]))
     lengths = [(x.length(axis) + before + after) // blocks[axis - 1] for axis, before, after in margins]
     rest = numbers(x.dims[count + 1 :])
@@ -34,7 +32,7 @@ def batch_to_space(site: Site) -> Replacement:
     """BatchToSpaceND of a known size becomes a reshape and a transpose."""
     x, blocks, crops = site.inputs[0], site.inputs[1].integers, site.inputs[2].integers
     count, dims = len(blocks), numbers(x.dims[1:])
-    require(x.rank + count <= _HIGHEST_RANK and least_elements(dims))
+    require(x.rank + count <= HIGHEST_RANK and least_elements(dims))
     lengths = [length * block for length, block in zip(dims, blocks)]
 
     def replacement(new: Writer) -> Value:

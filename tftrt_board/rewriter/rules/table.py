@@ -1,6 +1,6 @@
 """The table of rewrites: the partial evaluator's own, and the rules."""
 
-from typing import Callable, Dict, List, NamedTuple, Optional, Sequence, Tuple, Union
+from typing import Callable, Dict, Iterator, List, NamedTuple, Optional, Sequence, Tuple, Union
 
 from ..values import NUMBERS, Site, Unproven, Value
 from ..writer import Writer
@@ -10,8 +10,9 @@ MAX_LOOP_STEPS = 256
 MAX_LOOP_OPS = 20_000  # in one unrolled loop
 SELECT_SINCE = (2, 11)  # the first TF-TRT that converts Select, Fill and the comparisons
 
-Replacement = Callable[[Writer], Union[Value, Sequence[Value]]]
-_Condition = Callable[[Site], Replacement]
+Form = Callable[[Writer], Union[Value, Sequence[Value]]]
+Replacement = Union[Form, Sequence[Form]]  # of several forms, the cheapest is taken
+Condition = Callable[[Site], Replacement]
 
 
 class Rewrite(NamedTuple):
@@ -19,16 +20,37 @@ class Rewrite(NamedTuple):
     sentence: str
 
 
-class _Rule(NamedTuple):
+class Match(NamedTuple):
     rewrite: Rewrite
-    condition: _Condition
-    data: int
-    dtypes: Sequence[str]
-    since: Tuple[int, int]
+    forms: Sequence[Form]
+
+
+class Rule:
+    def __init__(
+        self, condition: Condition, data: int, dtypes: Sequence[str], since: Tuple[int, int]
+    ) -> None:
+        self.rewrite = _listed(condition.__name__, sentence_of(condition))
+        self._condition = condition
+        self._data = data
+        self._dtypes = dtypes
+        self._since = since
+
+    def match(self, site: Site) -> Optional[Match]:
+        if site.tensorflow < self._since or site.inputs[self._data].dtype not in self._dtypes:
+            return None
+        try:
+            replacement = self._condition(site)
+        except Unproven:
+            return None
+        return Match(self.rewrite, [replacement] if callable(replacement) else replacement)
 
 
 REWRITES: Dict[str, Rewrite] = {}
-_RULES: Dict[str, List[_Rule]] = {}
+_RULES: Dict[str, List[Rule]] = {}
+
+
+def sentence_of(function: Callable[..., object]) -> str:
+    return " ".join(str(function.__doc__).split())
 
 
 def _listed(name: str, sentence: str) -> Rewrite:
@@ -47,23 +69,30 @@ FROZEN_VARIABLE = _listed("frozen_variable", "A variable in TensorFlow 1's form 
 DROPPED_ASSERTION = _listed(
     "dropped_assertion", "An assertion is dropped, so the model no longer refuses an input that breaks it."
 )
+PLAIN_ASSERTION = _listed(
+    "plain_assertion", "An assertion comes out of the branch around it, which would cut an engine in two."
+)
+ALL_STEPS_AT_ONCE = _listed(
+    "all_steps_at_once", "The inputs of an unrolled loop's steps are multiplied by their weights in one op."
+)
+KEPT_NATIVE = _listed("kept_native", "An op moves into a function that the converter leaves to TensorFlow.")
 EVALUATOR_REWRITES = tuple(REWRITES.values())
 
 
 def rule(
     op_types: str, data: int = 0, dtypes: Sequence[str] = NUMBERS, since: Tuple[int, int] = FIRST_TENSORFLOW
-) -> Callable[[_Condition], _Condition]:
+) -> Callable[[Condition], Condition]:
     """Declares a rule. Its function's name is the rule's, and its docstring is the sentence for the user.
 
     The function states its condition with `require`, and by asking for what it needs to know. It returns
-    the replacement, which gives the op's outputs. The input at `data` must have one of `dtypes`. `since`
-    is the first TensorFlow that converts the replacement.
+    the replacement, which gives the op's outputs, or a list of them to choose from. The input at `data` must
+    have one of `dtypes`. `since` is the first TensorFlow that converts the replacement.
     """
 
-    def declare(condition: _Condition) -> _Condition:
-        rewrite = _listed(condition.__name__, " ".join(str(condition.__doc__).split()))
+    def declare(condition: Condition) -> Condition:
+        declared = Rule(condition, data, dtypes, since)
         for op_type in op_types.split():
-            _RULES.setdefault(op_type, []).append(_Rule(rewrite, condition, data, dtypes, since))
+            _RULES.setdefault(op_type, []).append(declared)
         return condition
 
     return declare
@@ -73,11 +102,5 @@ def has_rule(op_type: str) -> bool:
     return op_type in _RULES
 
 
-def matching_rule(site: Site) -> Optional[Tuple[Rewrite, Replacement]]:
-    for each in _RULES.get(site.type, ()):
-        if site.tensorflow >= each.since and site.inputs[each.data].dtype in each.dtypes:
-            try:
-                return each.rewrite, each.condition(site)
-            except Unproven:
-                continue
-    return None
+def matching_rules(site: Site) -> Iterator[Match]:
+    return filter(None, (each.match(site) for each in _RULES.get(site.type, ())))

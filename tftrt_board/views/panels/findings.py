@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from typing import DefaultDict, Dict, List, Optional, TypedDict
+from typing import DefaultDict, Dict, Iterable, Iterator, List, Optional, Tuple, TypedDict
 
 from tftrt_board.advice.analysis import Analysis
+from tftrt_board.advice.hazard_wording import reported
 from tftrt_board.advice.op_remedies import op_advice
 from tftrt_board.advice.reason_wording import reason_wording
 from tftrt_board.advice.unknowns import checked, unknowns
+from tftrt_board.converter.hazards import Struck
 from tftrt_board.converter.what_if.words import change_words
 from tftrt_board.model.run import Evidence, Finding, Severity
 from tftrt_board.views.options import change_query
@@ -43,7 +45,8 @@ class FindingsJson(TypedDict):
     findings: List[FindingJson]
     checked: str  # what to say when there is no finding
     unknowns: List[str]  # what the files cannot tell
-    marks: Dict[str, List[str]]  # what happened at run time, by engine
+    marks: Dict[str, List[str]]  # what went wrong or is predicted to, by engine
+    op_marks: Dict[str, List[str]]  # the ops that are predicted to cause it
 
 
 class ReasonTextJson(TypedDict):
@@ -64,7 +67,8 @@ def findings_view(analysis: Analysis) -> FindingsJson:
         "findings": [_finding(finding) for finding in analysis.findings],
         "checked": checked(analysis.run),
         "unknowns": unknowns(analysis.run),
-        "marks": runtime_marks(analysis),
+        "marks": engine_marks(analysis),
+        "op_marks": _by_key((each.op.id, _hazard_mark(each)) for each in reported(analysis.hazards)),
     }
 
 
@@ -86,25 +90,40 @@ def _finding(finding: Finding) -> FindingJson:
     }
 
 
-def runtime_marks(analysis: Analysis) -> Dict[str, List[str]]:
+def engine_marks(analysis: Analysis) -> Dict[str, List[str]]:
+    predicted = ((each.engine, _hazard_mark(each)) for each in reported(analysis.hazards))
+    return _by_key([*_runtime_marks(analysis), *predicted])
+
+
+def _by_key(marks: Iterable[Tuple[str, str]]) -> Dict[str, List[str]]:
+    by_key: DefaultDict[str, List[str]] = defaultdict(list)
+    for key, mark in dict.fromkeys(marks):
+        by_key[key].append(mark)
+    return dict(by_key)
+
+
+def _hazard_mark(struck: Struck) -> str:
+    if struck.stops_the_build:
+        return "may not build" if struck.depends_on else "will not build"
+    return "may be wrong" if struck.depends_on else "wrong result"
+
+
+def _runtime_marks(analysis: Analysis) -> Iterator[Tuple[str, str]]:
     """What went wrong with each engine at run time. A prediction's engines never ran."""
     run = analysis.run
     if run.graph is None or run.predicted:
-        return {}
+        return
     names = {engine.short_name: engine.name for engine in run.graph.engines.values()}
     logged = run.log.runtime if run.log else []
     events = Counter((names.get(event.engine or ""), event.kind) for event in logged)
-    marks: DefaultDict[str, List[str]] = defaultdict(list)
     for (name, kind), count in events.items():
         if name and kind in _EVENT_MARKS:
-            marks[name].append(_EVENT_MARKS[kind])
+            yield name, _EVENT_MARKS[kind]
         elif name and count > 1:
-            marks[name].append(f"built {count} times")
+            yield name, f"built {count} times"
     for finding in analysis.findings:
         if finding.code in _FINDING_MARKS:
-            for name in finding.engines:
-                marks[name].append(_FINDING_MARKS[finding.code])
-    return {name: list(dict.fromkeys(texts)) for name, texts in marks.items()}
+            yield from ((name, _FINDING_MARKS[finding.code]) for name in finding.engines)
 
 
 def reason_view(analysis: Analysis, op_id: str) -> Optional[ReasonJson]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Dict, List, Optional, Sequence, TypedDict
 
+from tftrt_board.advice.analysis import Analysis
 from tftrt_board.catalog import Listing, RunEntry
 from tftrt_board.model.run import Role, RunKind
 from tftrt_board.views.shared import CountsJson, counts_json
@@ -30,6 +31,17 @@ class ListingJson(TypedDict):
     pending: bool
     sources: Dict[Role, List[str]]
     logdirs: Sequence[str]
+
+
+class DoomedJson(TypedDict):
+    """The engines that will not build, and the others that will give wrong results."""
+
+    failing_engines: List[str]
+    wrong_engines: List[str]
+
+
+def doomed_json(analysis: Analysis) -> DoomedJson:
+    return {"failing_engines": analysis.doomed.failing, "wrong_engines": analysis.doomed.wrong}
 
 
 def listing_view(listing: Listing, logdirs: Sequence[str] = ()) -> ListingJson:

@@ -22,6 +22,7 @@ _REASON_COLORS = {
     "engine_cap": "var(--palette-0)",
     "denylisted": "var(--palette-7)",
     "jit_compiled": "var(--palette-8)",
+    "kept_native": "var(--palette-8)",
     "graph_output": "var(--native)",
     "conversion_failed": "var(--error)",
 }

@@ -33,6 +33,7 @@ class SummaryJson(TypedDict):
     has_graph: bool
     headline: str
     facts: List[str]
+    is_doomed: bool  # an engine will not build, or will give wrong results
     caption: List[str]  # the lines above a saved picture
     counts: Optional[CountsJson]
     reduction: List[StepJson]
@@ -65,6 +66,7 @@ def summary_view(analysis: Analysis) -> SummaryJson:
         "has_graph": run.graph is not None and (is_model or bool(run.graph.ops)),
         "headline": headline,
         "facts": facts,
+        "is_doomed": any(analysis.doomed),
         "caption": caption_lines(analysis),
         "counts": counts_json(analysis.counts) if is_model else None,
         "reduction": [

@@ -12,7 +12,7 @@ from tftrt_board.views.graph.box import Box
 from tftrt_board.views.graph.hierarchy import hierarchy_of
 from tftrt_board.views.graph.levels import spec_text
 from tftrt_board.views.names import names_of
-from tftrt_board.views.panels.findings import ReasonTextJson, reason_text, runtime_marks
+from tftrt_board.views.panels.findings import ReasonTextJson, engine_marks, reason_text
 
 _DEEPEST_SCOPE = 3
 
@@ -91,7 +91,7 @@ def batch_mode(engine: Engine) -> BatchMode:
 
 
 def engines_view(analysis: Analysis) -> EnginesJson:
-    marks = runtime_marks(analysis)
+    marks = engine_marks(analysis)
     engines = analysis.graph.engines.values()
     return {"engines": [_engine_row(analysis, engine, marks.get(engine.name, [])) for engine in engines]}
 

@@ -15,6 +15,7 @@ from tftrt_board.model.graph import Engine, Graph
 from tftrt_board.model.log import ConversionLog
 from tftrt_board.model.run import Finding, Reason, Run, RunKind, Version
 from tftrt_board.views.panels.engine_layers import layer_totals
+from tftrt_board.views.panels.listing import doomed_json
 from tftrt_board.views.panels.log import RefusedJson, refused_rows
 from tftrt_board.views.panels.plan import plan_json
 from tftrt_board.views.panels.timing import timing_totals
@@ -53,6 +54,7 @@ def run_json(analysis: Analysis) -> ReportedRunJson:
         "settings": known_settings(run).to_json(),
         "pairings": pairings_json(run),
         **conversion,
+        **doomed_json(analysis),
         "op_report": [
             {"op": row.op_type, "count": row.count_of_ops, "converter_message": row.message}
             for row in op_report

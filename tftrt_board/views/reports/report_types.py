@@ -11,6 +11,7 @@ from tftrt_board.graph.counts import StepKey
 from tftrt_board.model.graph import Dims
 from tftrt_board.model.run import Evidence, Severity
 from tftrt_board.views.panels.engine_layers import ReportedLayersJson
+from tftrt_board.views.panels.listing import DoomedJson
 from tftrt_board.views.panels.plan import PlanJson
 from tftrt_board.views.panels.timing import TimingTotalsJson
 from tftrt_board.views.shared import MeasurementJson, PairingJson, QuoteJson
@@ -97,7 +98,7 @@ class ReportedFindingJson(TypedDict):
     quotes: List[QuoteJson]
 
 
-class ReportedRunJson(ConversionJson):
+class ReportedRunJson(ConversionJson, DoomedJson):
     name: str
     predicted: bool
     preview: bool

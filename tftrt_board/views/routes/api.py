@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 from typing import Callable, Dict, Iterator, Mapping, Optional, Sequence
 
+from tftrt_board.advice.analysis import Analysis
 from tftrt_board.advice.ranking import Candidate, candidate
 from tftrt_board.model.errors import InputError
 from tftrt_board.views.graph import levels, search
@@ -74,6 +75,16 @@ OVERLAYS: Dict[str, Callable[[Request], overlays.OverlayJson]] = {
 @_route("summary")
 def _summary(request: Request) -> summary.SummaryJson:
     return summary.summary_view(request.analysis)
+
+
+def _doomed_of(analysis: Analysis, name: str) -> listing.DoomedJson:
+    return listing.doomed_json(analysis)
+
+
+@_route("doomed")
+def _doomed(request: Request) -> listing.DoomedJson:
+    """For the list of runs, so it takes no what-if and holds no analysis in memory."""
+    return request.remembered(request["run"], _doomed_of)
 
 
 @_route("level")

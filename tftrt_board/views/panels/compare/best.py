@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Iterable, Iterator, List, Literal, Optional, Sequence, Tuple, TypedDict
 
 from tftrt_board.advice.analysis import Analysis
+from tftrt_board.advice.hazard_wording import doomed_words
 from tftrt_board.advice.ranking import PLACEMENT, Candidate, Measure, Ranking, candidate, rankings
 from tftrt_board.model.wording import duration, listing
 
@@ -96,6 +97,8 @@ def _notes(ranking: Ranking) -> Iterator[str]:
             yield f"Left out, for lack of this measurement: {_names(ranking.left_out)}."
         if previews := [each for each in runs if each.is_preview and ranking.measure.kind == "latency"]:
             yield f"No GPU was visible for {_names(previews)}, so no engine ran in that time."
+    for each in [each for each in runs if any(each.doomed)][:_MOST_FIGURES]:
+        yield f"Of the engines of {each.title}, {doomed_words(each.doomed)}."
     for each in ranking.best[:_MOST_FIGURES]:
         if each.errors:
             yield f"{each.title} has an error to fix first: {each.errors[0]}."

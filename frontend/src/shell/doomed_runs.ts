@@ -1,0 +1,26 @@
+// Which runs in the list have an engine that will not build or will be wrong.
+import { signal } from "@preact/signals";
+import { cached } from "../data/api";
+import type { DoomedJson, RunEntryJson } from "../data/generated";
+import { request } from "../data/request";
+
+const answers = signal(new Map<string, DoomedJson>());
+
+const keyOf = ({ name, revision }: RunEntryJson) => `doomed ${revision} ${name}`;
+
+export function doomOf(run: RunEntryJson): string | undefined {
+  const answer = answers.value.get(keyOf(run));
+  if (answer?.failing_engines.length) return "will not build";
+  return answer?.wrong_engines.length ? "wrong result" : undefined;
+}
+
+/** Each answer needs a run's shapes, so they are asked for one at a time, which leaves room for clicks. */
+export async function checkRuns(runs: RunEntryJson[], stop: AbortSignal): Promise<void> {
+  for (const run of runs) {
+    if (stop.aborted) return;
+    if (!run.counts?.engine_count || answers.peek().has(keyOf(run))) continue;
+    // A run that cannot be read says why when it is opened.
+    const answer = await cached(keyOf(run), () => request("doomed", { run: run.name })).catch(() => {});
+    if (answer) answers.value = new Map(answers.peek()).set(keyOf(run), answer);
+  }
+}

@@ -1,0 +1,69 @@
+"""What each rule writes passes the dry build, and what each repair replaces does not."""
+
+import pytest
+
+pytest.importorskip("tensorflow", reason="needs the `converter` extra")
+
+import tensorflow as tf
+
+from tests.dry_build.verdicts import OK, UNCHECKED
+from tests.rewriter.draws import DRAWS, REPAIRS, Draw
+from tests.rewriter.harness import KEY, Trial
+from tests.rewriter.side_by_side import Case, built_by_case, save_together
+from tftrt_board.rewriter import export
+
+pytestmark = [pytest.mark.converter, pytest.mark.usefixtures("without_grappler", "at_any_cost")]
+
+SEEDS = range(10)
+MAY_LEAVE_NO_ENGINE = {"double_cast", "element_count"}
+
+
+def drawn(rule, seed, has_known_axes=False):
+    draw = Draw(f"{rule} {seed}")
+    function, *inputs = DRAWS[rule](draw)
+    samples = draw.two_samples(inputs)
+    if has_known_axes:
+        return Case(function, [tf.TensorSpec(x.shape, x.dtype) for x in samples[0]], [samples[0]] * 2)
+    return Case(function, [each.spec for each in inputs], samples)
+
+
+def after_a_convolution(case):
+    """The build's layout pass changes the ops that follow a convolution."""
+
+    def convolved(x):
+        is_image = x.dtype == tf.float32 and x.shape.rank == 4 and x.shape[3]
+        return tf.nn.conv2d(x, tf.eye(x.shape[3], batch_shape=[1, 1]), 1, "SAME") if is_image else x
+
+    return case._replace(function=lambda *inputs: case.function(*map(convolved, inputs)))
+
+
+def faults(built):
+    return [
+        (name, *engine.verdict[:2], [each.hazard.name for each in engine.hazards])
+        for name, engines in built.items()
+        for engine in engines
+        if engine.hazards or (engine.verdict.word != OK and "never finite" not in engine.verdict.detail)
+    ]
+
+
+@pytest.mark.parametrize("has_known_axes, flags", [(False, []), (True, []), (False, ["--no-layout-pass"])])
+def test_what_the_rules_write_builds_and_is_right(has_known_axes, flags, tmp_path):
+    cases = {f"{rule}.{seed}": drawn(rule, seed, has_known_axes) for rule in DRAWS for seed in SEEDS}
+    if flags:
+        cases = {
+            name: after_a_convolution(case) for name, case in cases.items() if case.specs[0].shape.rank == 4
+        }
+    trial = Trial(save_together(tmp_path / "before", cases))
+    export.save(str(tmp_path / "after"), KEY, trial.function)
+    built = built_by_case(tmp_path / "after", cases, *flags)
+    assert not faults(built)
+    rules_in_engines = {name.partition(".")[0] for name in built if name}
+    assert rules_in_engines >= {name.partition(".")[0] for name in cases} - MAY_LEAVE_NO_ENGINE
+
+
+def test_what_the_repairs_replace_fails_or_is_wrong(tmp_path):
+    cases = {f"{rule}.{seed}": drawn(rule, seed) for rule in sorted(REPAIRS) for seed in range(4)}
+    built = built_by_case(save_together(tmp_path, cases), cases)
+    struck = [(name, engine) for name, engines in built.items() for engine in engines if engine.hazards]
+    faulty = [name for name, engine in struck if engine.verdict.word not in (OK, UNCHECKED)]
+    assert {name.partition(".")[0] for name in faulty} == REPAIRS

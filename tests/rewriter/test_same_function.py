@@ -1,0 +1,57 @@
+"""Inputs on which the obvious rewrite gives another answer than the model."""
+
+import numpy as np
+import pytest
+
+pytest.importorskip("tensorflow", reason="needs the `converter` extra")
+
+import tensorflow as tf
+
+from tests.rewriter.harness import Trial, normal, spec
+
+pytestmark = [pytest.mark.converter, pytest.mark.usefixtures("without_grappler")]
+
+
+def test_a_running_sum_keeps_an_infinity_in_its_place():
+    trial = Trial.of(lambda p: tf.exp(tf.cumsum(tf.math.log(1 - p), 1)), spec(None, 4))
+    assert "running_sum" in trial.rules
+    np.testing.assert_allclose(trial.outputs([[0.1, 0.2, 0.5, 1]])[0], [[0.9, 0.72, 0.36, 0]], rtol=1e-6)
+
+
+@pytest.mark.parametrize("options", [{"method": "area"}, {"antialias": True}])
+def test_one_nan_pixel_stays_where_a_resize_puts_it(options):
+    trial = Trial.of(lambda x: tf.image.resize(x, [4, 4], **options), spec(1, 24, 24, 1))
+    image = normal(1, 24, 24, 1)
+    image[0, 0, 0] = np.nan
+    assert "resize" in trial.rules and np.isnan(trial.outputs(image)[0]).sum() == 1
+
+
+def test_a_nan_stays_in_its_group():
+    trial = Trial.of(lambda x: tf.nn.conv2d(x, normal(1, 1, 4, 128), 1, "SAME"), spec(1, 2, 2, 128))
+    image = normal(1, 2, 2, 128)
+    image[0, 0, 0, 0] = np.nan
+    assert trial.op_types["Conv2D"] == 0 and np.isnan(trial.outputs(image)[0]).sum() == 4
+
+
+def test_a_broadcast_keeps_the_sign_of_zero():
+    trial = Trial.of(lambda x, like: tf.broadcast_to(x, tf.shape(like)), spec(1), spec(None, 2))
+    assert "broadcast" in trial.rules and np.signbit(trial.outputs([-0.0], normal(3, 2))[0]).all()
+
+
+@pytest.mark.parametrize(
+    "function, like, refused",
+    [
+        (lambda at: tf.gather_nd(normal(3, 4, 4), at), spec(None, 2, dtype="int32"), [[1, 5]]),
+        (lambda at: tf.gather_nd(normal(3, 4, 4), at), spec(None, 2, dtype="int32"), [[2, -1]]),
+        (lambda ids: tf.gather(normal(3, 4), ids), spec(None, dtype="int64"), [2**32 + 1]),
+        (lambda x: tf.split(x, [16, 16], 1), spec(None, None), normal(2, 40)),
+        (lambda x: tf.reshape(x, [tf.shape(x)[0], 32]), spec(None, None), normal(2, 64)),
+        (lambda x: tf.reshape(x, [tf.shape(x)[1], 3]), spec(None, 3), normal(2, 3)),
+        (lambda x: tf.ensure_shape(x, [2, 6]), spec(None, None), normal(3, 4)),
+    ],
+)
+def test_what_the_model_refuses_is_refused(function, like, refused):
+    trial = Trial.of(function, like)
+    assert not {"GatherNd", "SplitV", "EnsureShape"} & set(trial.op_types)
+    with pytest.raises(tf.errors.InvalidArgumentError):
+        trial.outputs(refused)

@@ -1,0 +1,126 @@
+"""Which hazards strike the engines of a conversion, real or predicted. It asks the rewriter's table."""
+
+from __future__ import annotations
+
+from typing import AbstractSet, Dict, Iterator, List, Mapping, NamedTuple, Optional, Sequence, Tuple
+
+from tftrt_board.converter.reasons.candidate import Rules
+from tftrt_board.converter.reasons.validator import Operands
+from tftrt_board.converter.settings import known_settings
+from tftrt_board.converter.sites import DAMAGE, GraphValue, Sites
+from tftrt_board.graph.shapes import Shapes
+from tftrt_board.graph.shapes.in_engine import EngineShapes
+from tftrt_board.graph.shapes.tensor_info import TensorInfo
+from tftrt_board.model.graph import Op, Tensor
+from tftrt_board.model.run import Run
+from tftrt_board.rewriter.hazards import WRONG, Hazard, has_hazard, risks_at
+from tftrt_board.rewriter.values import Build, Site, Value
+
+
+class Struck(NamedTuple):
+    """One hazard, at one op of an engine."""
+
+    op: Op
+    engine: str
+    hazard: Hazard
+    depends_on: Optional[str]  # None if the graph decides that it strikes
+
+    @property
+    def stops_the_build(self) -> bool:
+        return self.hazard.effect != WRONG
+
+
+def to_repair(hazards: Sequence[Struck]) -> List[Struck]:
+    """Those that `fix` ends."""
+    return [each for each in hazards if not each.hazard.own_remedy]
+
+
+class Doomed(NamedTuple):
+    """The engines in which the graph decides that a hazard strikes, by name."""
+
+    failing: List[str]
+    wrong: List[str]  # those that build
+
+    @classmethod
+    def by(cls, hazards: Sequence[Struck]) -> Doomed:
+        certain = [each for each in hazards if each.depends_on is None]
+        failing = dict.fromkeys(each.engine for each in certain if each.stops_the_build)
+        return cls(
+            list(failing), list(dict.fromkeys(each.engine for each in certain if each.engine not in failing))
+        )
+
+
+def find_hazards(
+    run: Run, shapes: Shapes, rules: Rules, engines: Mapping[str, Sequence[str]]
+) -> List[Struck]:
+    """The hazards of `engines`, which has the `Op.id`s of each, in flow order."""
+    graph = shapes.graph
+    constants = Operands(shapes, rules).constants
+    build = Build(rules.use_dynamic_shape, known_settings(run).precision_mode, run.recording.has_nms_plugin)
+    engine_of = {op_id: name for name, members in engines.items() for op_id in members}
+    ops_by_engine: Dict[str, List[Op]] = {name: [] for name in engines}
+    for op in graph.ops.values():
+        if op.id in engine_of and op.type != "Const":
+            ops_by_engine[engine_of[op.id]].append(op)
+    found: List[Struck] = []
+    for name, ops in ops_by_engine.items():
+        hazards = _EngineSites(shapes, ops, constants, rules, build).hazards(name)
+        was_built = name in graph.engines and graph.engines[name].built
+        found += (each for each in hazards if not (was_built and each.stops_the_build))
+    return found
+
+
+class _EngineSites(Sites):
+    """The ops of one engine, as TensorRT sees them."""
+
+    def __init__(
+        self, shapes: Shapes, ops: Sequence[Op], constants: AbstractSet[str], rules: Rules, build: Build
+    ) -> None:
+        super().__init__(shapes, rules.tensorflow)
+        self._constants = constants
+        self._is_folded = rules.after_grappler
+        self._members = (
+            ops if self._is_folded else [op for op in ops if not self.is_constant(Tensor(op.id, 0))]
+        )
+        self._inside = {op.id for op in self._members}
+        self._build = build
+        self._known = EngineShapes(shapes, self._members, self.is_constant)
+        self._values: Dict[Tensor, Value] = {}
+
+    def hazards(self, engine: str) -> Iterator[Struck]:
+        for op in self._members:
+            try:
+                risks = list(risks_at(self._site(op))) if has_hazard(op.type) else []
+            except DAMAGE:
+                continue
+            yield from (Struck(op, engine, *risk) for risk in risks)
+
+    def info(self, tensor: Tensor) -> TensorInfo:
+        return self._known.info(tensor)
+
+    def is_constant(self, tensor: Tensor) -> bool:
+        if tensor.op in self._constants:
+            return True
+        return not self._is_folded and self.shapes.info(tensor).known_integers is not None
+
+    def maker(self, op: Op, op_types: Tuple[str, ...]) -> Optional[Site]:
+        return self._site(op) if op.id in self._inside and op.type in op_types else None
+
+    def _site(self, op: Op) -> Site:
+        inputs = [self._value(tensor) for tensor in op.inputs]
+        return Site(
+            op.type,
+            inputs,
+            op.attrs,
+            self._tensorflow,
+            build=self._build,
+            output=self._value(Tensor(op.id, 0)),
+        )
+
+    def _value(self, tensor: Tensor) -> Value:
+        if tensor not in self._values:
+            value = self._values[tensor] = GraphValue(self, tensor)
+            value.is_input = tensor.op not in self._inside
+            readers = self.shapes.graph.consumers[tensor.op]
+            value.leaves_engine = not (readers and self._inside.issuperset(readers))
+        return self._values[tensor]
