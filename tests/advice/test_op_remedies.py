@@ -21,9 +21,9 @@ def remedy(path, code):
         ("tf2.13-lstm", "unroll=True", "map_fn"),
         ("models/preprocessing/implicit", "tf.map_fn", "unroll=True"),
         ("models/early_exit/implicit", "Python loop", "unroll=True"),
-        ("tf2.13-retinanet", "op that TF-TRT converts in dynamic-shape mode", "unroll"),
-        ("tf1.15-ssd", "op that TF-TRT converts.", "dynamic-shape"),
-        ("models/yolo/implicit", "converts under the plan", "tf.image.combined_non_max_suppression"),
+        ("tf2.13-retinanet", "left to TensorFlow", "combined"),
+        ("tf1.15-ssd", "left to TensorFlow", "combined"),
+        ("models/yolo/implicit", "left to TensorFlow", "converts under the plan"),
     ],
 )
 def test_loops_and_nms(path, has, lacks):

@@ -1,4 +1,4 @@
-"""Saves the made-up models of test_command.py, in any TensorFlow from 2.5.
+"""Saves the made-up models that `fix` is run on, in any TensorFlow from 2.5.
 
 Usage: save_models.py FOLDER
 """
@@ -79,6 +79,39 @@ def save_session():
         builder.save()
 
 
+def hazardous(x):
+    """TF-TRT accepts all of it. Of the last three, no equal form builds or the rewriter does not see them."""
+    with tf.name_scope("body"):
+        x = tf.nn.selu(tf.nn.conv2d(x, weights(3, 3, 2, 8), 1, "SAME"))[:, :-1]
+        x = tf.image.resize(x, [70, 9], "nearest")[..., ::-1]
+    flat = tf.reshape(x, [-1, 70 * 9 * 8])
+    best = tf.tanh(tf.math.top_k(flat, 4000, name="best").values * 2 + 1)[:, :8]
+    sizes = tf.abs(tf.stack([tf.shape(best)[0], 2, 4]))
+    last = tf.reshape(dense(best), sizes)[:, -1]
+    return tf.while_loop(
+        lambda step, _: step < tf.shape(x)[0],
+        lambda step, y: (step + 1, tf.nn.selu(tf.matmul(y, weights(4, 4)) + weights(4))),
+        (0, tf.ensure_shape(last, [None, 4])),
+    )[1]
+
+
+def scoped(x):
+    tf.debugging.assert_less(x, 1e6)
+    for name in ("first", "second", "third"):
+        with tf.name_scope(name):
+            x = dense(x)
+    return x
+
+
+def detector(x):
+    boxes, scores = tf.sigmoid(tf.reshape(dense(dense(x)), [-1, 2, 1, 4])), tf.sigmoid(dense(x))
+    return list(tf.image.combined_non_max_suppression(boxes, tf.reshape(scores, [-1, 2, 4]), 2, 3))
+
+
+save("hazardous", hazardous, [None, None, 6, 4])
+save("grouped", lambda x: tf.tanh(tf.nn.conv2d(x, weights(3, 3, 4, 128), 1, "SAME") + 1), [None, 8, 8, 128])
+save("scoped", scoped, [None, 8])
+save("detector", detector, [None, 8])
 save_encoder()
 save_upsampler()
 save_session()

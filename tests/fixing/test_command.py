@@ -3,33 +3,19 @@
 import json
 import shlex
 import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from tests.command import report, run
-from tests.real_converter import PYTHON, execute, saved_by
+from tests.fixing.running import fix, fix_json
+from tests.real_converter import PYTHON, execute
 from tftrt_board.catalog import load_run
 from tftrt_board.views.panels.rewrites import rewrites_view
 
 pytestmark = pytest.mark.converter
 
-
-@pytest.fixture(scope="module")
-def models(tmp_path_factory):
-    return saved_by(Path(__file__).with_name("save_models.py"), tmp_path_factory.mktemp("models"))
-
-
-def fix(model, folder, *options):
-    places = ["-o", folder / "out", "--logdir", folder / "runs"]
-    return run("fix", model, *places, "--precision-mode", "FP16", "--python", PYTHON, *options)
-
-
-def fix_json(model, folder, *options):
-    result = fix(model, folder, "--json", *options)
-    assert result.status == 0, result.err
-    return json.loads(result.out)
+ONE_SOUND_ENGINE = {"engine_count": 1, "coverage": 1.0, "failing_engines": [], "wrong_engines": []}
 
 
 def contents(folder):
@@ -47,17 +33,17 @@ def encoder(models, tmp_path_factory):
 def test_a_split_model_becomes_one_engine(encoder):
     folder, result = encoder
     assert result["before"]["engine_count"] > 2
-    assert result["after"] == {"engine_count": 1, "coverage": 1.0} and result["native"] == []
+    assert result["after"] == ONE_SOUND_ENGINE and result["native"] == []
     assert {"rule": "layer_normalization", "count": 2} in result["rewrites"]
     assert result["check"]["inputs"] == "random" and result["check"]["largest_error"] < 1e-4
     assert sorted(path.name for path in folder.iterdir()) == ["out", "runs"]
     assert sorted(path.name for path in (folder / "out").iterdir()) == ["convert.py", "model"]
 
 
-def test_it_tells_what_it_dropped_and_carried(encoder):
+def test_it_tells_what_it_carried(encoder):
     folder, result = encoder
     notes = " ".join(result["notes"])
-    assert "Dropped 1 Assert" in notes and "carried over as they were: embed." in notes
+    assert "Assert" not in notes and "carried over as they were: embed." in notes
     assert (folder / "out/model/assets.extra/warmup").read_text() == "made up"
 
 
@@ -117,7 +103,7 @@ def test_the_size_that_would_merge_engines_is_named_and_left_to_the_user(models,
     np.savez(tmp_path / "batch.npz", Images=np.random.RandomState(0).normal(size=[2, 32, 64, 3]))
     example = ["--example", tmp_path / "batch.npz"]
     fixed = fix_json(models / "upsampler.pbtxt", tmp_path / "fixed", *shlex.split(flags), *example)
-    assert fixed["after"] == {"engine_count": 1, "coverage": 1.0} and fixed["check"]["inputs"] == "examples"
+    assert fixed["after"] == ONE_SOUND_ENGINE and fixed["check"]["inputs"] == "examples"
     assert "The model now takes only these shapes: Images=?,32,64,3." in fixed["notes"]
 
 
@@ -133,7 +119,7 @@ def test_the_command_that_a_plan_gives_does_what_it_promises(models, encoder, tm
 def test_a_model_of_tensorflow_1(models, tmp_path):
     result = fix_json(models / "session", tmp_path)
     assert (result["before"]["engine_count"], result["after"]["engine_count"]) == (3, 1)
-    assert result["notes"] == ["Signatures that read TensorFlow 1's variables are left out: doubled."]
+    assert "Signatures that read TensorFlow 1's variables are left out: doubled." in result["notes"]
 
 
 def test_a_model_that_cannot_be_checked_is_not_written(models, tmp_path):

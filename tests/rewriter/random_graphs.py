@@ -126,7 +126,7 @@ def choice_after_a_convolution(draw, x, other):
 
 @step
 def choice_by_row(draw, x, _):
-    _need(x.shape[0] and x.shape[0] < 7)  # the converter itself crashes on more rows, or on an open number
+    _need(x.shape[0] and x.shape[0] < 8)  # with more rows, or an open number, the conversion itself can crash
     rows = tf.reduce_sum(x, list(range(1, x.shape.rank)))
     return tf.compat.v1.where(draw.choice([rows, x]) > 0, x, x + 1)
 

@@ -10,6 +10,7 @@ import tensorflow as tf
 
 from tests.dry_build import CONVERTED, SAMPLES, dry_build
 from tests.dry_build.verdicts import Verdict
+from tests.rewriter.draws import DRAWS, Draw
 from tests.rewriter.harness import save
 from tftrt_board.catalog import load_run
 from tftrt_board.model.run import Recording
@@ -31,6 +32,15 @@ class Built(NamedTuple):
     verdict: Verdict
     hazards: list
     op_types: list
+
+
+def drawn(rule, seed, has_known_axes=False):
+    draw = Draw(f"{rule} {seed}")
+    function, *inputs = DRAWS[rule](draw)
+    samples = draw.two_samples(inputs)
+    if has_known_axes:
+        return Case(function, [tf.TensorSpec(x.shape, x.dtype) for x in samples[0]], [samples[0]] * 2)
+    return Case(function, [each.spec for each in inputs], samples)
 
 
 def save_together(folder, cases):

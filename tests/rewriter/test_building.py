@@ -7,24 +7,15 @@ pytest.importorskip("tensorflow", reason="needs the `converter` extra")
 import tensorflow as tf
 
 from tests.dry_build.verdicts import OK, UNCHECKED
-from tests.rewriter.draws import DRAWS, REPAIRS, Draw
+from tests.rewriter.draws import DRAWS, REPAIRS
 from tests.rewriter.harness import KEY, Trial
-from tests.rewriter.side_by_side import Case, built_by_case, save_together
+from tests.rewriter.side_by_side import built_by_case, drawn, save_together
 from tftrt_board.rewriter import export
 
 pytestmark = [pytest.mark.converter, pytest.mark.usefixtures("without_grappler", "at_any_cost")]
 
 SEEDS = range(10)
 MAY_LEAVE_NO_ENGINE = {"double_cast", "element_count"}
-
-
-def drawn(rule, seed, has_known_axes=False):
-    draw = Draw(f"{rule} {seed}")
-    function, *inputs = DRAWS[rule](draw)
-    samples = draw.two_samples(inputs)
-    if has_known_axes:
-        return Case(function, [tf.TensorSpec(x.shape, x.dtype) for x in samples[0]], [samples[0]] * 2)
-    return Case(function, [each.spec for each in inputs], samples)
 
 
 def after_a_convolution(case):

@@ -170,14 +170,36 @@ def test_a_variable_that_another_signature_writes_is_no_constant(tmp_path):
     assert trial.outputs(1) == [9]
 
 
-def test_only_an_assertion_that_can_fail_counts_as_dropped():
-    def model(x):
-        tf.debugging.assert_equal(tf.shape(x)[1], 3)
-        tf.debugging.assert_positive(x)
-        return tf.sqrt(x)
+def guarded_root(x):
+    tf.debugging.assert_equal(tf.shape(x)[1], 3)
+    tf.debugging.assert_positive(x)
+    return tf.debugging.check_numerics(tf.sqrt(x), "no root")
 
-    trial = Trial.of(model, spec(None, 3))
-    assert computing(trial) == {"Sqrt"} and trial.rules["dropped_assertion"] == 1
+
+def test_only_an_assertion_that_is_proved_true_goes():
+    trial = Trial.of(guarded_root, spec(None, 3))
+    assert (trial.op_types["Assert"], trial.op_types["CheckNumerics"], trial.op_types["If"]) == (1, 1, 0)
+    assert "dropped_assertion" not in trial.rules
+    for x in ([[1, 4, 9]], [[1, 0, 9]], [[1, np.inf, 9]]):
+        trial.assert_same_on(x)
+
+
+def test_the_others_go_if_that_is_asked_for():
+    trial = Trial.of(guarded_root, spec(None, 3), drop_asserts=True)
+    assert computing(trial) == {"Sqrt"} and trial.rules["dropped_assertion"] == 2
+
+
+def test_a_branch_that_asserts_something_else_than_its_condition_stays():
+    def model(x):
+        def checked():
+            with tf.control_dependencies([tf.raw_ops.Assert(condition=x[1] > 0, data=[x])]):
+                return tf.identity(x)
+
+        return tf.cond(x[0] > 0, lambda: x, checked)
+
+    trial = Trial.of(model, spec(2))
+    for x in ([1, -1], [-1, 1], [-1, -1]):
+        trial.assert_same_on(x)
 
 
 def test_an_input_that_only_gave_known_sizes_is_still_taken():

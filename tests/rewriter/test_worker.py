@@ -36,7 +36,7 @@ def work(tmp_path, source):
     def outcome(**changes):
         job = {
             **{"model": str(source), "signature": KEY, "save": str(tmp_path / "saved"), "frozen": None},
-            **{"shapes": {}, "examples": [], "barred_sites": [], "scratch": str(tmp_path)},
+            **{"shapes": {}, "examples": [], "choices": {"named": []}, "scratch": str(tmp_path)},
             "outcome": str(tmp_path / "outcome.json"),
         }
         (tmp_path / "job.json").write_text(json.dumps({**job, **changes}))

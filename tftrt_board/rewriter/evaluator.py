@@ -136,9 +136,9 @@ class Evaluator:
             return Outcome(*inlined)
         if node.type == "Assert" and _truth(reached.inputs[0]):
             return Outcome([], reached.effects)
-        if node.type == "Assert" and self._tracker.choices.drop_asserts:
+        if node.type in ("Assert", "CheckNumerics") and self._tracker.choices.drop_asserts:
             self._tracker.note(DROPPED_ASSERTION, name)
-            return Outcome([], reached.effects)
+            return Outcome([] if node.type == "Assert" else reached.inputs, reached.effects)
         if _has_effect(node, reached.inputs):
             return self._copy(node, reached, scope)
         values = self.simplifier.write(name, device, node.type, reached.inputs, node.attrs, used)

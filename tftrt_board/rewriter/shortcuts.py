@@ -16,6 +16,10 @@ def shortcut(new: Writer, site: Site) -> Optional[List[Value]]:
         return [new.op("Fill", x.dims, new.constant(site.type == "OnesLike", x.dtype))]
     if site.type == "Reshape" and x.shape == tuple(reshaped_dims(site)) and _always_fits(site, x.dims):
         return [x]
+    if site.type in ("Add", "AddV2") and x.dims == site.inputs[1].dims:
+        # Grappler would make a BroadcastTo of this, as at an RNN's first step, and that stays native.
+        terms = [each for each in site.inputs if not (each.is_constant and not each.data.numpy().any())]
+        return terms if len(terms) == 1 else None
     if site.type == "ShapeN":
         return [new.op("Shape", each, out_type=site.attrs["out_type"]) for each in site.inputs]
     if (

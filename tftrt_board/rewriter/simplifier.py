@@ -18,7 +18,7 @@ from .operands import bound
 from .replacing import replaced
 from .rewrite_tracker import RewriteTracker
 from .rules import matching_rules
-from .rules.table import DROPPED_ASSERTION, KNOWN_SIZE
+from .rules.table import KNOWN_SIZE
 from .sizes import known
 from .steps import StepProducts
 from .values import Build, Site, Unproven, Value, require
@@ -130,9 +130,6 @@ class Simplifier(Writer):
         return outputs
 
     def _shortcut(self, name: str, site: Site) -> Optional[List[Value]]:
-        if site.type == "CheckNumerics" and self._tracker.choices.drop_asserts:
-            self._tracker.note(DROPPED_ASSERTION, name)
-            return [site.inputs[0]]
         if not (site.inputs and self._tracker.allows(KNOWN_SIZE, "")):
             return None
         try:

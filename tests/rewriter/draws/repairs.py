@@ -112,6 +112,12 @@ def choice_of_equal_ranks(draw):
 
 
 @draws
+def choice_by_rows(draw):
+    x = Input([2, *draw.dims(3, 4)], draw.choice(NUMBERS))
+    return lambda rows, *pair: tf.compat.v1.where(rows > 0, *pair), Input([2]), x, x
+
+
+@draws
 def layout_barrier(draw):
     kernel, other = draw.weights([1, 1, 3, 3]), draw.choice([0.0, draw.weights([3])])
     use = draw.choice([lambda y: tf.where(y > 0, y, other), lambda y: tf.where(y > other, 1.0, 2.0)])

@@ -92,7 +92,8 @@ class Prediction:
     @memoized_property
     def hazards(self) -> List[Struck]:
         engines = {name: segment.ops for name, segment in by_engine_name(self.engines).items()}
-        return find_hazards(self._conversion.run, self._conversion.shapes, self._rules, engines)
+        found = find_hazards(self._conversion.run, self._conversion.shapes, self._rules, engines)
+        return [each for each in found if each.op.id not in self._refused_by_rules]  # those are only assumed
 
     @memoized_property
     def graph(self) -> Graph:

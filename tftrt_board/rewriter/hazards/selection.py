@@ -3,8 +3,10 @@
 from typing import List, Union
 
 from ..rules.table import SELECT_SINCE, Replacement
-from ..values import FLOATS, Site
-from .table import DYNAMIC, FAILS, hazard
+from ..sizes import Size
+from ..values import FLOATS, Site, Value, numbers, require
+from ..writer import HIGHEST_RANK, Writer
+from .table import CRASHES, DYNAMIC, FAILS, hazard
 
 _LONGEST_TOP_K = 3840
 _SEARCHED_AXES = 4  # the last ones
@@ -31,6 +33,41 @@ def choice_of_equal_ranks(site: Site) -> Replacement:
     """The inputs of a choice get their missing axes from ExpandDims."""
     rank = max(x.rank for x in site.inputs)
     return lambda new: new.op("SelectV2", *(new.raised(x, rank) for x in site.inputs))
+
+
+def _rows_chosen(site: Site) -> Size:
+    """The length of the condition of a Select that chooses whole rows."""
+    condition, x, _ = site.inputs
+    require(condition.rank == 1 < x.rank and not condition.is_constant)
+    return condition.dims[0]
+
+
+@hazard("Select", FAILS, modes=DYNAMIC)
+def choice_of_few_rows(site: Site) -> bool:
+    """TF-TRT gives this Select's condition one axis for each of its rows, and leaves the other axes unset."""
+    return numbers([_rows_chosen(site)])[0] < site.inputs[1].rank - 1
+
+
+@hazard("Select", CRASHES, modes=DYNAMIC)
+def choice_of_many_rows(site: Site) -> Union[bool, str]:
+    """TF-TRT gives this Select's condition one axis for each of its rows, and has room for only 8."""
+    rows = _rows_chosen(site)
+    return not isinstance(rows, int) or (rows >= HIGHEST_RANK and "what the other axes overwrite in memory")
+
+
+@choice_of_few_rows.repair(data=1, since=SELECT_SINCE)
+@choice_of_many_rows.repair(data=1, since=SELECT_SINCE)
+def choice_by_rows(site: Site) -> Replacement:
+    """A Select of whole rows becomes a SelectV2."""
+    condition, first, second = site.inputs
+
+    def replacement(new: Writer) -> Value:
+        by_row = new.ensured_like(condition, first, [0])  # Select does not broadcast
+        for axis in range(1, first.rank):
+            by_row = new.op("ExpandDims", by_row, axis)
+        return new.op("SelectV2", by_row, first, new.ensured_like(second, first, range(first.rank)))
+
+    return replacement
 
 
 @hazard("TopKV2", FAILS)
