@@ -72,9 +72,9 @@ def placement(figures):
     return f"{figures['engine_count']}{notes}, {percent(figures['coverage'])}"
 
 
-def verdict(results):
-    words = Counter(word for result in results for word, *_ in result["dry_build"] if word != OK)
-    return ", ".join(f"{count} {word}" for word, count in words.items()) or OK
+def verdict(result):
+    words = Counter(word for word, *_ in result["dry_build"] if word != OK)
+    return " and ".join(f"{count} {word}" for word, count in words.items()) or OK
 
 
 def row(name, found):
@@ -87,7 +87,7 @@ def row(name, found):
         max(each[cost] for each in results) / found["convert"][cost] for cost in ("seconds", "megabytes")
     ]
     placements = [placement(found["open"]["before"]), placement(found["open"]["after"]), shaped]
-    cells = [name, *placements, verdict(results), f"{error:.0e}"]
+    cells = [name, *placements, ", ".join(map(verdict, results)), f"{error:.0e}"]
     return f"| {' | '.join(cells)} | {costs[0]:.1f} × | {costs[1]:.1f} × |"
 
 

@@ -126,7 +126,7 @@ def choice_after_a_convolution(draw, x, other):
 
 @step
 def choice_by_row(draw, x, _):
-    _need(x.shape[0] and x.shape[0] < 8)  # with more rows, or an open number, the conversion itself can crash
+    _need(x.shape.rank - 1 <= (x.shape[0] or -1) < 8)  # otherwise the outcome depends on stray memory
     rows = tf.reduce_sum(x, list(range(1, x.shape.rank)))
     return tf.compat.v1.where(draw.choice([rows, x]) > 0, x, x + 1)
 

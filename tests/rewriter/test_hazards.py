@@ -10,6 +10,7 @@ import pytest
 pytest.importorskip("tensorflow", reason="needs the `converter` extra")
 
 from tests.dry_build.verdicts import OK, UNCHECKED
+from tests.rewriter import examples
 from tests.rewriter.random_graphs import random_case
 from tests.rewriter.side_by_side import built_by_case, save_together
 
@@ -18,6 +19,11 @@ pytestmark = [pytest.mark.converter, pytest.mark.usefixtures("without_grappler")
 BATCHES = range(int(os.environ.get("TFTRT_TEST_BATCHES", "3")))
 GRAPHS_IN_A_BATCH = 100
 MODES = [[], ["--no-layout-pass"], ["--implicit-batch"]]
+UNSEEN_BY_A_DRY_BUILD = {
+    "dropped_rounding",
+    "dropped_widening",
+    "choice_of_many_rows",
+}  # precision, and memory
 
 
 def disagrees(engine):
@@ -39,3 +45,16 @@ def test_the_table_and_the_dry_build_agree(batch, tmp_path):
     ]
     words = [engine.verdict.word for _, engine in engines]
     assert words.count(UNCHECKED) < len(words) / 20 < words.count(OK) < len(words)
+
+
+def test_each_example_has_its_hazard_and_the_dry_build_confirms_it(tmp_path):
+    cases = examples.cases()
+    built = built_by_case(save_together(tmp_path, cases), cases)
+    for name in cases:
+        hazard = name.partition(".")[0]
+        found = {each.hazard.name for engine in built[name] for each in engine.hazards}
+        words = {engine.verdict.word for engine in built[name]}
+        if hazard == "safe":
+            assert (name, found, words) == (name, set(), {OK})
+        elif hazard not in UNSEEN_BY_A_DRY_BUILD:
+            assert hazard in found and words - {OK, UNCHECKED}, (name, found, words)

@@ -41,7 +41,7 @@ def op_names(group: Sequence[Struck]) -> str:
 
 def described(group: Sequence[Struck]) -> str:
     """One group of `by_hazard`, in a few sentences."""
-    return f"With {op_names(group)}, an engine {outcome(group[0])}. {explanation(group[0])}"
+    return f"Because of {op_names(group)}, an engine {outcome(group[0])}. {explanation(group[0])}"
 
 
 def left_to_the_user(hazards: Iterable[Struck]) -> Iterator[str]:

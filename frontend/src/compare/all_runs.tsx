@@ -12,6 +12,7 @@ import type { BriefJson, SummaryJson } from "../data/generated";
 import { request, routeUrl } from "../data/request";
 import { chooseRun, listing, logdirRevision, recoveries, revisionOf } from "../data/runs";
 import { duration, percent } from "../format";
+import { doomOf } from "../shell/doomed_runs";
 import { BestBadges, BestRuns } from "./best";
 
 const SETTING_TITLES: Record<string, string> = {
@@ -181,6 +182,7 @@ export function AllRuns({ summary }: { summary: SummaryJson }) {
         ) : (
           <BestBadges run={row.name} verdicts={verdicts} />
         )}
+        {doomOf(row) && <Badge tone="error">{doomOf(row)}</Badge>}
       </span>
     ),
   };

@@ -21,7 +21,7 @@ function RuntimeMarks({ engine }: { engine: string }) {
   if (!Object.hasOwn(marks, engine)) return null;
   return (
     <Callout severity="error">
-      At run time: {marks[engine].join(", ")}.{" "}
+      Its engine: {marks[engine].join(", ")}.{" "}
       <Button look="link" onClick={() => go({ panel: "findings" })}>
         See why
       </Button>

@@ -8,11 +8,12 @@ const answers = signal(new Map<string, DoomedJson>());
 
 const keyOf = ({ name, revision }: RunEntryJson) => `doomed ${revision} ${name}`;
 
-export function doomOf(run: RunEntryJson): string | undefined {
-  const answer = answers.value.get(keyOf(run));
-  if (answer?.failing_engines.length) return "will not build";
-  return answer?.wrong_engines.length ? "wrong result" : undefined;
+export function doomOf(engines: DoomedJson | undefined): string | undefined {
+  if (engines?.failing_engines.length) return "will not build";
+  return engines?.wrong_engines.length ? "wrong result" : undefined;
 }
+
+export const doomOfRun = (run: RunEntryJson) => doomOf(answers.value.get(keyOf(run)));
 
 /** Each answer needs a run's shapes, so they are asked for one at a time, which leaves room for clicks. */
 export async function checkRuns(runs: RunEntryJson[], stop: AbortSignal): Promise<void> {

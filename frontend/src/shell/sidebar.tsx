@@ -6,13 +6,13 @@ import type { RunEntryJson, SummaryJson } from "../data/generated";
 import { chooseRun, currentRun, listing, runsOnScreen } from "../data/runs";
 import { groupBy, plural } from "../format";
 import { settled } from "../graph/state";
-import { checkRuns, doomOf } from "./doomed_runs";
+import { checkRuns, doomOfRun } from "./doomed_runs";
 import { Notices } from "./empty";
 import { Sources } from "./sources";
 
 function RunFigure(run: RunEntryJson) {
   const { kind, counts, revision } = run;
-  const doom = doomOf(run);
+  const doom = doomOfRun(run);
   if (doom) return <Badge tone="error">{doom}</Badge>;
   if (kind !== "model") return <span class="muted">{kind}</span>;
   if (!counts) return <span class="muted">{revision ? "failed" : "…"}</span>;

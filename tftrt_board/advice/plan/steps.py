@@ -22,7 +22,7 @@ from tftrt_board.model.settings import DEFAULT_SIGNATURE, ENGINE_CAP_VARIABLE, N
 from tftrt_board.model.wording import plural, tally
 from tftrt_board.rewriter.rules.table import FIRST_TENSORFLOW
 
-_MOST_HAZARDS = 3  # that a step spells out
+_MOST_HAZARDS = 2  # that a step spells out
 _CHOSEN_BY_USER = (
     *("precision_mode", "input_saved_model_signature_key", "op_denylist", "max_workspace_size_bytes"),
     *("max_batch_size", "maximum_cached_engines", "use_calibration", "allow_build_at_runtime"),
@@ -134,11 +134,14 @@ def fix_command(signature: Optional[str], precision: Optional[str]) -> str:
 
 
 def repair_step(target: Target, command: str, hazards: Sequence[Struck], fixable: Sequence[Op]) -> Step:
-    faults = " ".join(map(described, by_hazard(hazards)[:_MOST_HAZARDS]))
+    groups = by_hazard(hazards)
+    faults = " ".join(map(described, groups[:_MOST_HAZARDS]))
+    if others := [each for group in groups[_MOST_HAZARDS:] for each in group]:
+        faults += f" Other hazards strike {tally(each.op.type for each in others)}."
     also = f" It is also predicted to replace {_replaceable(fixable)}." if fixable else ""
     return Step(
         f"First repair the unconverted MODEL with `{command}`, and go on with its result.",
-        f"{faults} `fix` replaces such ops, or keeps them native.{also}{_releases_for_fix(target)}",
+        f"{faults} The command replaces such ops, or keeps them native.{also}{_releases_for_fix(target)}",
     )
 
 

@@ -45,9 +45,11 @@ class EngineShapes:
 
     def _work_out_again(self, op: Op) -> None:
         inputs = [self._copied(self.info(tensor)) for tensor in op.inputs]
-        for port, info in enumerate(apply_rule(RULES[op.type], op, inputs)):
-            if info.best.shape is not None:
-                self._note(Tensor(op.id, port), info.best)
+        outputs = [info.best for info in apply_rule(RULES[op.type], op, inputs)]
+        if op.type == "Reshape" and outputs and op.inputs[-1] in self._less_known:
+            outputs = [_only_as_told(outputs[0], inputs[-1])]
+        for port, info in enumerate(outputs):
+            self._note(Tensor(op.id, port), info)
 
     def _copied(self, info: TensorInfo) -> TensorInfo:
         """The rules unify the symbols that they get, which must not reach the graph's own."""
@@ -73,6 +75,18 @@ class EngineShapes:
         may_be_a_size = self._shapes.dtype(tensor) == "int32"
         if info.shape is not None and (may_be_a_size or not is_the_same):
             self._less_known[tensor] = info
+
+
+def _only_as_told(reshaped: TensorInfo, target: TensorInfo) -> TensorInfo:
+    """Unlike Grappler, TensorRT does not work out an unknown size from the number of elements."""
+    if reshaped.shape is None:
+        return reshaped
+    told = _sizes(target.values) or [None] * len(reshaped.shape)
+    dims = (
+        Symbol() if size is None and certain_size(dim) is not None else dim
+        for dim, size in zip(reshaped.shape, told)
+    )
+    return TensorInfo(tuple(dims), reshaped.values)
 
 
 def _sizes(dims: Optional[Shape]) -> _Sizes:

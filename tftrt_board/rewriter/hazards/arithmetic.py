@@ -140,4 +140,4 @@ def dropped_widening(site: Site) -> Union[bool, str]:
     )
 
 
-dropped_widening.own_remedy = "convert in FP32, or name the ops that need float32 to `fix --keep-native`"
+dropped_widening.own_remedy = "convert in FP32, or name the ops that need float32 to fix --keep-native"

@@ -109,5 +109,5 @@ def batch_dims_from_the_front(site: Site) -> Replacement:
 def missing_nms_plugin(site: Site) -> Union[bool, str]:
     """Combined NMS needs the plugin EfficientNMS_TFTRT_TRT, which TensorFlow's official wheels lack."""
     if site.build.has_nms_plugin is None:
-        return "the build of TensorFlow, which `tftrt-board doctor` can ask"
+        return "the build of TensorFlow, which tftrt-board doctor can ask"
     return not site.build.has_nms_plugin

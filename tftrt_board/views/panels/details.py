@@ -6,7 +6,7 @@ from collections import Counter
 from typing import Dict, Iterable, List, Optional, Sequence, Tuple, TypedDict
 
 from tftrt_board.advice.analysis import Analysis
-from tftrt_board.advice.hazard_wording import explanation, outcome
+from tftrt_board.advice.hazard_wording import explanation
 from tftrt_board.measured.engine_layers.described import DescribedLayer, built_layers
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import BuiltEngine, Engine, Graph, Op, Tensor, computing_ops
@@ -109,7 +109,7 @@ def _producers(analysis: Analysis, tensors: Iterable[Tensor]) -> List[LinkJson]:
 def _op(analysis: Analysis, op: Op) -> DetailsJson:
     hazards = (each for each in analysis.hazards if each.op.id == op.id)
     facts = [
-        *((f"Its engine {outcome(each)}", explanation(each)) for each in hazards),
+        *(("Hazard", explanation(each)) for each in hazards),
         *_measures(analysis, [op]),
     ]
     if layer := _layers_by_op(analysis).get(op.id):

@@ -10,6 +10,7 @@ from tftrt_board.graph.flow import model_order
 from tftrt_board.model.graph import Graph, computing_ops, is_from_layout_pass
 from tftrt_board.model.run import RunKind, Severity
 from tftrt_board.views.graph.strip import Strip, strip_of
+from tftrt_board.views.panels.listing import DoomedJson, doomed_json
 from tftrt_board.views.panels.timing import TimingBriefJson, timing_brief
 from tftrt_board.views.shared import CountsJson, MeasurementJson, counts_json, measurements_json
 
@@ -20,7 +21,7 @@ class BriefFindingJson(TypedDict):
     title: str
 
 
-class BriefJson(TypedDict):
+class BriefJson(DoomedJson):
     name: str
     title: str
     settings: Dict[str, str]
@@ -41,6 +42,7 @@ def brief_view(analysis: Analysis) -> BriefJson:
     return {
         "name": run.name,
         "title": run.title,
+        **doomed_json(analysis),
         "settings": settings,
         "counts": counts_json(analysis.counts) if is_model else None,
         "flops_share": analysis.work.share_in_engines,
