@@ -38,6 +38,7 @@ install_debian_packages() {
   local missing=()
   has_chromium || missing+=(chromium-headless-shell)
   command -v dot >/dev/null || missing+=(graphviz)
+  command -v g++ >/dev/null || missing+=(g++) # for the dry build
   if [ ${#missing[@]} != 0 ] && [ "$(id -u)" = 0 ] && grep -qs '^ID=debian' /etc/os-release; then
     apt-get update -qq
     DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null

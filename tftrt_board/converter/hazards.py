@@ -9,11 +9,11 @@ from tftrt_board.converter.reasons.validator import Operands
 from tftrt_board.converter.settings import known_settings
 from tftrt_board.converter.sites import DAMAGE, GraphValue, Sites
 from tftrt_board.graph.shapes import Shapes
+from tftrt_board.graph.shapes.dims import Shape
 from tftrt_board.graph.shapes.in_engine import EngineShapes
-from tftrt_board.graph.shapes.tensor_info import TensorInfo
 from tftrt_board.model.graph import Op, Tensor
 from tftrt_board.model.run import Run
-from tftrt_board.rewriter.hazards import WRONG, Hazard, has_hazard, risks_at
+from tftrt_board.rewriter.hazards import WRONG, Hazard, hazards_of, risks_at
 from tftrt_board.rewriter.values import Build, Site, Value
 
 
@@ -83,20 +83,32 @@ class _EngineSites(Sites):
             ops if self._is_folded else [op for op in ops if not self.is_constant(Tensor(op.id, 0))]
         )
         self._inside = {op.id for op in self._members}
+        self._consumers = shapes.graph.consumers
         self._build = build
-        self._known = EngineShapes(shapes, self._members, self.is_constant)
+        self._known: Optional[EngineShapes] = None
+        self._sites: Dict[str, Site] = {}
         self._values: Dict[Tensor, Value] = {}
 
     def hazards(self, engine: str) -> Iterator[Struck]:
         for op in self._members:
             try:
-                risks = list(risks_at(self._site(op))) if has_hazard(op.type) else []
+                for risk in (
+                    risks_at(self._site(op)) if hazards_of(op.type, self._tensorflow, self._build) else ()
+                ):
+                    yield Struck(op, engine, *risk)
             except DAMAGE:
                 continue
-            yield from (Struck(op, engine, *risk) for risk in risks)
 
-    def info(self, tensor: Tensor) -> TensorInfo:
-        return self._known.info(tensor)
+    def shape(self, tensor: Tensor) -> Optional[Shape]:
+        # An engine of implicit batch mode is built for real shapes. The length of a size is never lost.
+        is_as_in_the_graph = not self._build.use_dynamic_shape or self._is_a_size(tensor)
+        if is_as_in_the_graph or self.is_constant(tensor):
+            return super().shape(tensor)
+        self._known = self._known or EngineShapes(self.shapes, self._members, self.is_constant)
+        return self._known.info(tensor).shape
+
+    def _is_a_size(self, tensor: Tensor) -> bool:
+        return self.shapes.info(tensor).values is not None
 
     def is_constant(self, tensor: Tensor) -> bool:
         if tensor.op in self._constants:
@@ -107,20 +119,17 @@ class _EngineSites(Sites):
         return self._site(op) if op.id in self._inside and op.type in op_types else None
 
     def _site(self, op: Op) -> Site:
-        inputs = [self._value(tensor) for tensor in op.inputs]
-        return Site(
-            op.type,
-            inputs,
-            op.attrs,
-            self._tensorflow,
-            build=self._build,
-            output=self._value(Tensor(op.id, 0)),
-        )
+        if op.id not in self._sites:
+            inputs, output = [self._value(tensor) for tensor in op.inputs], self._value(Tensor(op.id, 0))
+            self._sites[op.id] = Site(
+                op.type, inputs, op.attrs, self._tensorflow, build=self._build, output=output
+            )
+        return self._sites[op.id]
 
     def _value(self, tensor: Tensor) -> Value:
         if tensor not in self._values:
             value = self._values[tensor] = GraphValue(self, tensor)
+            readers = self._consumers[tensor.op]
             value.is_input = tensor.op not in self._inside
-            readers = self.shapes.graph.consumers[tensor.op]
             value.leaves_engine = not (readers and self._inside.issuperset(readers))
         return self._values[tensor]

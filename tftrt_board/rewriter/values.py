@@ -3,7 +3,7 @@
 from typing import AbstractSet, Any, Callable, List, Mapping, NamedTuple, Optional, Sequence, Tuple
 
 from ..model.cuts import RANGE, Cut, decode_cuts
-from .sizes import Size, known
+from .sizes import Size, known, least_elements
 
 FLOATS = ("float32", "float16")
 NUMBERS = (*FLOATS, "int32")  # the types that an engine computes with
@@ -19,22 +19,23 @@ class Unproven(Exception):
 class Value:
     """One tensor."""
 
+    entries: Optional[Tuple[Size, ...]] = None  # of a short integer tensor, flat
+    origin: Optional["Site"] = None  # the op that made it, before any rule replaced that
+    is_input = False  # of the model, or of the engine that holds the op
+    leaves_engine = False
+    name = ""  # of the op that made it
+    # Only the rewriter fills in the rest.
+    written_by: Optional["Site"] = None  # the op that makes it in the new graph
+    row_of: Optional[Tuple["Value", int]] = None  # the sequence of which a loop reads this step
+    data: Any = None  # of a constant: an eager tensor, or a variable that nothing writes
+    tensor: Any = None  # in the new graph. A constant gets one when an op first reads it
+    contents: Optional["Value"] = None  # of a handle to a variable that nothing writes
+    items: Optional[Tuple[Optional[Callable[[], "Value"]], ...]] = None  # of a list of tensors
+
     def __init__(self, dtype: str, shape: Optional[Sequence[Size]], is_constant: bool = False) -> None:
         self.dtype = dtype
         self.shape = None if shape is None else tuple(shape)
         self.is_constant = is_constant
-        self.entries: Optional[Tuple[Size, ...]] = None  # of a short integer tensor, flat
-        self.origin: Optional[Site] = None  # the op that made it, before any rule replaced that
-        self.is_input = False  # of the model, or of the engine that holds the op
-        self.leaves_engine = False
-        self.name = ""  # of the op that made it
-        # Only the rewriter fills in the rest.
-        self.written_by: Optional[Site] = None  # the op that makes it in the new graph
-        self.row_of: Optional[Tuple[Value, int]] = None  # the sequence of which a loop reads this step
-        self.data: Any = None  # of a constant: an eager tensor, or a variable that nothing writes
-        self.tensor: Any = None  # in the new graph. A constant gets one when an op first reads it
-        self.contents: Optional[Value] = None  # of a handle to a variable that nothing writes
-        self.items: Optional[Tuple[Optional[Callable[[], Value]], ...]] = None  # of a list of tensors
 
     @property
     def dims(self) -> Tuple[Size, ...]:
@@ -45,6 +46,10 @@ class Value:
     @property
     def rank(self) -> int:
         return len(self.dims)
+
+    @property
+    def least_elements(self) -> int:
+        return least_elements(self.dims)
 
     @property
     def open_axes(self) -> List[int]:

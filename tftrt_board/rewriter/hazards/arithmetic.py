@@ -3,7 +3,7 @@
 from typing import Union
 
 from ..rules.table import Replacement
-from ..sizes import known, least_elements
+from ..sizes import known
 from ..values import FLOATS, Site, Value, require
 from ..writer import Writer
 from .table import DYNAMIC, FAILS, IMPLICIT, WRONG, hazard
@@ -19,8 +19,11 @@ _HIGHEST_POWER = 8
 @hazard(BINARY, FAILS, modes=DYNAMIC)
 def broadcast_of_open_axes(site: Site) -> bool:
     """The input of lower rank has several open axes, and TF-TRT's reshape of it can leave only one open."""
-    lower, higher = sorted(site.inputs, key=lambda x: x.rank)
-    return lower.rank < higher.rank and len(lower.open_axes) > 1
+    left, right = site.inputs
+    if left.rank == right.rank:
+        return False
+    lower = left if left.rank < right.rank else right
+    return not lower.is_constant and len(lower.open_axes) > 1
 
 
 @broadcast_of_open_axes.repair(dtypes=(*FLOATS, "int32", "bool"))
@@ -79,7 +82,7 @@ def scaled_elu(site: Site) -> Replacement:
 def clip_by_tensors(site: Site) -> bool:
     """TF-TRT clips every element by the first of the lower and the first of the upper bounds."""
     x, *bounds = site.inputs
-    has_several = any(least_elements(each.dims) > 1 for each in bounds)
+    has_several = any(each.least_elements > 1 for each in bounds)
     return x.dtype in FLOATS and has_several and all(each.is_constant for each in bounds)
 
 

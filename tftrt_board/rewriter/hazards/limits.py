@@ -1,6 +1,5 @@
 """What no tensor of an engine may be."""
 
-from ..sizes import least_elements
 from ..values import Site, Value
 from ..writer import HIGHEST_RANK
 from .arithmetic import BINARY
@@ -28,7 +27,7 @@ def too_many_axes(site: Site) -> bool:
 @hazard(_ENLARGING, FAILS, needs_engine=True)
 def too_many_elements(site: Site) -> bool:
     """This op's output has 2^31 elements or more, which is beyond TensorRT's limit."""
-    return least_elements(_output(site).dims) > _MOST_ELEMENTS
+    return _output(site).least_elements > _MOST_ELEMENTS
 
 
 @hazard("Identity Snapshot StopGradient", FAILS, needs_engine=True)

@@ -3,8 +3,7 @@
 from typing import Iterator
 
 from ...model.cuts import NEW_AXIS
-from ..sizes import least_elements
-from ..values import MAX_ENTRIES, Site, Value
+from ..values import MAX_ENTRIES, Site, Value, require
 from ..walk import reachable
 from .table import DYNAMIC, FAILS, WRONG, hazard
 
@@ -29,7 +28,7 @@ def _behind_the_size(site: Site) -> Iterator[Value]:
 def size_from_the_gpu(site: Site) -> bool:
     """TensorRT cannot compute this op's size from a Fill, a search, or a tensor that is open or long."""
     return any(
-        x.open_axes or least_elements(x.dims) > MAX_ENTRIES or x.made_by(*_NOT_ON_THE_HOST)
+        x.open_axes or x.least_elements > MAX_ENTRIES or x.made_by(*_NOT_ON_THE_HOST)
         for x in _behind_the_size(site)
     )
 
@@ -39,7 +38,7 @@ def size_outside_the_profile(site: Site) -> bool:
     """This op's size comes from an input of the engine that is not a short vector of int32, so TF-TRT leaves
     its values out of the profile."""
     return any(
-        x.dtype != "int32" or x.rank > 1 or least_elements(x.dims) > _MOST_SIZES_IN_AN_INPUT
+        x.dtype != "int32" or x.rank > 1 or x.least_elements > _MOST_SIZES_IN_AN_INPUT
         for x in _behind_the_size(site)
         if x.is_input
     )
@@ -73,6 +72,7 @@ def cut_of_an_open_shape(site: Site) -> bool:
 @hazard("StridedSlice", FAILS, since=_REFUSES_NEGATIVE_BEGINS_SINCE, modes=DYNAMIC, needs_engine=True)
 def negative_begin(site: Site) -> bool:
     """This slice counts from the end of an axis whose length Grappler knew, but TensorRT does not."""
+    require(min(site.inputs[1].integers, default=0) < 0)
     cuts = [cut for cut in site.cuts if cut.kind != NEW_AXIS]
     return any(
         isinstance(cuts[axis].begin, int) and cuts[axis].begin < 0 for axis in site.inputs[0].open_axes

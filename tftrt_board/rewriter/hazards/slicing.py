@@ -18,6 +18,8 @@ _SHORTEST_LIKELY = 6
 
 def _ranges(site: Site) -> Iterator[Tuple[int, Size, Cut]]:
     """Each axis that is cut by a range, with its length and that range."""
+    if site.inputs[0].rank == 1 and site.attrs.get("shrink_axis_mask"):
+        return  # one entry of a shape, as most slices are
     cuts = site.cuts
     require(all(cut.kind != NEW_AXIS for cut in cuts))
     numbers([bound for cut in cuts for bound in (cut.begin, cut.end) if bound is not None])

@@ -1,9 +1,10 @@
 """The table of hazards, each with its condition, its sentence and its repair."""
 
+import functools
 from typing import Callable, Dict, Iterator, List, NamedTuple, Optional, Sequence, Tuple, Union
 
 from ..rules.table import FIRST_TENSORFLOW, Condition, Match, Rule, sentence_of
-from ..values import NUMBERS, Site, Unproven
+from ..values import NUMBERS, Build, Site, Unproven
 
 FAILS, CRASHES, WRONG = "fails", "crashes", "wrong"
 DYNAMIC, IMPLICIT, BOTH = (True,), (False,), (True, False)  # the values of use_dynamic_shape
@@ -33,7 +34,7 @@ class Hazard:
         self.is_usually_harmless = False  # then only the plan names it, and no finding
         self.own_remedy: Optional[str] = None  # what the user can do, where `fix` leaves the op as it is
         self.repairs: List[Rule] = []  # if none holds, `fix` keeps the op native
-        self._condition = condition
+        self.condition = condition
 
     def repair(
         self, data: int = 0, dtypes: Sequence[str] = NUMBERS, since: Tuple[int, int] = FIRST_TENSORFLOW
@@ -49,16 +50,8 @@ class Hazard:
     def matching_repairs(self, site: Site) -> Iterator[Match]:
         return filter(None, (each.match(site) for each in self.repairs))
 
-    def risk_at(self, site: Site) -> Optional["Risk"]:
-        if site.tensorflow < self.since or site.build.use_dynamic_shape not in self.modes:
-            return None
-        if self.needs_engine and site.output is None:
-            return None
-        try:
-            answer = self._condition(site)
-        except Unproven:
-            return None
-        return Risk(self, answer if isinstance(answer, str) else None) if answer else None
+    def applies(self, tensorflow: Tuple[int, int], build: Build) -> bool:
+        return tensorflow >= self.since and build.use_dynamic_shape in self.modes
 
 
 class Risk(NamedTuple):
@@ -95,9 +88,18 @@ def hazard(
     return declare
 
 
-def has_hazard(op_type: str) -> bool:
-    return op_type in _BY_OP_TYPE
+@functools.lru_cache(maxsize=1024)
+def hazards_of(op_type: str, tensorflow: Tuple[int, int], build: Build) -> Sequence[Hazard]:
+    return [each for each in _BY_OP_TYPE.get(op_type, ()) if each.applies(tensorflow, build)]
 
 
-def risks_at(site: Site) -> Iterator[Risk]:
-    return filter(None, (each.risk_at(site) for each in _BY_OP_TYPE.get(site.type, ())))
+def risks_at(site: Site) -> List[Risk]:
+    risks = []
+    for each in hazards_of(site.type, site.tensorflow, site.build):
+        try:
+            answer = (site.output is not None or not each.needs_engine) and each.condition(site)
+        except Unproven:
+            continue
+        if answer:
+            risks.append(Risk(each, answer if isinstance(answer, str) else None))
+    return risks
