@@ -6,10 +6,11 @@ import pytest
 
 pytest.importorskip("tensorflow", reason="needs the `converter` extra")
 
+import tensorflow as tf
 
 from tests.command import report, run
 from tests.rewriter.draws import DRAWS, REPAIRS
-from tests.rewriter.harness import KEY, Trial
+from tests.rewriter.harness import KEY, Trial, normal, spec
 from tests.rewriter.side_by_side import case_of, drawn, save_together
 from tftrt_board.rewriter import export
 
@@ -52,3 +53,12 @@ def test_the_converter_refuses_the_op_and_takes_its_replacement(native, rule):
 @pytest.mark.parametrize("rule", sorted(set(DRAWS) - REPAIRS - NOT_PREDICTED))
 def test_a_reason_names_the_rule_without_tensorflow(native, rule):
     assert rule in {op["reason"]["rewrite"] for op in native["before"][rule]}
+
+
+def test_an_rnn_that_starts_from_known_zeros_is_one_engine(tmp_path):
+    rnn = tf.keras.layers.GRU(4)
+    rnn(normal(2, 3, 5))
+    trial = Trial.of(rnn, spec(2, 3, 5), holds=[rnn])
+    export.save(str(tmp_path / "model"), KEY, export.Function(trial.rewritten.program, trial.specs, {}))
+    assert not native_by_rule(tmp_path / "model", tmp_path / "runs")
+    assert report(tmp_path / "runs")["engine_count"] == 1

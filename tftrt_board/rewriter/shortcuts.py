@@ -16,10 +16,9 @@ def shortcut(new: Writer, site: Site) -> Optional[List[Value]]:
         return [new.op("Fill", x.dims, new.constant(site.type == "OnesLike", x.dtype))]
     if site.type == "Reshape" and x.shape == tuple(reshaped_dims(site)) and _always_fits(site, x.dims):
         return [x]
-    if site.type in ("Add", "AddV2") and x.dims == site.inputs[1].dims:
-        # Grappler would make a BroadcastTo of this, as at an RNN's first step, and that stays native.
-        terms = [each for each in site.inputs if not (each.is_constant and not each.data.numpy().any())]
-        return terms if len(terms) == 1 else None
+    if site.type in ("Add", "AddV2", "Mul") and x.dims == site.inputs[1].dims and x.rank > 0:
+        others = [each for each in site.inputs if not _is_all_zeros(each)]
+        return [_with_zeros(new, site.type, others[0])] if len(others) == 1 else None
     if site.type == "ShapeN":
         return [new.op("Shape", each, out_type=site.attrs["out_type"]) for each in site.inputs]
     if (
@@ -37,7 +36,7 @@ def ensured(new: Writer, site: Site) -> Value:
     y, declared = site.inputs[0], site.attrs["shape"]
     require(declared is None or len(declared) == y.rank)
     for axis, size in enumerate(declared or ()):
-        if size not in (None, y.dims[axis]):
+        if size is not None:
             y = new.ensured(y, axis, size)
     return y
 
@@ -55,6 +54,21 @@ def plainer_target(new: Writer, site: Site) -> Value:
     return new.vector(
         [new.pick(target, 0, axis) if isinstance(size, OpenSize) else size for axis, size in enumerate(sizes)]
     )
+
+
+def _with_zeros(new: Writer, op_type: str, x: Value) -> Value:
+    """A sum or product with a tensor of zeros, as at an RNN's first step, in a form that Grappler keeps.
+
+    It would turn the sum into a BroadcastTo, and the product into a constant that waits for x. Either
+    splits an engine.
+    """
+    if op_type == "Mul":
+        return new.op("Mul", new.op("Sub", x, x), x)  # NaN and the sign of zero come out as from x * 0
+    return new.op(op_type, x, new.constant(0, x.dtype))
+
+
+def _is_all_zeros(value: Value) -> bool:
+    return value.is_constant and value.dtype == "float32" and not any(value.data.numpy().tobytes())
 
 
 def _always_fits(site: Site, dims: Sequence[Size]) -> bool:
