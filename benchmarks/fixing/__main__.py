@@ -9,7 +9,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter
 from pathlib import Path
 
@@ -24,17 +23,15 @@ BATCH, LENGTH, SIDE = 2, 32, 128  # for the run with fixed sizes
 
 
 def measured(*arguments):
-    """The seconds, the peak megabytes of the largest process, and the output."""
+    """The CPU seconds, the peak megabytes of the largest process, and the output."""
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
-        started = time.perf_counter()
         child = subprocess.Popen([*COMMAND, *map(str, arguments)], stdout=output, stderr=errors)
         _, status, usage = os.wait4(child.pid, 0)
-        seconds = time.perf_counter() - started
         stream = errors if status else output
         stream.seek(0)
         if status:
             raise RuntimeError(stream.read().decode())
-        return seconds, usage.ru_maxrss / 1024, stream.read()
+        return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, stream.read()
 
 
 def fixed(model, folder, python, flags):
