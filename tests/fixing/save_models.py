@@ -79,6 +79,18 @@ def save_session():
         builder.save()
 
 
+def save_session_with_a_loop():
+    v1.disable_control_flow_v2()
+    with v1.Session(graph=tf.Graph()) as session:
+        x = v1.placeholder(tf.float32, [None, 8])
+        with tf.control_dependencies([v1.assert_less(x, 1e6)]):
+            y = dense(dense(tf.identity(x)))
+        steps = tf.shape(x)[0]
+        y = v1.while_loop(lambda at, _: at < steps, lambda at, y: (at + 1, tf.nn.selu(dense(y))), (0, y))[1]
+        v1.saved_model.simple_save(session, str(FOLDER / "looping"), {"x": x}, {"y": y})
+    v1.enable_control_flow_v2()
+
+
 def hazardous(x):
     """TF-TRT accepts all of it. Of the last three, no equal form builds or the rewriter does not see them."""
     with tf.name_scope("body"):
@@ -115,5 +127,6 @@ save("detector", detector, [None, 8])
 save_encoder()
 save_upsampler()
 save_session()
+save_session_with_a_loop()
 save("whole", lambda x: dense(dense(x)), [None, 8])
 save("picky", lambda x: dense(tf.roll(dense(tf.reshape(x, [1, 1009])), 1, 1)), [None])

@@ -80,3 +80,11 @@ def test_an_assertion_goes_only_if_that_is_asked_for(models, tmp_path):
     for model, is_refused in ((models / "scoped", True), (tmp_path / "out/model", False)):
         answer = python("-c", f"{_CALL}(x=tf.fill([1, 8], 1e7))", model)
         assert ("assertion failed" in answer.stderr, bool(answer.returncode)) == (is_refused, is_refused)
+
+
+def test_a_model_with_tensorflow_1s_loops_keeps_its_sound_engines(models, tmp_path):
+    result = fix_json(models / "looping", tmp_path, "--drop-asserts")
+    assert result["before"]["wrong_engines"] and kept(result) == ["Selu"]
+    assert result["after"]["coverage"] >= result["before"]["coverage"]
+    assert words(tmp_path / "out/model") == {OK}
+    assert python("-c", f"{_CALL}(x=tf.fill([1, 8], 1e7))", tmp_path / "out/model").returncode == 0

@@ -1,4 +1,4 @@
-"""Inputs on which the obvious rewrite gives another answer than the model."""
+"""Inputs on which the obvious rewrite gives another answer than the model. Grappler is on, as in serving."""
 
 import numpy as np
 import pytest
@@ -9,7 +9,7 @@ import tensorflow as tf
 
 from tests.rewriter.harness import Trial, normal, spec
 
-pytestmark = [pytest.mark.converter, pytest.mark.usefixtures("without_grappler")]
+pytestmark = pytest.mark.converter
 
 
 def test_a_running_sum_keeps_an_infinity_in_its_place():
@@ -38,6 +38,16 @@ def test_a_broadcast_keeps_the_sign_of_zero():
     assert "broadcast" in trial.rules and np.signbit(trial.outputs([-0.0], normal(3, 2))[0]).all()
 
 
+@pytest.mark.parametrize("function", [tf.add, tf.multiply])
+@pytest.mark.usefixtures("without_grappler")  # which turns the original's product into plain zeros
+def test_arithmetic_with_a_tensor_of_zeros_keeps_nan_and_the_sign_of_zero(function):
+    x = np.float32([[-2, 3, -0.0, np.inf, np.nan]])
+    (y,) = Trial.of(lambda x: function(x, tf.zeros([1, 5])), spec(1, 5)).outputs(x)
+    expected = function(x, tf.zeros([1, 5])).numpy()
+    np.testing.assert_array_equal(y, expected)
+    assert list(np.signbit(y)[0, :3]) == list(np.signbit(expected)[0, :3])
+
+
 @pytest.mark.parametrize(
     "function, like, refused",
     [
@@ -46,7 +56,8 @@ def test_a_broadcast_keeps_the_sign_of_zero():
         (lambda ids: tf.gather(normal(3, 4), ids), spec(None, dtype="int64"), [2**32 + 1]),
         (lambda x: tf.split(x, [16, 16], 1), spec(None, None), normal(2, 40)),
         (lambda x: tf.reshape(x, [tf.shape(x)[0], 32]), spec(None, None), normal(2, 64)),
-        (lambda x: tf.reshape(x, [tf.shape(x)[1], 3]), spec(None, 3), normal(2, 3)),
+        (lambda x: tf.split(x, [16, 16], 1), spec(2, None), normal(2, 40)),
+        (lambda x: tf.add_n([tf.sin(x), normal(2, 3)]), spec(None, 3), normal(1, 3)),
         (lambda x: tf.ensure_shape(x, [2, 6]), spec(None, None), normal(3, 4)),
     ],
 )
@@ -55,3 +66,10 @@ def test_what_the_model_refuses_is_refused(function, like, refused):
     assert not {"GatherNd", "SplitV", "EnsureShape"} & set(trial.op_types)
     with pytest.raises(tf.errors.InvalidArgumentError):
         trial.outputs(refused)
+
+
+@pytest.mark.usefixtures("without_grappler")  # which drops this Reshape from the original too
+def test_a_reshape_that_pins_the_batch_still_refuses_another():
+    trial = Trial.of(lambda x: tf.reshape(x, [tf.shape(x)[1], 3]), spec(None, 3))
+    with pytest.raises(tf.errors.InvalidArgumentError):
+        trial.outputs(normal(2, 3))

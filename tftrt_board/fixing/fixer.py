@@ -34,6 +34,10 @@ from tftrt_board.rewriter.rules.table import DROPPED_ASSERTION, FIRST_TENSORFLOW
 
 Announce = Callable[[str], ContextManager[None]]  # tells the user of a step that takes long
 _MOST_REVISIONS = 4
+_LOSES_ALL = (
+    "The rewritten model gets no engine, though the original has sound ones. That happens where "
+    "TensorFlow 1's loops or branches come together with a table, state or a second signature."
+)
 
 
 class FixFailed(Exception):
@@ -115,6 +119,8 @@ class Fixer:
         left = to_repair(after.analysis.hazards)
         if must_change and (left or after is before):
             raise FixFailed(_why_unrepaired(attempt, left), {"before": before.recording})
+        if must_change and not self._choices.named and improvement.loses_all(after.analysis, before.analysis):
+            raise FixFailed(_LOSES_ALL, {"before": before.recording, "after": after.recording})
         if left or not (
             must_change or improvement.is_better(after.analysis, before.analysis, attempt.rewrites)
         ):

@@ -23,6 +23,11 @@ def cannot_improve(counts: Counts) -> bool:
     return counts.engine_count == 1 and not counts.ops_native
 
 
+def loses_all(after: Analysis, before: Analysis) -> bool:
+    sound = before.graph.engines.keys() - {each.engine for each in before.hazards}
+    return bool(sound) and not after.counts.engine_count
+
+
 def is_better(after: Analysis, before: Analysis, rewrites: Sequence[SiteRewrite]) -> bool:
     new, old = after.counts, before.counts
     if not (new.engine_count and old.engine_count):

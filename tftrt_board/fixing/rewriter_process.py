@@ -44,6 +44,7 @@ class Attempt:
     has_crashed: bool = False
     rewrites: List[SiteRewrite] = field(default_factory=list)
     too_costly: List[str] = field(default_factory=list)  # ops whose replacement would cost more than it saves
+    asserts_left: int = 0  # although the user wants them dropped
     carried: List[str] = field(default_factory=list)  # the other signatures, which are kept as they were
     left_out: List[str] = field(default_factory=list)
     tolerance: float = 0.0
@@ -122,6 +123,7 @@ def _attempt(model: Path, outcome: Mapping[str, Any]) -> Attempt:
         failure=_failure(outcome),
         rewrites=[SiteRewrite(*each) for each in outcome["rewrites"]],
         too_costly=outcome["too_costly"],
+        asserts_left=outcome["asserts_left"],
         carried=outcome["carried"],
         left_out=outcome["left_out"],
         tolerance=outcome["tolerance"],

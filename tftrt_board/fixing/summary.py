@@ -127,6 +127,9 @@ class Summary:
         result, attempt = self._result, self._result.attempt
         yield from self._given.notes
         yield from attempt.notes
+        if attempt.asserts_left:
+            asserts = plural(attempt.asserts_left, "Assert")
+            yield f"Not dropped: {asserts} inside a loop or a branch that stays."
         if result.before.recording.error:
             yield f"The converter fails on the model as it was: {result.before.recording.error}"
         if not result.is_changed and not attempt.tried_shapes:

@@ -129,6 +129,10 @@ class Evaluator:
         inner = Scope(f"{name}/", f"{node.name}/", device, reached.effects)
         if node.type == "Switch":
             return self._switch(node, reached, scope)
+        if reached.guards and node.type == "Assert" and self._tracker.choices.drop_asserts:
+            # The branch that it lies on waits for it, so it stays, with nothing left to check.
+            self._tracker.note(DROPPED_ASSERTION, name)
+            reached = reached._replace(inputs=[self.simplifier.constant(True, "bool"), *reached.inputs[1:]])
         if reached.guards:
             return self._copy(node, reached, scope)
         inlined = self._inlined(node, reached.inputs, inner)

@@ -1,6 +1,6 @@
 """One pass of the partial evaluator over a model."""
 
-from typing import List, NamedTuple, Tuple
+from typing import Any, List, NamedTuple, Tuple
 
 from ..model.names import is_kept_native
 from .choices import Choices
@@ -19,6 +19,7 @@ class Rewritten(NamedTuple):
     program: Program
     rewrites: List[TrackedRewrite]
     too_costly: List[str]  # the ops that have a replacement, which would cost more than it saves
+    live_asserts: int
     lookups: List[Site]
     has_state: bool  # or draws random numbers
 
@@ -34,10 +35,21 @@ def rewrite(source: Source, shapes: Shapes, choices: Choices = Choices()) -> Rew
     op_types = {node.name: node.op for node in program.graph_def.node}
     rewrites = tracker.surviving(op_types.keys())
     has_state = bool(effects) and any(map(_holds_state, op_types.values()))
+    live_asserts = _live_asserts(program.graph_def)
     program, kept = _with_ops_kept_native(program, draft, tracker)
     rewrites += [TrackedRewrite(KEPT_NATIVE, name) for name in kept]
     too_costly = [name for name in op_types if name in tracker.too_costly]
-    return Rewritten(program, rewrites, too_costly, evaluator.simplifier.lookups, has_state)
+    return Rewritten(program, rewrites, too_costly, live_asserts, evaluator.simplifier.lookups, has_state)
+
+
+def _live_asserts(graph_def: Any) -> int:
+    """Those whose condition is computed, in the graph and in its functions."""
+    constants = {f"{node.name}:0" for node in graph_def.node if node.op == "Const"}
+    nodes = [
+        *graph_def.node,
+        *(node for function in graph_def.library.function for node in function.node_def),
+    ]
+    return sum(node.op == "Assert" and node.input[0] not in constants for node in nodes)
 
 
 def _holds_state(op_type: str) -> bool:

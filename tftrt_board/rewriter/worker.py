@@ -18,6 +18,7 @@ from .rules.table import EVALUATOR_REWRITES, KEPT_NATIVE
 from .samples import CannotRun, Sample, at_random, first_line, from_examples, run
 from .seeding import seeded_copy
 from .source import Source, load
+from .top_level import needs_the_top_level, save_at_top_level
 
 _HALVES = (tf.float16.as_datatype_enum, tf.bfloat16.as_datatype_enum)
 
@@ -35,14 +36,12 @@ class Work:
 
     def save(self) -> None:
         """Saves the rewritten model. Call it before any model runs, since running can change the state."""
-        source = self._source
-        save(
-            self._job["save"],
-            self._job["signature"],
-            self._function(self.rewritten),
-            source.loaded,
-            source.carried,
-        )
+        source, program = self._source, self.rewritten.program
+        folder, key = self._job["save"], self._job["signature"]
+        if needs_the_top_level(program) and not (program.captures or source.carried):
+            save_at_top_level(folder, key, program, self._specs, self._declared_outputs)
+        else:
+            save(folder, key, self._function(self.rewritten), source.loaded, source.carried)
 
     def samples(self) -> List[Sample]:
         function = self._source.signature.function
@@ -84,9 +83,12 @@ class Work:
             self._source, self._choices, self.rewritten.program, self._specs, sample, self._job["scratch"]
         )
 
+    @property
+    def _declared_outputs(self) -> Mapping[str, Any]:
+        return {} if self._job["shapes"] else self._source.signature.outputs
+
     def _function(self, rewritten: Rewritten) -> Function:
-        declared = {} if self._job["shapes"] else self._source.signature.outputs
-        return Function(rewritten.program, self._specs, declared)
+        return Function(rewritten.program, self._specs, self._declared_outputs)
 
 
 def _outcome(job: Mapping[str, Any]) -> Dict[str, Any]:
@@ -114,6 +116,7 @@ def _outcome(job: Mapping[str, Any]) -> Dict[str, Any]:
             for each in work.rewritten.rewrites
         ],
         "too_costly": work.rewritten.too_costly,
+        "asserts_left": work.rewritten.live_asserts if job["choices"].get("drop_asserts") else 0,
         "carried": sorted(source.carried),
         "left_out": source.left_out,
         "tolerance": work.tolerance,

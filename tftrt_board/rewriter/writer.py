@@ -50,8 +50,12 @@ class Writer(abc.ABC):
 
     def ensured(self, x: Value, axis: int, length: Extent) -> Value:
         """`x`, through a Reshape that fails unless the axis has this length. It costs no kernel."""
+        if x.dims[axis] == length:
+            return x
         extents = self.extents(x)
-        return self.reshape(x, [*extents[:axis], length, *extents[axis + 1 :]])
+        # Without the added axis, Grappler would take the Reshape for one that does nothing.
+        checked = self.reshape(x, [1, *extents[:axis], length, *extents[axis + 1 :]])
+        return self.op("Squeeze", checked, squeeze_dims=[0])
 
     def ensured_like(self, x: Value, other: Value, axes: Iterable[int]) -> Value:
         for axis in axes:

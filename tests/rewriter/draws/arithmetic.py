@@ -17,7 +17,7 @@ def _running(draw, dims, dtype):
 
 @draws
 def running_sum(draw):
-    return _running(draw, draw.dims(2), draw.choice(FLOATS))
+    return _running(draw, draw.dims(2), "float32")
 
 
 @draws

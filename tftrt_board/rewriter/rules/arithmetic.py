@@ -35,7 +35,8 @@ def broadcast(site: Site) -> Replacement:
     return replacement
 
 
-@rule("Cumsum", dtypes=FLOATS, since=GATHERS_CONSTANT_INDICES_SINCE)
+# In float16, another order of the additions would overflow in other places.
+@rule("Cumsum", dtypes=("float32",), since=GATHERS_CONSTANT_INDICES_SINCE)
 def running_sum(site: Site) -> Replacement:
     """A running sum of known length becomes a few sums of gathered neighbours."""
     return _sums_of_neighbours(site)
