@@ -18,6 +18,10 @@ pytestmark = [pytest.mark.converter, pytest.mark.usefixtures("without_grappler",
 
 SEEDS = range(6)
 LEAVE_A_CAST = {"int32_indices", "int32_search", "double_cast", "gather_by_coordinates", "early_cast"}
+LEFT_NATIVE = {
+    **dict.fromkeys(LEAVE_A_CAST, {"Cast", "ClipByValue"}),
+    "empty_part": {"Shape"},  # of the empty part, whose other sizes must still match
+}
 NOT_PREDICTED = {"early_cast", "transposed_convolution", "slice_to_own_size", "block_of_own_size"}
 
 
@@ -47,7 +51,7 @@ def native(tmp_path_factory):
 def test_the_converter_refuses_the_op_and_takes_its_replacement(native, rule):
     assert native["before"][rule] or rule in REPAIRS
     left = {op["op"] for op in native["after"][rule]}
-    assert left <= ({"Cast", "ClipByValue"} if rule in LEAVE_A_CAST else set())
+    assert left <= LEFT_NATIVE.get(rule, set())
 
 
 @pytest.mark.parametrize("rule", sorted(set(DRAWS) - REPAIRS - NOT_PREDICTED))

@@ -73,3 +73,15 @@ def test_a_reshape_that_pins_the_batch_still_refuses_another():
     trial = Trial.of(lambda x: tf.reshape(x, [tf.shape(x)[1], 3]), spec(None, 3))
     with pytest.raises(tf.errors.InvalidArgumentError):
         trial.outputs(normal(2, 3))
+
+
+def test_a_transposed_convolution_still_refuses_an_output_size_with_another_batch():
+    def transposed(x, like):
+        return tf.nn.conv2d_transpose(x, normal(2, 2, 2, 3), [tf.shape(like)[0], 4, 4, 2], 2)
+
+    trial = Trial.of(transposed, spec(None, 2, 2, 3), spec(None))
+    x = normal(2, 2, 2, 3)
+    assert "transposed_convolution_size" in trial.rules
+    np.testing.assert_allclose(trial.outputs(x, normal(2))[0], transposed(x, normal(2)), rtol=1e-5)
+    with pytest.raises(tf.errors.InvalidArgumentError):
+        trial.outputs(x, normal(3))

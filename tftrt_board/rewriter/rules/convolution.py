@@ -140,9 +140,9 @@ def transposed_convolution_size(site: Site) -> Replacement:
     """A transposed convolution whose output size is computed gets its height and width as constants."""
     output, kernel, x = site.inputs
     require(not output.is_constant and len(output.sizes) == 4 and is_all_ones(site, "dilations"))
-    require(numbers([x.dims[axis] for axis in site.spatial_axes(4)]) and _keeps_batch_and_channels(site))
+    require(numbers([x.dims[axis] for axis in site.spatial_axes(4)]) and _keeps_channels(site))
     size = numbers([output.sizes[axis] for axis in site.spatial_axes(4)])
-    return lambda new: new.op(site.type, size, kernel, x, **window_of(site))
+    return lambda new: new.op(site.type, size, kernel, _with_asked_batch(new, site), **window_of(site))
 
 
 @rule("Conv2DBackpropInput", data=2, dtypes=FLOATS)
@@ -151,7 +151,8 @@ def transposed_convolution(site: Site) -> Replacement:
     output, kernel, x = site.inputs
     require(not output.is_constant and len(output.sizes) == 4 and is_all_ones(site, "dilations"))
     channels, spatial = site.channel_axis(4), site.spatial_axes(4)
-    require(kernel.is_constant and kernel.length(3) == x.length(channels) and _keeps_batch_and_channels(site))
+    require(kernel.is_constant and kernel.length(3) == x.length(channels))
+    require(output.sizes[0] == x.dims[0] and _keeps_channels(site))
     extent, stride = numbers(kernel.dims[:2]), site.attrs["strides"][spatial[0]]
     require(all(site.attrs["strides"][axis] == stride for axis in spatial) and min(extent) >= stride)
     require(all(output.sizes[axis] == x.dims[axis] * stride for axis in spatial))
@@ -175,10 +176,15 @@ def transposed_convolution(site: Site) -> Replacement:
     return replacement
 
 
-def _keeps_batch_and_channels(transposed: Site) -> bool:
-    """Whether the output size that the op is given can only be right, apart from its height and width."""
-    output, kernel, x = transposed.inputs
-    return output.sizes[0] == x.dims[0] and output.sizes[transposed.channel_axis(4)] == kernel.dims[2]
+def _keeps_channels(transposed: Site) -> bool:
+    output, kernel, _ = transposed.inputs
+    return output.sizes[transposed.channel_axis(4)] == kernel.dims[2]
+
+
+def _with_asked_batch(new: Writer, transposed: Site) -> Value:
+    """The op's input, refused as by the op itself if the output size names another batch."""
+    output, _, x = transposed.inputs
+    return x if output.sizes[0] == x.dims[0] else new.ensured(x, 0, new.pick(output, 0, 0))
 
 
 def _depth_to_space(new: Writer, x: Value, block_size: int, channel_axis: int) -> Value:
