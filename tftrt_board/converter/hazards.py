@@ -83,7 +83,6 @@ class _EngineSites(Sites):
             ops if self._is_folded else [op for op in ops if not self.is_constant(Tensor(op.id, 0))]
         )
         self._inside = {op.id for op in self._members}
-        self._consumers = shapes.graph.consumers
         self._build = build
         self._known: Optional[EngineShapes] = None
         self._sites: Dict[str, Site] = {}
@@ -91,11 +90,10 @@ class _EngineSites(Sites):
 
     def hazards(self, engine: str) -> Iterator[Struck]:
         for op in self._members:
+            if not hazards_of(op.type, self._tensorflow, self._build):
+                continue
             try:
-                for risk in (
-                    risks_at(self._site(op)) if hazards_of(op.type, self._tensorflow, self._build) else ()
-                ):
-                    yield Struck(op, engine, *risk)
+                yield from (Struck(op, engine, *risk) for risk in risks_at(self._site(op)))
             except DAMAGE:
                 continue
 
@@ -129,7 +127,7 @@ class _EngineSites(Sites):
     def _value(self, tensor: Tensor) -> Value:
         if tensor not in self._values:
             value = self._values[tensor] = GraphValue(self, tensor)
-            readers = self._consumers[tensor.op]
+            readers = self.shapes.graph.consumers[tensor.op]
             value.is_input = tensor.op not in self._inside
             value.leaves_engine = not (readers and self._inside.issuperset(readers))
         return self._values[tensor]

@@ -22,6 +22,7 @@ from tftrt_board.graph.shapes.accessors import (
 )
 from tftrt_board.graph.shapes.slices import cuts_of
 from tftrt_board.model.cuts import RANGE
+from tftrt_board.rewriter.rules.convolution import same_padding
 
 Check = Callable[[Candidate], Optional[Refusal]]
 CHECKS: Dict[str, Check] = {}
@@ -182,17 +183,11 @@ def _transposed_convolution(candidate: Candidate) -> Optional[Refusal]:
         at(candidate.inputs, 1).dims,
         ints_attr(op, "strides")[spatial],
     )
-    margins = (_same_padding(size, kernel, stride) for size, kernel, stride in axes)
+    margins = (same_padding(size, kernel, nonzero(stride)) for size, kernel, stride in axes)
     return _refuse_if(
         text_attr(op, "padding") == "SAME" and any(margin % 2 for margin in margins),
         "Its SAME padding differs between the two sides.",
     )
-
-
-def _same_padding(size: int, kernel: int, stride: int) -> int:
-    """The total that SAME padding adds to both sides of an axis."""
-    last_start = (size - 1) // nonzero(stride) * stride
-    return max(last_start + kernel - size, 0)
 
 
 @_check
