@@ -52,14 +52,40 @@ def test_a_difference(expected, actual, found):
     assert functions()["difference"](expected, actual) == found
 
 
-def test_detections_may_change_places_and_padding_proves_nothing():
-    detections, difference = (functions()[name] for name in ("detections", "difference"))
-    one, other = (
-        {"boxes": np.array(boxes), "count": np.array([2])} for boxes in ([[1.0], [5.0]], [[5.0], [1.0]])
-    )
-    assert difference(detections(one)["boxes"], detections(other)["boxes"]) == 0
-    blank = detections({"boxes": np.full([3, 4], -1.0), "count": np.array([0])})
-    assert {difference(each, each) for each in blank.values()} == {"empty"}
+def detected(boxes, scores=None, is_batched=True):
+    """Made-up outputs. Each number stands for a box, and for its score and its name."""
+    boxes = np.array(boxes if is_batched else boxes[0], float)
+    return {
+        "boxes": boxes[..., None] * [1, 1, 2, 2],
+        "scores": 1 / (boxes if scores is None else np.reshape(scores, boxes.shape)),
+        "names": boxes.astype(bytes),
+        "count": np.array([4]),
+    }
+
+
+def differences(expected, actual):
+    script = functions()
+    expected, actual = script["paired"](expected, actual)
+    return {script["difference"](expected[name], actual[name]) for name in expected}
+
+
+@pytest.mark.parametrize("is_batched", [True, False])
+def test_boxes_may_change_places_but_not_their_scores(is_batched):
+    expected, shuffled = [[1, 2, 3, 4], [5, 6, 7, 8]], [[3, 1, 2, 4], [5, 6, 8, 7]]
+    original = detected(expected, None, is_batched)
+    assert differences(original, detected(shuffled, None, is_batched)) == {0}
+    scores = expected if is_batched else expected[0]
+    assert max(differences(original, detected(shuffled, scores, is_batched))) > 0.1
+
+
+def test_boxes_may_not_change_images():
+    one, other = [1, 2, 3, 4], [5, 6, 7, 8]
+    assert max(differences(detected([one, other]), detected([other, one]))) > 0.1
+
+
+def test_padding_proves_nothing():
+    blank = {"boxes": np.full([3, 4], -1.0), "count": np.array([0])}
+    assert differences(blank, blank) == {"empty"}
 
 
 @pytest.mark.parametrize(

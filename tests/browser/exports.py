@@ -45,3 +45,14 @@ def check_names_stay_text(tab):
     assert not any(cell.startswith("=") for cell in cells)
     expect(tab.root.locator("img")).to_have_count(0)
     assert tab.page.evaluate("window.hacked") is None
+
+
+def check_fits_a_phone(tab):
+    tab.page.set_viewport_size({"width": 360, "height": 740})
+    tab.panel("Findings")
+    expect(tab.root.locator("[data-finding]").first).to_be_visible()
+    expect(tab.root.locator(".outlook")).to_be_visible()
+    for part in tab.root.locator(".verdict, .finding, .outlook").all():
+        box = part.bounding_box()
+        assert box["x"] >= 0 and 250 < box["width"] + box["x"] <= 360
+    assert tab.page.evaluate("document.documentElement.scrollWidth") <= 360

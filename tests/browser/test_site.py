@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 
 from tests import command, edits
 from tests import made_up_graphs as made_up
-from tests.browser.exports import check_names_stay_text
+from tests.browser.exports import check_fits_a_phone, check_names_stay_text
 from tests.browser.site import SitePage, built_once, static_host
 from tests.corpus import ROOT, converted, corpus
 from tests.made_up_results import FILE, measured
@@ -360,3 +360,25 @@ def test_a_scripts_result_that_is_dropped_later_leads_its_run(site, tmp_path):
     site.drag(result)
     shows(site, "2.3 × faster on the made-up GPU")
     expect(site.runs).to_have_count(1)
+
+
+def test_the_demo_is_readable_on_a_phone(site):
+    site.button("Open the demo").click()
+    expect(site.verdict).to_contain_text(BERT, timeout=SLOW)
+    check_fits_a_phone(site)
+
+
+def test_the_demo_never_stands_in_for_ones_own_file(site, page):
+    site.button("Open the demo").click()
+    expect(site.verdict).to_contain_text(BERT, timeout=SLOW)
+    site.choose_files(converted("tf1.15-resnet50-no-gpu"))
+    expect(site.verdict).to_contain_text("50 engines", timeout=SLOW)
+    own = page.url
+    site.choose_run("resnet50")
+    expect(page).to_have_url(re.compile("&demo"))
+    page.goto(own)
+    page.reload()
+    expect(page.get_by_text("A link holds no files")).to_be_visible()
+    page.goto(own.replace("#tftrt", "#tftrt&demo"))
+    expect(page.get_by_text("There is no run")).to_be_visible(timeout=SLOW)
+    expect(page.get_by_text("A link holds no files")).to_be_visible()

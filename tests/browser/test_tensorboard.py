@@ -57,6 +57,7 @@ def test_the_run_list_fills_in_while_the_first_run_shows(page, server):
         "kind": "model",
         "counts": None,
         "revision": "",
+        "paired": [],
     }
     pending = {"runs": [first], "first": first["name"], "pending": True, "notices": [], "sources": {}}
     asked = []
@@ -153,7 +154,8 @@ def test_a_training_logdir_has_no_active_tab_but_can_still_be_looked_at(page, tm
 def test_the_tab_says_which_unread_runs_are_in_view(page, server):
     """The pending answer is made up."""
     names = [f"run{number:03}" for number in range(200)]
-    runs = [{"name": name, "title": name, "kind": "model", "counts": None, "revision": ""} for name in names]
+    unread = {"kind": "model", "counts": None, "revision": "", "paired": []}
+    runs = [{"name": name, "title": name, **unread} for name in names]
     pending = {"runs": runs, "first": None, "pending": True, "notices": [], "sources": {}}
     page.route(re.compile(r"/tftrt/runs\?"), lambda route: route.fulfill(json=pending))
     with page.expect_request(re.compile(r"/runs\?in_view=run000&in_view=run001(?!.*run199)")):

@@ -9,7 +9,7 @@ def test_the_text_opens_with_the_verdict_and_quotes_the_log():
     result = run("report", BERT, "--details")
     assert result.status == 0
     assert result.out.splitlines()[1].strip() == "11% of ops run in TensorRT · 20 engines · FP16 · TF 2.13"
-    assert "convert.log:9: Not a TF-TRT candidate" in result.out
+    assert "convert.log:23: Not a TF-TRT candidate, (Op type: Reshape)" in result.out
 
 
 def test_the_json_has_the_public_keys_with_or_without_a_model():

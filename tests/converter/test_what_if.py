@@ -62,7 +62,7 @@ def test_no_change_gives_the_run_back(case):
 )
 def test_so_do_the_settings_that_the_run_had(case, view):
     analysis = view(logged(case))
-    change = Change(minimum_segment_size=3, use_dynamic_shape=False, assume_supported=frozenset({"Unheard"}))
+    change = Change(minimum_segment_size=3, use_dynamic_shape=False, assume_supported=frozenset({"Conv3D"}))
     assert analysis.what_if(change).graph is analysis.graph
 
 
@@ -146,7 +146,7 @@ def test_a_prediction_leaves_the_run_alone():
     ("case", "change", "note"),
     [
         ("tf2.13-lstm", Change(assume_supported=frozenset({"Merge"})), "no engine holds"),
-        ("tf2.13-lstm", Change(assume_supported=frozenset({"Marge"})), "Marge is not refused"),
+        ("tf2.13-lstm", Change(assume_supported=frozenset({"Conv3D"})), "Conv3D is not refused"),
         ("tf1.15-resnet50-no-gpu", Change(use_dynamic_shape=True), "no dynamic-shape mode"),
         ("tf1.15-resnet50-no-gpu", Change(max_engines=3), "only from 2.9"),
     ],

@@ -18,7 +18,7 @@ _PAIRS = (
 def command_json(logdir):
     shape = Shape()
     shape.add("report", run_json("report", logdir))
-    shape.add("what-if", run_json("what-if", logdir, "--dynamic-shape", "--assume-supported", "NoSuchOp"))
+    shape.add("what-if", run_json("what-if", logdir, "--dynamic-shape", "--assume-supported", "Conv3D"))
     for first, second in _PAIRS:
         shape.add("compare A B", run_json("compare", logdir / first, logdir / second))
     shape.add("compare LOGDIR", run_json("compare", logdir))

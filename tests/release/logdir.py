@@ -6,6 +6,10 @@ from pathlib import Path
 
 import tftrt_board
 from tests.corpus import ROOT, corpus
+from tftrt_board.model.run import Recording
+from tftrt_board.model.settings import Settings
+from tftrt_board.readers.models import read_model
+from tftrt_board.recording.writer import write_recording
 
 _DEMO_RUNS = (
     *("bert/default", "bert/dynamic", "bert/fixed"),
@@ -62,6 +66,9 @@ def _add_recordings(root):
         recorded.measure("converted", lambda: None, calls=2)  # format-1 has this label, so the two are ranked
     frozen = corpus("tf1.15-resnet50/frozen_graph.pb")
     tftrt_board.log_graph(root / "failed-segment", frozen, log=_FAILED_SEGMENT)
+    # No op has this type, so the plan has no reason to change the denylist.
+    denied = Settings(op_denylist=("Erf",))
+    write_recording(root / "denied", Recording(read_model(corpus("tf2.13-lstm/converted")), settings=denied))
 
 
 def _folder(path):

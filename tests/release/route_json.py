@@ -7,7 +7,7 @@ _PLAIN_ROUTES = (
     *("log", "brief", "fates", "rewrites", "blockers", "markdown"),
 )
 _OVERLAYS = ("reason", "precision", "flops", "time", "rewrite", "change")
-_CHANGE = {"dynamic_shape": "true", "max_engines": "0", "assume_supported": "Einsum,NoSuchOp"}
+_CHANGE = {"dynamic_shape": "true", "max_engines": "0", "assume_supported": "Einsum,Conv3D"}
 
 
 def route_json(server):

@@ -11,6 +11,8 @@ from tftrt_board.model.run import Reason, Run
 from tftrt_board.rewriter.rules import REWRITES
 
 _LAYER_NORM_NAME = re.compile(r"layer_?norm|(?<![a-z])ln(?![a-z])", re.IGNORECASE)
+# The converter's first objection to one depends on whether its sizes are known.
+_AS_A_LAYER_NORM = re.compile(r'is_training|input "scale"')
 _NO_SETTING_HELPS = ("no_converter", "unsupported_dtype", "unsupported_use")
 _ABOUT_SIZES = re.compile(r"computed at run time|does not know|(?:known|fixed) (?:height|shape)|to be known")
 
@@ -63,8 +65,9 @@ def _advice_by_hand(op: Op, reason: Reason, run: Run) -> str:
 
 def message_advice(op_type: str, message: Optional[str]) -> Optional[str]:
     """Advice for a refused op, where only its type and the converter's message are known."""
-    if op_type.startswith("FusedBatchNorm") and "is_training" in (message or ""):
-        return f"{_LAYER_NORM} If it is a real batch norm instead: {_TRAINING}"
+    if op_type.startswith("FusedBatchNorm") and _AS_A_LAYER_NORM.search(message or ""):
+        likeliest = f"This is most often a layer normalization. {_LAYER_NORM}"
+        return f"{likeliest} If it is a real batch norm instead: {_TRAINING}"
     if op_type.startswith("DataFormat"):
         return _FROM_LAYOUT_PASS
     if op_type in ("SpaceToBatchND", "BatchToSpaceND"):

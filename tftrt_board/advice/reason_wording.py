@@ -56,7 +56,10 @@ _TEXTS = {
         "Input or output of the model",
         "Wrap an output in tf.identity and name that as the output, so that the op before it can convert.",
     ),
-    "denylisted": ("On the denylist", "Unless it is there for a reason, take the op type off the denylist."),
+    "denylisted": (
+        "On the denylist",
+        "A model's plan says whether it is safe, and worth it, to take the op type off the denylist.",
+    ),
     "segment_too_small": (
         "Segment too small",
         "Fix the refused ops around it, so that it joins a larger segment. A tiny engine seldom saves"

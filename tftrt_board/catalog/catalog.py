@@ -114,14 +114,18 @@ class Catalog:
         self._scanner.request(is_for_listing=True)
         pending = self._scanner.wait(wait) or (not self._has_time() and self._index.has_unread)
         snapshot = self._current()
-        runs = [
-            RunEntry(name, self._title(name), parts.kind, parts.counts, revision(parts), parts.has_result)
-            for name, parts in snapshot.runs.items()
-        ]
+        runs = [self._entry(name, snapshot) for name in snapshot.runs]
         runs += [RunEntry(name, self._title(name), RunKind.MODEL, None, "") for name in snapshot.unread]
         runs.sort(key=lambda run: (run.kind is not RunKind.MODEL, run.name.split("/")))
         sources = {role: list(items) for role, items in snapshot.choices.items()}
         return Listing(runs, [*self._scanner.notices, *snapshot.notices], pending, sources)
+
+    def _entry(self, name: str, snapshot: Snapshot) -> RunEntry:
+        parts = snapshot.runs[name]
+        paired = [snapshot.names[item] for _, item in parts.attached()]
+        return RunEntry(
+            name, self._title(name), parts.kind, parts.counts, revision(parts), parts.has_result, paired
+        )
 
     def _title(self, name: str) -> str:
         """A run at the root is named ".", or ". (2)", and goes by its folder's name."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 import json
-from typing import TYPE_CHECKING, Any, List, Optional
+from typing import TYPE_CHECKING, Any, List, Optional, Sequence
 
 from tftrt_board.cli import common, gate
 from tftrt_board.cli.script import print_script
@@ -16,6 +16,7 @@ from tftrt_board.model.run import RunKind
 from tftrt_board.model.settings import Change
 
 if TYPE_CHECKING:
+    from tftrt_board.catalog import RunEntry
     from tftrt_board.views.reports.blocks import Block
     from tftrt_board.views.reports.report_types import ReportedRunJson
 
@@ -76,7 +77,7 @@ def print_report(
             if args.json:
                 runs.append(run_json(analysis))
             else:
-                arguments = _run_arguments(args, entry.name, len(listing.runs))
+                arguments = _run_arguments(args, _name_to_type(entry, listing.runs), len(listing.runs))
                 blocks += run_document(analysis, title, arguments, is_detailed)
                 is_shortened |= not is_detailed and analysis.kind is RunKind.MODEL
             if thresholds:
@@ -108,6 +109,11 @@ def _has_raw_engine(notices: List[Notice]) -> bool:
     """
     has_problem = any(notice.is_problem for notice in notices)
     return not has_problem and any(notice.is_of_serialized_engine for notice in notices)
+
+
+def _name_to_type(run: RunEntry, runs: Sequence[RunEntry]) -> str:
+    """A run at the root is named ".". Its title says more, unless another run has that too."""
+    return run.title if sum(each.title == run.title for each in runs) == 1 else run.name
 
 
 def _run_arguments(args: argparse.Namespace, name: str, run_count: int) -> List[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import json
 import pkgutil
-from typing import Any, Dict, List, Mapping, NamedTuple, Optional
+from typing import Any, Collection, Dict, List, Mapping, NamedTuple, Optional
 
 from tftrt_board.model.graph import Op
 from tftrt_board.model.limits import MAX_OUTPUTS
@@ -30,6 +30,11 @@ class _Output(NamedTuple):
 def _registry() -> Dict[str, List[_Output]]:
     table = json.loads(pkgutil.get_data(__package__, "op_signatures.json") or b"")
     return {op_type: [_Output(*output) for output in outputs] for op_type, outputs in table.items()}
+
+
+def op_types() -> Collection[str]:
+    """Those that have an output."""
+    return _registry().keys()
 
 
 def output_dtypes(op: Op) -> List[Optional[str]]:

@@ -146,6 +146,11 @@ class Run:
         return " ".join(dict.fromkeys(filter(None, notes))) or None
 
     @property
+    def is_rewritten(self) -> bool:
+        """By `fix`."""
+        return bool(self.recording.fix and self.recording.fix.rewrites)
+
+    @property
     def is_conversion(self) -> bool:
         """One that made no engine may be known only by its original."""
         return self.is_converted or self.original is not None

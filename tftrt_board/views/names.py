@@ -47,6 +47,9 @@ class Names:
         short = self.short(op.name)
         return short.rpartition("/")[0] or short
 
+    def outer_layer(self, op: Op) -> str:
+        return self.short(op.name).partition("/")[0]
+
     def span(self, ops: Sequence[Op]) -> str:
         """A label that names the layers of the first and the last of `ops`."""
         computing = computing_ops(ops) or ops

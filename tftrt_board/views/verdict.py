@@ -42,7 +42,7 @@ def verdict(analysis: Analysis) -> List[str]:
         parts = [*_placement(analysis), *_precisions(run)]
         if not run.is_conversion:
             parts.append("no sign of a conversion")
-        if run.recording.fix and run.recording.fix.rewrites:
+        if run.is_rewritten:
             parts.append("rewritten by fix")
     elif kind is RunKind.FAILED:
         parts = ["The conversion failed"]

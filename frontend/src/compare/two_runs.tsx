@@ -1,12 +1,20 @@
 // What moved between a base run and the one on show.
+import type { ComponentChildren } from "preact";
 import { Button, Toggle } from "../components/buttons";
 import { evidenceColumn } from "../components/evidence";
 import { remembered } from "../components/memory";
 import { Callout, Loaded } from "../components/status";
 import { type Column, fullName, Table } from "../components/table";
+import { showRun } from "../data/address";
 import { useRoute } from "../data/api";
-import type { ComparisonJson, LayerMovesJson, MoveJson, RegroupingJson } from "../data/generated";
-import { integer, lastPart, plural } from "../format";
+import type {
+  ComparisonJson,
+  LayerMovesJson,
+  MoveJson,
+  RegroupingJson,
+  UnmatchedJson,
+} from "../data/generated";
+import { integer, lastPart, plural, tally } from "../format";
 import { showEngine, showNodes, showOp, showOverlay } from "../graph/navigate";
 import { LayersComparison } from "../layers/comparison";
 import { baseQuery } from "./base";
@@ -20,10 +28,32 @@ const MOVE_COLUMNS: Column<MoveJson>[] = [
   { ...evidenceColumn(), title: "Evidence for the reason" },
 ];
 
-const LAYER_COLUMNS: Column<LayerMovesJson>[] = [
-  { title: "Layer", value: (row) => row.layer, wide: true },
-  { title: "Into TensorRT", value: (row) => row.to_tensorrt, numeric: true },
-  { title: "Out of TensorRT", value: (row) => row.to_native, numeric: true },
+const LAYER_COUNTS: [title: string, key: Exclude<keyof LayerMovesJson, "layer">][] = [
+  ["Into TensorRT", "to_tensorrt"],
+  ["Out of TensorRT", "to_native"],
+  ["Gone, native", "native_only_in_a"],
+  ["Gone, from TensorRT", "tensorrt_only_in_a"],
+  ["New, native", "native_only_in_b"],
+  ["New, in TensorRT", "tensorrt_only_in_b"],
+];
+
+function layerColumns(rows: LayerMovesJson[]): Column<LayerMovesJson>[] {
+  const used = LAYER_COUNTS.filter(([, key]) => rows.some((row) => row[key]));
+  return [
+    { title: "Layer", value: (row) => row.layer, wide: true },
+    ...used.map(([title, key]) => ({ title, value: (row: LayerMovesJson) => row[key], numeric: true })),
+  ];
+}
+
+const sideOf = ({ only_in }: UnmatchedJson) => (only_in === "b" ? "New" : "Gone");
+const placementOf = ({ placement }: UnmatchedJson) => (placement === "native" ? "native" : "in TensorRT");
+
+const UNMATCHED_COLUMNS: Column<UnmatchedJson>[] = [
+  { title: "Op", value: (row) => row.label, wide: true, added: fullName((row) => row.name) },
+  { title: "Type", value: (row) => row.op },
+  { title: "Change", value: sideOf },
+  { title: "Placement", value: placementOf },
+  { title: "Made by", value: (row) => row.rule },
 ];
 
 const engineNames = (names: string[]) => names.map(lastPart).join(", ") || null;
@@ -46,77 +76,111 @@ function moveHeading(_: string, [{ direction, reason }, ...rest]: MoveJson[]) {
   );
 }
 
-function Moves({ comparison }: { comparison: ComparisonJson }) {
-  const chosen = remembered<"ops" | "layers" | "engines">(["moves by"], "ops");
-  const by = chosen.value;
-  const { moves, by_layer, engines } = comparison;
-  const toggle = (
-    <Toggle
-      label="Show the changes by"
-      value={by}
-      onChange={(next) => (chosen.value = next)}
-      options={[
-        ["ops", "By reason"],
-        ["layers", "By layer"],
-        ["engines", `Engines (${integer(engines.length)})`],
-      ]}
-    />
+function unmatchedHeading(_: string, rows: UnmatchedJson[]) {
+  const types = tally(rows, (row) => row.op).map(([type, count]) => `${type} ${integer(count)}`);
+  return (
+    <span>
+      <b>
+        {sideOf(rows[0])}: {plural(rows.length, "op")}, {placementOf(rows[0])}
+      </b>{" "}
+      <span class="muted">{types.join(", ")}</span>
+    </span>
   );
-  if (by === "layers") {
-    const show = ({ layer }: LayerMovesJson) =>
-      showNodes(
-        `Moved in ${layer}`,
-        moves.filter((move) => move.layer === layer).map((move) => move.id),
-      );
-    return (
-      <Table key={by} name="layers" rows={by_layer} columns={LAYER_COLUMNS} onRow={show}>
-        {toggle}
-      </Table>
-    );
-  }
-  if (by === "engines") {
-    const show = ({ after }: RegroupingJson) => after.length > 0 && showEngine(after[0]);
-    return (
-      <Table key={by} name="engine changes" rows={engines} columns={ENGINE_COLUMNS} onRow={show}>
-        {toggle}
-      </Table>
-    );
-  }
+}
+
+type ListProps = { comparison: ComparisonJson; children: ComponentChildren };
+
+function ByReason({ comparison, children }: ListProps) {
   const groups = { key: (row: MoveJson) => row.direction + row.reason, heading: moveHeading };
   return (
     <Table
-      key={by}
       name="moved ops"
-      rows={moves}
+      rows={comparison.moves}
       columns={MOVE_COLUMNS}
       groups={groups}
       onRow={(row) => showOp(row.id)}
     >
-      {toggle}
+      {children}
     </Table>
   );
 }
 
+function ByLayer({ comparison: { moves, unmatched, by_layer }, children }: ListProps) {
+  const show = ({ layer }: LayerMovesJson) => {
+    const here = [...moves, ...unmatched.filter(({ only_in }) => only_in === "b")];
+    const ids = here.filter((op) => op.layer === layer).map(({ id }) => id);
+    if (ids.length) showNodes(`Changed in ${layer}`, ids);
+  };
+  return (
+    <Table name="layers" rows={by_layer} columns={layerColumns(by_layer)} onRow={show}>
+      {children}
+    </Table>
+  );
+}
+
+function Unmatched({ comparison: { a, unmatched }, children }: ListProps) {
+  const groups = { key: (row: UnmatchedJson) => row.only_in + row.placement, heading: unmatchedHeading };
+  const show = ({ only_in, id }: UnmatchedJson) => {
+    if (only_in === "a") showRun(a);
+    showOp(id);
+  };
+  return (
+    <Table name="ops in one run" rows={unmatched} columns={UNMATCHED_COLUMNS} groups={groups} onRow={show}>
+      {children}
+    </Table>
+  );
+}
+
+function ByEngine({ comparison, children }: ListProps) {
+  const show = ({ after }: RegroupingJson) => after.length > 0 && showEngine(after[0]);
+  return (
+    <Table name="engine changes" rows={comparison.engines} columns={ENGINE_COLUMNS} onRow={show}>
+      {children}
+    </Table>
+  );
+}
+
+/** The lists that have rows. */
+function Changes({ comparison }: { comparison: ComparisonJson }) {
+  const chosen = remembered(["changes by"], "");
+  const { moves, by_layer, unmatched, engines } = comparison;
+  const lists = [
+    { key: "ops", label: "By reason", rows: moves, List: ByReason },
+    { key: "layers", label: "By layer", rows: by_layer, List: ByLayer },
+    { key: "one", label: `In one run only (${integer(unmatched.length)})`, rows: unmatched, List: Unmatched },
+    { key: "engines", label: `Engines (${integer(engines.length)})`, rows: engines, List: ByEngine },
+  ].filter(({ rows }) => rows.length);
+  if (!lists.length) return null;
+  const { key, List } = lists.find((list) => list.key === chosen.value) ?? lists[0];
+  return (
+    <List comparison={comparison}>
+      <Toggle
+        label="Show the changes by"
+        value={key}
+        onChange={(next) => (chosen.value = next)}
+        options={lists.map((list) => [list.key, list.label])}
+      />
+    </List>
+  );
+}
+
 function Placement({ comparison }: { comparison: ComparisonJson }) {
-  const { to_tensorrt, to_native, only_in_a, only_in_b, shared_ops, moves, engines } = comparison;
-  if (!shared_ops && !comparison.caveat)
+  const { headline, remarks, shared_ops, by_layer, caveat } = comparison;
+  if (!shared_ops && !caveat)
     return <Callout>These runs share no op name, so they seem to be different models.</Callout>;
-  const unmatched = only_in_a.length + only_in_b.length;
   return (
     <>
-      {comparison.caveat && <Callout>{comparison.caveat}</Callout>}
+      {caveat && <Callout>{caveat}</Callout>}
       <p class="toolbar">
-        <b>
-          {plural(to_tensorrt.length, "op")} moved into TensorRT, and {integer(to_native.length)} out of it.
-        </b>
-        {unmatched > 0 && <span class="muted">Only one of the runs has {plural(unmatched, "more op")}.</span>}
-        {moves.length > 0 && (
+        <b>{headline}</b>
+        {remarks.length > 0 && <span class="muted">{remarks.join(" ")}</span>}
+        {by_layer.length > 0 && (
           <Button look="link" onClick={() => showOverlay("change")}>
             Colour the graph by change →
           </Button>
         )}
       </p>
-      {moves.length + engines.length > 0 && <Moves comparison={comparison} />}
+      <Changes comparison={comparison} />
     </>
   );
 }

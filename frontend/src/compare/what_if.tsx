@@ -4,7 +4,7 @@ import { Share } from "../components/bar";
 import { Button, Select } from "../components/buttons";
 import { Badge, Callout, Loaded, Problem, Section } from "../components/status";
 import { type Column, Table } from "../components/table";
-import { address, CHANGE_KEYS, only, reshape, showChange, without } from "../data/address";
+import { address, askedChange, CHANGE_KEYS, only, reshape, showChange, without } from "../data/address";
 import { useRoute } from "../data/api";
 import { useEntry } from "../data/entries";
 import type { BlockerJson, BlockersJson, ChangeKey, CountsJson, SummaryJson } from "../data/generated";
@@ -27,6 +27,12 @@ function Field(props: { name: ChangeKey; label: string; placeholder: string; min
     if (field.current) field.current.value = applied;
     refuse(undefined);
   }, [applied]);
+  const isReset = !askedChange.value;
+  useLayoutEffect(() => {
+    if (!isReset || !field.current || field.current === document.activeElement) return;
+    field.current.value = "";
+    refuse(undefined);
+  }, [isReset]);
   const onChange = ({ currentTarget: input }: { currentTarget: HTMLInputElement }) => {
     if (input.validity.valid) enter({ [name]: input.value.trim() || undefined });
     else refuse(`Give a whole number, ${props.min} or more.`);

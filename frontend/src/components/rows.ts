@@ -1,5 +1,5 @@
 // What a table does with its rows: sort, filter, group, and write as CSV.
-import { groupBy, integer } from "../format";
+import { bareName, groupBy, integer } from "../format";
 
 type Value = string | number | null;
 
@@ -36,17 +36,53 @@ function comparable(text: string): string {
   return text.toLowerCase().replace(/(\d),(?=\d{3})/g, "$1");
 }
 
-export function filtered<Row>(rows: Row[], columns: Field<Row>[], filter: string): Row[] {
-  const words = comparable(filter).split(/\s+/).filter(Boolean);
+/** `names` have the names in full. Their start is the same in every row, so only a path is looked for in them. */
+export function filtered<Row>(
+  rows: Row[],
+  columns: Field<Row>[],
+  filter: string,
+  names: Field<Row>[] = [],
+): Row[] {
+  const words = comparable(bareName(filter)).split(/\s+/).filter(Boolean);
   if (!words.length) return rows;
+  const textOf = (row: Row, fields: Field<Row>[]) =>
+    comparable(fields.map((field) => shownText(row, field)).join("\n"));
   return rows.filter((row) => {
-    const text = comparable(columns.map((column) => shownText(row, column)).join("\n"));
-    return words.every((word) => text.includes(word));
+    const text = textOf(row, columns);
+    return words.every(
+      (word) => text.includes(word) || (word.includes("/") && textOf(row, names).includes(word)),
+    );
   });
 }
 
-export function grouped<Row>(rows: Row[], key: (row: Row) => string): [string, Row[]][] {
-  return [...groupBy(rows, key)].sort((a, b) => b[1].length - a[1].length);
+/** The rows with a cell that is the filter's very text. */
+export function exactMatches<Row>(rows: Row[], columns: Field<Row>[], filter: string): Set<Row> {
+  const wanted = comparable(bareName(filter));
+  const isExact = (row: Row) => columns.some((column) => comparable(shownText(row, column)) === wanted);
+  return new Set(wanted ? rows.filter(isExact) : []);
+}
+
+/** The largest group comes first, unless only others have `leading` rows. */
+export function grouped<Row>(
+  rows: Row[],
+  key: (row: Row) => string,
+  leading = new Set<Row>(),
+): [string, Row[]][] {
+  const leads = (members: Row[]) => Number(members.some((row) => leading.has(row)));
+  return [...groupBy(rows, key)].sort(([, a], [, b]) => leads(b) - leads(a) || b.length - a.length);
+}
+
+/** Each row with its depth, after its nearest ancestor among `rows`. Siblings keep their order. */
+export function nested<Row>(rows: Row[], parentOf: (row: Row) => Row | undefined): Map<Row, number> {
+  const children = new Map<Row | undefined, Row[]>([undefined, ...rows].map((row) => [row, []]));
+  for (const row of rows) {
+    let parent = parentOf(row);
+    while (!children.has(parent)) parent = parentOf(parent as Row);
+    children.get(parent)?.push(row);
+  }
+  const below = (parent: Row | undefined, depth: number): [Row, number][] =>
+    (children.get(parent) ?? []).flatMap((row) => [[row, depth] as [Row, number], ...below(row, depth + 1)]);
+  return new Map(below(undefined, 0));
 }
 
 function csvCell(value: Value): string {

@@ -7,7 +7,17 @@ import { save } from "../save";
 import { Button } from "./buttons";
 import { Icon } from "./icon";
 import { type MemoryKey, remembered, useRememberedScroll } from "./memory";
-import { csv, type Field, filtered, grouped, type Order, shownText, sorted } from "./rows";
+import {
+  csv,
+  exactMatches,
+  type Field,
+  filtered,
+  grouped,
+  nested,
+  type Order,
+  shownText,
+  sorted,
+} from "./rows";
 import "./table.css";
 
 export interface Column<Row> extends Field<Row> {
@@ -42,6 +52,8 @@ interface TableProps<Row> {
   isCurrent?: (row: Row) => boolean;
   /** Gathers rows under headings that fold, largest group first. */
   groups?: Groups<Row>;
+  /** Keeps each row indented under its parent, however the rows are sorted. */
+  parentOf?: (row: Row) => Row | undefined;
   /** The rows are not those of the run on show, so no what-if applies to them. */
   ofLogdir?: boolean;
   /** What the rows assume, if they are a prediction even when the run on show is not. */
@@ -54,6 +66,7 @@ interface TableProps<Row> {
 
 const PAGE = 200;
 const GROUP_PAGE = 8;
+const INDENT = 14;
 
 function cellClass<Row>(column: Column<Row>): string | undefined {
   return column.numeric ? "numeric" : column.wide ? "wide" : undefined;
@@ -74,19 +87,31 @@ function Heading<Row>(props: { column: Column<Row>; order: Order; onOrder: (orde
   );
 }
 
-function Cell<Row>({ row, column }: { row: Row; column: Column<Row> }) {
+function Cell<Row>({ row, column, depth }: { row: Row; column: Column<Row>; depth?: number }) {
   const text = shownText(row, column);
   return (
-    <td class={cellClass(column)} title={column.wide ? shownText(row, column.added ?? column) : undefined}>
+    <td
+      class={cellClass(column)}
+      style={depth ? { textIndent: `${INDENT * depth}px` } : undefined}
+      title={column.wide ? shownText(row, column.added ?? column) : undefined}
+    >
       {column.cell ? column.cell(row) : text}
     </td>
   );
 }
 
 /** `place` is where the state of these rows is remembered. */
-type RowsProps<Row> = TableProps<Row> & { place: MemoryKey };
+type RowsProps<Row> = TableProps<Row> & { place: MemoryKey; depths?: Map<Row, number> };
 
-function Rows<Row>({ rows, columns, onRow, isCurrent, place, page }: RowsProps<Row> & { page: number }) {
+function Rows<Row>({
+  rows,
+  columns,
+  onRow,
+  isCurrent,
+  place,
+  page,
+  depths,
+}: RowsProps<Row> & { page: number }) {
   const limit = remembered([...place, "limit"], page);
   // A row with the focus shows its cut cells in full.
   const takesFocus = onRow || columns.some((column) => column.wide);
@@ -101,8 +126,8 @@ function Rows<Row>({ rows, columns, onRow, isCurrent, place, page }: RowsProps<R
           onClick={() => onRow?.(row)}
           onKeyDown={(event) => event.key === "Enter" && event.target === event.currentTarget && onRow?.(row)}
         >
-          {columns.map((column) => (
-            <Cell key={column.title} row={row} column={column} />
+          {columns.map((column, at) => (
+            <Cell key={column.title} row={row} column={column} depth={at ? 0 : depths?.get(row)} />
           ))}
         </tr>
       ))}
@@ -147,6 +172,18 @@ function searchable<Row>({ columns, groups }: TableProps<Row>): Field<Row>[] {
   return groups?.title ? [...worded, { title: "Group", value: groups.title }] : worded;
 }
 
+/** The rows that pass the filter, in the order of showing. Unless they are sorted, exact matches come first. */
+function arranged<Row>(table: TableProps<Row>, filter: string, order: Order) {
+  const { columns, groups, parentOf } = table;
+  const [shown, names] = [searchable(table), columns.flatMap((column) => column.added ?? [])];
+  const found = filtered(table.rows, shown, filter, names);
+  const exact = exactMatches(order ? [] : found, [...shown, ...names], filter);
+  const inOrder = sorted([...new Set([...exact, ...found])], columns, order);
+  const depths = parentOf && nested(inOrder, parentOf);
+  const rows = depths ? [...depths.keys()] : inOrder;
+  return { rows, depths, byGroup: groups && grouped(rows, groups.key, exact) };
+}
+
 /** Saves rows as CSV. A prediction is marked in a column, since a comment line would break parsers. */
 async function saveCsv<Row>(
   { name, columns, ofLogdir, predictedWith, source }: TableProps<Row>,
@@ -172,8 +209,7 @@ export function Table<Row>(props: TableProps<Row>) {
   const filter = remembered([...place, "filter"], "");
   const root = useRef<HTMLDivElement>(null);
   useRememberedScroll(root);
-  const rows = sorted(filtered(props.rows, searchable(props), filter.value), columns, order.value);
-  const byGroup = groups && grouped(rows, groups.key);
+  const { rows, depths, byGroup } = arranged(props, filter.value, order.value);
   const download = () => saveCsv(props, byGroup?.flatMap(([, members]) => members) ?? rows);
   return (
     <div class={wrapped.value ? "table wrapped" : "table"} ref={root}>
@@ -212,7 +248,7 @@ export function Table<Row>(props: TableProps<Row>) {
             ))}
           </tr>
         </thead>
-        {byGroup ? (
+        {groups && byGroup ? (
           byGroup.map(([key, members]) => (
             <Group
               key={key}
@@ -224,7 +260,7 @@ export function Table<Row>(props: TableProps<Row>) {
           ))
         ) : (
           <tbody>
-            <Rows {...props} rows={rows} page={PAGE} place={place} />
+            <Rows {...props} rows={rows} page={PAGE} place={place} depths={depths} />
           </tbody>
         )}
       </table>

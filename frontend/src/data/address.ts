@@ -74,6 +74,11 @@ export function addressKey(key: string) {
 const optionsText = computed(() => JSON.stringify(address.value, OPTION_KEYS));
 export const runOptions = computed<Params>(() => JSON.parse(optionsText.value));
 
+/** The what-if that is asked for, as text; empty for the real conversion. */
+export const askedChange = computed(() =>
+  new URLSearchParams(only(CHANGE_KEYS, runOptions.value) as Record<string, string>).toString(),
+);
+
 export const askedRun = addressKey("run");
 const othersChoices = addressKey("chosen");
 

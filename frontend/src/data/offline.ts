@@ -2,8 +2,9 @@
 
 import type { Params } from "./address";
 import { Refusal } from "./errors";
-import type { Routes, SearchJson } from "./generated";
+import type { Routes } from "./generated";
 import { readHash } from "./hash";
+import { searchAmong } from "./offline_search";
 import type { Query, RouteName } from "./request";
 
 type Stored = Routes[RouteName] | { refused: string };
@@ -55,29 +56,9 @@ function lookUp<R extends RouteName>(route: R, query: Query): Routes[R] {
   return answer as Routes[R];
 }
 
-function matcher(text: string): (name: string) => boolean {
-  const contains = (name: string) => name.toLowerCase().includes(text.toLowerCase());
-  try {
-    const pattern = new RegExp(text, "i");
-    return (name) => contains(name) || pattern.test(name);
-  } catch {
-    return contains;
-  }
-}
-
-/** Searches in the browser. The report holds the hits of an empty search, which match everything. */
-function search({ q, ...query }: Query): SearchJson {
-  const matches = matcher(String(q));
-  const everything = lookUp("search", { ...query, q: "" });
-  const having = (...keys: ("name" | "type" | "label" | "title" | "subtitle")[]) =>
-    everything.hits.filter((hit) => keys.some((key) => hit[key] && matches(hit[key])));
-  const named = having("name", "type", "label", "title");
-  const hits = named.length ? named : having("subtitle");
-  return { total: hits.length, hits };
-}
-
 export function answerOffline(route: RouteName, query: Query): unknown {
-  if (route === "search") return search(query);
+  // The report holds the hits of an empty search, which match everything.
+  if (route === "search") return searchAmong(lookUp("search", { ...query, q: "" }).hits, String(query.q));
   if (!Array.isArray(query.box)) return lookUp(route, query);
   lookUp(route, { ...query, box: "root" }); // refuses a run or an option that the report lacks
   // Leave out the boxes that the run does not have, as the server does.

@@ -1,6 +1,6 @@
 // The list of runs, which fills in while the server is still reading, and the run being shown.
 import { batch, computed, signal } from "@preact/signals";
-import { askedRun, CHANGE_KEYS, choices, only, runOptions, showChange, showRun } from "./address";
+import { amend, askedChange, askedRun, choices, runOptions, showChange, showRun } from "./address";
 import { Outdated, Unreachable } from "./errors";
 import type { ListingJson } from "./generated";
 import { lastFailure, request } from "./request";
@@ -51,7 +51,13 @@ export function shownRevision(): { revision?: string } {
 /** A click on the run on show leaves its what-if, and keeps all else. */
 export function chooseRun(name: string): void {
   if (name !== runName.peek()) showRun(name);
-  else if (Object.keys(only(CHANGE_KEYS, runOptions.peek())).length) showChange({});
+  else if (askedChange.peek()) showChange({});
+}
+
+/** A file that was a run by itself becomes part of the run that it is paired with. */
+function nameNow(name: string | undefined, known: ListingJson): string | undefined {
+  const run = entryOf(name, known) ?? known.runs.find(({ paired }) => paired.some((each) => each === name));
+  return run?.name;
 }
 
 function take(next: ListingJson): void {
@@ -62,7 +68,9 @@ function take(next: ListingJson): void {
     return;
   }
   // The first run also stays while others arrive ahead of it.
-  if (!entryOf(firstRun.peek(), next)) firstRun.value = next.first ?? undefined;
+  firstRun.value = nameNow(firstRun.peek(), next) ?? next.first ?? undefined;
+  const asked = nameNow(askedRun.peek(), next);
+  if (asked !== undefined && asked !== askedRun.peek()) amend({ run: asked });
   listing.value = next;
 }
 

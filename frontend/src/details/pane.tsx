@@ -2,6 +2,7 @@
 
 import { Button, CopyButton } from "../components/buttons";
 import { Snippet } from "../components/evidence";
+import { ShapeForm } from "../components/shape_form";
 import { Badge, Callout, Facts, Loaded, Section } from "../components/status";
 import { go } from "../data/address";
 import { useRoute } from "../data/api";
@@ -41,6 +42,16 @@ function NetworkCut() {
   );
 }
 
+function OpenLoop({ settledBy }: { settledBy: string[] }) {
+  const inputs = useRoute("work").data?.inputs ?? [];
+  return (
+    <Section title="Count its iterations">
+      <p class="muted">They follow from the input's shape, which the model leaves open.</p>
+      <ShapeForm inputs={inputs.filter(({ id, given }) => given || settledBy.includes(id))} />
+    </Section>
+  );
+}
+
 function Body({ details }: { details: DetailsJson }) {
   const { note, engine, reason, facts, attrs } = details;
   return (
@@ -49,6 +60,8 @@ function Body({ details }: { details: DetailsJson }) {
       {engine && <RuntimeMarks engine={engine} />}
       {reason && <ReasonCard reason={reason} />}
       {facts.length > 0 && <Facts facts={facts} />}
+      {details.settled_by?.length ? <OpenLoop settledBy={details.settled_by} /> : null}
+      <Links title="Engines" links={details.engines} />
       {(details.network_cut || details.in_selection) && <NetworkCut />}
       <Links title="Inputs" links={details.inputs} />
       <Links title="Outputs" links={details.outputs} />

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { Button } from "../components/buttons";
+import { Button, CopyButton } from "../components/buttons";
 import { Evidence, Quoted, Snippet } from "../components/evidence";
 import { Icon } from "../components/icon";
 import { Prose } from "../components/prose";
@@ -51,7 +51,15 @@ function Quotes({ quotes }: { quotes: QuoteJson[] }) {
   );
 }
 
-function FindingCard({ finding, summary }: { finding: FindingJson; summary: SummaryJson }) {
+function FindingCard({
+  finding,
+  summary,
+  post,
+}: {
+  finding: FindingJson;
+  summary: SummaryJson;
+  post?: string;
+}) {
   return (
     <article class={`finding ${finding.severity}`} data-finding={finding.code}>
       <div class="toolbar">
@@ -61,8 +69,16 @@ function FindingCard({ finding, summary }: { finding: FindingJson; summary: Summ
         <code class="muted" title={`tftrt-board report --fail-on ${finding.code}`}>
           {finding.code}
         </code>
+        <CopyButton
+          look="bare"
+          title="Copy this finding as Markdown"
+          disabled={!post}
+          text={() => post ?? ""}
+        />
       </div>
-      <p>{finding.message}</p>
+      <p>
+        <Prose text={finding.message} />
+      </p>
       <p>
         <b>What to do.</b> <Prose text={finding.remedy} />
       </p>
@@ -78,13 +94,16 @@ function Unknowns({ unknowns }: { unknowns: string[] }) {
   return (
     <Section title="What these files cannot tell">
       {unknowns.map((question) => (
-        <p key={question}>{question}</p>
+        <p key={question}>
+          <Prose text={question} />
+        </p>
       ))}
     </Section>
   );
 }
 
 export function FindingsPanel({ summary }: { summary: SummaryJson }) {
+  const posts = useRoute("answer").data?.findings;
   return (
     <div class="page">
       <Plan summary={summary} />
@@ -92,7 +111,7 @@ export function FindingsPanel({ summary }: { summary: SummaryJson }) {
         {({ findings, checked, unknowns }) => (
           <>
             {findings.map((finding, index) => (
-              <FindingCard key={index} finding={finding} summary={summary} />
+              <FindingCard key={index} finding={finding} summary={summary} post={posts?.[index]} />
             ))}
             {findings.length === 0 && <Callout>{checked}</Callout>}
             <Unknowns unknowns={unknowns} />

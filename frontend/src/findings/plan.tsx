@@ -82,7 +82,10 @@ function Advice({ plan }: { plan: PlanJson }) {
       <ol>
         {plan.steps.map(({ action, why }) => (
           <li key={action}>
-            <Prose text={action} /> <span class="muted">{why}</span>
+            <Prose text={action} />{" "}
+            <span class="muted">
+              <Prose text={why} />
+            </span>
           </li>
         ))}
       </ol>
@@ -92,13 +95,15 @@ function Advice({ plan }: { plan: PlanJson }) {
           that.
         </p>
       )}
-      {plan.kept.length > 0 && (
+      {plan.offers_settings && plan.kept.length > 0 && (
         <p>
           <b>Unchanged:</b> {plan.kept.join(", ")}
         </p>
       )}
       {[...plan.offers, ...plan.notes].map((text) => (
-        <p key={text}>{text}</p>
+        <p key={text}>
+          <Prose text={text} />
+        </p>
       ))}
       <StillNative {...(plan.after_fix ?? plan)} />
     </>
@@ -143,7 +148,7 @@ function PlanCard({
           Download the script
         </Button>
         <CopyButton text={() => script}>Copy the script</CopyButton>
-        {plan && <PredictionLink change={plan.change} change_label={plan.change_label} />}
+        {plan?.offers_settings && <PredictionLink change={plan.change} change_label={plan.change_label} />}
       </div>
       <button
         type="button"

@@ -24,15 +24,24 @@ export const SHORTCUTS: [keys: string, action: string][] = [
   ["/, Ctrl+F", "Search"],
 ];
 
-function nextBox({ drawn }: Picture, from: Drawn, [dx, dy]: [number, number]): Drawn | undefined {
+/** Up and Down go in reading order, so that they reach every box. */
+function nextInReadingOrder({ drawn }: Picture, from: Drawn, dy: number): Drawn | undefined {
+  const boxes = [...drawn.values()].sort((one, other) => one.y - other.y || one.x - other.x);
+  return boxes[boxes.indexOf(from) + dy];
+}
+
+function nextAcross({ drawn }: Picture, from: Drawn, dx: number): Drawn | undefined {
   let best: { box: Drawn; distance: number } | undefined;
   for (const box of drawn.values()) {
-    const [across, down] = [box.x + box.width / 2 - from.x - from.width / 2, box.y - from.y];
-    const ahead = dx ? across * dx : down * dy;
-    const distance = dx ? ahead + 20 * Math.abs(down) : 10 * ahead + Math.abs(across);
+    const ahead = dx * (box.x + box.width / 2 - from.x - from.width / 2);
+    const distance = ahead + 20 * Math.abs(box.y - from.y);
     if (ahead > 1 && (!best || distance < best.distance)) best = { box, distance };
   }
   return best?.box;
+}
+
+function nextBox(picture: Picture, from: Drawn, [dx, dy]: [number, number]): Drawn | undefined {
+  return dx ? nextAcross(picture, from, dx) : nextInReadingOrder(picture, from, dy);
 }
 
 interface Stage {

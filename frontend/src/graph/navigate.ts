@@ -58,12 +58,11 @@ export async function show(id: string): Promise<void> {
   await openDownTo(id, (box) => box.id !== id);
 }
 
-/** Brings a link's selection into view. An op or an engine may be inside a closed box. */
-export async function showSelected({ drawn }: Picture): Promise<void> {
+/** Brings the selection into view. An op or an engine may be inside a closed box, which `mayOpen` opens. */
+export async function showSelected({ drawn }: Picture, mayOpen: boolean): Promise<void> {
   const id = selected.peek();
   if (id === undefined) return;
-  const isAllClosed = askedOpen.peek()?.length === 0;
-  const staysShut = isAllClosed || (id.startsWith("engine:") && view.peek() === "layers");
+  const staysShut = !mayOpen || (id.startsWith("engine:") && view.peek() === "layers");
   if (drawn.has(id)) destination.value = id;
   else if (nodeOf(id, await contentsOf(view.peek())) >= 0)
     await openDownTo(id, (box, open) => (staysShut ? open.includes(box.id) : box.id !== id));

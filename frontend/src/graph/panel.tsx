@@ -92,6 +92,29 @@ export function prefetchPictures(): void {
   });
 }
 
+/** It outlives the panel, since a run is gone while its model is half written. */
+let lastPicture: Picture | undefined;
+
+/** Whether the model has been written again, and its new boxes hide what was selected and drawn. */
+function hasLostSelection(before: Picture | undefined, after: Picture): boolean {
+  const id = selected.peek() ?? "";
+  if (!before?.drawn.has(id) || before.levels === after.levels || after.drawn.has(id)) return false;
+  return routeUrl("", before.levels.query) === routeUrl("", after.levels.query);
+}
+
+function keepSelectionInView(picture: Picture): void {
+  const isLost = hasLostSelection(lastPicture, picture);
+  lastPicture = picture;
+  if (!hasArrived.peek() && !isLost) return;
+  // A link that lists its open boxes shows just those.
+  const mayOpen = !hasArrived.peek() || askedOpen.peek() === undefined;
+  hasArrived.value = false;
+  // A failure shows in place of the picture.
+  loadPicture()
+    .then((latest) => showSelected(latest, mayOpen))
+    .catch(() => {});
+}
+
 /** The Graph panel. It starts drawing before `summary` has arrived. */
 export function GraphPanel({ summary, hidden }: { summary: SummaryJson | undefined; hidden: boolean }) {
   const picture = useAnswer(
@@ -104,12 +127,7 @@ export function GraphPanel({ summary, hidden }: { summary: SummaryJson | undefin
     if (picture.data || picture.error) settledQuery.value = runQuery.peek();
   }, [picture]);
   useEffect(() => {
-    if (!hasArrived.value || !picture.data) return;
-    hasArrived.value = false;
-    // A failure shows in place of the picture.
-    loadPicture()
-      .then(showSelected)
-      .catch(() => {});
+    if (picture.data) keepSelectionInView(picture.data);
   }, [picture, hasArrived.value]);
   return (
     <div class="graph-panel" hidden={hidden}>

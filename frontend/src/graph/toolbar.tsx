@@ -3,17 +3,22 @@ import { Button, Select, Toggle } from "../components/buttons";
 import { Badge } from "../components/status";
 import { go } from "../data/address";
 import type { SummaryJson, ViewName } from "../data/generated";
+import { runQuery } from "../data/runs";
 import { integer } from "../format";
 import { contentsOf } from "./levels";
 import { highlight, setView, show } from "./navigate";
 import { overlayChoices } from "./overlays";
-import { selected, setOpen, view } from "./state";
+import { openText, selected, setOpen, view } from "./state";
 
 function switchView(next: ViewName): void {
   const kept = selected.peek();
   setView(next);
   if (kept?.startsWith("op:")) show(kept);
   else go({ selected: undefined });
+}
+
+function pictureKey(): string {
+  return JSON.stringify([runQuery.value, view.value, openText.value]);
 }
 
 export function GraphToolbar({
@@ -23,15 +28,11 @@ export function GraphToolbar({
   summary: SummaryJson | undefined;
   color: string | undefined;
 }) {
-  const [partial, setPartial] = useState(false);
+  const [openedInPart, setOpenedInPart] = useState<string>();
   const openAll = async () => {
     const contents = await contentsOf(view.peek());
     setOpen(contents.open_all);
-    setPartial(contents.open_all_is_partial);
-  };
-  const closeAll = () => {
-    setOpen([]);
-    setPartial(false);
+    setOpenedInPart(contents.open_all_is_partial ? pictureKey() : undefined);
   };
   const isModel = summary?.kind !== "engine";
   return (
@@ -53,8 +54,10 @@ export function GraphToolbar({
       >
         Open all
       </Button>
-      <Button onClick={closeAll}>Close all</Button>
-      {partial && <Badge title="The rest would be too much to draw at once.">Opened in part</Badge>}
+      <Button onClick={() => setOpen([])}>Close all</Button>
+      {openedInPart === pictureKey() && (
+        <Badge title="The rest would be too much to draw at once.">Opened in part</Badge>
+      )}
       {summary && color && (
         <span class="push">
           <Select

@@ -3,10 +3,10 @@ import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { Button } from "../components/buttons";
 import { Callout, Spinner } from "../components/status";
-import { address, amend, askedRun } from "../data/address";
+import { address, amend, askedChange, askedRun } from "../data/address";
 import { useAnswer } from "../data/api";
 import { forgetLeftOut, leftOut, summaryWithoutRefused, useCheckedChoices } from "../data/entries";
-import type { ListingJson } from "../data/generated";
+import type { ListingJson, SummaryJson } from "../data/generated";
 import { routeUrl } from "../data/request";
 import { currentRun, listing, listingError, refreshRuns, runQuery, runRevision, titleOf } from "../data/runs";
 import { highlight } from "../graph/navigate";
@@ -15,10 +15,13 @@ import { Header } from "./header";
 import { Panels } from "./panels";
 import { Sidebar } from "./sidebar";
 import "./shell.css";
+import "./narrow.css";
 
 interface AppProps {
   /** What is shown when the files hold no run. */
   whenEmpty: ComponentChildren;
+  /** What is added when they lack the run that a link names. */
+  whenMissing?: ComponentChildren;
 }
 
 const FIRST_WAIT = 1000;
@@ -56,9 +59,19 @@ function LeftOut() {
   );
 }
 
+async function loadSummary(): Promise<{ summary: SummaryJson; change: string }> {
+  const summary = await summaryWithoutRefused();
+  return { summary, change: askedChange.peek() };
+}
+
 function RunPage({ name }: { name: string }) {
   // The old summary stays while new options load, so that the field being edited does too.
-  const summary = useAnswer(name, routeUrl(runRevision.value, runQuery.value), summaryWithoutRefused);
+  const { data, error } = useAnswer(name, routeUrl(runRevision.value, runQuery.value), loadSummary);
+  // Its figures do not: the panels under them may already be those of another what-if.
+  const isStale = data !== undefined && data.change !== askedChange.value;
+  const summary = isStale
+    ? { ...data.summary, counts: null, predicted: Boolean(askedChange.value) }
+    : data?.summary;
   useEffect(() => {
     highlight.value = null;
   }, [runQuery.value]);
@@ -69,17 +82,17 @@ function RunPage({ name }: { name: string }) {
   });
   return (
     <>
-      <Sidebar summary={summary.data} />
+      <Sidebar summary={summary} />
       <main>
-        {summary.error === undefined ? (
+        {error === undefined ? (
           <>
             <LeftOut />
-            <Header summary={summary.data} />
-            <Panels summary={summary.data} />
+            <Header summary={isStale ? undefined : summary} />
+            <Panels summary={summary} />
           </>
         ) : (
           <div class="page">
-            <Callout severity="error">{summary.error}</Callout>
+            <Callout severity="error">{error}</Callout>
             <KeepLooking />
           </div>
         )}
@@ -88,17 +101,38 @@ function RunPage({ name }: { name: string }) {
   );
 }
 
-function NoRun({ pending, runs, whenEmpty }: ListingJson & AppProps) {
+/** A run is named after its file, or after the folder that its file is in. */
+function isOfRun(path: string, run: string | undefined): boolean {
+  return path === run || (path.slice(0, Math.max(0, path.lastIndexOf("/"))) || ".") === run;
+}
+
+function NoRun({ pending, runs, notices, whenEmpty, whenMissing }: ListingJson & AppProps) {
   if (pending) return <LookingForModels />;
-  if (!runs.length) return whenEmpty;
+  const asked = askedRun.value;
+  const damage = notices.filter(({ path, is_problem }) => is_problem && isOfRun(path, asked));
+  if (!runs.length && !damage.length) return whenEmpty;
   return (
     <div class="page">
-      <Callout severity="warning">There is no run “{askedRun.value}”. Choose one from the list.</Callout>
+      {damage.length ? (
+        <Callout severity="error">
+          <b>This run cannot be read. It is shown as soon as its file is whole.</b>
+          {damage.map(({ path, message }) => (
+            <p key={path + message}>
+              {path}: {message}
+            </p>
+          ))}
+        </Callout>
+      ) : (
+        <>
+          <Callout severity="warning">There is no run “{asked}”. Choose one from the list.</Callout>
+          {whenMissing}
+        </>
+      )}
     </div>
   );
 }
 
-export function App({ whenEmpty }: AppProps) {
+export function App(screens: AppProps) {
   const known = listing.value;
   const run = currentRun.value;
   return (
@@ -118,9 +152,7 @@ export function App({ whenEmpty }: AppProps) {
         ) : (
           <>
             {known?.runs.length ? <Sidebar summary={undefined} /> : null}
-            <main>
-              {known ? <NoRun {...known} whenEmpty={whenEmpty} /> : !listingError.value && <Spinner />}
-            </main>
+            <main>{known ? <NoRun {...known} {...screens} /> : !listingError.value && <Spinner />}</main>
             <KeepLooking />
           </>
         )}

@@ -1,9 +1,16 @@
 // Keeps the keyboard's place when the control that had it goes away.
 
+const GRAPH_PANEL = ".graph-panel:not([hidden])";
+
+/** The tab that holds the focus only until the picture is drawn. */
+let standIn: Element | null = null;
+
 /** Where the keyboard rests: on the picture or, while another panel is open, on that panel's tab. */
 export function focusHome(): void {
-  const picture = document.querySelector<SVGElement>(".graph-panel:not([hidden]) .picture");
-  (picture ?? document.querySelector<HTMLElement>("[role=tab][aria-selected=true]"))?.focus();
+  const picture = document.querySelector<SVGElement>(`${GRAPH_PANEL} .picture`);
+  const tab = document.querySelector<HTMLElement>("[role=tab][aria-selected=true]");
+  (picture ?? tab)?.focus();
+  standIn = !picture && document.querySelector(GRAPH_PANEL) ? tab : null;
 }
 
 export function canHaveFocus(element: Element): boolean {
@@ -18,7 +25,7 @@ export function keepFocus(): void {
     if (!last?.contains(target as Element)) last = null;
   });
   const watcher = new MutationObserver(() => {
-    if (last && !canHaveFocus(last) && document.hasFocus()) focusHome();
+    if (last && (!canHaveFocus(last) || last === standIn) && document.hasFocus()) focusHome();
   });
   watcher.observe(document.body, { subtree: true, childList: true, attributeFilter: ["hidden", "disabled"] });
 }

@@ -1,8 +1,9 @@
 // The verdict, and the lines under it.
 import { Button } from "../components/buttons";
 import { Icon } from "../components/icon";
-import { Badge, Callout } from "../components/status";
-import { go, showChange } from "../data/address";
+import { Prose } from "../components/prose";
+import { Badge, Callout, Spinner } from "../components/status";
+import { askedChange, go, showChange } from "../data/address";
 import { useRoute } from "../data/api";
 import type { SummaryJson, WorkJson } from "../data/generated";
 import { duration, lastPart, percent } from "../format";
@@ -57,7 +58,7 @@ function Verdict({ summary }: { summary: SummaryJson }) {
 function Prediction({ change_label, notes }: SummaryJson) {
   return (
     <p>
-      What the converter's rules give with {change_label}. {notes.join(" ")}{" "}
+      What the converter's rules give with {change_label}. <Prose text={notes.join(" ")} />{" "}
       <Button look="link" onClick={() => showChange({})}>
         Back to the real conversion
       </Button>
@@ -103,8 +104,20 @@ function FirstFinding({ ready }: { ready: boolean }) {
   );
 }
 
+function Waiting() {
+  if (!askedChange.value) return <header class="waiting" />;
+  return (
+    <header class="waiting predicted">
+      <div class="toolbar">
+        <Badge tone="predicted">Predicted</Badge>
+        <Spinner>Working out the what-if…</Spinner>
+      </div>
+    </header>
+  );
+}
+
 export function Header({ summary }: { summary: SummaryJson | undefined }) {
-  if (!summary) return <header class="waiting" />;
+  if (!summary) return <Waiting />;
   return (
     <header class={summary.predicted ? "predicted" : undefined}>
       <div class="title-row">
@@ -112,12 +125,12 @@ export function Header({ summary }: { summary: SummaryJson | undefined }) {
         <ShareControls summary={summary} />
       </div>
       {summary.predicted && <Prediction {...summary} />}
-      {summary.error && <Callout severity="error">{summary.error}</Callout>}
       <Doubts pairings={summary.pairings} />
       {!!summary.gpu_result?.trials.length && <Trials {...summary.gpu_result} />}
       {summary.reduction.length > 0 && <Reduction steps={summary.reduction} />}
       {summary.measurements.length > 0 && <Latencies {...summary} />}
       <FirstFinding ready={settled.value || !summary.has_graph} />
+      {summary.error && <Callout severity="error">It ended with: {summary.error}</Callout>}
       {summary.strip.length > 0 && <StripMap pieces={summary.strip} />}
     </header>
   );

@@ -4,6 +4,7 @@ import { Icon } from "../components/icon";
 import { Loaded } from "../components/status";
 import { useRoute } from "../data/api";
 import type { HitJson, SearchJson } from "../data/generated";
+import { host } from "../data/host";
 import { groupBy, integer } from "../format";
 import { highlight, show, showGroup } from "../graph/navigate";
 import { view } from "../graph/state";
@@ -22,15 +23,19 @@ function mainText({ label, title }: HitJson): string {
 function useShortcut(field: { current: HTMLInputElement | null }): void {
   useEffect(() => {
     const onKeyDown = (event: KeyboardEvent) => {
-      const typing = (event.target as Element).matches("input, textarea");
-      if ((event.key === "/" && !typing) || (event.key === "f" && (event.ctrlKey || event.metaKey))) {
-        event.preventDefault();
-        field.current?.focus();
-        field.current?.select();
-      }
+      // The field may be in TensorBoard's shadow DOM. Behind another of its tabs, our frame has no height.
+      const typing = (event.composedPath()[0] as Element).matches("input, textarea");
+      const isShortcut =
+        (event.key === "/" && !typing) || (event.key === "f" && (event.ctrlKey || event.metaKey));
+      if (!isShortcut || !innerHeight) return;
+      event.preventDefault();
+      field.current?.focus();
+      field.current?.select();
     };
-    addEventListener("keydown", onKeyDown);
-    return () => removeEventListener("keydown", onKeyDown);
+    // Until the tab is clicked, the keys go to the page around it.
+    const gone = new AbortController();
+    for (const each of [window, host]) each.addEventListener("keydown", onKeyDown, { signal: gone.signal });
+    return () => gone.abort();
   }, []);
 }
 

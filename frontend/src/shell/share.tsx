@@ -4,11 +4,12 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Button, CopyButton } from "../components/buttons";
 import { Callout, Spinner } from "../components/status";
 import { amend, link } from "../data/address";
-import { ask } from "../data/api";
+import { ask, useRoute } from "../data/api";
 import type { SummaryJson } from "../data/generated";
 import { NEEDS_SERVER, offline } from "../data/offline";
 import { asDot } from "../graph/dot";
 import { asPng, asSvg } from "../graph/image";
+import { settled } from "../graph/state";
 import { save } from "../save";
 import { currentPanel } from "./panels";
 import { ReportRuns, report, reportContents, ticks } from "./report";
@@ -28,6 +29,11 @@ function items(summary: SummaryJson): Item[] {
   const markdown = async () => new Blob([(await ask("markdown")).markdown]);
   const needsServer = offline && NEEDS_SERVER;
   const noPicture = currentPanel(summary) !== "graph" && "Open the Graph panel first.";
+  const pictures = [
+    { label: "Picture (SVG)", action: saving("svg", asSvg), unavailable: noPicture },
+    { label: "Picture (PNG)", action: saving("png", asPng), unavailable: noPicture },
+    { label: "Picture (Graphviz DOT)", action: saving("dot", asDot), unavailable: noPicture || needsServer },
+  ];
   return [
     {
       label: "Offline report (HTML)",
@@ -37,9 +43,7 @@ function items(summary: SummaryJson): Item[] {
       settings: <ReportRuns summary={summary} />,
     },
     { label: "Report for a bug thread (Markdown)", action: saving("md", markdown) },
-    { label: "Picture (SVG)", action: saving("svg", asSvg), unavailable: noPicture },
-    { label: "Picture (PNG)", action: saving("png", asPng), unavailable: noPicture },
-    { label: "Picture (Graphviz DOT)", action: saving("dot", asDot), unavailable: noPicture || needsServer },
+    ...(summary.has_graph ? pictures : []),
   ];
 }
 
@@ -112,8 +116,17 @@ export function ShareControls({ summary }: { summary: SummaryJson }) {
     amend({ run: summary.name });
     return link();
   };
+  // It is asked for ahead, since some browsers copy only in the very moment of a click.
+  const answer = useRoute("answer", settled.value || !summary.has_graph ? {} : null).data?.answer;
   return (
     <div class="toolbar">
+      <CopyButton
+        title="The verdict, its cause and what to do, as Markdown for a thread"
+        disabled={!answer}
+        text={() => answer ?? ""}
+      >
+        Copy the answer
+      </CopyButton>
       <CopyButton icon="link" title="Copy a link to this view" text={linkToRun} />
       <SaveButton summary={summary} />
     </div>

@@ -105,7 +105,7 @@ function namesOnScreen(list: HTMLElement): string[] {
 export function Sidebar({ summary }: { summary: SummaryJson | undefined }) {
   const [filter, setFilter] = useState("");
   const { runs = [], notices = [], pending = false } = listing.value ?? {};
-  const shown = runs.filter((run) => run.title.toLowerCase().includes(filter.toLowerCase()));
+  const shown = runs.filter((run) => run.title.toLowerCase().includes(filter.trim().toLowerCase()));
   const problems = notices.filter((notice) => notice.is_problem);
   const list = useRef<HTMLElement>(null);
   useEffect(() => {

@@ -33,10 +33,18 @@ export async function downloadRuntime(): Promise<Runtime> {
   return Object.fromEntries(await Promise.all(Object.entries(RUNTIME_SIZES).map(downloadPart)));
 }
 
+const demoFiles = new WeakSet<File>();
+
+export function isOfDemo({ file }: PlacedFile): boolean {
+  return demoFiles.has(file);
+}
+
 export function downloadDemo(): Promise<PlacedFile[]> {
   const downloadFile = async (path: string) => {
     const content = await (await fetchOwn(`demo/${path}`)).blob();
-    return { path, file: new File([content], path, { lastModified: 0 }) };
+    const file = new File([content], path, { lastModified: 0 });
+    demoFiles.add(file);
+    return { path, file };
   };
   return Promise.all(DEMO_PATHS.map(downloadFile));
 }

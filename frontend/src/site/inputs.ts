@@ -1,7 +1,9 @@
 // The ways in for files: dropping, choosing, pasting and the demo.
-import { signal } from "@preact/signals";
-import { readHash, writeHash } from "../data/hash";
-import { downloadDemo } from "./download";
+import { effect, signal } from "@preact/signals";
+import { address, amend, without } from "../data/address";
+import { writeHash } from "../data/hash";
+import { currentRun } from "../data/runs";
+import { downloadDemo, isOfDemo } from "./download";
 import { chosenFiles, transferred } from "./gather";
 import { add, closeAll, gathering, openFiles } from "./session";
 
@@ -13,13 +15,23 @@ export const folderInput = document.getElementById("folder-input") as HTMLInputE
 export const isDraggedOver = signal(false);
 
 export function openDemo(): void {
-  history.replaceState(null, "", writeHash("#tftrt&demo", readHash(location.hash)));
+  amend(without(Object.keys(address.peek()))); // a link to other files means nothing in the demo
   add(downloadDemo());
+}
+
+/** A link names the demo only while one of its runs is on show. Any other needs the viewer's own files. */
+function markDemoLinks(): void {
+  effect(() => {
+    const run = currentRun.value?.name;
+    const isDemo = openFiles.value.some((placed) => isOfDemo(placed) && placed.path.startsWith(`${run}/`));
+    if (run === undefined || isDemo === DEMO_LINK.test(location.hash)) return;
+    history.replaceState(history.state, "", writeHash(isDemo ? "#tftrt&demo" : "", address.peek()));
+  });
 }
 
 function followDemoLink(): void {
   const isEmpty = !openFiles.peek().length && !gathering.peek().length;
-  if (isEmpty && DEMO_LINK.test(location.hash)) openDemo();
+  if (isEmpty && DEMO_LINK.test(location.hash)) add(downloadDemo());
 }
 
 export function startOver(): void {
@@ -68,5 +80,6 @@ export function followInputs(): void {
   followDragging();
   followPasting();
   followDemoLink();
+  markDemoLinks();
   addEventListener("hashchange", followDemoLink);
 }

@@ -9,6 +9,10 @@ import { Activity, AddButtons, Messages } from "./controls";
 import { isDraggedOver, openDemo, startOver } from "./inputs";
 import { adding, failure, gathering, openFiles } from "./session";
 
+function NeedsFiles() {
+  return <Callout>A link holds no files. Drop the same ones, and it shows the same view.</Callout>;
+}
+
 export function Choices() {
   if (openFiles.value.length) return null;
   if (failure.value !== null) return <Messages />;
@@ -25,9 +29,7 @@ export function Choices() {
           </Button>
         </div>
       </div>
-      {askedRun.value !== undefined && !gathering.value.length && (
-        <Callout>A link holds no files. Drop the same ones, and it shows the same view.</Callout>
-      )}
+      {askedRun.value !== undefined && !gathering.value.length && <NeedsFiles />}
       <Messages />
       <Activity />
     </>
@@ -58,7 +60,7 @@ export function Viewer() {
             <Activity />
           </div>
           <Messages />
-          {failure.value === null && <App whenEmpty={<NothingYet />} />}
+          {failure.value === null && <App whenEmpty={<NothingYet />} whenMissing={<NeedsFiles />} />}
         </div>
       )}
       {isDraggedOver.value && <div class="drop-hint">Drop to {count ? "add" : "open"}</div>}

@@ -5,7 +5,7 @@ import { forgetAnswers } from "../data/api";
 import type { ListingJson } from "../data/generated";
 import { routeUrl } from "../data/request";
 import { currentRun, listAfresh, listing, listingError, recoveries } from "../data/runs";
-import { downloadRuntime } from "./download";
+import { downloadRuntime, isOfDemo } from "./download";
 import type { PlacedFile, Runtime } from "./messages";
 import { type Placing, place, topOf } from "./placement";
 import { Python } from "./python";
@@ -104,8 +104,10 @@ function showWhatIsNew(before: ListingJson | null): void {
   const changed = runs.filter((run) => known.has(run.name) && known.get(run.name) !== run.revision);
   const shown = changed.find((run) => run === currentRun.peek());
   const best = fresh.find((run) => run.counts?.engine_count) ?? shown ?? fresh[0] ?? changed[0];
+  // A link's run may have another name in the viewer's files, but the demo is no stand-in for it.
+  const isMissing = askedRun.peek() !== undefined && !currentRun.peek() && !openFiles.peek().every(isOfDemo);
   if (best && best !== shown) showRun(best.name);
-  else if (first !== null && askedRun.peek() !== undefined && !currentRun.peek()) showRun(first);
+  else if (first !== null && isMissing) showRun(first);
 }
 
 /** Says why added files gave no run. A logdir's are passed over in silence, but these were chosen. */

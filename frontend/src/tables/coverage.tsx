@@ -1,13 +1,10 @@
 // The share in TensorRT by ops and by work, for the model and for each name scope.
 import { Share } from "../components/bar";
-import { Button } from "../components/buttons";
-import { Callout, Loaded, Problem } from "../components/status";
+import { ShapeForm } from "../components/shape_form";
+import { Callout, Loaded } from "../components/status";
 import { type Column, Table } from "../components/table";
-import { go } from "../data/address";
 import { useRoute } from "../data/api";
-import { useEntry } from "../data/entries";
 import type { ScopeRowJson, WorkJson } from "../data/generated";
-import { NEEDS_SERVER, offline } from "../data/offline";
 import { flops, percent, plural } from "../format";
 import { showScope } from "../graph/navigate";
 import { measuredTimeColumn } from "../time/columns";
@@ -26,12 +23,7 @@ function shareColumn(
 }
 
 const COLUMNS: Column<ScopeRowJson>[] = [
-  {
-    title: "Scope",
-    wide: true,
-    value: (row) => row.label,
-    cell: (row) => <span style={{ paddingLeft: `${14 * row.depth}px` }}>{row.label}</span>,
-  },
+  { title: "Scope", wide: true, value: (row) => row.label },
   { title: "Ops", numeric: true, value: (row) => row.ops },
   shareColumn("Ops in TensorRT", (row) => [row.ops_in_engines, row.ops]),
   {
@@ -43,56 +35,15 @@ const COLUMNS: Column<ScopeRowJson>[] = [
   shareColumn("FLOPs in TensorRT", (row) => [row.flops_in_engines, row.unknown_ops ? 0 : row.flops]),
 ];
 
-const HOW_TO_GIVE = "Give every dimension as a number, whole and positive, such as 8, 224, 224, 3.";
-
-function shapesIn(form: HTMLFormElement): string | undefined {
-  const given = [...new FormData(form)]
-    .map(([id, text]) => [id, String(text).match(/\d+/g)?.map(Number)])
-    .filter(([, dims]) => dims);
-  return given.length ? JSON.stringify(Object.fromEntries(given)) : undefined;
-}
-
-function ShapeForm({ inputs }: WorkJson) {
-  const open = inputs.filter((input) => !input.complete || input.given);
-  const { problem, refuse, enter } = useEntry(go);
-  if (!open.length) return null;
-  const onSubmit = (event: SubmitEvent) => {
-    event.preventDefault();
-    const form = event.currentTarget as HTMLFormElement;
-    if (form.checkValidity()) enter({ shapes: shapesIn(form) });
-    else refuse(HOW_TO_GIVE);
-  };
-  return (
-    <form class="toolbar" title={offline ? NEEDS_SERVER : undefined} noValidate onSubmit={onSubmit}>
-      {open.map(({ id, name, spec, given }) => (
-        <label key={id} class="field">
-          <span>
-            Shape of <b>{name}</b> {spec}
-          </span>
-          <input
-            name={id}
-            defaultValue={given ?? ""}
-            size={16}
-            pattern="[\[\(]?\s*0*[1-9]\d*(\s*[,x× ]\s*0*[1-9]\d*)*,?\s*[\]\)]?"
-            placeholder={/\[(.+)\]/.exec(spec)?.[1].replaceAll(",", ", ")}
-            title={HOW_TO_GIVE}
-            aria-invalid={problem !== undefined}
-            disabled={offline}
-          />
-        </label>
-      ))}
-      <button type="submit" class="button" disabled={offline}>
-        Apply
-      </button>
-      {open.some((input) => input.given) && (
-        <Button look="link" disabled={offline} onClick={() => go({ shapes: undefined })}>
-          Clear
-        </Button>
-      )}
-      {offline && <span class="muted">{NEEDS_SERVER}</span>}
-      <Problem text={problem} />
-    </form>
-  );
+/** The route lists each scope before those inside it. */
+function parents(scopes: ScopeRowJson[]): (row: ScopeRowJson) => ScopeRowJson | undefined {
+  const lastAt: ScopeRowJson[] = [];
+  const found = new Map<ScopeRowJson, ScopeRowJson | undefined>();
+  for (const scope of scopes) {
+    found.set(scope, lastAt[scope.depth - 1]);
+    lastAt[scope.depth] = scope;
+  }
+  return (row) => found.get(row);
 }
 
 function WorkLine(work: WorkJson) {
@@ -128,12 +79,13 @@ export function CoveragePanel() {
         {(data) => (
           <>
             <WorkLine {...data} />
-            <ShapeForm {...data} />
+            <ShapeForm inputs={data.inputs} />
             <Loaded answer={scopes}>
               {({ scopes }) => (
                 <Table
                   name="scopes"
                   rows={scopes}
+                  parentOf={parents(scopes)}
                   columns={[...COLUMNS, ...measuredTimeColumn(scopes)]}
                   onRow={(row) => showScope(row.id, row.first_op)}
                 />

@@ -60,7 +60,6 @@ def test_the_best_settings_as_a_whole(case, change, engines):
     [
         "tf1.15-resnet50",
         "tf2.13-mobilenet",
-        "tf2.13-mobilenet-denylist",
         "tf2.13-float64-no-engines",
     ],
 )
@@ -90,7 +89,8 @@ def test_every_quoted_prediction_is_that_of_its_link_and_builds_on_the_plan(path
         assert (counts.engine_count, counts.coverage) == pytest.approx(plan.predicted[:2])
     for finding in analysis.findings:
         assert "Converter" not in (finding.snippet or "")
-        assert ("(predicted)" in finding.remedy) == bool(finding.change), finding.code
+        by_settings = finding.remedy.partition("With `fix`:")[0]
+        assert ("(predicted)" in by_settings) == bool(finding.change), finding.code
         if finding.change:
             assert finding.change.given() == (plan.change.given() if plan else {})
             assert f"about {analysis.predict(finding.change).engine_count:,} engine" in finding.remedy

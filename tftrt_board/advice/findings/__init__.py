@@ -71,12 +71,12 @@ _REAL_CHECKS: _Checks[CheckContext] = (
 _PLACEMENT_CHECKS: _Checks[CheckContext] = (
     state.writes_variables,
     weights.graph_too_large,
-    no_engines.no_engines,
     layout_pass.in_model,
     host_copies.host_copies,
 )
 # These run after the plan, since their remedies quote it.
 _PLAN_CHECKS: _Checks[PlanContext] = (
+    no_engines.in_model,
     batch_mode.in_model,
     engine_cap.in_model,
     control_flow.in_model,
@@ -86,6 +86,7 @@ _PLAN_CHECKS: _Checks[PlanContext] = (
 )
 # For a log with no model, from which nothing can be predicted.
 _LOG_CHECKS: _Checks[CheckContext] = (
+    no_engines.in_log,
     batch_mode.in_log,
     engine_cap.in_log,
     layout_pass.in_log,

@@ -91,15 +91,17 @@ def _gain_of_dynamic_shapes(context: PlanContext, refused: List[Op]) -> float:
     planner = context.planner
     if planner is None or context.counts.coverage is None:
         return len(refused) / context.op_count
-    limits = Change(minimum_segment_size=planner.present.minimum_segment_size)
+    planned_size = planner.choice.minimum_segment_size
+    limits = Change(minimum_segment_size=min(planner.present.minimum_segment_size or 1, planned_size))
     implicit, dynamic = (planner.in_mode(mode).varied(limits) for mode in (False, True))
     return max(dynamic.ops_in_engines - implicit.ops_in_engines, 0) / context.op_count
 
 
 def _dynamic_shape_remedy(context: PlanContext, outcome: Optional[Outcome]) -> str:
     planner = context.planner
-    if outcome:
-        return f"Follow the plan, which converts with use_dynamic_shape=True. {outcome}"
+    if planner and outcome:
+        caveat = f" {planner.why_not_dynamic}" if planner.why_not_dynamic else ""
+        return f"Follow the plan, which converts with use_dynamic_shape=True. {outcome}{caveat}"
     if planner is None:
         return f"Dynamic-shape mode takes these ops. {ASK_THE_PLAN}"
     return planner.why_not_dynamic or (

@@ -9,6 +9,7 @@ from tftrt_board.advice.findings.control_flow import is_nms
 from tftrt_board.advice.findings.layout_pass import ops_refused_for_layout, rows_refused_for_layout
 from tftrt_board.advice.findings.logged_refusals import (
     Refused,
+    commonest_first,
     is_broken_up,
     refused_with,
     severity_of,
@@ -16,8 +17,8 @@ from tftrt_board.advice.findings.logged_refusals import (
     type_tally,
     weight,
 )
-from tftrt_board.advice.findings.outcomes import PlanContext, best_fixes
-from tftrt_board.advice.op_remedies import message_advice, op_advice
+from tftrt_board.advice.findings.outcomes import PlanContext, advice_on, best_fixes, planned
+from tftrt_board.advice.op_remedies import message_advice
 from tftrt_board.advice.reason_wording import reason_wording
 from tftrt_board.converter.version import tensorflow_release
 from tftrt_board.model.run import Finding
@@ -42,8 +43,9 @@ def in_model(context: PlanContext) -> Optional[Finding]:
     if flops_share:
         message.append(f"They hold {percent(flops_share)} of the estimated FLOPs.")
     message.append(f"For one {heaviest.type}: {reason.explanation}")
-    evidence, quotes = context.support(ops)
-    fixes = best_fixes(context, set(types))
+    evidence, quotes = context.support(ops, heaviest)
+    outcome = planned(context) if reason.code == "denylisted" else None
+    fixes = [outcome] if outcome else best_fixes(context, set(types))
     # In a small model, one light op at the end is a large share of the ops and costs nothing.
     are_many = len(ops) > 2 and not context.is_judged_by_flops
     return Finding(
@@ -51,7 +53,7 @@ def in_model(context: PlanContext) -> Optional[Finding]:
         "warning" if flops_share >= WORTH_A_WARNING or are_many else "info",
         f"The converter refuses {plural(len(ops), 'op')}: {listing(types)}",
         " ".join(message),
-        " ".join((op_advice(heaviest, reason, context.run), *map(str, fixes))),
+        " ".join((advice_on(context, heaviest, reason), *map(str, fixes))),
         evidence,
         ops=ids(ops),
         quotes=quotes,
@@ -69,7 +71,7 @@ def in_log(context: CheckContext) -> Optional[Finding]:
     rows = [row for row in refused_with(context, *codes) if row not in for_layout and not is_nms(row)]
     if not rows:
         return None
-    rows.sort(key=lambda row: -(row.ops or 0))
+    rows = commonest_first(rows)
     # An old report lists an op type for one refused use, or for being an output.
     in_doubt = [row for row in rows if row.code == "unknown"]
     rows = [row for row in rows if row not in in_doubt] or rows
@@ -100,11 +102,12 @@ def _remedy_in_log(context: CheckContext, rows: List[Refused]) -> str:
         variable = SETTINGS["op_denylist"].variable_in(tensorflow_release(context.run))
         denylist = f"the denylist, {variable}" if variable else "the denylist"
         sentences.append(f"Take {listing(denied)} off {denylist}, if you can.")
+    if rewritable := [row.op_type for row in others if has_rule(row.op_type)]:
+        types = listing(list(dict.fromkeys(rewritable)))
+        sentences.append(f"Run `tftrt-board fix` on the unconverted model. It rewrites many uses of {types}.")
     if others:
         own = {row.op_type: text for row in others if (text := message_advice(row.op_type, row.message))}
         advice = [f"{op_type}: {text}" for op_type, text in own.items()]
+        sentences += ["Or change the model's code."] if rewritable else []
         sentences += advice[:1] or [reason_wording(others[0].code, context.run).advice]
-    if rewritable := [row.op_type for row in others if has_rule(row.op_type)]:
-        types = listing(list(dict.fromkeys(rewritable)))
-        sentences.append(f"`tftrt-board fix` on the unconverted model rewrites many uses of {types}.")
     return " ".join(sentences)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import Iterable, List, Sequence, Tuple
+from typing import Dict, Iterable, List, Optional, Sequence, Tuple
 
 from tftrt_board.converter.decisions import ConverterDecisions
 from tftrt_board.converter.version import tensorflow_release
@@ -55,7 +55,8 @@ class CheckContext:
         return [op for op in self.native if self.code_of(op.id) in codes]
 
     def spec(self, tensor: Tensor) -> TensorSpec:
-        return spec_of(self.specs, tensor)
+        """What the model takes, whatever shape the viewer gave to count its FLOPs."""
+        return spec_of(self.specs.as_converted, tensor)
 
     def weight_of(self, ops: Sequence[Op]) -> float:
         """The share of the model that `ops` make up, by count or by FLOPs, whichever is larger.
@@ -80,13 +81,20 @@ class CheckContext:
     def share_in(self, engines: Iterable[Engine]) -> float:
         return sum(len(engine.members) for engine in engines) / max(len(self.graph.ops), 1)
 
-    def support(self, ops: Sequence[Op]) -> Tuple[Evidence, List[Quote]]:
-        """The commonest kind of evidence for these ops' reasons, and a log line for each op type."""
-        reasons = [(op.type, self.reasons[op.id]) for op in ops if op.id in self.reasons]
-        kinds = Counter(reason.evidence for _, reason in reasons)
+    def support(self, ops: Sequence[Op], example: Optional[Op] = None) -> Tuple[Evidence, List[Quote]]:
+        """The commonest kind of evidence for these ops' reasons, and a log line for each op type.
+
+        The line about the `example` comes first, and then the commonest type's.
+        """
+        explained = [op for op in ([example, *ops] if example else ops) if op.id in self.reasons]
+        kinds = Counter(self.reasons[op.id].evidence for op in explained)
         evidence = kinds.most_common(1)[0][0] if kinds else "inferred"
-        quotes = {op_type: reason.quote for op_type, reason in reversed(reasons) if reason.quote}
-        return evidence, sorted(set(quotes.values()))[:MOST_QUOTES]
+        counts = Counter(op.type for op in explained)
+        quotes: Dict[str, Quote] = {}
+        for op in sorted(explained, key=lambda op: (op is not example, -counts[op.type])):
+            if quote := self.reasons[op.id].quote:
+                quotes.setdefault(op.type, quote)
+        return evidence, list(dict.fromkeys(quotes.values()))[:MOST_QUOTES]
 
     def quotes(self, *signs: Sign) -> List[Quote]:
         return [self.log.signs[sign] for sign in signs if sign in self.log.signs]

@@ -18,7 +18,7 @@ def in_model(context: PlanContext) -> Optional[Finding]:
     logged = cap if cap and cap.dropped_segments else None
     if not ops and not logged:
         return None
-    limit = logged.limit if logged else context.counts.engine_count
+    limit = logged.limit if logged else context.decisions.limits.cap
     if logged:
         message = f"TF-TRT converts the {limit} largest of {logged.segments} segments."
     else:

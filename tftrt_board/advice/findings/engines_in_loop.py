@@ -8,7 +8,7 @@ from tftrt_board.advice.findings.context import MOST_QUOTES, CheckContext, names
 from tftrt_board.advice.findings.outcomes import PlanContext, after_the_plan, planned
 from tftrt_board.advice.fix_command import fix_command
 from tftrt_board.converter import logged
-from tftrt_board.model.graph import Engine
+from tftrt_board.model.graph import Engine, computing_ops
 from tftrt_board.model.log import Replacement
 from tftrt_board.model.run import Finding
 from tftrt_board.model.wording import plural
@@ -35,12 +35,14 @@ def in_model(context: PlanContext) -> Optional[Finding]:
         )
     else:
         remedy = "A larger minimum_segment_size drops small engines. The plan of the real run weighs that."
-    largest = max(len(engine.members) for engine in looped)
+    # Not nodes: an engine has its own copy of shared constants, which minimum_segment_size does not count.
+    ops = context.graph.ops
+    largest = max(len(computing_ops(ops[member] for member in engine.members)) for engine in looped)
     return Finding(
         "engines_in_loop",
         "warning",
         _title(len(looped)),
-        f"{plural(len(looped), 'engine')} of up to {plural(largest, 'node')} will be launched on every "
+        f"{plural(len(looped), 'engine')} of up to {plural(largest, 'op')} will be launched on every "
         "iteration of a loop. A small engine can cost more than the ops that it replaces, and is built "
         "again if its input shape changes between iterations.",
         remedy,
@@ -64,7 +66,6 @@ def _in_selection(context: PlanContext, selected: List[Engine], looped: List[Eng
     )
     if elsewhere:
         message.append(f"Other loops hold {plural(elsewhere, 'more engine')}.")
-    plan = context.planner.plan if context.planner else None
     return Finding(
         "engines_in_loop",
         "warning",
@@ -72,7 +73,7 @@ def _in_selection(context: PlanContext, selected: List[Engine], looped: List[Eng
         " ".join(message),
         "Run this command on the unconverted MODEL. It keeps the selection native as a whole.",
         "graph" if in_both else "inferred",
-        snippet=plan.fix_command if plan else fix_command(context.run.signature),
+        snippet=context.plan.fix_command if context.plan else fix_command(context.run.signature),
         engines=list(dict.fromkeys(names([*selected, *looped]))),
         cost=_cost(len(selected) + elsewhere),
     )

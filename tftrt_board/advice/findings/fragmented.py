@@ -11,8 +11,7 @@ from tftrt_board.advice.findings.crossings import describe_crossings
 from tftrt_board.advice.findings.engines_in_loop import logged_in_loops
 from tftrt_board.advice.findings.log_alone import count_quotes, next_step
 from tftrt_board.advice.findings.logged_refusals import refusals, type_tally
-from tftrt_board.advice.findings.outcomes import PlanContext, after_the_plan, best_fixes, planned
-from tftrt_board.advice.op_remedies import op_advice
+from tftrt_board.advice.findings.outcomes import PlanContext, advice_on, best_fixes, by_settings, planned
 from tftrt_board.converter import logged
 from tftrt_board.converter.reasons import DROPPED
 from tftrt_board.model.graph import Op
@@ -66,10 +65,10 @@ def _splitters(context: CheckContext) -> List[Op]:
 
 def _defragmenting(context: PlanContext, splitters: List[Op]) -> Tuple[str, Optional[Change]]:
     """The remedy, and the what-if that it quotes."""
-    outcome, prediction = planned(context), after_the_plan(context)
+    outcome, prediction = planned(context), by_settings(context)
     reasons = prediction.native_reasons if prediction else context.reasons
     remaining = [op for op in splitters if op.id in reasons and reasons[op.id].code not in DROPPED]
-    if outcome and (not remaining or outcome.engines < FRAGMENTED_FROM):
+    if outcome and prediction and (not remaining or prediction.engine_count < FRAGMENTED_FROM):
         return f"Follow the plan. {outcome}", outcome.change
     if not remaining:
         return "Replace or remove the ops that split it, so that its engines merge.", None
@@ -78,9 +77,10 @@ def _defragmenting(context: PlanContext, splitters: List[Op]) -> Tuple[str, Opti
     fixes = best_fixes(context, {op.type for op in remaining})[:1]
     # a predicted reason lacks the rewrite
     reason = reasons[worst.id]._replace(rewrite=context.reasons[worst.id].rewrite)
+    despite = "Even with other settings, " if outcome and outcome.change else ""
     sentences = [
-        f"{'After the plan, ' if outcome else ''}{worst.type} splits it most often.",
-        op_advice(worst, reason, context.run, worst.id in context.facts.selection.ops),
+        f"{despite}{worst.type} splits it most often.",
+        advice_on(context, worst, reason),
         *map(str, fixes),
     ]
     return " ".join(sentences), fixes[0].change if fixes else None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from typing import List, NamedTuple, Optional, Sequence
+from typing import Dict, List, NamedTuple, Optional, Sequence
 
 from tftrt_board.advice.findings.context import FRAGMENTED_FROM, MOST_QUOTES, WORTH_A_WARNING, CheckContext
 from tftrt_board.converter import logged
@@ -99,18 +99,30 @@ def weight(context: CheckContext, rows: Sequence[Refused]) -> float:
     return min(op_count(rows) / max(total, 1), 1.0)
 
 
-def type_tally(rows: Sequence[Refused]) -> str:
-    """The rows' op types with their counts, such as "Einsum (72), Shape (48) and 3 more"."""
+def _by_type(rows: Sequence[Refused]) -> Counter[str]:
     counts: Counter[str] = Counter()
     for row in rows:
         counts[row.op_type] += row.ops or 0
-    return listing([f"{name} ({ops:,})" if ops else name for name, ops in counts.most_common()], most=4)
+    return counts
+
+
+def type_tally(rows: Sequence[Refused]) -> str:
+    """The rows' op types with their counts, such as "Einsum (72), Shape (48) and 3 more"."""
+    counts = _by_type(rows).most_common()
+    return listing([f"{name} ({ops:,})" if ops else name for name, ops in counts], most=4)
+
+
+def commonest_first(rows: Sequence[Refused]) -> List[Refused]:
+    counts = _by_type(rows)
+    return sorted(rows, key=lambda row: (-counts[row.op_type], -(row.ops or 0)))
 
 
 def type_quotes(rows: Sequence[Refused]) -> List[Quote]:
-    """The first line about each op type."""
-    first = {row.op_type: row.quote for row in reversed(rows)}
-    return sorted(set(first.values()))[:MOST_QUOTES]
+    """A line about each op type, in the order of `type_tally`."""
+    first: Dict[str, Quote] = {}
+    for row in commonest_first(rows):
+        first.setdefault(row.op_type, row.quote)
+    return list(dict.fromkeys(first.values()))[:MOST_QUOTES]
 
 
 def evidence_of(rows: List[Refused]) -> Evidence:

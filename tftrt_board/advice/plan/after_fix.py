@@ -10,8 +10,11 @@ from tftrt_board.converter.hazards import to_repair
 from tftrt_board.converter.what_if import Prediction
 from tftrt_board.graph.facts import GraphFacts
 from tftrt_board.model.run import Reason
-from tftrt_board.model.settings import DEFAULT_MINIMUM_SIZE, Change
+from tftrt_board.model.settings import DEFAULT_MINIMUM_SIZE, NO_CAP, Change, Settings
 
+FIX_SETTINGS = Settings(
+    use_dynamic_shape=True, max_engines=NO_CAP, op_denylist=()
+)  # of the script that it writes
 _FEW_OPS = 10
 _KEPT = Reason("kept_native", "inferred", "`tftrt-board fix` is predicted to keep it native.")
 
@@ -21,8 +24,9 @@ def after_fix(decisions: ConverterDecisions, dynamic: Prediction) -> Optional[Pr
     facts = decisions.facts
     if facts.counts.coverage is None:
         return None
+    reasons = decisions.reasons.items()
     overruled: Dict[str, Optional[Reason]] = {
-        op_id: None for op_id, reason in decisions.reasons.items() if reason.rewrite
+        op_id: None for op_id, reason in reasons if reason.rewrite or reason.code == "denylisted"
     }
     ops = facts.graph.ops
     inlined = {ops[op_id].call for op_id in overruled} - {None}

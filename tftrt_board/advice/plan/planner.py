@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import reduce
-from typing import Dict, Iterable, Iterator, List, NamedTuple, Optional, Sequence, Tuple
+from typing import Dict, FrozenSet, Iterable, Iterator, List, NamedTuple, Optional, Sequence, Tuple
 
 from tftrt_board.advice.fix_command import fix_command
 from tftrt_board.advice.hazard_wording import left_to_the_user
-from tftrt_board.advice.plan import steps
+from tftrt_board.advice.plan import notes, steps
 from tftrt_board.advice.plan.after_fix import after_fix, lasting_engines
+from tftrt_board.advice.plan.denylist import types_to_allow
 from tftrt_board.advice.plan.obstacles import obstacle_to_a_script, obstacle_to_dynamic_shapes
 from tftrt_board.advice.plan.present import present_settings
 from tftrt_board.advice.plan.score import Scorer
@@ -19,7 +20,6 @@ from tftrt_board.advice.plan.steps import Step
 from tftrt_board.advice.script import Target, target_of, write_script
 from tftrt_board.advice.script.keywords import covers_a_range
 from tftrt_board.advice.script.shapes import has_open_sizes
-from tftrt_board.advice.script.target import Api
 from tftrt_board.converter.decisions import ConverterDecisions
 from tftrt_board.converter.hazards import Struck, to_repair
 from tftrt_board.converter.settings import known_settings
@@ -53,10 +53,12 @@ class Plan:
     after_fix: Optional[Placement]  # where the steps end, if they have `fix` and that can be predicted
     steps: List[Step]  # in the order of doing
     without_fix: List[Step]  # the way by settings alone, if the steps have `fix`
+    offers_settings: bool  # whether `steps` or `without_fix` lead to `settings`
     kept: List[str]  # the user's own choices that stay
     offers: List[str]  # what else the user may choose, at a price
     still_native: NativeOps  # with the settings alone
     native_at_end: NativeOps  # after all the steps
+    ending: Prediction  # the same
     notes: List[str]  # what to know before relying on it
     keeps_settings: bool  # no setting changes, so the plan only asks for `fix`
     fixable_ops: int  # how many of the ops that the settings leave native `fix` would rewrite
@@ -76,9 +78,15 @@ class Planner:
         served_batch = max((need.batch for _, need in self._needs), default=0)
         self.target: Target = target._replace(served_batch=served_batch)
         self.present = present_settings(decisions, self.target)
+        self._known = known_settings(facts.run)
         self.why_no_script = obstacle_to_a_script(self.target, facts)
         needed = self._present_with(need for _, need in self._needs)
         self.why_not_dynamic = obstacle_to_dynamic_shapes(self.target, needed)
+
+    @memoized_property
+    def allowed(self) -> FrozenSet[str]:
+        """The op types to take off the denylist."""
+        return types_to_allow(self._decisions, self.present.op_denylist or (), self._modes, self._scorer)
 
     @memoized
     def in_mode(self, use_dynamic_shape: bool) -> Prediction:
@@ -86,7 +94,7 @@ class Planner:
 
         Any other minimum size or cap is a cheap variation of it.
         """
-        assumed = frozenset(op_type for _, need in self._needs for op_type in need.assume_supported)
+        assumed = self.allowed.union(*(need.assume_supported for _, need in self._needs))
         change = Change(
             use_dynamic_shape=use_dynamic_shape,
             minimum_segment_size=1,
@@ -101,14 +109,18 @@ class Planner:
         least_size = max((need.settings.minimum_segment_size or 1 for _, need in self._needs), default=1)
         if self._facts.counts.coverage is None:
             return present._replace(minimum_segment_size=max(present.minimum_segment_size, least_size))
+        return best_choice(present, self._modes, least_size, self.in_mode, self._scorer)
+
+    @memoized_property
+    def _modes(self) -> List[bool]:
+        """The values that use_dynamic_shape may take."""
         # Never go back to implicit batch mode: what it would refuse is too hard to predict.
-        modes = [present.use_dynamic_shape]
-        if not (present.use_dynamic_shape or self.why_not_dynamic):
+        modes = [bool(self.present.use_dynamic_shape)]
+        if not (self.present.use_dynamic_shape or self.why_not_dynamic):
             modes.append(True)
         # Only the other mode ends a hazard that only implicit batch mode has.
-        if any(each.hazard.modes == IMPLICIT for each in self._decisions.hazards):
-            modes = modes[-1:]
-        return best_choice(present, modes, least_size, self.in_mode, self._scorer)
+        is_forced = any(each.hazard.modes == IMPLICIT for each in self._decisions.hazards)
+        return modes[-1:] if is_forced else modes
 
     @memoized_property
     def prediction(self) -> Prediction:
@@ -130,11 +142,13 @@ class Planner:
         command = fix_command(self.target.signature_key, planned.precision_mode)
         by_settings = [] if keeps_settings else list(self._setting_steps(planned))
         if needs_fix:
-            own_steps = [steps.fix_step(self.target, command, self._to_repair, fixable, unfit)]
+            own_steps = [steps.fix_step(self.target, planned, command, self._to_repair, fixable, unfit)]
             own_steps += [Step(need.step, need.why) for _, need in self._needs if need.batch]
         else:
             own_steps = by_settings
         ending = after_fix(self._decisions, self.in_mode(True)) if needs_fix else None
+        without_fix = by_settings if needs_fix and not self._to_repair else []
+        offers_settings = bool(without_fix) or not needs_fix
         return Plan(
             planned,
             change,
@@ -146,12 +160,19 @@ class Planner:
                 *own_steps,
                 *steps.last_steps(self.target, planned, needs_fix),
             ],
-            by_settings if needs_fix and not self._to_repair else [],
+            without_fix,
+            offers_settings,
             steps.kept_settings(self._chosen_by_user(), planned),
             steps.offers(planned),
             self._still_native(self.prediction),
             self._still_native(ending or self.prediction),
-            list(self._notes(planned)),
+            ending or self.prediction,
+            [
+                *self.prediction.notes,
+                *left_to_the_user(self._hazards),
+                *notes.assumptions(self._facts, self.target, self._known, planned),
+                *(notes.inferred_minimum(self._known, self.present, planned) if offers_settings else ()),
+            ],
             keeps_settings,
             len(fixable),
             command if needs_fix else None,
@@ -163,7 +184,8 @@ class Planner:
         if self.why_no_script:
             raise InputError(self.why_no_script)
         settings = self.plan.settings if self.plan else self.present
-        return write_script(self.target, settings, needs_repair=bool(self._to_repair))
+        target = self.target._replace(drops_denylist=bool(self.allowed))
+        return write_script(target, settings, needs_repair=bool(self._to_repair))
 
     @memoized_property
     def _hazards(self) -> List[Struck]:
@@ -194,7 +216,8 @@ class Planner:
 
     def _planned_settings(self) -> Settings:
         planned = self._present_with(need for _, need in self._needs_to_meet())
-        planned = planned.overridden_by(Settings(**self.choice._asdict()))
+        still_denied = tuple(each for each in planned.op_denylist or () if each not in self.allowed)
+        planned = planned.overridden_by(Settings(**self.choice._asdict(), op_denylist=still_denied))
         if planned.use_dynamic_shape and not self.present.use_dynamic_shape:
             return replace(planned, dynamic_shape_profile_strategy="Range")
         return planned
@@ -209,10 +232,9 @@ class Planner:
         if not (changed or assumed or gains_its_first_engine):
             return Change()
         # Spell out a limit that the files do not state, so that the what-if uses the script's value.
-        known = known_settings(self._facts.run)
-        if known.minimum_segment_size is None or gains_its_first_engine:
+        if self._known.minimum_segment_size is None or gains_its_first_engine:
             changed["minimum_segment_size"] = self.choice.minimum_segment_size
-        if known.max_engines is None and self.choice.max_engines != NO_CAP:
+        if self._known.max_engines is None and self.choice.max_engines != NO_CAP:
             changed["max_engines"] = self.choice.max_engines
         return Change(**changed, assume_supported=assumed)
 
@@ -224,6 +246,8 @@ class Planner:
         for finding, need in self._needs_to_meet():
             if need.settings or finding.code not in _MAY_ONLY_WANT_A_BUILD:
                 yield Step(need.step, need.why)
+        if self.allowed:
+            yield steps.denylist_step(self.allowed, self.present, self.target)
         present = self.present
         needed_sizes = {need.settings.minimum_segment_size for _, need in self._needs}
         if self.choice.minimum_segment_size in needed_sizes:  # a need's step has already asked for this size
@@ -269,27 +293,8 @@ class Planner:
 
     def _chosen_by_user(self) -> Settings:
         """The present settings, without a precision that is only assumed."""
-        shows_precision = self._facts.graph.engines or self._facts.run.recording.settings.precision_mode
-        is_assumed = not shows_precision and self.present.precision_mode == "FP32"
+        is_assumed = notes.is_precision_assumed(self._known, self.present)
         return replace(self.present, precision_mode=None) if is_assumed else self.present
-
-    def _notes(self, planned: Settings) -> Iterator[str]:
-        yield from self.prediction.notes
-        yield from left_to_the_user(self._hazards)
-        if self._facts.work.unknown:
-            cause = "a loop's steps" if self._facts.work.open_loops else "sizes"
-            yield f"The FLOPs depend on {cause} that are left open, so this plan weighs all ops alike."
-        if self._chosen_by_user().precision_mode is None:
-            yield "The files do not tell the precision, so the script has TensorFlow's default."
-        if self.target.api is not Api.V2 and planned.max_batch_size is None:
-            yield "The files do not tell max_batch_size, so the script takes the largest batch in its SHAPES."
-        run = self._facts.run
-        if run.signature is None and len(run.signatures) > 1:
-            key = self.target.signature_key
-            yield (
-                f"These figures count all {len(run.signatures):,} signatures together, but the script "
-                f"converts only {key}. Choose a signature for its own figures and script."
-            )
 
 
 def _wants_a_range(target: Target, planned: Settings) -> bool:
@@ -299,4 +304,4 @@ def _wants_a_range(target: Target, planned: Settings) -> bool:
 def _is_left_to_user(finding: Finding) -> bool:
     """Whether a finding's fault would spoil the next conversion too, and no setting is known to end it."""
     is_grave = finding.severity == "error" or finding.code == "version_mismatch"
-    return is_grave and finding.need is None and finding.code != "no_engines"
+    return is_grave and finding.need is None

@@ -45,9 +45,8 @@ def _as_far_as_it_has_them(settings: Settings, target: Target) -> Settings:
 
 def _inferred(decisions: ConverterDecisions) -> Settings:
     graph, limits = decisions.facts.graph, decisions.conversion.limits
-    denied = {
-        graph.ops[op_id].type for op_id, reason in decisions.reasons.items() if reason.code == "denylisted"
-    }
+    logged = {op_id: reason for op_id, reason in decisions.reasons.items() if reason.evidence == "log"}
+    denied = {graph.ops[op_id].type for op_id, reason in logged.items() if reason.code == "denylisted"}
     shows_its_minimum = limits.minimum_is_known or bool(graph.engines)
     is_being_calibrated = any(op.type == CALIBRATION_OP for op in graph.ops.values())
     return Settings(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Iterator, List, NamedTuple, Sequence
+from typing import AbstractSet, Iterator, List, NamedTuple, Sequence
 
 from tftrt_board.advice.hazard_wording import by_hazard, described
 from tftrt_board.advice.plan.score import Scorer
@@ -17,8 +17,14 @@ from tftrt_board.model.graph import Op
 from tftrt_board.model.limits import describe_bytes
 from tftrt_board.model.release import LAST_TENSORFLOW, Release, dotted
 from tftrt_board.model.run import Finding
-from tftrt_board.model.settings import ENGINE_CAP_VARIABLE, NO_CAP, SETTINGS, Settings
-from tftrt_board.model.wording import plural, tally
+from tftrt_board.model.settings import (
+    CALIBRATED_DYNAMIC_SHAPES_SINCE,
+    ENGINE_CAP_VARIABLE,
+    NO_CAP,
+    SETTINGS,
+    Settings,
+)
+from tftrt_board.model.wording import joined, plural, tally
 from tftrt_board.rewriter.rules.table import FIRST_TENSORFLOW
 
 _MOST_HAZARDS = 2  # that a step spells out
@@ -50,6 +56,20 @@ def put_right(finding: Finding) -> Step:
     )
 
 
+def denylist_step(allowed: AbstractSet[str], present: Settings, target: Target) -> Step:
+    types = joined(sorted(allowed))
+    variable = SETTINGS["op_denylist"].variable_in(target.tensorflow) or "the denylist"
+    if allowed.isdisjoint(present.op_denylist or ()):
+        return Step(
+            f"Convert without {types} in {variable}.",
+            "The files show no denylist, but one is the likeliest reason why those ops stayed native.",
+        )
+    return Step(
+        f"Take {types} off the denylist, {variable}.",
+        "They have no known hazard here. If you listed them for a fault, see that the script's check passes.",
+    )
+
+
 def placement_steps(
     decisions: ConverterDecisions,
     present: Settings,
@@ -57,40 +77,52 @@ def placement_steps(
     prediction: Prediction,
     scorer: Scorer,
 ) -> Iterator[Step]:
+    """A step names a setting's present value only if the files state it."""
     if planned.use_dynamic_shape != present.use_dynamic_shape:
-        ops, reasons = decisions.facts.graph.ops, decisions.reasons.items()
-        refused = sum(
-            each.code == "needs_dynamic_shape" and not ops[name].is_plumbing for name, each in reasons
-        )
-        yield Step(
-            "Convert in dynamic-shape mode: use_dynamic_shape=True.",
-            f"Implicit batch mode refuses {plural(refused, 'op')}, and each cuts the segments around it.",
-        )
+        yield _dynamic_shape_step(decisions)
     if planned.max_engines != present.max_engines:
+        cap = (
+            f"of {plural(present.max_engines or 0, 'engine')}"
+            if decisions.limits.cap_is_known
+            else "on engines"
+        )
         yield Step(
-            f"Lift the cap of {plural(present.max_engines or 0, 'engine')}: {ENGINE_CAP_VARIABLE}={NO_CAP}.",
+            f"Lift the cap {cap}: {ENGINE_CAP_VARIABLE}={NO_CAP}.",
             f"The model falls into {prediction.engine_count:,} segments that are worth an engine.",
         )
     before, after = present.minimum_segment_size or 0, planned.minimum_segment_size or 0
     if before != after:
         low, high = sorted((before, after))
         between = [each for each in largest(prediction.segments, low, NO_CAP) if each.size < high]
-        yield _minimum_size_step(before, after, list(filter(prediction.can_be_engine, between)), scorer)
+        moved = list(filter(prediction.can_be_engine, between))
+        yield _minimum_size_step(before, after, decisions.limits.minimum_is_known, moved, scorer)
 
 
-def _minimum_size_step(before: int, after: int, between: Sequence[Segment], scorer: Scorer) -> Step:
+def _dynamic_shape_step(decisions: ConverterDecisions) -> Step:
+    ops, reasons = decisions.facts.graph.native_ops, decisions.reasons
+    refused = sum(reasons[op.id].code == "needs_dynamic_shape" for op in ops)
+    return Step(
+        "Convert in dynamic-shape mode: use_dynamic_shape=True.",
+        f"Implicit batch mode refuses {plural(refused, 'op')}, and each cuts the segments around it."
+        if refused
+        else "The model is predicted to convert better in that mode.",
+    )
+
+
+def _minimum_size_step(
+    before: int, after: int, is_known: bool, between: Sequence[Segment], scorer: Scorer
+) -> Step:
     segments = plural(len(between), "segment")
+    action = f"Set minimum_segment_size={after}."
+    if is_known:
+        action = f"{'Lower' if after < before else 'Raise'} minimum_segment_size from {before} to {after}."
     if after < before:
-        return Step(
-            f"Lower minimum_segment_size from {before} to {after}.", f"That converts {segments} more."
-        )
+        condition = "That" if is_known else "The files do not tell its present value. If it is larger, that"
+        return Step(action, f"{condition} converts {segments} more.")
     looped = sum(scorer.is_in_loop(segment.ops) for segment in between)
     if looped:
         segments += " in a loop" if looped == len(between) else f" ({looped:,} of them in a loop)"
-    return Step(
-        f"Raise minimum_segment_size from {before} to {after}.",
-        f"That drops {segments} that would hold too little work to be worth an engine.",
-    )
+    return Step(action, f"That drops {segments} that would hold too little work to be worth an engine.")
 
 
 def release_step(target: Target, before: Release) -> Step:
@@ -129,7 +161,12 @@ def last_steps(target: Target, planned: Settings, is_fixed: bool) -> Iterator[St
 
 
 def fix_step(
-    target: Target, command: str, hazards: Sequence[Struck], fixable: Sequence[Op], unfit_engines: int
+    target: Target,
+    planned: Settings,
+    command: str,
+    hazards: Sequence[Struck],
+    fixable: Sequence[Op],
+    unfit_engines: int,
 ) -> Step:
     gains = list(_repairs(hazards))
     if unfit_engines:
@@ -141,8 +178,9 @@ def fix_step(
         ops = f"{plural(len(fixable), 'op')} that no setting converts: {tally(op.type for op in fixable)}"
         gains.append(f"It is predicted to replace {ops}.")
     gains.append(f"Its script converts with use_dynamic_shape=True and {ENGINE_CAP_VARIABLE}={NO_CAP}.")
-    if target.tensorflow < FIRST_TENSORFLOW:
-        gains.append(f"It needs TensorFlow {dotted(FIRST_TENSORFLOW)} to {dotted(LAST_TENSORFLOW)}.")
+    oldest = CALIBRATED_DYNAMIC_SHAPES_SINCE if planned.is_calibrated else FIRST_TENSORFLOW
+    if target.tensorflow < oldest:
+        gains.append(f"It needs TensorFlow {dotted(oldest)} to {dotted(LAST_TENSORFLOW)}.")
     verb = "Repair" if hazards else "Rewrite"
     return Step(f"{verb} the unconverted MODEL with `{command}`.", " ".join(gains))
 

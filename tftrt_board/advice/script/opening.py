@@ -10,7 +10,7 @@ from tftrt_board.advice.script.shapes import Shapes, has_open_sizes, served_shap
 from tftrt_board.advice.script.target import Target
 from tftrt_board.model.gpu_result import FILE_NAME, FOLDER, TOLERANCES, result_path
 from tftrt_board.model.release import dotted
-from tftrt_board.model.settings import FORBIDS_FALLBACK_SINCE, Settings
+from tftrt_board.model.settings import FORBIDS_FALLBACK_SINCE, SETTINGS, Settings
 
 _FALLBACK_LOGGED_QUIETLY_SINCE = (1, 14)
 _MODULES = ("json", "logging", "os", "re", "subprocess", "sys", "tempfile", "timeit", "traceback")
@@ -136,5 +136,8 @@ def _environment(target: Target, settings: Settings) -> List[str]:
         'os.environ["TF_CPP_MIN_LOG_LEVEL"] = "0"  # the verdict needs the warnings',
         *(f"os.environ[{literal(name)}] = {literal(value)}" for name, value in variables.items()),
     ]
+    denylist = SETTINGS["op_denylist"].variable_in(target.tensorflow)
+    if target.drops_denylist and denylist and denylist not in variables:
+        lines.append(f"os.environ.pop({literal(denylist)}, None)")
     hides_fallbacks = _FALLBACK_LOGGED_QUIETLY_SINCE <= target.tensorflow < FORBIDS_FALLBACK_SINCE
     return [*lines, _SHOW_FALLBACKS] if hides_fallbacks else lines

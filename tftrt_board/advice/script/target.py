@@ -57,6 +57,7 @@ class Target(NamedTuple):
     chosen_shapes: Sequence[Mapping[str, Dims]] = ()  # all that is to be built for, in place of any guess
     is_detector: bool = False
     is_rewritten: bool = False  # by `fix`
+    drops_denylist: bool = False  # which the shell may still set
 
 
 def target_of(facts: GraphFacts) -> Target:
@@ -88,7 +89,7 @@ def target_of(facts: GraphFacts) -> Target:
         taken_shapes=run.recording.fix.shapes if run.recording.fix else (),
         names_its_tensors=bool(found and _names_its_tensors(found[0].signatures[found[1]])),
         is_detector=facts.selection.is_detector,
-        is_rewritten=bool(run.recording.fix and run.recording.fix.rewrites),
+        is_rewritten=run.is_rewritten,
     )
 
 

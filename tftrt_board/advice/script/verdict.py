@@ -51,10 +51,26 @@ def difference(expected, actual):
     return float(gap / (largest or 1)) if np.isfinite(gap) else "NaN or infinite"
 '''
 _DETECTIONS = '''
-def detections(outputs):
-    """Sorted, since boxes of nearly one score change places. Padding alone counts as empty."""
-    has_boxes = any(np.any(values != np.ravel(values)[:1]) for values in outputs.values())
-    return {name: np.sort(values, axis=None) if has_boxes else [] for name, values in outputs.items()}
+def paired(expected, actual):
+    """Boxes of nearly one score change places, so each moves, with its score and class, to its match."""
+    if not any(np.any(each != np.ravel(each)[:1]) for each in [*expected.values(), *actual.values()]):
+        return [dict.fromkeys(expected, [])] * 2  # padding alone counts as empty
+    shapes = {name: np.shape(each) for name, each in expected.items()}
+    lists = [each[:-1] for each in shapes.values() if len(each) in (2, 3) and each[-1] >= 4 and all(each)]
+    if not lists or any(np.shape(actual[name]) != shapes[name] for name in shapes):
+        return expected, actual
+    boxes = min(lists, key=lambda each: (-len(each), each[-1]))  # images by boxes
+    names = [name for name in shapes if shapes[name][: len(boxes)] == boxes and all(shapes[name])]
+    order = np.arange(np.prod(boxes))
+    old = {name: np.reshape(expected[name], (len(order), -1)) for name in names}
+    new = {name: np.reshape(actual[name], (len(order), -1)) for name in names}
+    scales = {name: float(np.abs(old[name]).max()) or 1 for name in names if old[name].dtype.kind in "fiu"}
+    for at in range(len(order)):
+        later = order[at : at + min(boxes[-1] - at % boxes[-1], 300)]  # in the same image
+        gaps = (new[name][later] / scale - old[name][at] / scale for name, scale in scales.items())
+        closest = np.argmin(sum(np.abs(gap).sum(axis=1) for gap in gaps))
+        later[[0, closest]] = later[[closest, 0]]
+    return expected, dict(actual, **{name: new[name][order].reshape(shapes[name]) for name in names})
 '''
 _MILLISECONDS = '''
 def milliseconds(model, inputs):
@@ -246,15 +262,13 @@ def sections(target: Target, settings: Settings) -> Iterator[str]:
 
 
 def _measuring(target: Target, shapes: str) -> str:
-    calls = [
-        f"{model}(inputs)" for model in ("reference" if target.api is Api.V2 else "original", "converted")
-    ]
+    calls = f"{'reference' if target.api is Api.V2 else 'original'}(inputs), converted(inputs)"
     return _MEASURE.format(
         forbidding=_FORBIDDING if target.tensorflow >= FORBIDS_FALLBACK_SINCE else "",
         reference=_REFERENCE if target.api is Api.V2 else "",
         shapes=shapes,
         inputs=inputs_function(target),
-        outputs=", ".join(f"detections({call})" if target.is_detector else call for call in calls),
+        outputs=f"paired({calls})" if target.is_detector else calls,
     )
 
 

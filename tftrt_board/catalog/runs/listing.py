@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Dict, List, NamedTuple, Optional
+from typing import Dict, List, NamedTuple, Optional, Sequence
 
 from tftrt_board.graph.counts import Counts
 from tftrt_board.model.errors import Notice
@@ -17,6 +17,7 @@ class RunEntry(NamedTuple):
     counts: Optional[Counts]  # None without a graph, and until the graph has been read
     revision: str  # changes when any of the run's files does; empty until the graph has been read
     has_result: bool = False  # a script's, in a file
+    paired: Sequence[str] = ()  # the names that its other files would have as runs of their own
 
 
 class Listing(NamedTuple):

@@ -99,8 +99,9 @@ class Suspects:
         return len({(self._shapes.info(tensor).shape or ())[1:] for tensor in computed}) > 1
 
     def _may_be_denylisted(self, op: Op) -> bool:
-        # A log would have named the denylist, and a recording would have the setting.
-        if self._run.log is not None or self._run.recording.settings:
+        # The converter's log would have named the op, and a recording would have the setting.
+        log = self._run.log
+        if (log and (log.op_report or log.rejected)) or self._run.recording.settings:
             return False
         is_absent = not op.is_plumbing and op.type not in self._types_in_engines
         return is_absent and self._rules.tensorflow >= DENYLIST_SINCE

@@ -14,6 +14,7 @@ from tftrt_board.converter.reasons.judge import BRANCHING, Judge, denylisted
 from tftrt_board.converter.segmenter import Segment, largest
 from tftrt_board.converter.version import planned_release
 from tftrt_board.converter.what_if.limits import changed_limits
+from tftrt_board.converter.what_if.lowering import doubt_about_lowering
 from tftrt_board.converter.what_if.rebuild import by_engine_name, with_engines
 from tftrt_board.model.graph import ENGINE_OP, Graph, Op, computing_ops
 from tftrt_board.model.memo import memoized_property
@@ -23,6 +24,10 @@ from tftrt_board.model.settings import DYNAMIC_SHAPES_SINCE, Change, Settings
 
 _NO_INPUTS = Reason(
     "conversion_failed", "inferred", "Its segment reads only constants, and an engine needs an input."
+)
+_UNCONVERTED = (
+    "Nothing shows that this graph was converted. Grappler would first freeze and fold it, which this "
+    "prediction only imitates."
 )
 
 
@@ -59,9 +64,9 @@ class Prediction:
         self._conversion = conversion
         self._reasons = reasons
         self.change = change
-        self.notes: List[str] = []  # what the user should know before relying on it
+        self._notes: List[str] = []
         self._rules = self._changed_rules()
-        self._limits, limit_notes = changed_limits(conversion, change, self._rules.tensorflow)
+        self.limits, limit_notes = changed_limits(conversion, change, self._rules.tensorflow)
         like = like if like is not None and like._rules == self._rules else None
         self._refused_by_rules: Dict[str, Reason] = like._refused_by_rules if like else self._judged()
         self._refused = self._without_assumed(self._refused_by_rules)
@@ -78,8 +83,8 @@ class Prediction:
         self.engines = self._choose()
         self.engine_count = len(self.engines)
         if not self._is_same and not conversion.graph.contents_known:
-            self.notes.append("The file lacks the contents of some engines, so those stay as they are.")
-        self.notes += limit_notes
+            self._notes.append("The file lacks the contents of some engines, so those stay as they are.")
+        self._notes += limit_notes
 
     def varied(self, change: Change) -> Prediction:
         """A new prediction, with `change` made on top of this one's change."""
@@ -94,6 +99,14 @@ class Prediction:
         """Whether the segment would become an engine if the minimum size and the cap allowed it."""
         return self._obstacle(segment) is None
 
+    @property
+    def notes(self) -> List[str]:
+        """What the user should know before relying on it."""
+        if self._rules.after_grappler or self._is_same:
+            return self._notes
+        doubt = doubt_about_lowering(self._conversion.graph, self.ops_in_engines)
+        return list(filter(None, (_UNCONVERTED, doubt, *self._notes)))
+
     @memoized_property
     def ops_in_engines(self) -> int:
         ops = self._conversion.graph.ops
@@ -103,7 +116,9 @@ class Prediction:
     def hazards(self) -> List[Struck]:
         engines = {name: segment.ops for name, segment in by_engine_name(self.engines).items()}
         found = find_hazards(self._conversion.run, self._conversion.shapes, self._rules, engines)
-        return [each for each in found if each.op.id not in self._refused_by_rules]  # those are only assumed
+        refused = self._refused_by_rules.items()
+        imagined = {op_id for op_id, reason in refused if reason.code != "denylisted"}
+        return [each for each in found if each.op.id not in imagined]
 
     @memoized_property
     def graph(self) -> Graph:
@@ -127,7 +142,7 @@ class Prediction:
         for segment in self.segments:
             if segment not in chosen:
                 predicted = replace(segment, quote=None, obstacle=self._obstacle(segment))
-                found.update(dict.fromkeys(segment.ops, dropped(predicted, self._limits)))
+                found.update(dict.fromkeys(segment.ops, dropped(predicted, self.limits)))
         found.update(self._refused)
         in_engines = {op_id for segment in chosen for op_id in segment.ops}
         ops = self._conversion.graph.ops.values()
@@ -138,8 +153,8 @@ class Prediction:
         """The run as it would be. What was measured or logged belongs to the real one, and is left out."""
         run = self._conversion.run
         predicted = Settings(
-            minimum_segment_size=self._limits.minimum_size,
-            max_engines=self._limits.cap,
+            minimum_segment_size=self.limits.minimum_size,
+            max_engines=self.limits.cap,
             use_dynamic_shape=self._rules.use_dynamic_shape,
         )
         settings = run.recording.settings.overridden_by(predicted)
@@ -156,11 +171,6 @@ class Prediction:
 
     def _changed_rules(self) -> Rules:
         rules, dynamic = self._conversion.rules, self.change.use_dynamic_shape
-        if not rules.after_grappler and self.change:
-            self.notes.append(
-                "Nothing shows that this graph was converted. Grappler would first freeze and fold it,"
-                " which this prediction only imitates."
-            )
         if (release := planned_release(self._conversion.run)) != rules.tensorflow:
             keeps_its_mode = rules.use_dynamic_shape and release >= DYNAMIC_SHAPES_SINCE
             rules = Rules(
@@ -169,7 +179,7 @@ class Prediction:
         if dynamic is None or dynamic == rules.use_dynamic_shape:
             return rules
         if dynamic and rules.tensorflow < DYNAMIC_SHAPES_SINCE:
-            self.notes.append(
+            self._notes.append(
                 "This TensorFlow has no dynamic-shape mode. The prediction is for TensorFlow "
                 f"{dotted(LAST_TENSORFLOW)}."
             )
@@ -239,7 +249,7 @@ class Prediction:
             lifted.update([name for name in movable if refused[name].code == "denylisted"] or movable)
             if not movable:
                 fault = _why_unmoved([ops[name] for name in found])
-                self.notes.append(f"{op_type} {fault}, so assuming it supported changes nothing.")
+                self._notes.append(f"{op_type} {fault}, so assuming it supported changes nothing.")
         return lifted
 
     def _new_segments(self) -> List[Segment]:
@@ -260,7 +270,7 @@ class Prediction:
         if self._is_same:
             return [segment for segment in self.segments if segment.engine is not None]
         # A segment that fails has still used up its place under the cap.
-        due = set(largest(self.segments, self._limits.minimum_size, self._limits.cap))
+        due = set(largest(self.segments, self.limits.minimum_size, self.limits.cap))
         due.update(filter(self._is_opaque, self.segments))
         return [segment for segment in self.segments if segment in due and self._obstacle(segment) is None]
 

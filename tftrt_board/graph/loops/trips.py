@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Callable, List, NamedTuple, Optional, Sequence
+from typing import Callable, Iterable, List, NamedTuple, Optional, Sequence, Set
 
 from tftrt_board.graph.flow import nesting_of, source_of
 from tftrt_board.graph.loops.nesting import BACK_EDGES, ENTERS, MERGES, SWITCHES, Loop
@@ -40,14 +40,19 @@ def trip_count(loop: Loop, graph: Graph, shapes: Shapes, size_of: _SizeOf = cert
 def behind_conditions(graph: Graph) -> Graph:
     """The part of a graph on which its loops' conditions depend."""
     conditions = (loop.condition for loop in set(nesting_of(graph).values()))
-    pending = [tensor.op for tensor in conditions if tensor]
+    needed = ops_behind(graph, filter(None, conditions))
+    return Graph({name: op for name, op in graph.ops.items() if name in needed}, graph.engines, graph.inputs)
+
+
+def ops_behind(graph: Graph, tensors: Iterable[Tensor]) -> Set[str]:
+    pending = [tensor.op for tensor in tensors]
     needed = set()
     while pending:
         name = pending.pop()
         if name not in needed:
             needed.add(name)
             pending += [source for source, _ in graph.ops[name].inputs]
-    return Graph({name: op for name, op in graph.ops.items() if name in needed}, graph.engines, graph.inputs)
+    return needed
 
 
 class _CounterReader:

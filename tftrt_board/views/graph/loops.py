@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from typing import DefaultDict, Dict, Iterable, List, NamedTuple, Optional, Sequence, Set, Union
+from typing import DefaultDict, Dict, Iterable, List, NamedTuple, Optional, Sequence, Set, Tuple, Union
 
 from tftrt_board.advice.analysis import Analysis
 from tftrt_board.graph.flow import nesting_of
 from tftrt_board.graph.loops.nesting import BACK_EDGES, ENTERS, EXITS, MERGES, Loop, Nesting, steering_of
-from tftrt_board.graph.loops.trips import behind_conditions, trip_count
+from tftrt_board.graph.loops.trips import behind_conditions, ops_behind, trip_count
 from tftrt_board.graph.shapes import Shapes, infer_specs
-from tftrt_board.model.graph import Graph, Op, Tensor
+from tftrt_board.model.graph import UNKNOWN_DIM, Graph, Op, Tensor
 from tftrt_board.model.memo import memoized
+from tftrt_board.model.usual_sizes import USUAL_BATCH, usual_shape
 from tftrt_board.views.graph.box import Box, LoopBox, LoopControl
 from tftrt_board.views.graph.sections import in_sections
 from tftrt_board.views.names import authored
@@ -24,6 +25,28 @@ _IN_FRAMES_ONLY = ENTERS | EXITS | BACK_EDGES
 @memoized
 def trips_of(analysis: Analysis, loop: Loop) -> Optional[int]:
     return trip_count(loop, analysis.graph, _shapes_for_trips(analysis))
+
+
+def inputs_that_settle(analysis: Analysis, loop: Loop) -> List[str]:
+    """The open inputs that a loop's condition depends on, if their shapes would give its steps."""
+    with_guesses, guessed = _with_guessed_shapes(analysis)
+    if loop.condition is None or trip_count(loop, analysis.graph, with_guesses) is None:
+        return []
+    above = ops_behind(analysis.graph, [loop.condition])
+    return [op_id for op_id in guessed if op_id in above]
+
+
+@memoized
+def _with_guessed_shapes(analysis: Analysis) -> Tuple[Shapes, List[str]]:
+    """The shapes once each open input has some, and those inputs."""
+    shapes = _shapes_for_trips(analysis)
+    declared = {op_id: shapes[op_id][0].shape for op_id in analysis.graph.inputs if op_id in shapes}
+    guesses = {
+        op_id: tuple(usual_shape([None if size < 0 else size for size in dims], True, USUAL_BATCH))
+        for op_id, dims in declared.items()
+        if dims and UNKNOWN_DIM in dims
+    }
+    return infer_specs(shapes.graph, {**analysis.run.input_shapes, **guesses}), list(guesses)
 
 
 @memoized

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import re
 import time
 from typing import Callable, Dict, List, Optional, Tuple, TypedDict
 
@@ -18,6 +19,7 @@ from tftrt_board.views.graph.labels import Labels
 from tftrt_board.views.names import names_of
 
 MOST_HITS = 2000
+_PORT = re.compile(r"(?<=\w)(?::[a-z_]+)?:\d+$")  # of a tensor's name, such as Conv2D:0 or Conv2D:output:0
 _REGEX_SIGNS = frozenset(r"\.^$*+?()[{|")
 # RE2 takes time in proportion to the text times the pattern, so both are bounded.
 _PATTERN_BYTES = 1 << 17
@@ -46,7 +48,11 @@ class SearchJson(TypedDict):
 def search_view(
     analysis: Analysis, text: str, view: Optional[str] = None, limit: Optional[int] = MOST_HITS
 ) -> SearchJson:
-    """The hits for `text`: engines, then the groups of `view`, ops and plumbing, each in flow order."""
+    """The hits for `text`, the most exact first. frontend/src/data/offline_search.ts must agree.
+
+    Among equals come engines, then the groups of `view`, ops and plumbing, each in flow order.
+    """
+    text = _PORT.sub("", text.strip())
     entries = [*_engines(analysis), *(_groups(analysis, view) if view else ()), *_ops(analysis)]
     matches = _matcher(text)
     types = {name for name in {entry["type"] for entry in entries} if matches(name)}
@@ -57,7 +63,20 @@ def search_view(
     ]
     # Subtitles only sum up ops, so they are searched only if nothing else matches.
     hits = hits or [entry for entry in entries if matches(entry["subtitle"])]
+    if text:
+        hits.sort(key=lambda hit: _inexactness(hit, text))
     return {"total": len(hits), "hits": hits[:limit]}
+
+
+def _inexactness(hit: HitJson, text: str) -> int:
+    """Whole names come first, then what is inside a layer of that name, then the same in any letter case."""
+    names = [f"/{each}/" for each in (hit["type"], hit["label"], hit["name"])]
+
+    def tests(fold: Callable[[str], str]) -> Tuple[bool, bool]:
+        wanted, folded = fold(f"/{text}/"), list(map(fold, names))
+        return any(name.endswith(wanted) for name in folded), any(wanted in name for name in folded)
+
+    return [*tests(str), *tests(str.lower), True].index(True)
 
 
 def _hit(box_id: str, name: str, type: str, placement: Placement, label: str, lines: _Lines) -> HitJson:

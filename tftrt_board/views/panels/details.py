@@ -9,16 +9,25 @@ from tftrt_board.advice.analysis import Analysis
 from tftrt_board.advice.hazard_wording import explanation
 from tftrt_board.measured.engine_layers.described import DescribedLayer, built_layers
 from tftrt_board.model.errors import InputError
-from tftrt_board.model.graph import BuiltEngine, Engine, Graph, Op, Tensor, computing_ops
+from tftrt_board.model.graph import BuiltEngine, Engine, Graph, Op, Tensor, computing_ops, short_engine_name
 from tftrt_board.model.limits import describe_bytes
 from tftrt_board.model.memo import memoized
 from tftrt_board.model.run import RunKind
 from tftrt_board.model.wording import duration_of_ms, listing, percent, plural, shape_list
-from tftrt_board.views.graph.box import ROOT, Box, LoopBox, LoopControl, Placement, op_box_id, op_placement
+from tftrt_board.views.graph.box import (
+    ROOT,
+    Box,
+    LoopBox,
+    LoopControl,
+    Placement,
+    engine_box_id,
+    op_box_id,
+    op_placement,
+)
 from tftrt_board.views.graph.hierarchy import Hierarchy, hierarchy_of
 from tftrt_board.views.graph.labels import Labels
 from tftrt_board.views.graph.levels import spec_text
-from tftrt_board.views.graph.loops import homes_of, machinery_of, trips_of
+from tftrt_board.views.graph.loops import homes_of, inputs_that_settle, machinery_of, trips_of
 from tftrt_board.views.names import names_of
 from tftrt_board.views.panels.attributes import readable_attributes
 from tftrt_board.views.panels.cut import NetworkCutJson, cut_json
@@ -56,6 +65,8 @@ class _OptionalInDetails(TypedDict, total=False):
     reasons: List[Tuple[str, int]]  # a title, and how many ops have it; likewise the next two
     layers: List[Tuple[str, int]]
     op_types: List[Tuple[str, int]]
+    engines: List[LinkJson]  # that hold ops of a group
+    settled_by: List[str]  # the inputs, by `Op.id`, whose shapes would give a loop's iterations
     attrs: List[Tuple[str, str]]
     network_cut: Optional[NetworkCutJson]  # of the whole graph
     in_selection: bool  # most of it is in a detector's selection
@@ -202,22 +213,32 @@ def _measures(analysis: Analysis, nodes: Sequence[Op]) -> _Facts:
 
 def _group_of_ops(analysis: Analysis, hierarchy: Hierarchy, box: Box) -> DetailsJson:
     nodes = hierarchy.nodes_of(box)
-    engines = len({op.engine for op in nodes} - {None})
+    ops = computing_ops(nodes)
+    engines = Counter(op.engine for op in ops if op.engine is not None)
     facts: _Facts = []
     if not box.unknown_engines:
         facts.append(("Ops", f"{box.ops:,}"))
     if box.placement == "mixed" and box.ops_in_engines:
         facts.append(("Ops in TensorRT", f"{box.ops_in_engines:,}"))
-    if engines and not box.id.startswith("engine:"):
-        facts.append(("Engines", f"{engines:,}"))
+    if box.id == ROOT and analysis.graph.engines:
+        facts.append(("Engines", f"{len(analysis.graph.engines):,}"))
     facts += _measures(analysis, nodes)
     if box.id == ROOT:
         return {**_group(analysis, hierarchy, box, facts, layers=[]), "network_cut": cut_json(analysis)}
-    ops = computing_ops(nodes)
     layers = list(Counter(map(names_of(analysis).layer, ops)).items())
     return {
         **_group(analysis, hierarchy, box, facts, layers),
         "in_selection": _is_in_selection(analysis, ops),
+        "engines": [
+            {
+                "id": engine_box_id(name),
+                "name": name,
+                "label": short_engine_name(name),
+                "spec": plural(count, "op"),
+            }
+            for name, count in engines.items()
+            if engine_box_id(name) != box.id
+        ],
     }
 
 
@@ -285,6 +306,7 @@ def _loop(analysis: Analysis, box: LoopBox, as_group: DetailsJson) -> DetailsJso
     return {
         **as_group,
         "title": "Loop",
+        "settled_by": inputs_that_settle(analysis, box.loop) if trips is None else [],
         "note": note,
         "facts": _known(facts),
         "layers": list(Counter(map(names_of(analysis).layer, body)).items()),

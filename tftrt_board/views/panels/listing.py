@@ -20,6 +20,7 @@ class RunEntryJson(TypedDict):
     counts: Optional[CountsJson]
     revision: str
     has_result: bool  # a script's, in a file
+    paired: Sequence[str]  # the names that its other files would have as runs of their own
 
 
 class NoticeJson(TypedDict):
@@ -88,4 +89,5 @@ def _entry(run: RunEntry) -> RunEntryJson:
         "counts": counts_json(run.counts) if run.counts else None,
         "revision": run.revision,
         "has_result": run.has_result,
+        "paired": run.paired,
     }

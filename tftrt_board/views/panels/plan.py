@@ -46,6 +46,7 @@ class PlanJson(ForecastJson):
     change_label: Optional[str]
     steps: List[PlanStepJson]
     without_fix: List[PlanStepJson]
+    offers_settings: bool  # false if only `fix` will do
     kept: List[str]
     offers: List[str]
     notes: List[str]
@@ -124,6 +125,7 @@ def _plan(analysis: Analysis, planner: Planner, plan: Plan) -> PlanJson:
         "change_label": change_words(plan.change) if plan.change else None,
         "steps": list(map(_step, plan.steps)),
         "without_fix": list(map(_step, plan.without_fix)),
+        "offers_settings": plan.offers_settings,
         "kept": plan.kept,
         "offers": plan.offers,
         "notes": plan.notes,

@@ -93,7 +93,7 @@ def summary_view(analysis: Analysis) -> SummaryJson:
         "has_engine_layers": bool(run.engine_exports) or run.has_serialized_engines,
         "has_layer_times": any(export.total_ms for export in run.engine_exports),
         "has_log_tables": run.kind == "log" and any(log_view(run).values()),
-        "is_rewritten": bool(recording.fix and recording.fix.rewrites),
+        "is_rewritten": run.is_rewritten,
         "preview": recording.preview,
         "predicted": run.predicted,
         "change_label": change_words(analysis.change) if run.predicted else None,

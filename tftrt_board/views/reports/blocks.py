@@ -25,7 +25,7 @@ class Numbered(NamedTuple):
     items: Sequence[str]
 
 
-Block = Union[Heading, Verbatim, Grid, Numbered, str]
+Block = Union[Heading, Verbatim, Grid, Numbered, str]  # in a paragraph or a step, `code` has backticks
 
 
 def shortened_grid(header: Sequence[str], rows: Sequence[Sequence[object]]) -> List[Block]:

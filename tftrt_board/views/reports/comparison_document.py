@@ -9,7 +9,7 @@ from tftrt_board.graph.counts import Counts
 from tftrt_board.model.wording import duration, listing, percent, plural, tally
 from tftrt_board.views.panels.compare.all_runs import BriefJson
 from tftrt_board.views.panels.compare.fates import FATES, FateJson
-from tftrt_board.views.panels.compare.two_runs import ComparisonJson
+from tftrt_board.views.panels.compare.two_runs import ComparisonJson, LayerMovesJson, UnmatchedJson
 from tftrt_board.views.panels.engine_layers import layers_comparison_lines
 from tftrt_board.views.reports.blocks import Block, Grid, Heading, Verbatim, shortened_grid
 from tftrt_board.views.reports.compare_report import CompareReport
@@ -88,33 +88,48 @@ def _moves(result: ComparisonJson) -> Iterator[Block]:
     elif not result["shared_ops"]:
         yield Heading(1, "The two share no op name, so they seem to be different models")
         return
+    yield Heading(1, result["headline"])
+    yield from result["remarks"]
     for direction, (way, why) in _DIRECTIONS.items():
         moves = [move for move in result["moves"] if move["direction"] == direction]
-        yield Heading(1, f"{plural(len(moves), 'op')} moved {way}")
         reasons = Counter(move["reason"] for move in moves).most_common()
         rows = [
             (why_not, count, tally(m["op"] for m in moves if m["reason"] == why_not))
             for why_not, count in reasons
         ]
-        yield from shortened_grid((why, "Ops", "Op types"), rows)
-    if result["by_layer"]:
-        yield Heading(1, "By layer")
-        layers = sorted(result["by_layer"], key=lambda row: -row["to_tensorrt"] - row["to_native"])
-        yield from shortened_grid(
-            ("Layer", "Into TensorRT", "Out of it"),
-            [(row["layer"], row["to_tensorrt"], row["to_native"]) for row in layers],
+        yield from _section(f"{plural(len(moves), 'op')} moved {way}", (why, "Ops", "Op types"), rows)
+    yield from _unmatched(result["unmatched"])
+    yield from _by_layer(result["by_layer"])
+    groups = [(each["kind"], listing(each["before"]), listing(each["after"])) for each in result["engines"]]
+    yield from _section("Engines", ("Change", "In A", "In B"), groups)
+
+
+def _section(title: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> List[Block]:
+    return [Heading(1, title), *shortened_grid(header, rows)] if rows else []
+
+
+def _unmatched(ops: Sequence[UnmatchedJson]) -> List[Block]:
+    groups: Dict[Tuple[str, str], List[str]] = defaultdict(list)
+    for op in ops:
+        groups[op["only_in"].upper(), "native" if op["placement"] == "native" else "in TensorRT"].append(
+            op["op"]
         )
-    if result["engines"]:
-        yield Heading(1, "Engines")
-        groups = [
-            (each["kind"], listing(each["before"]), listing(each["after"])) for each in result["engines"]
-        ]
-        yield from shortened_grid(("Change", "In A", "In B"), groups)
-    if result["only_in_a"] or result["only_in_b"]:
-        yield Heading(
-            1,
-            f"Only in A: {plural(len(result['only_in_a']), 'op')}. Only in B: {len(result['only_in_b']):,}.",
-        )
+    rows = [(*group, len(types), tally(types)) for group, types in groups.items()]
+    return _section("Ops that only one run has", ("Only in", "Placement", "Ops", "Op types"), rows)
+
+
+def _by_layer(layers: Sequence[LayerMovesJson]) -> List[Block]:
+    columns = {
+        "Into TensorRT": [row["to_tensorrt"] for row in layers],
+        "Out of it": [row["to_native"] for row in layers],
+        "Only in A, native": [row["native_only_in_a"] for row in layers],
+        "Only in A, TensorRT": [row["tensorrt_only_in_a"] for row in layers],
+        "Only in B, native": [row["native_only_in_b"] for row in layers],
+        "Only in B, TensorRT": [row["tensorrt_only_in_b"] for row in layers],
+    }
+    used = {title: counts for title, counts in columns.items() if any(counts)}
+    rows = sorted(zip((row["layer"] for row in layers), *used.values()), key=lambda row: -sum(row[1:]))
+    return _section("By layer", ("Layer", *used), rows)
 
 
 def _fates(ops: Sequence[FateJson]) -> List[Block]:

@@ -36,7 +36,7 @@ def run_document(
     """
     is_model = analysis.kind is RunKind.MODEL
     is_detailed = is_detailed or not is_model
-    blocks: List[Block] = [Heading(1, title), *_overview(analysis), *_next_command(analysis, run_arguments)]
+    blocks: List[Block] = [Heading(1, title), *overview(analysis), *_next_command(analysis, run_arguments)]
     if is_model:
         blocks += _sizes(analysis)
     sections: Dict[str, Sequence[Block]] = {
@@ -104,7 +104,7 @@ def _cut(analysis: Analysis) -> List[Block]:
     return [cut["explanation"], Verbatim([cut["command"]])] if cut else []
 
 
-def _overview(analysis: Analysis) -> Iterator[str]:
+def overview(analysis: Analysis) -> Iterator[str]:
     run = analysis.run
     facts = verdict(analysis)
     if run.predicted:
@@ -153,18 +153,21 @@ def _unknown_flops(analysis: Analysis) -> str:
 def _findings(analysis: Analysis, is_detailed: bool) -> List[Block]:
     blocks: List[Block] = []
     for finding in analysis.findings:
-        label = f"[{finding.code}; evidence: {finding.evidence}]"
-        heading = f"{finding.severity}: {finding.title} {label}"
         # The plan has just said what to do about these.
         is_told = finding.severity != "error" and is_dealt_with(finding, analysis)
         if is_detailed or not (is_told or finding.severity == "info"):
-            blocks += [Heading(3, heading), *_finding(finding, is_detailed or finding.severity == "error")]
+            blocks += finding_blocks(finding, is_detailed or finding.severity == "error")
         else:
-            blocks.append(Heading(3, heading))
+            blocks.append(_heading(finding))
     return blocks or [checked(analysis.run)]
 
 
-def _finding(finding: Finding, has_quotes: bool) -> Iterator[Block]:
+def _heading(finding: Finding) -> Heading:
+    return Heading(3, f"{finding.severity}: {finding.title} [{finding.code}; evidence: {finding.evidence}]")
+
+
+def finding_blocks(finding: Finding, has_quotes: bool) -> Iterator[Block]:
+    yield _heading(finding)
     yield finding.message
     quotes = finding.quotes[:_MOST_QUOTES] if has_quotes else ()
     yield from _verbatim([f"{quote.path}:{quote.line}: {quote.text}" for quote in quotes])

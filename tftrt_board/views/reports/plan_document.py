@@ -76,16 +76,16 @@ def plan_blocks(analysis: Analysis, run_arguments: Sequence[str], is_detailed: b
         purpose = "The script converts with the present settings, and checks and times the result."
         return [assumed, f"{why_no_plan(analysis)} {purpose}", *script]
     steps = Numbered([f"{each.action} {each.why}" for each in plan.steps])
-    blocks = [assumed, _outlook(analysis, plan), steps]
+    blocks = [assumed, outlook_block(analysis, plan), steps]
     if plan.without_fix:
         blocks.append(f"Without fix: {' '.join(step.action for step in plan.without_fix)}")
-    if plan.without_fix or not plan.fix_command:
+    if plan.offers_settings:
         blocks += script
     blocks += [*plan.offers, *plan.notes]
     return [*blocks, *_details(analysis, plan, run_arguments)] if is_detailed else blocks
 
 
-def _outlook(analysis: Analysis, plan: Plan) -> Block:
+def outlook_block(analysis: Analysis, plan: Plan) -> Block:
     rows = [_row("Now", plan.now)]
     if plan.after_fix and plan.change and plan.without_fix:
         rows.append(_row("Predicted without fix", plan.predicted))
@@ -102,14 +102,14 @@ def _share(share: Optional[float]) -> str:
 
 
 def _details(analysis: Analysis, plan: Plan, run_arguments: Sequence[str]) -> Iterator[Block]:
-    if plan.kept and (plan.without_fix or not plan.fix_command):
+    if plan.kept and plan.offers_settings:
         yield f"The script keeps {joined(plan.kept)}."
     rows = [
         (reason_wording(code, analysis.run).title, len(ops), tally(op.type for op in ops))
         for code, ops in plan.native_at_end.items()
     ]
     yield from shortened_grid(("Still native", "Ops", "Op types"), rows)
-    if plan.change:
+    if plan.change and plan.offers_settings:
         yield f"To see the prediction for {change_words(plan.change)}:"
         yield Verbatim([shell_line(["tftrt-board", "what-if", *run_arguments, *_what_if_flags(plan.change)])])
 

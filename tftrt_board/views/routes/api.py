@@ -24,7 +24,7 @@ from tftrt_board.views.panels import (
     timing,
 )
 from tftrt_board.views.panels.compare import all_runs, best, fates, two_runs, what_if
-from tftrt_board.views.reports import markdown
+from tftrt_board.views.reports import posts
 from tftrt_board.views.reports.dot import layers, picture
 from tftrt_board.views.routes.request import Request
 
@@ -203,5 +203,10 @@ def _blockers(request: Request) -> what_if.BlockersJson:
 
 
 @_route("markdown")
-def _markdown(request: Request) -> markdown.MarkdownJson:
-    return markdown.markdown_view(request.analysis)
+def _markdown(request: Request) -> posts.MarkdownJson:
+    return posts.markdown_view(request.analysis)
+
+
+@_route("answer")
+def _answer(request: Request) -> posts.AnswerJson:
+    return posts.answer_view(request.analysis)

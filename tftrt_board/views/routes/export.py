@@ -36,6 +36,7 @@ _WITH_PARAMETERS = frozenset(
 _PAGE = """<!DOCTYPE html>
 <html lang="en">
 <meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; \
 script-src 'sha256-{digest}' 'unsafe-eval'; worker-src blob:; img-src blob: data:; style-src 'unsafe-inline'">
 <link rel="icon" href="data:,">

@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from typing import List, Literal, Optional, Sequence, TypedDict
+from collections import Counter, defaultdict
+from typing import Dict, Iterator, List, Literal, Optional, Sequence, TypedDict
 
 from tftrt_board.advice.analysis import Analysis
 from tftrt_board.advice.reason_wording import reason_wording
+from tftrt_board.converter.fixable.applied import rules_by_op
 from tftrt_board.graph.compare import RegroupingKind, compare
 from tftrt_board.model.errors import InputError
 from tftrt_board.model.graph import Op, computing_ops
 from tftrt_board.model.run import Evidence, RunKind
+from tftrt_board.views.graph.box import Placement, op_placement
 from tftrt_board.views.names import names_of
 from tftrt_board.views.panels.compare.best import BestJson, best_view
+from tftrt_board.views.panels.compare.sentences import comparison_sentences
 from tftrt_board.views.panels.engine_layers import LayersComparisonJson, layers_comparison
 from tftrt_board.views.panels.overlays import OverlayJson
 
 Direction = Literal["to_tensorrt", "to_native"]
+Side = Literal["a", "b"]
 
 _UNKNOWN_CONTENTS = (
     "A file does not hold its engines' contents, so ops that only one run has may be in those engines."
@@ -35,10 +39,27 @@ class MoveJson(TypedDict):
     evidence: Evidence
 
 
+class UnmatchedJson(TypedDict):
+    """An op that only one of the runs has."""
+
+    id: str  # in that run
+    name: str
+    label: str
+    op: str
+    layer: str
+    only_in: Side
+    placement: Placement
+    rule: Optional[str]  # by which `fix` made it
+
+
 class LayerMovesJson(TypedDict):
     layer: str
     to_tensorrt: int
     to_native: int
+    native_only_in_a: int
+    tensorrt_only_in_a: int
+    native_only_in_b: int
+    tensorrt_only_in_b: int
 
 
 class RegroupingJson(TypedDict):
@@ -56,7 +77,10 @@ class ComparisonJson(TypedDict):
     only_in_b: List[str]
     shared_ops: int
     caveat: Optional[str]
+    headline: str
+    remarks: List[str]  # on the changes that the headline leaves out
     moves: List[MoveJson]
+    unmatched: List[UnmatchedJson]
     by_layer: List[LayerMovesJson]
     engines: List[RegroupingJson]
     engine_layers: Optional[LayersComparisonJson]
@@ -75,7 +99,8 @@ def comparison_view(a: Analysis, b: Analysis, titles: Sequence[str] = ()) -> Com
     result = compare(a.model_graph, b.model_graph)
     moves = [_move("to_tensorrt", new, b, old, a) for old, new in result.to_tensorrt]
     moves += [_move("to_native", new, b, new, b) for _, new in result.to_native]
-    layer_moves = Counter((move["layer"], move["direction"]) for move in moves)
+    unmatched = [*_unmatched("a", a, result.only_in_a), *_unmatched("b", b, result.only_in_b)]
+    headline, *remarks = comparison_sentences(result, a.run, b.run, titles or (a.run.title, b.run.title))
     return {
         "a": a.run.name,
         "b": b.run.name,
@@ -85,15 +110,11 @@ def comparison_view(a: Analysis, b: Analysis, titles: Sequence[str] = ()) -> Com
         "only_in_b": [op.name for op in result.only_in_b],
         "shared_ops": result.shared,
         "caveat": _UNKNOWN_CONTENTS if a.counts.unknown_engines or b.counts.unknown_engines else None,
+        "headline": headline,
+        "remarks": remarks,
         "moves": moves,
-        "by_layer": [
-            {
-                "layer": layer,
-                "to_tensorrt": layer_moves[layer, "to_tensorrt"],
-                "to_native": layer_moves[layer, "to_native"],
-            }
-            for layer in dict.fromkeys(move["layer"] for move in moves)
-        ],
+        "unmatched": unmatched,
+        "by_layer": _by_layer(moves, unmatched),
         "engines": [
             {"kind": each.kind, "before": each.before, "after": each.after} for each in result.regroupings
         ],
@@ -110,12 +131,47 @@ def _move(direction: Direction, op: Op, shown: Analysis, native: Op, native_in: 
         "name": op.name,
         "label": names.short(op.name),
         "op": op.type,
-        "layer": names.layer(op).partition("/")[0],
+        "layer": names.outer_layer(op),
         "direction": direction,
         "code": reason.code,
         "reason": reason_wording(reason.code, native_in.run).title,
         "evidence": reason.evidence,
     }
+
+
+def _unmatched(side: Side, analysis: Analysis, ops: Sequence[Op]) -> Iterator[UnmatchedJson]:
+    names, rules = names_of(analysis), rules_by_op(analysis.run)
+    for op in ops:
+        yield {
+            "id": op.id,
+            "name": op.name,
+            "label": names.short(op.name),
+            "op": op.type,
+            "layer": names.outer_layer(op),
+            "only_in": side,
+            "placement": op_placement(op),
+            "rule": rules.get(op.id),
+        }
+
+
+def _by_layer(moves: Sequence[MoveJson], unmatched: Sequence[UnmatchedJson]) -> List[LayerMovesJson]:
+    counts: Dict[str, Counter[str]] = defaultdict(Counter)
+    for move in moves:
+        counts[move["layer"]][move["direction"]] += 1
+    for op in unmatched:
+        counts[op["layer"]][f"{op['placement']} in {op['only_in']}"] += 1
+    return [
+        {
+            "layer": layer,
+            "to_tensorrt": count["to_tensorrt"],
+            "to_native": count["to_native"],
+            "native_only_in_a": count["native in a"],
+            "tensorrt_only_in_a": count["tensorrt in a"],
+            "native_only_in_b": count["native in b"],
+            "tensorrt_only_in_b": count["tensorrt in b"],
+        }
+        for layer, count in counts.items()
+    ]
 
 
 def change_overlay(a: Analysis, b: Analysis) -> OverlayJson:
