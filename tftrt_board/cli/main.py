@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import atexit
 import contextlib
 import gc
 import signal
@@ -71,6 +72,7 @@ def main(argv: Optional[Sequence[str]] = None) -> int:
         command.add_parser(subparsers)
     # Graphs make no garbage, and tracing them over and over is a third of the time.
     gc.set_threshold(1_000_000)
+    atexit.register(gc.freeze)  # nor need they be taken apart at the end
     if hasattr(sys.stdout, "reconfigure"):  # not every terminal's encoding has characters such as →
         sys.stdout.reconfigure(errors="replace")
     try:

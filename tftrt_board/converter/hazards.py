@@ -12,8 +12,9 @@ from tftrt_board.graph.shapes import Shapes
 from tftrt_board.graph.shapes.dims import Shape
 from tftrt_board.graph.shapes.in_engine import EngineShapes
 from tftrt_board.model.graph import Op, Tensor, short_engine_name
+from tftrt_board.model.memo import memoized
 from tftrt_board.model.run import Run
-from tftrt_board.rewriter.hazards import WRONG, Hazard, hazards_of, risks_at
+from tftrt_board.rewriter.hazards import WRONG, Hazard, Risk, hazards_of, risks_at
 from tftrt_board.rewriter.values import Build, Site, Value
 
 
@@ -55,7 +56,6 @@ def find_hazards(
 ) -> List[Struck]:
     """The hazards of `engines`, which has the `Op.id`s of each, in flow order."""
     graph = shapes.graph
-    constants = Operands(shapes, rules).constants
     build = Build(rules.use_dynamic_shape, known_settings(run).precision_mode, run.recording.has_nms_plugin)
     engine_of = {op_id: name for name, members in engines.items() for op_id in members}
     ops_by_engine: Dict[str, List[Op]] = {name: [] for name in engines}
@@ -65,10 +65,21 @@ def find_hazards(
     found: List[Struck] = []
     ran = run.result.engines_that("ran") if run.result else []
     for name, ops in ops_by_engine.items():
-        hazards = _EngineSites(shapes, ops, constants, rules, build).hazards(name)
+        hazards = (Struck(op, name, *risk) for op, risk in _risks_in(shapes, rules, build, tuple(ops)))
         was_built = name in graph.engines and (graph.engines[name].built or short_engine_name(name) in ran)
         found += (each for each in hazards if not (was_built and each.stops_the_build))
     return found
+
+
+@memoized
+def _risks_in(shapes: Shapes, rules: Rules, build: Build, ops: Tuple[Op, ...]) -> List[Tuple[Op, Risk]]:
+    """It is remembered, since a plan's predictions share most of their engines."""
+    return list(_EngineSites(shapes, ops, _constants(shapes, rules), rules, build).risks())
+
+
+@memoized
+def _constants(shapes: Shapes, rules: Rules) -> AbstractSet[str]:
+    return Operands(shapes, rules).constants
 
 
 class _EngineSites(Sites):
@@ -89,12 +100,12 @@ class _EngineSites(Sites):
         self._sites: Dict[str, Site] = {}
         self._values: Dict[Tensor, Value] = {}
 
-    def hazards(self, engine: str) -> Iterator[Struck]:
+    def risks(self) -> Iterator[Tuple[Op, Risk]]:
         for op in self._members:
             if not hazards_of(op.type, self._tensorflow, self._build):
                 continue
             try:
-                yield from (Struck(op, engine, *risk) for risk in risks_at(self._site(op)))
+                yield from ((op, risk) for risk in risks_at(self._site(op)))
             except DAMAGE:
                 continue
 

@@ -67,11 +67,16 @@ def find_selection(parts: Sequence[Part], outputs: AbstractSet[str]) -> Selectio
 
 def _without_masks_of_sizes(parts: Sequence[Part]) -> List[Part]:
     """A Where selects nothing if its mask follows from sizes alone, as in tf.repeat."""
+    if not any("Where" in part.op_types for part in parts):
+        return list(parts)
     valued = _results_of(
         parts, {part.name for part in parts if not part.sources and part.op_types != {"Const"}}
     )
     return [
-        part if part.name in valued else part._replace(op_types=part.op_types - {"Where"}) for part in parts
+        part
+        if part.name in valued or "Where" not in part.op_types
+        else part._replace(op_types=part.op_types - {"Where"})
+        for part in parts
     ]
 
 
@@ -87,12 +92,15 @@ def _on_a_count(parts: Sequence[Part]) -> Set[str]:
         if not carrying.isdisjoint(part.sources):
             counted.add(part.name)
         has_rows = part.name in counted or not _KEEP_SOME_BOXES.isdisjoint(part.op_types)
-        # A branch that selects for itself hands on its boxes, whatever else it works out.
-        enders = (_PADS,) if part.selects else (_PADS, _SUMS_UP)
-        can_end_it = any(each.fullmatch(op_type) for each in enders for op_type in part.op_types)
-        if has_rows and part.has_open_size and not can_end_it:
+        if has_rows and part.has_open_size and not _can_end_a_count(part):
             carrying.add(part.name)
     return counted
+
+
+def _can_end_a_count(part: Part) -> bool:
+    # A branch that selects for itself hands on its boxes, whatever else it works out.
+    enders = (_PADS,) if part.selects else (_PADS, _SUMS_UP)
+    return any(each.fullmatch(op_type) for each in enders for op_type in part.op_types)
 
 
 def _following_a_selection(parts: Sequence[Part], networks: AbstractSet[str]) -> Set[str]:

@@ -47,7 +47,7 @@ def test_a_type_that_is_denied_for_its_hazard_stays_denied():
     real = logged("tf2.13-retinanet-dynamic")
     assert {each.op.type for each in real.hazards} == {"ResizeNearestNeighbor"}
     refused = {each.op.id: Reason("denylisted", "inferred", "") for each in real.hazards}
-    predicted = real.predict(Change(minimum_segment_size=3)).overruling(refused).run
+    predicted = real.predict(Change(minimum_segment_size=3)).varied(Change(), refused).run
     settings = Settings(op_denylist=("ResizeNearestNeighbor",))
     analysis = Analysis(replace(predicted, predicted=False, recording=Recording(settings=settings)))
     assert not analysis.planner.allowed

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Dict, Optional, Sequence
 
 from tftrt_board.converter.decisions import ConverterDecisions
-from tftrt_board.converter.fixable.loops import Loops
+from tftrt_board.converter.fixable.loops import loops_of
 from tftrt_board.converter.hazards import to_repair
 from tftrt_board.converter.what_if import Prediction
 from tftrt_board.graph.facts import GraphFacts
@@ -15,12 +15,13 @@ from tftrt_board.model.settings import DEFAULT_MINIMUM_SIZE, NO_CAP, Change, Set
 FIX_SETTINGS = Settings(
     use_dynamic_shape=True, max_engines=NO_CAP, op_denylist=()
 )  # of the script that it writes
+_AS_CONVERTED = Change(use_dynamic_shape=True, minimum_segment_size=DEFAULT_MINIMUM_SIZE, max_engines=NO_CAP)
 _FEW_OPS = 10
 _KEPT = Reason("kept_native", "inferred", "`tftrt-board fix` is predicted to keep it native.")
 
 
-def after_fix(decisions: ConverterDecisions, dynamic: Prediction) -> Optional[Prediction]:
-    """`dynamic` is the prediction with dynamic shapes and no cap. Each replaced op counts as one."""
+def after_fix(decisions: ConverterDecisions, like: Prediction) -> Optional[Prediction]:
+    """`like` is any prediction of the plan, whose work is reused. Each replaced op counts as one."""
     facts = decisions.facts
     if facts.counts.coverage is None:
         return None
@@ -34,12 +35,14 @@ def after_fix(decisions: ConverterDecisions, dynamic: Prediction) -> Optional[Pr
         (op.id, None) for op in ops.values() if inlined and op.is_plumbing and op.call in inlined
     )
     if facts.flow.in_loop:
-        loops = Loops(facts.specs.as_converted)
+        loops = loops_of(facts.specs.as_converted)
         overruled.update(dict.fromkeys((loops.unrolled | loops.unrolled_structure) - loops.kept_whole))
-    unrepaired = (each for each in to_repair(dynamic.hazards) if not each.hazard.repairs)
-    overruled.update((each.op.id, _KEPT) for each in unrepaired)
     overruled.update(dict.fromkeys(facts.selection.ops, _KEPT))
-    return dynamic.varied(Change(minimum_segment_size=DEFAULT_MINIMUM_SIZE)).overruling(overruled)
+    ending = like.varied(_AS_CONVERTED, overruled)
+    # The hazards of a prediction in the same mode have mostly been worked out.
+    hazards = like.hazards if like.change.use_dynamic_shape else ending.hazards
+    unrepaired = {each.op.id: _KEPT for each in to_repair(hazards) if not each.hazard.repairs}
+    return ending.varied(Change(), {**overruled, **unrepaired}) if unrepaired else ending
 
 
 def lasting_engines(ending: Prediction, facts: GraphFacts) -> int:

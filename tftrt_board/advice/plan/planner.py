@@ -146,7 +146,7 @@ class Planner:
             own_steps += [Step(need.step, need.why) for _, need in self._needs if need.batch]
         else:
             own_steps = by_settings
-        ending = after_fix(self._decisions, self.in_mode(True)) if needs_fix else None
+        ending = after_fix(self._decisions, self.in_mode(self._modes[-1])) if needs_fix else None
         without_fix = by_settings if needs_fix and not self._to_repair else []
         offers_settings = bool(without_fix) or not needs_fix
         return Plan(

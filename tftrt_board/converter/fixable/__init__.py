@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import AbstractSet, Dict, Iterator, Mapping, Set, Tuple
 
-from tftrt_board.converter.fixable.loops import Loops, is_random
+from tftrt_board.converter.fixable.loops import is_random, loops_of
 from tftrt_board.converter.sites import Sites
 from tftrt_board.converter.version import tensorflow_release
 from tftrt_board.graph.shapes import Shapes
@@ -52,7 +52,7 @@ def _as_fixable(reason: Reason, rewrite: Rewrite) -> Reason:
 
 
 def _rewrites(stuck: Mapping[str, Op], graph: Graph, sites: Sites) -> Iterator[Tuple[str, Rewrite]]:
-    loops = Loops(sites.shapes)
+    loops = loops_of(sites.shapes)
     calls_of_xla = _calls_that_need_xla(graph) if any(op.call for op in stuck.values()) else set()
     for op in stuck.values():
         if op.id in loops.kept_whole or op.call in calls_of_xla or "CPU" in op.device.upper():

@@ -9,6 +9,7 @@ from tftrt_board.graph.loops.nesting import WHILES, Loop, members_by_loop, steer
 from tftrt_board.graph.loops.trips import trip_count
 from tftrt_board.graph.shapes import Shapes
 from tftrt_board.model.graph import LOWERED, Op
+from tftrt_board.model.memo import memoized
 from tftrt_board.rewriter.lists import is_list_op
 from tftrt_board.rewriter.rules.table import MAX_LOOP_OPS, MAX_LOOP_STEPS
 
@@ -17,6 +18,11 @@ _DRAWS = ("Random", "Multinomial", "TruncatedNormal")
 
 def is_random(op: Op) -> bool:
     return op.type.startswith(_DRAWS)
+
+
+@memoized
+def loops_of(shapes: Shapes) -> Loops:
+    return Loops(shapes)
 
 
 class Loops:

@@ -11,12 +11,12 @@ from tftrt_board.converter.reasons.judge import Judge, denylisted
 from tftrt_board.converter.reasons.refusals import Refusals
 from tftrt_board.converter.reasons.segments import batch_labels, engine_segments, logged_segments
 from tftrt_board.converter.reasons.suspects import Suspects
-from tftrt_board.converter.reasons.validator import Operands
+from tftrt_board.converter.reasons.validator import Operands, Validator
 from tftrt_board.converter.segmenter import Segment, find_segments
 from tftrt_board.converter.segmenter.network import Network, part_around
 from tftrt_board.graph.shapes import Shapes
 from tftrt_board.model.graph import ENGINE_OP, Op
-from tftrt_board.model.memo import memoized_property
+from tftrt_board.model.memo import memoized, memoized_property
 from tftrt_board.model.run import Reason, Run
 
 _ADDED_LATER = Reason(
@@ -49,9 +49,13 @@ class Conversion:
             reconcile(self.segments, self.limits, log, self.rules.static_engines)
 
     def judge_under(self, rules: Rules) -> Judge:
+        return Judge(rules, self._validator, set(self.graph.outputs))
+
+    @memoized
+    def _validator(self, rules: Rules) -> Validator:
         log = self.log if rules.tensorflow == self.rules.tensorflow else None
-        known, missing = evidence.logged_converters(log)
-        return Judge(rules, self._operands, set(self.graph.outputs), known | self._types_in_engines, missing)
+        known, missing = evidence.logged_converters(log) if log else (set(), set())
+        return Validator(rules, self._operands, known | self._types_in_engines, missing)
 
     @memoized_property
     def network(self) -> Network:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Dict, Iterator, Optional, Set, Tuple
+from typing import Dict, Iterator, Set, Tuple
 
 from tftrt_board.converter.reasons.candidate import Rules
 from tftrt_board.converter.reasons.converters import usual_tensorrt
@@ -11,6 +11,7 @@ from tftrt_board.converter.version import tensorflow_release
 from tftrt_board.graph.outline import has_unfolded_weights, has_variables
 from tftrt_board.model.graph import Graph
 from tftrt_board.model.log import ConversionLog, Sign
+from tftrt_board.model.memo import memoized
 from tftrt_board.model.names import portable_name
 from tftrt_board.model.release import parse_release
 from tftrt_board.model.run import Run
@@ -44,17 +45,18 @@ def _was_converted(run: Run, graph: Graph) -> bool:
     return run.original is not None and not has_variables(graph) and not has_unfolded_weights(graph)
 
 
-def logged_converters(log: Optional[ConversionLog]) -> Tuple[Set[str], Set[str]]:
+@memoized
+def logged_converters(log: ConversionLog) -> Tuple[Set[str], Set[str]]:
     """The op types that the log shows to have a converter, and those that it shows to have none."""
     known: Set[str] = set()
     missing: Set[str] = set()
-    for op_type, message in set(_messages(log)) if log else ():
+    for op_type, message in set(_messages(log)):
         kind = message_kind(message)
         if kind == "no_converter":
             missing.add(op_type)
         elif kind not in ("device", "graph_output", "unvetted"):
             known.add(op_type)
-    for segment in log.segments if log else ():
+    for segment in log.segments:
         known.update(segment.nodes.values())
     return known, missing
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import functools
 import re
-from typing import AbstractSet, Optional
+from typing import AbstractSet, Callable, Optional
 
 from tftrt_board.converter.reasons.candidate import Refusal, Rules, misuse, wrong_dtype
 from tftrt_board.converter.reasons.converters import all_converters
-from tftrt_board.converter.reasons.validator import Operands, Validator, no_converter
+from tftrt_board.converter.reasons.validator import Validator, no_converter
 from tftrt_board.graph.flatten.entry import CALL_OPS
 from tftrt_board.model.graph import Op
 from tftrt_board.model.names import is_kept_native
@@ -97,19 +97,12 @@ def code_of_message(op_type: str, message: str) -> str:
 
 class Judge:
     def __init__(
-        self,
-        rules: Rules,
-        operands: Operands,
-        outputs: AbstractSet[str],
-        known_converters: AbstractSet[str],
-        missing_converters: AbstractSet[str],
+        self, rules: Rules, validator_of: Callable[[Rules], Validator], outputs: AbstractSet[str]
     ) -> None:
         self.rules = rules
         self._outputs = outputs
-        self._validator, self._without_batch = (
-            Validator(each, operands, known_converters, missing_converters)
-            for each in (rules, rules._replace(use_dynamic_shape=True))
-        )
+        self._validator = validator_of(rules)
+        self._without_batch = validator_of(rules._replace(use_dynamic_shape=True))
 
     def inferred(self, op: Op) -> Optional[Refusal]:
         """Why the converter would refuse the op, judging by the graph. None if it looks acceptable."""

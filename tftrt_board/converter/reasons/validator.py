@@ -81,6 +81,7 @@ class Validator:
         """
         self.rules = rules
         self._operands = operands
+        self._refusals: Dict[str, Optional[Refusal]] = {}  # each what-if asks again
         self._dtypes = tensor_dtypes(rules.tensorflow, rules.tensorrt) | {None}
         latest = all_converters()
         table = {
@@ -92,6 +93,11 @@ class Validator:
         }
 
     def refusal(self, op: Op) -> Optional[Refusal]:
+        if op.id not in self._refusals:
+            self._refusals[op.id] = self._judged(op)
+        return self._refusals[op.id]
+
+    def _judged(self, op: Op) -> Optional[Refusal]:
         operands = self._operands
         if not self.rules.after_grappler and (op.id in operands.constants or op.type == "ResourceGather"):
             return None  # freezing and folding replace it

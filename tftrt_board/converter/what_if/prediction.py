@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Dict, List, Mapping, Optional, Sequence, Set
+from typing import Container, Dict, List, Mapping, Optional, Sequence, Set
 
 from tftrt_board.converter.hazards import Struck, find_hazards
 from tftrt_board.converter.reasons.candidate import Rules
@@ -12,6 +12,7 @@ from tftrt_board.converter.reasons.converters import usual_tensorrt
 from tftrt_board.converter.reasons.dropping import dropped
 from tftrt_board.converter.reasons.judge import BRANCHING, Judge, denylisted
 from tftrt_board.converter.segmenter import Segment, largest
+from tftrt_board.converter.segmenter.network import part_around
 from tftrt_board.converter.version import planned_release
 from tftrt_board.converter.what_if.limits import changed_limits
 from tftrt_board.converter.what_if.lowering import doubt_about_lowering
@@ -68,7 +69,9 @@ class Prediction:
         self._rules = self._changed_rules()
         self.limits, limit_notes = changed_limits(conversion, change, self._rules.tensorflow)
         like = like if like is not None and like._rules == self._rules else None
-        self._refused_by_rules: Dict[str, Reason] = like._refused_by_rules if like else self._judged()
+        self._refused_by_rules: Dict[str, Reason] = (
+            like._refused_by_rules if like else self._judged(overruled)
+        )
         self._refused = self._without_assumed(self._refused_by_rules)
         if overruled:
             self._refused = {name: each for name, each in {**self._refused, **overruled}.items() if each}
@@ -79,21 +82,21 @@ class Prediction:
         elif like and like.change.assume_supported == change.assume_supported and not overruled:
             self.segments = like.segments
         else:
-            self.segments = self._new_segments()
+            self.segments = self._new_segments(self._part_left() if overruled else None)
         self.engines = self._choose()
         self.engine_count = len(self.engines)
         if not self._is_same and not conversion.graph.contents_known:
             self._notes.append("The file lacks the contents of some engines, so those stay as they are.")
         self._notes += limit_notes
 
-    def varied(self, change: Change) -> Prediction:
-        """A new prediction, with `change` made on top of this one's change."""
+    def varied(self, change: Change, overruled: Mapping[str, Optional[Reason]] = {}) -> Prediction:
+        """A new prediction, with `change` made on top of this one's change.
+
+        What this one has overruled must be overruled again, since it may never have been judged.
+        """
         assumed = self.change.assume_supported | change.assume_supported
         both = replace(self.change, **change.given(), assume_supported=assumed)
-        return Prediction(self._conversion, self._reasons, both, like=self)
-
-    def overruling(self, overruled: Mapping[str, Optional[Reason]]) -> Prediction:
-        return Prediction(self._conversion, self._reasons, self.change, self, overruled)
+        return Prediction(self._conversion, self._reasons, both, self, overruled)
 
     def can_be_engine(self, segment: Segment) -> bool:
         """Whether the segment would become an engine if the minimum size and the cap allowed it."""
@@ -186,23 +189,23 @@ class Prediction:
             rules = rules._replace(tensorflow=LAST_TENSORFLOW, tensorrt=usual_tensorrt(LAST_TENSORFLOW))
         return rules._replace(use_dynamic_shape=dynamic, static_engines=False)
 
-    def _judged(self) -> Dict[str, Reason]:
+    def _judged(self, skipped: Container[str]) -> Dict[str, Reason]:
         """The refusals under the new rules. If no rule changed, this is `conversion.refused` itself."""
         conversion = self._conversion
-        return conversion.refused if self._rules == conversion.rules else self._rejudged()
+        return conversion.refused if self._rules == conversion.rules else self._rejudged(skipped)
 
     def _without_assumed(self, refused: Dict[str, Reason]) -> Dict[str, Reason]:
         lifted = self._assumed(refused) if self.change.assume_supported else None
         return {name: reason for name, reason in refused.items() if name not in lifted} if lifted else refused
 
-    def _rejudged(self) -> Dict[str, Reason]:
+    def _rejudged(self, skipped: Container[str]) -> Dict[str, Reason]:
         conversion = self._conversion
         judge, ops = conversion.judge_under(self._rules), conversion.graph.ops
         denied = {
             ops[name].type for name, reason in conversion.refused.items() if reason.code == "denylisted"
         }
         refused = {}
-        for op in ops.values():
+        for op in (op for op in ops.values() if op.id not in skipped):
             reason = self._rejudge(op, judge)
             if reason is None and op.type in denied:
                 reason = Reason("denylisted", "inferred", denylisted(self._rules).explanation)
@@ -252,12 +255,18 @@ class Prediction:
                 self._notes.append(f"{op_type} {fault}, so assuming it supported changes nothing.")
         return lifted
 
-    def _new_segments(self) -> List[Segment]:
+    def _part_left(self) -> Optional[Sequence[Op]]:
+        """What is left to segment, if that is little, as in a detector once its selection is overruled."""
+        graph = self._conversion.graph
+        accepted = {op.id for op in graph.ops.values() if op.id not in self._refused and op.type != "Const"}
+        return part_around(graph, accepted)
+
+    def _new_segments(self, part: Optional[Sequence[Op]]) -> List[Segment]:
         conversion, refused = self._conversion, self._refused
         same_mode = self._rules == conversion.rules
         seen = [segment for segment in conversion.segments if same_mode and (segment.engine or segment.quote)]
         segments = conversion.segment(
-            lambda op: op.id not in refused and op.type != ENGINE_OP, self._rules, seen
+            lambda op: op.id not in refused and op.type != ENGINE_OP, self._rules, seen, part
         )
         before = {frozenset(segment.ops): segment for segment in conversion.segments if same_mode}
         for segment in segments:

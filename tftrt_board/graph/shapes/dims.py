@@ -87,7 +87,9 @@ def batch_power(dim: Dim) -> int:
 
 
 def certain_size(dim: Dim) -> Optional[int]:
-    return None if batch_power(dim) else size_per_example(dim)
+    if isinstance(dim, Symbol):
+        dim = settle(dim)
+    return dim if isinstance(dim, int) else None if dim.batch_power else dim.size
 
 
 def hidden(dim: Dim) -> Symbol:

@@ -53,7 +53,7 @@ def log_lines(pieces: Sequence[Piece]) -> Iterator[Line]:
     for number, line in without_own_output(pieces):
         is_prefixed = line.startswith(OUR_NAME)
         for drawn in _redrawn(_out_of_json(line[len(OUR_NAME) :] if is_prefixed else line)):
-            found = _SPEAKER.search(drawn, 0, 120)
+            found = _SPEAKER.search(drawn, 0, 120) if "<std" in drawn else _SPEAKER.match(drawn, 0, 120)
             speaker = found[found.lastindex or 0] if found else ""
             for message in _messages(drawn):
                 if message := message[:LONGEST_LINE].rstrip():
@@ -71,7 +71,8 @@ def _redrawn(line: str) -> Iterator[str]:
     """Each text that a terminal showed on the line, unless it is only a progress bar."""
     for text in filter(None, line.replace("\n", "\r").replace(_ERASING, "\r").split("\r")):
         text = _cleaned(text)
-        if not _PROGRESS_BAR.fullmatch(text):
+        may_be_a_bar = "%|" in text or "] -" in text or "━" in text  # far cheaper to ask
+        if not (may_be_a_bar and _PROGRESS_BAR.fullmatch(text)):
             yield text
 
 
@@ -81,7 +82,8 @@ def _out_of_json(line: str) -> str:
 
 
 def _cleaned(text: str) -> str:
-    text = _NOISE.sub("", text).replace("#011", "\t").replace("\N{NO-BREAK SPACE}", " ")
+    if "#0" in text or not (text.isascii() and text.isprintable()):
+        text = _NOISE.sub("", text).replace("#011", "\t").replace("\N{NO-BREAK SPACE}", " ")
     if "&" in text:
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     return _MARKUP.sub("", text) if "\\" in text or text.startswith(">") else text

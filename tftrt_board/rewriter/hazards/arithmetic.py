@@ -93,18 +93,24 @@ def _folded_value(x: Value) -> Any:
     """The one value of a constant, or of a product with zeros, which the build makes a constant."""
     product = x.made_by("Mul")
     return (
-        0 if product and not x.open_axes and any(each.uniform == 0 for each in product.inputs) else x.uniform
+        0 if product and any(each.uniform == 0 for each in product.inputs) and not x.open_axes else x.uniform
     )
 
 
 def _repeated_input(site: Site) -> Tuple[int, List[int]]:
     """The position of the input that the op only repeats, and the shape that it gives it."""
+    neutral = 1 if site.type == "Mul" else 0
+    positions = [
+        at for at in ((0,) if site.type == "Sub" else (0, 1)) if _folded_value(site.inputs[1 - at]) == neutral
+    ]
+    if not positions:  # as for most ops, whose shapes are then not worked out
+        raise Unproven
     axes = itertools.zip_longest(*(reversed(numbers(x.dims)) for x in site.inputs), fillvalue=1)
     shape = [max(sizes) for sizes in axes][::-1]
-    for position in (0,) if site.type == "Sub" else (0, 1):
-        x, other = site.inputs[position], site.inputs[1 - position]
+    for position in positions:
+        x = site.inputs[position]
         grows = x.least_elements < least_elements(shape) or (shape and not x.rank)
-        if grows and not x.is_constant and _folded_value(other) == (1 if site.type == "Mul" else 0):
+        if grows and not x.is_constant:
             return position, shape
     raise Unproven
 
