@@ -9,6 +9,8 @@ from typing import Any, Iterator, NamedTuple
 
 from benchmarks.large_profile import write_large_profile
 from benchmarks.speed import inputs
+from benchmarks.speed.release import RELEASE, release_python
+from tests.corpus import ALL_CASES
 
 # The process reports its own peak: after a fork, the operating system's count starts at the parent's.
 _PEAK = (
@@ -29,13 +31,24 @@ class Cost(NamedTuple):
         return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
 
 
-def _cost(program: str, *arguments: Any) -> Cost:
-    def once() -> Cost:
-        start, call = time.perf_counter(), [sys.executable, "-c", program + _PEAK, *map(str, arguments)]
-        result = subprocess.run(call, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
-        return Cost(time.perf_counter() - start, int(result.stderr.split()[-1]) / 1000)
+def _once(python: Any, program: str, *arguments: Any) -> Cost:
+    start, call = time.perf_counter(), [python, "-I", "-c", program + _PEAK, *map(str, arguments)]
+    result = subprocess.run(call, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
+    return Cost(time.perf_counter() - start, int(result.stderr.split()[-1]) / 1000)
 
-    return Cost(*map(statistics.median, zip(*(once() for _ in range(3)))))
+
+def _cost(program: str, *arguments: Any) -> Cost:
+    return Cost(*map(statistics.median, zip(*(_once(sys.executable, program, *arguments) for _ in range(3)))))
+
+
+def _beside_the_release(name: str, path: Path, work: Path) -> str:
+    """The two take turns, and each counts by its best try, since other work only ever adds time."""
+    pythons = sys.executable, release_python(work)
+    tries = [
+        [_once(python, _COMMAND, "report", path, "--json").seconds for python in pythons] for _ in range(7)
+    ]
+    ours, released = map(min, zip(*tries))
+    return f"report on {name}: {ours:.2f} s; {RELEASE} {released:.2f} s; {ours / released - 1:+.0%}"
 
 
 def measure(corpus: Path, work: Path) -> Iterator[str]:
@@ -43,6 +56,8 @@ def measure(corpus: Path, work: Path) -> Iterator[str]:
     one = inputs.made(work / "ssd-1.pb", lambda path: inputs.write_copies(ssd, path, 1))
     ten = inputs.ten_ssds(corpus, work)
     events = inputs.made(work / "ssd-10-events", lambda path: inputs.write_as_events(ten, path))
+    for name, path in {**{case: corpus / case for case in ALL_CASES}, "SSD x 10": ten}.items():
+        yield _beside_the_release(name, path, work)
     parse = _cost(_PARSE, ten)
     yield f"a plain parse of SSD x 10 ({ten.stat().st_size / 1e9:.1f} GB): {parse}"
     for name, path in (("SSD x 10", ten), ("the same in an event file", events)):

@@ -2,7 +2,9 @@
 
 import json
 import statistics
+import sys
 import time
+from functools import partial
 from pathlib import Path
 from typing import Any, Callable, Dict, Iterator, NamedTuple, Optional
 from urllib.parse import quote
@@ -10,12 +12,14 @@ from urllib.parse import quote
 from playwright.sync_api import TimeoutError as BrowserTimeout
 
 from benchmarks.speed import inputs
+from benchmarks.speed.release import RELEASE, release_python
 from benchmarks.speed.servers import new_page, peer_python, serving, tensorboard
 
 TAB = "data/plugin_entry.html?name=tftrt"
 ENGINE = "[data-box][data-kind=engine]"
 _CASES = ("tf2.13-bert", "tf2.13-resnet152v2", "tf2.5-retinanet", "tf1.15-ssd")
 _GIVE_UP_SECONDS, _ONCE_ABOVE_SECONDS = 60, 20
+_TRIES_OF_THE_TAB = 7
 
 # Without this, Model Explorer's server would ask a package index for updates.
 _EXPLORER = (
@@ -38,7 +42,7 @@ class Viewer(NamedTuple):
     drawn: str  # a selector
 
 
-def _viewers(model: Path, work: Path) -> Dict[str, Viewer]:
+def _peers(model: Path, work: Path) -> Dict[str, Viewer]:
     events = inputs.made(
         work / "events" / model.parent.name, lambda path: inputs.write_as_events(model, path)
     )
@@ -47,7 +51,6 @@ def _viewers(model: Path, work: Path) -> Dict[str, Viewer]:
     adapter = "builtin_tf_direct" if model.name == "saved_model.pb" else "builtin_graphdef"
     opening = quote(json.dumps({"models": [{"url": str(model), "adapterId": adapter}]}))
     return {
-        "TF-TRT tab": Viewer(lambda: tensorboard(model.parent), TAB, ENGINE),
         "Netron": Viewer(lambda: serving([netron, model]), "", "body.default #canvas .graph-node"),
         "Model Explorer": Viewer(lambda: serving(explorer), f"?data={opening}", "body[data-drawn]"),
         "Graphs tab": Viewer(
@@ -81,11 +84,22 @@ def _median(viewer: Viewer) -> Optional[float]:
     return statistics.median([first, *(_seconds(viewer) or _GIVE_UP_SECONDS for _ in range(2))])
 
 
+def _tabs(model: Path, work: Path) -> Dict[str, Optional[float]]:
+    """Ours and the release's take turns, since the machine's speed drifts by more than they differ."""
+    viewers = [
+        Viewer(partial(tensorboard, model.parent, python=python), TAB, ENGINE)
+        for python in (sys.executable, release_python(work))
+    ]
+    tries = [[_seconds(viewer) or _GIVE_UP_SECONDS for viewer in viewers] for _ in range(_TRIES_OF_THE_TAB)]
+    return dict(zip(("TF-TRT tab", RELEASE), map(statistics.median, zip(*tries))))
+
+
 def measure(corpus: Path, work: Path) -> Iterator[str]:
     for case in _CASES:
         model = inputs.with_weights(corpus / case, work)
-        times = {name: _median(viewer) for name, viewer in _viewers(model, work).items()}
-        ours, *peers = (seconds or _GIVE_UP_SECONDS for seconds in times.values())
+        times = _tabs(model, work)
+        times.update((name, _median(viewer)) for name, viewer in _peers(model, work).items())
+        ours, _, *peers = (seconds or _GIVE_UP_SECONDS for seconds in times.values())
         each = ", ".join(
             f"{name} {f'{seconds:.2f} s' if seconds else 'nothing'}" for name, seconds in times.items()
         )

@@ -48,9 +48,12 @@ def _answers(url: str) -> bool:
         return False
 
 
-def tensorboard(logdir: Path, ready_path: str = "data/environment", fast: bool = False) -> Any:
+def tensorboard(
+    logdir: Path, ready_path: str = "data/environment", fast: bool = False, python: Any = sys.executable
+) -> Any:
     loader = f"--load_fast={str(fast).lower()}"
-    return serving([sys.executable, "-m", "tensorboard.main", "--logdir", logdir, loader], ready_path)
+    # With -I, a release's Python does not find the working tree's package.
+    return serving([python, "-I", "-m", "tensorboard.main", "--logdir", logdir, loader], ready_path)
 
 
 def peer_python(folder: Path, package: str) -> Path:

@@ -55,4 +55,4 @@ def check_fits_a_phone(tab):
     for part in tab.root.locator(".verdict, .finding, .outlook").all():
         box = part.bounding_box()
         assert box["x"] >= 0 and 250 < box["width"] + box["x"] <= 360
-    assert tab.page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert tab.root.locator("html, .page").evaluate_all("all => all.every((each) => each.scrollWidth <= 360)")

@@ -128,7 +128,7 @@ function PlanCard({
     <section class="finding plan" aria-label="Plan">
       <h3>{plan ? "The plan" : "No change of settings"}</h3>
       <p class="muted">
-        {release} {!offline && "“Plan for”, beside the runs, sets another."}
+        {release} {!offline && "“Plan for”, under “This run”, sets another."}
       </p>
       {plan ? (
         <Advice plan={plan} />

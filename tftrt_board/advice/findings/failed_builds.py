@@ -45,7 +45,9 @@ def in_files(context: CheckContext) -> Optional[Finding]:
     message += [f"The graph predicts that. {described(group)}" for group in by_hazard(hazards)[:1]]
     if not (stated or events or hazards):
         message.append("The asset that should hold the engine is empty.")
-    remedies = list(dict.fromkeys(filter(None, (remedy_for(context, _said(each)) for each in events))))
+    remedies = list(
+        dict.fromkeys(filter(None, (remedy_for(context, said_by_tensorrt(each)) for each in events)))
+    )
     command = None
     if blamed or to_repair(hazards):
         command = keep_native_command(context, blamed)
@@ -77,7 +79,7 @@ def _cause(event: RuntimeEvent) -> str:
     return event.tensorrt_error.text if event.tensorrt_error else event.detail
 
 
-def _said(event: RuntimeEvent) -> str:
+def said_by_tensorrt(event: RuntimeEvent) -> str:
     return f"{_cause(event)} {event.detail}"
 
 
@@ -87,7 +89,7 @@ def blamed_ops(context: CheckContext, events: Sequence[RuntimeEvent]) -> List[Op
     def found() -> Iterator[Optional[Op]]:
         for event in events:
             for engine in engines_of(context, [event]):
-                yield op_in_error(_said(event), context.graph, engine.name)
+                yield op_in_error(said_by_tensorrt(event), context.graph, engine.name)
 
     return list(dict.fromkeys(filter(None, found())))
 

@@ -8,7 +8,7 @@ from typing import List, Sequence
 from tftrt_board.advice.findings.context import CheckContext
 from tftrt_board.advice.findings.errors import remedy_for
 from tftrt_board.advice.findings.events import engines_of
-from tftrt_board.advice.findings.failed_builds import blamed_ops, keep_native_command
+from tftrt_board.advice.findings.failed_builds import blamed_ops, keep_native_command, said_by_tensorrt
 from tftrt_board.advice.serving import Remedy, for_unserved_shapes, how_to_keep_out
 from tftrt_board.converter import logged
 from tftrt_board.converter.version import is_tf1
@@ -86,10 +86,9 @@ def _has_library_cause(context: CheckContext, event: RuntimeEvent) -> bool:
 
 
 def _for_error(context: CheckContext, event: RuntimeEvent) -> str:
-    said = f"{event.tensorrt_error.text} {event.detail}" if event.tensorrt_error else event.detail
     if has_failed_build(context, event):
         return "Deal with the failed build, which has a finding of its own."
-    if remedy := remedy_for(context, said):
+    if remedy := remedy_for(context, said_by_tensorrt(event)):
         return remedy
     if event.trigger is Trigger.INVALID_SHAPES:
         return (
