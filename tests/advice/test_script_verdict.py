@@ -83,8 +83,16 @@ def test_boxes_may_not_change_images():
     assert max(differences(detected([one, other]), detected([other, one]))) > 0.1
 
 
-def test_padding_proves_nothing():
-    blank = {"boxes": np.full([3, 4], -1.0), "count": np.array([0])}
+@pytest.mark.parametrize("shape", [(1, 4), (1, 8400, 84)])
+def test_another_output_is_not_taken_for_the_boxes(shape):
+    other = {"other": np.random.default_rng(0).random(shape)}
+    expected, actual = (detected([order], is_batched=False) for order in ([1, 2, 3, 4, 5], [2, 1, 3, 4, 5]))
+    assert differences({**expected, **other}, {**actual, **other}) == {0}
+
+
+@pytest.mark.parametrize("boxes", [np.full([3, 4], -1.0), np.zeros([0, 4]), np.zeros([1, 0, 4])])
+def test_padding_proves_nothing(boxes):
+    blank = {"boxes": boxes, "count": np.array([0])}
     assert differences(blank, blank) == {"empty"}
 
 

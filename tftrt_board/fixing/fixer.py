@@ -62,7 +62,8 @@ class Result:
         settings = planner.plan.settings if planner.plan else planner.present
         if settings.precision_mode == "INT8":
             settings = replace(settings, use_calibration=True)
-        target = planner.target._replace(keeps_interface=True, has_examples=record.inputs == "examples")
+        has_examples = record.inputs == "examples"
+        target = planner.target._replace(keeps_interface=True, has_examples=has_examples, drops_denylist=True)
         return write_script(target, settings)
 
     @property
@@ -87,6 +88,7 @@ class Fixer:
             precision_mode=precision,
             use_dynamic_shape=True,
             max_engines=NO_CAP,
+            op_denylist=(),  # whatever the shell has
             use_calibration=False if precision == "INT8" else None,
         )
         self._choices = request.choices._replace(has_nms_plugin=toolchain.has_nms_plugin)

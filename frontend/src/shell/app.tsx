@@ -101,9 +101,10 @@ function RunPage({ name }: { name: string }) {
   );
 }
 
-/** A run is named after its file, or after the folder that its file is in. */
+/** A run is named after its file, or after the folder of a SavedModel or of event files. */
 function isOfRun(path: string, run: string | undefined): boolean {
-  return path === run || (path.slice(0, Math.max(0, path.lastIndexOf("/"))) || ".") === run;
+  const folder = /^(?:(.*)\/)?(?:saved_model\.pb(?:txt)?|[^/]*tfevents[^/]*)$/.exec(path);
+  return path === run || (folder !== null && (folder[1] ?? ".") === run);
 }
 
 function NoRun({ pending, runs, notices, whenEmpty, whenMissing }: ListingJson & AppProps) {

@@ -62,7 +62,7 @@ def test_no_engine_because_of_the_minimum_size():
         assert first.title == "Nothing was converted: minimum_segment_size is too large"
         assert first.message.endswith(f"minimum_segment_size is {size}.")
     assert any(action.startswith("Lower minimum_segment_size from 50") for action in actions(real))
-    assert "Either minimum_segment_size was above that" in bare(real).findings[0].message
+    assert "a minimum_segment_size above that" in bare(real).findings[0].message
 
 
 def test_an_unconverted_model_is_told_why_it_would_get_no_engine():
@@ -77,6 +77,15 @@ def test_only_a_stated_minimum_size_is_named():
     stated = altered(real, predicted=False)
     assert any(re.match(r"Raise minimum_segment_size from 3 to \d+", action) for action in actions(stated))
     assert any(re.match(r"Set minimum_segment_size=\d+", action) for action in actions(bare(stated)))
+
+
+def test_fix_is_predicted_alike_before_and_after_a_conversion():
+    """The real `fix` gives one engine."""
+    for name in ("original", "converted"):
+        assert cached_run(corpus(f"tf2.13-lstm/{name}")).plan.after_fix.engine_count == 1
+    assert (
+        "`tftrt-board fix`" in finding(cached_run(corpus("tf2.13-lstm/convert.log")), "control_flow").remedy
+    )
 
 
 def test_a_log_alone_names_layer_normalization_and_quotes_that_op():

@@ -133,7 +133,10 @@ def in_log(context: CheckContext) -> Optional[Finding]:
         message.append(f"{_NMS_STAYS}: {type_tally(nms)}.")
         remedy = "Convert only the network, and run the post-processing apart from it."
     elif has_loop:
-        remedy = "Unroll a loop of fixed, short length, or replace tf.map_fn with ops on the whole batch."
+        remedy = (
+            "Run `tftrt-board fix` on the unconverted model. It unrolls a loop of fixed, short length. Or "
+            "unroll it in the model's code, or replace tf.map_fn with ops on the whole batch."
+        )
     else:
         remedy = "Decide the branch when the model is exported, or compute both sides and pick with tf.where."
     return Finding(

@@ -22,7 +22,7 @@ def in_model(context: PlanContext) -> Optional[Finding]:
     if logged:
         message = f"TF-TRT converts the {limit} largest of {logged.segments} segments."
     else:
-        message = f"TF-TRT converts only the {limit} largest segments."
+        message = f"TF-TRT makes only {plural(limit or 0, 'engine')}, of the largest segments."
     if ops:
         types = tally(op.type for op in ops)
         message += f" That leaves {plural(len(ops), 'op')} native that TensorRT accepts: {types}."
@@ -65,7 +65,7 @@ def in_log(context: CheckContext) -> Optional[Finding]:
 
 
 def _title(limit: Optional[int], left_out: str) -> str:
-    return f"The cap of {limit} engines leaves {left_out} native"
+    return f"The cap of {plural(limit or 0, 'engine')} leaves {left_out} native"
 
 
 def _remedy_in_model(context: PlanContext, outcome: Optional[Outcome]) -> str:

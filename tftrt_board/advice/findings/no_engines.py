@@ -139,8 +139,8 @@ def _under_the_minimum(context: PlanContext) -> Optional[Finding]:
         )
     return finding._replace(
         title="Nothing was converted, though ops look acceptable",
-        message=f"The graph looks converted. {segment}, yet it got no engine. Either "
-        "minimum_segment_size was above that, or TensorFlow had no TensorRT.",
+        message=f"The graph looks converted. {segment}, yet it got no engine. The likely "
+        "causes are a minimum_segment_size above that, a denylist, or a TensorFlow without TensorRT.",
         remedy=f"Check minimum_segment_size, whose default is {DEFAULT_MINIMUM_SIZE}. This command tells "
         "whether TensorFlow has TensorRT.",
         snippet=DOCTOR,

@@ -81,9 +81,12 @@ def advice_on(context: PlanContext, op: Op, reason: Reason) -> str:
     """What to do about a refused op. For one on the denylist, the plan has weighed that."""
     if reason.code != "denylisted" or context.planner is None:
         return op_advice(op, reason, context.run, op.id in context.facts.selection.ops)
-    if op.type in context.planner.allowed or (context.plan and context.plan.fix_command):
+    if op.type in context.planner.allowed:
         return f"Follow the plan, which converts with {op.type} off the denylist."
-    return f"Leave {op.type} on the denylist. In an engine it is predicted to gain little, or to go wrong."
+    why = "In an engine it is predicted to gain little, or to go wrong."
+    if context.plan and context.plan.fix_command:
+        return f"Follow the plan: `fix` needs no denylist. Without `fix`, leave {op.type} on it. {why}"
+    return f"Leave {op.type} on the denylist. {why}"
 
 
 def by_settings(context: PlanContext) -> Optional[Prediction]:

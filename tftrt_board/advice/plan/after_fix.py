@@ -39,10 +39,14 @@ def after_fix(decisions: ConverterDecisions, like: Prediction) -> Optional[Predi
         overruled.update(dict.fromkeys((loops.unrolled | loops.unrolled_structure) - loops.kept_whole))
     overruled.update(dict.fromkeys(facts.selection.ops, _KEPT))
     ending = like.varied(_AS_CONVERTED, overruled)
-    # The hazards of a prediction in the same mode have mostly been worked out.
-    hazards = like.hazards if like.change.use_dynamic_shape else ending.hazards
-    unrepaired = {each.op.id: _KEPT for each in to_repair(hazards) if not each.hazard.repairs}
+    # A prediction in the same mode has its hazards at hand. Merging engines ends some, and seldom adds any.
+    is_clear = like.change.use_dynamic_shape and not _unrepaired(like)
+    unrepaired = {} if is_clear else _unrepaired(ending)
     return ending.varied(Change(), {**overruled, **unrepaired}) if unrepaired else ending
+
+
+def _unrepaired(prediction: Prediction) -> Dict[str, Reason]:
+    return {each.op.id: _KEPT for each in to_repair(prediction.hazards) if not each.hazard.repairs}
 
 
 def lasting_engines(ending: Prediction, facts: GraphFacts) -> int:

@@ -142,7 +142,10 @@ class Planner:
         command = fix_command(self.target.signature_key, planned.precision_mode)
         by_settings = [] if keeps_settings else list(self._setting_steps(planned))
         if needs_fix:
-            own_steps = [steps.fix_step(self.target, planned, command, self._to_repair, fixable, unfit)]
+            is_denied = bool(self.allowed or planned.op_denylist)
+            own_steps = [
+                steps.fix_step(self.target, planned, command, self._to_repair, fixable, is_denied, unfit)
+            ]
             own_steps += [Step(need.step, need.why) for _, need in self._needs if need.batch]
         else:
             own_steps = by_settings

@@ -166,6 +166,7 @@ def fix_step(
     command: str,
     hazards: Sequence[Struck],
     fixable: Sequence[Op],
+    has_denylist: bool,
     unfit_engines: int,
 ) -> Step:
     gains = list(_repairs(hazards))
@@ -178,6 +179,8 @@ def fix_step(
         ops = f"{plural(len(fixable), 'op')} that no setting converts: {tally(op.type for op in fixable)}"
         gains.append(f"It is predicted to replace {ops}.")
     gains.append(f"Its script converts with use_dynamic_shape=True and {ENGINE_CAP_VARIABLE}={NO_CAP}.")
+    if has_denylist:
+        gains.append("It uses no denylist.")
     oldest = CALIBRATED_DYNAMIC_SHAPES_SINCE if planned.is_calibrated else FIRST_TENSORFLOW
     if target.tensorflow < oldest:
         gains.append(f"It needs TensorFlow {dotted(oldest)} to {dotted(LAST_TENSORFLOW)}.")

@@ -53,24 +53,27 @@ def difference(expected, actual):
 _DETECTIONS = '''
 def paired(expected, actual):
     """Boxes of nearly one score change places, so each moves, with its score and class, to its match."""
-    if not any(np.any(each != np.ravel(each)[:1]) for each in [*expected.values(), *actual.values()]):
+    if not any(len(np.unique(each)) > 1 for each in [*expected.values(), *actual.values()]):
         return [dict.fromkeys(expected, [])] * 2  # padding alone counts as empty
-    shapes = {name: np.shape(each) for name, each in expected.items()}
-    lists = [each[:-1] for each in shapes.values() if len(each) in (2, 3) and each[-1] >= 4 and all(each)]
-    if not lists or any(np.shape(actual[name]) != shapes[name] for name in shapes):
+    shapes = {name: np.shape(each) for name, each in expected.items() if np.size(each)}
+    if any(np.shape(actual[name]) != shapes[name] for name in shapes):
         return expected, actual
-    boxes = min(lists, key=lambda each: (-len(each), each[-1]))  # images by boxes
-    names = [name for name in shapes if shapes[name][: len(boxes)] == boxes and all(shapes[name])]
-    order = np.arange(np.prod(boxes))
-    old = {name: np.reshape(expected[name], (len(order), -1)) for name in names}
-    new = {name: np.reshape(actual[name], (len(order), -1)) for name in names}
-    scales = {name: float(np.abs(old[name]).max()) or 1 for name in names if old[name].dtype.kind in "fiu"}
-    for at in range(len(order)):
-        later = order[at : at + min(boxes[-1] - at % boxes[-1], 300)]  # in the same image
-        gaps = (new[name][later] / scale - old[name][at] / scale for name, scale in scales.items())
-        closest = np.argmin(sum(np.abs(gap).sum(axis=1) for gap in gaps))
-        later[[0, closest]] = later[[closest, 0]]
-    return expected, dict(actual, **{name: new[name][order].reshape(shapes[name]) for name in names})
+    # Each list is images by boxes, or boxes alone. A very long one was not selected, so its order is fixed.
+    lists = {each[:-1] or each for each in shapes.values() if 0 < len(each) < 4 and each[-1] >= 4}
+    lists -= {each[:1] for each in lists if len(each) > 1}
+    for boxes in (each for each in lists if each[-1] <= 2000):
+        names = [name for name in shapes if shapes[name][: len(boxes)] == boxes]
+        order = np.arange(np.prod(boxes))
+        old = {name: np.reshape(expected[name], (len(order), -1)) for name in names}
+        new = {name: np.reshape(actual[name], (len(order), -1)) for name in names}
+        scales = {name: float(abs(old[name]).max()) or 1 for name in old if old[name].dtype.kind in "fiu"}
+        for at in range(len(order)):
+            later = order[at : at + boxes[-1] - at % boxes[-1]]  # in the same image
+            gaps = (new[name][later] / scale - old[name][at] / scale for name, scale in scales.items())
+            closest = np.argmin(sum(np.abs(gap).sum(axis=1) for gap in gaps))
+            later[[0, closest]] = later[[closest, 0]]
+        actual = dict(actual, **{name: new[name][order].reshape(shapes[name]) for name in names})
+    return expected, actual
 '''
 _MILLISECONDS = '''
 def milliseconds(model, inputs):
@@ -230,6 +233,7 @@ save_result()
 {xla}for trial in result["trials"]:
     print_trial(trial)
 if fault():
+    print("For the cause and a remedy, run: tftrt-board report " + RESULT_FILE)
     print(fault() + ".")
     sys.exit(1)
 print("{{}} on the {{}}{than}; the outputs agree.".format(speed(), result["gpu"] or "GPU"{than_value}))

@@ -27,6 +27,7 @@ def doubt_about_lowering(graph: Graph, ops_in_engines: int) -> Optional[str]:
     low, high = (count / (len(ops) + added) for count in (ops_in_engines, ops_in_engines + len(inside)))
     return (
         f"It is unsure of loops and branches. The converter first spells them out in about "
-        f"{plural(added, 'more native op')}, and can then make engines inside them. So expect from about "
-        f"{percent(low)} to {percent(high)} of ops in TensorRT. `tftrt-board convert` gives the real figure."
+        f"{plural(added, 'more native op')}, and can then make engines inside them. So by settings "
+        f"alone, expect from about {percent(low)} to {percent(high)} of ops in TensorRT. "
+        "`tftrt-board convert` gives the real figure."
     )

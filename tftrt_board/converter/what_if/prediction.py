@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from dataclasses import replace
 from typing import Container, Dict, List, Mapping, Optional, Sequence, Set
 
@@ -17,6 +18,7 @@ from tftrt_board.converter.version import planned_release
 from tftrt_board.converter.what_if.limits import changed_limits
 from tftrt_board.converter.what_if.lowering import doubt_about_lowering
 from tftrt_board.converter.what_if.rebuild import by_engine_name, with_engines
+from tftrt_board.graph.loops.nesting import BACK_EDGES
 from tftrt_board.model.graph import ENGINE_OP, Graph, Op, computing_ops
 from tftrt_board.model.memo import memoized_property
 from tftrt_board.model.release import LAST_TENSORFLOW, dotted
@@ -39,6 +41,12 @@ def _predicted(reason: Reason) -> Reason:
 
 def _is_movable(op: Op) -> bool:
     return op.type not in BRANCHING and op.owner is None and op.call is None
+
+
+def _not_reading(op: Op, sources: Container[str]) -> Op:
+    cut = copy.copy(op)
+    cut.inputs = [tensor for tensor in op.inputs if tensor.op not in sources]
+    return cut
 
 
 def _why_unmoved(refused: Sequence[Op]) -> str:
@@ -256,10 +264,13 @@ class Prediction:
         return lifted
 
     def _part_left(self) -> Optional[Sequence[Op]]:
-        """What is left to segment, if that is little, as in a detector once its selection is overruled."""
+        """What is left to segment once ops are overruled. In a detector, that is little."""
         graph = self._conversion.graph
         accepted = {op.id for op in graph.ops.values() if op.id not in self._refused and op.type != "Const"}
-        return part_around(graph, accepted)
+        part = part_around(graph, accepted)
+        # A loop's own ops are accepted only if it is to be unrolled, which leaves no cycle.
+        back_edges = {op_id for op_id in accepted if graph.ops[op_id].type in BACK_EDGES}
+        return [_not_reading(op, back_edges) for op in part or graph.ops.values()] if back_edges else part
 
     def _new_segments(self, part: Optional[Sequence[Op]]) -> List[Segment]:
         conversion, refused = self._conversion, self._refused

@@ -74,7 +74,7 @@ def _short_answer(analysis: Analysis) -> Iterator[Block]:
         yield f"What to do: {first.remedy}"
         yield from [Verbatim(first.snippet.split("\n"))] if first.snippet else []
     if plan:
-        yield from (*_steps(analysis), outlook_block(analysis, plan))
+        yield from (*_steps(analysis), outlook_block(analysis, plan), *plan.notes)
     elif analysis.graph.engines and analysis.planner and not analysis.run.result:
         yield f"{_SCRIPT} On your GPU, it checks and times the conversion."
     yield _source(analysis)
@@ -102,7 +102,7 @@ def _steps(analysis: Analysis) -> Iterator[Block]:
         yield from ("The plan:", Numbered([f"{first.action} {first.why}", *(step.action for step in others)]))
         if plan.without_fix:
             yield f"Without fix: {' '.join(step.action for step in plan.without_fix)}"
-        if not plan.fix_command:
+        if plan.offers_settings:
             yield _SCRIPT
 
 

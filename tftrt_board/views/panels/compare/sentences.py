@@ -14,8 +14,12 @@ def comparison_sentences(result: Comparison, a: Run, b: Run, titles: Sequence[st
     """The main change comes first."""
     into, out = len(result.to_tensorrt), len(result.to_native)
     moved = f"{plural(into, 'op')} moved into TensorRT, and {out:,} out of it."
-    if b.is_rewritten and not a.is_rewritten and _native(result.only_in_a) and _in_engines(result.only_in_b):
-        return [*_replaced(result), *([moved] if into or out else ())]
+    gone, made = result.only_in_a, result.only_in_b
+    if a.is_rewritten:
+        gone, made = made, gone
+    if a.is_rewritten != b.is_rewritten and _native(gone) and _in_engines(made):
+        where = "" if b.is_rewritten else f"In {titles[0]}, "
+        return [*_replaced(where, gone, made), *([moved] if into or out else ())]
     sides = zip(titles, (result.only_in_a, result.only_in_b))
     unmatched = [f"Only {title} has {_counted(ops)}." for title, ops in sides if ops]
     return (
@@ -23,12 +27,11 @@ def comparison_sentences(result: Comparison, a: Run, b: Run, titles: Sequence[st
     )
 
 
-def _replaced(result: Comparison) -> Iterator[str]:
-    gone, made = result.only_in_a, result.only_in_b
+def _replaced(where: str, gone: Sequence[Op], made: Sequence[Op]) -> Iterator[str]:
     were = "was" if _native(gone) == 1 else "were"
     native_too = f" and {_native(made):,} native" if _native(made) else ""
     replacement = f"{_in_engines(made):,} in TensorRT{native_too}"
-    yield f"{plural(_native(gone), 'native op')} {were} replaced by {replacement}."
+    yield f"{where}{plural(_native(gone), 'native op')} {were} replaced by {replacement}."
     if _in_engines(gone):
         yield f"The rewritten model also does without {plural(_in_engines(gone), 'op')} that TensorRT had."
 
