@@ -130,7 +130,7 @@ def check_story(analysis):
             check(analysis)
 
 
-@pytest.mark.parametrize("load", runs())
+@pytest.mark.parametrize("load", list(runs()))
 def test_a_run_tells_one_story(load):
     check_story(load())
 

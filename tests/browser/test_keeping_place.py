@@ -140,7 +140,7 @@ def test_sorted_scopes_stay_under_their_parents(page, open_tab):
     path = []
     for label, depth in rows:
         path[depth:] = [label]
-        assert depth < 2 or label.startswith(f"{path[depth - 1]}/")
+        assert depth < 2 or label.startswith((f"{path[1]}/", f"{path[1]}_"))
     assert max(depth for _, depth in rows) == 2
 
 

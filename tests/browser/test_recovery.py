@@ -61,6 +61,6 @@ def test_a_model_that_was_caught_half_written(page, model):
     model.write_bytes(corpus(FIFTY_ENGINES).read_bytes()[:9999])
     with tensorboard("--logdir", model.parent) as url:
         tab = Tab.alone(page, url, run="model.pb", panel="engines")
-        expect(tab.root.get_by_text("No model was found")).to_be_visible()
+        expect(tab.root.get_by_text("This run cannot be read")).to_be_visible()
         shutil.copy(corpus(FIFTY_ENGINES), model)
         check_shows_fifty_engines(tab)

@@ -371,6 +371,7 @@ def test_the_demo_is_readable_on_a_phone(site):
 def test_the_demo_never_stands_in_for_ones_own_file(site, page):
     site.button("Open the demo").click()
     expect(site.verdict).to_contain_text(BERT, timeout=SLOW)
+    expect(site.activity).to_have_count(0, timeout=SLOW)
     site.choose_files(converted("tf1.15-resnet50-no-gpu"))
     expect(site.verdict).to_contain_text("50 engines", timeout=SLOW)
     own = page.url

@@ -61,7 +61,7 @@ function Body({ details }: { details: DetailsJson }) {
       {reason && <ReasonCard reason={reason} />}
       {facts.length > 0 && <Facts facts={facts} />}
       {details.settled_by?.length ? <OpenLoop settledBy={details.settled_by} /> : null}
-      <Links title="Engines" links={details.engines} />
+      <Links title="In these engines" links={details.engines} />
       {(details.network_cut || details.in_selection) && <NetworkCut />}
       <Links title="Inputs" links={details.inputs} />
       <Links title="Outputs" links={details.outputs} />

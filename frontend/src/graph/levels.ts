@@ -70,6 +70,11 @@ export class Levels {
     await Promise.all(ids.map((id) => this.asked.get(id)));
   }
 
+  /** Whether a box that has been asked for exists. */
+  has(id: string): boolean {
+    return this.known.has(id);
+  }
+
   async loadTensors({ drawn }: Picture): Promise<void> {
     const shown = [ROOT, ...[...drawn.values()].filter(({ inner }) => inner).map(({ box }) => box.id)];
     const missing = shown.filter((id) => !(id in this.tensors.peek()));

@@ -102,16 +102,20 @@ function hasLostSelection(before: Picture | undefined, after: Picture): boolean 
   return routeUrl("", before.levels.query) === routeUrl("", after.levels.query);
 }
 
+/** Whether a link lists its open boxes, and the model still has them. It then shows just those. */
+function isAsSent({ levels }: Picture): boolean {
+  return askedOpen.peek()?.every((id) => levels.has(id)) ?? false;
+}
+
 function keepSelectionInView(picture: Picture): void {
   const isLost = hasLostSelection(lastPicture, picture);
   lastPicture = picture;
   if (!hasArrived.peek() && !isLost) return;
-  // A link that lists its open boxes shows just those.
-  const mayOpen = !hasArrived.peek() || askedOpen.peek() === undefined;
+  const isByLink = hasArrived.peek();
   hasArrived.value = false;
   // A failure shows in place of the picture.
   loadPicture()
-    .then((latest) => showSelected(latest, mayOpen))
+    .then((latest) => showSelected(latest, !(isByLink && isAsSent(latest))))
     .catch(() => {});
 }
 

@@ -220,8 +220,8 @@ def _group_of_ops(analysis: Analysis, hierarchy: Hierarchy, box: Box) -> Details
         facts.append(("Ops", f"{box.ops:,}"))
     if box.placement == "mixed" and box.ops_in_engines:
         facts.append(("Ops in TensorRT", f"{box.ops_in_engines:,}"))
-    if box.id == ROOT and analysis.graph.engines:
-        facts.append(("Engines", f"{len(analysis.graph.engines):,}"))
+    if engines and not box.id.startswith("engine:"):
+        facts.append(("Engines", f"{len(engines):,}"))
     facts += _measures(analysis, nodes)
     if box.id == ROOT:
         return {**_group(analysis, hierarchy, box, facts, layers=[]), "network_cut": cut_json(analysis)}

@@ -35,11 +35,11 @@ class AnswerJson(TypedDict):
 
 def markdown_view(analysis: Analysis) -> MarkdownJson:
     run = analysis.run
-    is_named = not (run.name.startswith(".") or _AUTOMATIC_FOLDER.match(run.name))
-    arguments = ["LOGDIR", f"--run={run.name}"] if is_named else ["PATH"]
+    is_automatic, is_at_root = _AUTOMATIC_FOLDER.match(run.name), run.name != run.title
+    arguments = ["PATH"] if is_automatic or is_at_root else ["LOGDIR", f"--run={run.name}"]
     if run.asked_tensorflow:
         arguments.append(f"--tensorflow={dotted(run.asked_tensorflow)}")
-    title = f"TF-TRT report: {run.title}" if is_named else "TF-TRT report"
+    title = "TF-TRT report" if is_automatic else f"TF-TRT report: {run.title}"
     return {"markdown": _posted(run, run_document(analysis, title, arguments))}
 
 
