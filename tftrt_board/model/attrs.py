@@ -89,6 +89,13 @@ def _decode(serialized: bytes) -> Tuple[str, Any]:
 _decode_once = functools.lru_cache(maxsize=8192)(_decode)
 
 
+def _decode_all(entries: Tuple[bytes, ...]) -> Mapping[str, Any]:
+    return dict([_decode_once(each) if len(each) <= _LONGEST_SHARED else _decode(each) for each in entries])
+
+
+_decode_all_once = functools.lru_cache(maxsize=8192)(_decode_all)
+
+
 class Attrs(Mapping[str, Any]):
     """A node's decoded attributes. Nodes share the values, so a list among them must never be changed."""
 
@@ -96,11 +103,9 @@ class Attrs(Mapping[str, Any]):
 
     def __init__(self, owner: Any) -> None:
         """`owner` is a message of `graph_def.MESSAGES`, whose `attr` is a list of bytes."""
-        decoded = [
-            _decode_once(entry) if len(entry) <= _LONGEST_SHARED else _decode(entry)
-            for entry in owner.attr[:]
-        ]
-        self._values = dict(decoded)
+        entries = tuple(owner.attr[:])
+        is_short = sum(map(len, entries)) <= _LONGEST_SHARED
+        self._values = _decode_all_once(entries) if is_short else _decode_all(entries)
 
     def get(self, key: str, default: Any = None) -> Any:
         value = self._values.get(key)

@@ -64,7 +64,9 @@ class Library:
         reached: Set[str] = set()
         bodies = [nodes]
         while bodies:
-            for name in {name for node in bodies.pop() for name in _named_functions(node)} - reached:
+            typed = [(node.op, node) for node in bodies.pop()]
+            named = (name for op, node in typed if op in _NAME_FUNCTIONS for name in _named_functions(node))
+            for name in {op for op, _ in typed}.union(named) - reached:
                 if name in self.functions:
                     reached.add(name)
                     bodies.append(self.functions[name].nodes)
@@ -76,12 +78,11 @@ def _called_name(call: Any) -> str:
 
 
 def _named_functions(node: Any) -> Iterator[str]:
-    yield node.op
     if node.op == ENGINE_OP:
         yield segment_function_name(Attrs(node))
     elif node.op in CALL_OPS:
         yield _called_name(node)
-    elif node.op in FUNCTION_ATTRS:
+    else:
         yield from owned_functions(node).values()
 
 
@@ -96,6 +97,7 @@ FUNCTION_ATTRS: Dict[str, Dict[str, str]] = {
     "Case": {},
     "StatelessCase": {},
 }
+_NAME_FUNCTIONS = frozenset({ENGINE_OP, *CALL_OPS, *FUNCTION_ATTRS})
 
 
 def owned_functions(node: Any) -> Dict[str, str]:
