@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Callable, ContextManager, Dict, List, Mapping, Optional, Sequence, Tuple
 
 from tftrt_board.advice.analysis import Analysis
+from tftrt_board.advice.plan.after_fix import FIX_SETTINGS
 from tftrt_board.advice.script import write_script
 from tftrt_board.advice.serving import CALIBRATION_NEEDS_IMPLICIT_BATCH
 from tftrt_board.catalog import load_run
@@ -22,7 +23,7 @@ from tftrt_board.model.errors import InputError
 from tftrt_board.model.names import portable_name
 from tftrt_board.model.release import dotted
 from tftrt_board.model.run import AppliedRewrite, FixRecord, Recording
-from tftrt_board.model.settings import CALIBRATED_DYNAMIC_SHAPES_SINCE, NO_CAP, Settings
+from tftrt_board.model.settings import CALIBRATED_DYNAMIC_SHAPES_SINCE
 from tftrt_board.readers.models import read_model
 from tftrt_board.recording.convert import Converter
 from tftrt_board.recording.toolchain import Toolchain
@@ -84,13 +85,8 @@ class Fixer:
         self._request = request
         self._toolchain = toolchain
         # Calibration needs a GPU and moves no op, so only the script does it.
-        self._settings = Settings(
-            precision_mode=precision,
-            use_dynamic_shape=True,
-            max_engines=NO_CAP,
-            op_denylist=(),  # whatever the shell has
-            use_calibration=False if precision == "INT8" else None,
-        )
+        use_calibration = False if precision == "INT8" else None
+        self._settings = replace(FIX_SETTINGS, precision_mode=precision, use_calibration=use_calibration)
         self._choices = request.choices._replace(has_nms_plugin=toolchain.has_nms_plugin)
         self._scratch = scratch
         self._announce = announce

@@ -12,9 +12,8 @@ from tftrt_board.graph.facts import GraphFacts
 from tftrt_board.model.run import Reason
 from tftrt_board.model.settings import DEFAULT_MINIMUM_SIZE, NO_CAP, Change, Settings
 
-FIX_SETTINGS = Settings(
-    use_dynamic_shape=True, max_engines=NO_CAP, op_denylist=()
-)  # of the script that it writes
+# What `fix` and its script convert with, whatever denylist the shell has.
+FIX_SETTINGS = Settings(use_dynamic_shape=True, max_engines=NO_CAP, op_denylist=())
 _AS_CONVERTED = Change(use_dynamic_shape=True, minimum_segment_size=DEFAULT_MINIMUM_SIZE, max_engines=NO_CAP)
 _FEW_OPS = 10
 _KEPT = Reason("kept_native", "inferred", "`tftrt-board fix` is predicted to keep it native.")

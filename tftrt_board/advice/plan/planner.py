@@ -58,7 +58,7 @@ class Plan:
     offers: List[str]  # what else the user may choose, at a price
     still_native: NativeOps  # with the settings alone
     native_at_end: NativeOps  # after all the steps
-    ending: Prediction  # the same
+    ending: Prediction  # the placement after all the steps
     notes: List[str]  # what to know before relying on it
     keeps_settings: bool  # no setting changes, so the plan only asks for `fix`
     fixable_ops: int  # how many of the ops that the settings leave native `fix` would rewrite
