@@ -10,6 +10,7 @@ from tests.corpus import corpus, expected
 from tests.plugin_client import get, listing, load, wait_for_warm_up
 from tftrt_board.catalog import Catalog
 from tftrt_board.plugin.plugin import logdir_roots
+from tftrt_board.views.graph.box import ROOT
 from tftrt_board.views.routes.api import ROUTES
 
 BERT = "bert/converted"
@@ -75,6 +76,11 @@ def test_an_engine_with_unknown_contents_claims_no_share(plugin):
     assert (engine["kind"], engine["placement"], engine["children"]) == ("engine", "tensorrt", 0)
     assert "does not hold" in get(plugin, "details", run="opaque.pb", id=engine["id"]).json["note"]
     assert get(plugin, "engines", run="opaque.pb").json["engines"][0]["ops"] is None
+
+
+def test_the_whole_graph_counts_an_engine_of_unknown_contents(plugin):
+    details = get(plugin, "details", run="opaque.pb", id=ROOT).json
+    assert dict(details["facts"])["Engines"] == "1"
 
 
 def test_tables_and_overlays_cover_every_op(plugin):

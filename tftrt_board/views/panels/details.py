@@ -213,19 +213,20 @@ def _measures(analysis: Analysis, nodes: Sequence[Op]) -> _Facts:
 
 def _group_of_ops(analysis: Analysis, hierarchy: Hierarchy, box: Box) -> DetailsJson:
     nodes = hierarchy.nodes_of(box)
-    ops = computing_ops(nodes)
-    engines = Counter(op.engine for op in ops if op.engine is not None)
+    engine_count = len({op.engine for op in nodes} - {None})  # some engines have no known op
     facts: _Facts = []
     if not box.unknown_engines:
         facts.append(("Ops", f"{box.ops:,}"))
     if box.placement == "mixed" and box.ops_in_engines:
         facts.append(("Ops in TensorRT", f"{box.ops_in_engines:,}"))
-    if engines and not box.id.startswith("engine:"):
-        facts.append(("Engines", f"{len(engines):,}"))
+    if engine_count and not box.id.startswith("engine:"):
+        facts.append(("Engines", f"{engine_count:,}"))
     facts += _measures(analysis, nodes)
     if box.id == ROOT:
         return {**_group(analysis, hierarchy, box, facts, layers=[]), "network_cut": cut_json(analysis)}
+    ops = computing_ops(nodes)
     layers = list(Counter(map(names_of(analysis).layer, ops)).items())
+    engines = Counter(op.engine for op in ops if op.engine is not None)
     return {
         **_group(analysis, hierarchy, box, facts, layers),
         "in_selection": _is_in_selection(analysis, ops),
