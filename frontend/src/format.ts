@@ -53,12 +53,12 @@ export function flops(value: number): string {
   return scaled(value, ["FLOP", "kFLOP", "MFLOP", "GFLOP", "TFLOP"]);
 }
 
-/** An engine's name without its scopes, or a file's without its folders. */
 /** A name as it is pasted, without the spaces around it or a tensor's port, as in Conv2D:0. */
 export function bareName(text: string): string {
   return text.trim().replace(/(?<=\w)(:[a-z_]+)?:\d+$/, "");
 }
 
+/** An engine's name without its scopes, or a file's without its folders. */
 export function lastPart(name: string): string {
   return name.slice(name.lastIndexOf("/") + 1);
 }

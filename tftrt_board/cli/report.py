@@ -113,7 +113,8 @@ def _has_raw_engine(notices: List[Notice]) -> bool:
 
 def _name_to_type(run: RunEntry, runs: Sequence[RunEntry]) -> str:
     """A run at the root is named ".". Its title says more, unless another run has that too."""
-    return run.title if sum(each.title == run.title for each in runs) == 1 else run.name
+    is_at_root = run.title != run.name
+    return run.title if is_at_root and sum(each.title == run.title for each in runs) == 1 else run.name
 
 
 def _run_arguments(args: argparse.Namespace, name: str, run_count: int) -> List[str]:

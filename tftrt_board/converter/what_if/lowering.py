@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Optional
 
+from tftrt_board.graph.loops.nesting import WHILES
 from tftrt_board.model.graph import Graph, Op, computing_ops
 from tftrt_board.model.wording import percent, plural
 
@@ -11,7 +12,7 @@ _OPS_FOR_A_LOOP_VARIABLE = 4  # Enter, Merge, Switch and NextIteration. Most Exi
 
 
 def _added_by_lowering(op: Op) -> int:
-    if op.type.endswith("While"):
+    if op.type in WHILES:
         return _OPS_FOR_A_LOOP_VARIABLE * len(op.inputs)
     return len(op.inputs)  # a Switch for each
 
@@ -26,7 +27,7 @@ def doubt_about_lowering(graph: Graph, ops_in_engines: int) -> Optional[str]:
         return None
     low, high = (count / (len(ops) + added) for count in (ops_in_engines, ops_in_engines + len(inside)))
     return (
-        f"It is unsure of loops and branches. The converter first spells them out in about "
+        "It is unsure of loops and branches. The converter first spells them out in about "
         f"{plural(added, 'more native op')}, and can then make engines inside them. So by settings "
         f"alone, expect from about {percent(low)} to {percent(high)} of ops in TensorRT. "
         "`tftrt-board convert` gives the real figure."

@@ -76,13 +76,16 @@ def plan_blocks(analysis: Analysis, run_arguments: Sequence[str], is_detailed: b
         purpose = "The script converts with the present settings, and checks and times the result."
         return [assumed, f"{why_no_plan(analysis)} {purpose}", *script]
     steps = Numbered([f"{each.action} {each.why}" for each in plan.steps])
-    blocks = [assumed, outlook_block(analysis, plan), steps]
-    if plan.without_fix:
-        blocks.append(f"Without fix: {' '.join(step.action for step in plan.without_fix)}")
+    blocks = [assumed, outlook_block(analysis, plan), steps, *way_without_fix(plan)]
     if plan.offers_settings:
         blocks += script
     blocks += [*plan.offers, *plan.notes]
     return [*blocks, *_details(analysis, plan, run_arguments)] if is_detailed else blocks
+
+
+def way_without_fix(plan: Plan) -> Iterator[str]:
+    if plan.without_fix:
+        yield f"Without fix: {' '.join(step.action for step in plan.without_fix)}"
 
 
 def outlook_block(analysis: Analysis, plan: Plan) -> Block:

@@ -13,7 +13,7 @@ from tftrt_board.version import VERSION
 from tftrt_board.views.reports.blocks import Block, Heading, Numbered, Verbatim
 from tftrt_board.views.reports.document import finding_blocks, overview, run_document
 from tftrt_board.views.reports.markdown import to_markdown
-from tftrt_board.views.reports.plan_document import outlook_block
+from tftrt_board.views.reports.plan_document import outlook_block, way_without_fix
 
 _MOST_OTHER_FINDINGS = 3
 _SCRIPT = "`tftrt-board report PATH --script > convert.py` writes the script."
@@ -100,8 +100,7 @@ def _steps(analysis: Analysis) -> Iterator[Block]:
     if plan := analysis.plan:
         first, *others = plan.steps
         yield from ("The plan:", Numbered([f"{first.action} {first.why}", *(step.action for step in others)]))
-        if plan.without_fix:
-            yield f"Without fix: {' '.join(step.action for step in plan.without_fix)}"
+        yield from way_without_fix(plan)
         if plan.offers_settings:
             yield _SCRIPT
 
